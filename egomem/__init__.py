@@ -1,0 +1,20 @@
+"""A private, local episodic memory for wearable and robot cameras. Start from `Memory`."""
+
+from egomem.errors import EgomemError, IngestError, InputError, ModelError, StoreError
+from egomem.memory import Memory
+from egomem.progress import Progress
+from egomem.records import Answer, IngestReport, Recording, Sighting
+
+__all__ = [
+    "Answer",
+    "EgomemError",
+    "IngestError",
+    "IngestReport",
+    "InputError",
+    "Memory",
+    "ModelError",
+    "Progress",
+    "Recording",
+    "Sighting",
+    "StoreError",
+]

@@ -1,0 +1,3 @@
+from egomem.cli.app import main
+
+main()

@@ -1,0 +1,64 @@
+"""The `demo` command."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import typer
+from platformdirs import user_cache_path
+
+from egomem.cli.console import say
+from egomem.cli.options import MemoryOption, open_memory
+from egomem.cli.show import show_answer, show_ingest
+
+
+def demo(context: typer.Context, memory: MemoryOption = None) -> None:
+    """Try egomem on a short rendered walk, in a scratch memory."""
+    scratch = open_memory(
+        context, memory or context.obj or user_cache_path("egomem", appauthor=False) / "demo"
+    )
+    walk, mug = _sample("walk.mp4"), _sample("red_mug.jpg")
+    _show_command("ingest", walk)
+    began = time.monotonic()
+    show_ingest(scratch.ingest(walk), time.monotonic() - began)
+    _show_command("ask", "where are my keys")
+    show_answer(scratch.ask("where are my keys"))
+    _show_command("ask", "--image", mug)
+    show_answer(scratch.ask(image=mug))
+    _show_command("ask", "where is my umbrella")
+    show_answer(scratch.ask("where is my umbrella"))
+
+    program = _program()
+    say("\nAsk this walk something else:")
+    say("  " + _quoted(*program, "ask", "where is my wallet", "--memory", scratch.path))
+    say("Then try your own video:")
+    say("  " + _quoted(*program, "ingest", "my_video.mp4"))
+    say("  " + _quoted(*program, "ask", "where are my keys"))
+
+
+def _sample(name: str) -> Path:
+    """A wheel carries the sample inside the package; a checkout has it beside the package."""
+    package = Path(__file__).resolve().parents[1]
+    packaged = package / "sample_data" / name
+    return packaged if packaged.exists() else package.parent / "sample_data" / name
+
+
+def _program() -> list[str]:
+    """How to start this egomem from the user's shell, whose PATH may not hold it."""
+    script = Path(sys.argv[0]).absolute()
+    if script.stem != "egomem":
+        return [sys.executable, "-m", "egomem"]
+    on_path = shutil.which("egomem")
+    return ["egomem"] if on_path and Path(on_path).resolve() == script.resolve() else [str(script)]
+
+
+def _show_command(*words: str | Path) -> None:
+    say("\n$ " + _quoted("egomem", *words))
+
+
+def _quoted(*words: str | Path) -> str:
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([str(word) for word in words])

@@ -1,0 +1,1 @@
+"""Frames in: choose keyframes, embed them and commit them in batches."""

@@ -1,0 +1,58 @@
+"""Which models egomem uses, and where their weights come from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from egomem.records import ModelNames
+
+Role = Literal["scene", "regions", "identity"]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """Files on Hugging Face, pinned so that a name in a memory always means the same weights."""
+
+    repo: str
+    revision: str
+    files: tuple[str, ...]
+    size_mb: int
+
+
+DEFAULT_SCENE = "ViT-B-16-SigLIP"
+REGIONS = "google/owlvit-base-patch32"
+IDENTITY = "facebook/dinov2-small"
+
+CHECKPOINTS = {
+    "ViT-B-16-SigLIP": Checkpoint(
+        "google/siglip-base-patch16-224",
+        "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+        ("tokenizer.json", "model.safetensors"),
+        815,
+    ),
+    "ViT-B-16-SigLIP2": Checkpoint(
+        "google/siglip2-base-patch16-224",
+        "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+        ("tokenizer.json", "model.safetensors"),
+        1535,
+    ),
+    REGIONS: Checkpoint(
+        REGIONS,
+        "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
+        ("config.json", "vocab.json", "merges.txt", "tokenizer_config.json", "model.safetensors"),
+        615,
+    ),
+    IDENTITY: Checkpoint(
+        IDENTITY, "ed25f3a31f01632728cabb09d1542f84ab7b0056", ("config.json", "model.safetensors"), 88
+    ),
+}
+
+
+def default_names(scene: str | None = None) -> ModelNames:
+    return ModelNames(scene or DEFAULT_SCENE, REGIONS, IDENTITY)
+
+
+def scene_model_name(given: str) -> str:
+    """The name under which a memory records a `--model`: a folder becomes its absolute path."""
+    folder = Path(given).expanduser()
+    return str(folder.resolve()) if given not in CHECKPOINTS and folder.is_dir() else given

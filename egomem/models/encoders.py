@@ -1,0 +1,54 @@
+"""The three models, from RGB pixels and text to vectors."""
+
+import math
+
+import numpy as np
+
+from egomem.models.runtime import Exported, normalised, resized, unit
+from egomem.records import Floats, Pixels, Regions
+
+PATCH_PX = 32
+GRID = 24
+OWL_MEAN = [0.48145466, 0.4578275, 0.40821073]
+OWL_STD = [0.26862954, 0.26130258, 0.27577711]
+
+
+class SceneModel(Exported):
+    """An OpenCLIP model: one vector for a whole picture or a crop, comparable with text."""
+
+    @property
+    def logit_scale(self) -> float:
+        return float(self._settings["logit_scale"])
+
+    def embed_pictures(self, pictures: list[Pixels]) -> Floats:
+        return unit(self._run_squashed(pictures))
+
+    def embed_texts(self, texts: list[str]) -> Floats:
+        return unit(self._embed_texts(texts))
+
+
+class RegionModel(Exported):
+    """OWL-ViT: a box and a vector per patch. A region's logit for a text is their dot product."""
+
+    def embed_texts(self, texts: list[str]) -> Floats:
+        return self._embed_texts(texts)
+
+    def detect(self, picture: Pixels, tokens: int) -> Regions:
+        """Look at the picture through about `tokens` patches, at its own aspect ratio."""
+        height, width = picture.shape[:2]
+        patch_px = max(math.sqrt(width * height / tokens), max(width, height) / GRID)
+        rows, columns = max(1, round(height / patch_px)), max(1, round(width / patch_px))
+        pixels = normalised(resized(picture, columns * PATCH_PX, rows * PATCH_PX), OWL_MEAN, OWL_STD)
+        patches = pixels.reshape(rows, PATCH_PX, columns, PATCH_PX, 3).swapaxes(1, 2)
+        cells = (np.arange(rows)[:, None] * GRID + np.arange(columns)).ravel().astype(np.int64)
+        vectors, boxes = self._image(patches.reshape(1, rows * columns, -1), cells)
+        centres, sizes = np.split(boxes[0] * np.tile([GRID / columns, GRID / rows], 2), 2, axis=1)
+        corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
+        return Regions(corners.astype(np.float32), vectors[0])
+
+
+class IdentityModel(Exported):
+    """DINOv2: tells one particular object from another of its kind."""
+
+    def embed_pictures(self, pictures: list[Pixels]) -> Floats:
+        return unit(self._run_squashed(pictures)[:, 0])

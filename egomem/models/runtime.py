@@ -1,0 +1,149 @@
+"""Run an exported tower: with ONNX Runtime on the CPU, or with torch on a GPU."""
+
+import json
+import platform
+import shutil
+import sys
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import cv2
+import numpy as np
+
+from egomem.errors import ModelError
+from egomem.models.cache import export_folder
+from egomem.models.catalog import Role
+from egomem.records import Floats, Pixels
+
+Tower = Callable[..., list[Floats]]
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+TEXT_BATCH = 16
+
+
+def choose_device(wanted: str) -> str:
+    """Resolve `auto`, and check that a named GPU is there. Without a sign of one, torch is not imported."""
+    if wanted.partition(":")[0] not in DEVICES:
+        raise ModelError(f"There is no device {wanted!r}. Use one of: {', '.join(DEVICES)}.")
+    apple_silicon = sys.platform == "darwin" and platform.machine() == "arm64"
+    if wanted == "cpu" or (wanted == "auto" and not apple_silicon and not shutil.which("nvidia-smi")):
+        return "cpu"
+    import torch
+
+    present = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    present = (["cuda", *present] if present else []) + (["mps"] if torch.backends.mps.is_available() else [])
+    if wanted == "auto":
+        return present[0] if present else "cpu"
+    if wanted not in present:
+        raise ModelError(f"torch finds no {wanted} device here. Use --device cpu, or install torch for it.")
+    return wanted
+
+
+class OnnxTower:
+    """Loads its file when it is first called."""
+
+    def __init__(self, name: str, file: str) -> None:
+        self._path = export_folder(name) / file
+        self._session: Any = None
+        self._lock = threading.Lock()
+
+    def load(self) -> Any:
+        with self._lock:
+            if self._session is None:
+                self._session = self._open()
+            return self._session
+
+    def _open(self) -> Any:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        # Spinning threads of one idle model would take the cores from the next, and from the decoder.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        if self._path.stem == "text":  # a question runs it once: packing its weights costs more than it saves
+            options.add_session_config_entry("session.disable_prepacking", "1")
+        try:
+            return onnxruntime.InferenceSession(self._path, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise ModelError(
+                f"{self._path}: the model is damaged. Delete its folder, and egomem prepares it again."
+            ) from error
+
+    def __call__(self, *inputs: np.ndarray) -> list[Floats]:
+        session = self.load()
+        names = [each.name for each in session.get_inputs()]
+        outputs: list[Floats] = session.run(None, dict(zip(names, inputs, strict=True)))
+        return outputs
+
+
+class TorchTower:
+    """The image tower that was exported, run by torch itself. On CUDA it runs in half precision."""
+
+    def __init__(self, role: Role, name: str, device: str) -> None:
+        from egomem.models.towers import load_towers
+
+        self._device = device
+        self._module = load_towers(role, name).image.to(device)
+
+    def __call__(self, *inputs: np.ndarray) -> list[Floats]:
+        import torch
+
+        half = torch.autocast("cuda", torch.float16, enabled=self._device.startswith("cuda"))
+        with torch.inference_mode(), half:
+            outputs = self._module(*(torch.from_numpy(each).to(self._device) for each in inputs))
+        outputs = outputs if isinstance(outputs, tuple) else (outputs,)
+        return [each.float().cpu().numpy() for each in outputs]
+
+
+class Exported:
+    """What the three models have in common: towers, a tokenizer and settings in one cache folder."""
+
+    def __init__(self, name: str, image_tower: Tower | None = None) -> None:
+        self.name = name
+        self._image = image_tower or OnnxTower(name, "image.onnx")
+        self._text = OnnxTower(name, "text.onnx")
+
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        return dict(json.loads((export_folder(self.name) / "settings.json").read_text()))
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_file(str(export_folder(self.name) / "tokenizer.json"))
+
+    def _token_ids(self, texts: list[str]) -> np.ndarray:
+        return np.array([self._tokenizer.encode(text.lower()).ids for text in texts], np.int64)
+
+    def _embed_texts(self, texts: list[str]) -> Floats:
+        ids = self._token_ids(texts)
+        batches = [self._text(ids[at : at + TEXT_BATCH])[0] for at in range(0, len(ids), TEXT_BATCH)]
+        return np.concatenate(batches)
+
+    def _run_squashed(self, pictures: list[Pixels]) -> Floats:
+        """The image tower's output for pictures that are each resized to its square."""
+        size, mean, std = (self._settings[key] for key in ("size", "mean", "std"))
+        batch = np.stack([normalised(resized(each, size, size), mean, std) for each in pictures])
+        batch = np.ascontiguousarray(batch.transpose(0, 3, 1, 2))
+        if isinstance(self._image, OnnxTower):
+            # int8 takes its range from the whole batch, so that one picture would change another's vector.
+            return np.concatenate([self._image(each[None])[0] for each in batch])
+        return self._image(batch)[0]
+
+
+def resized(pixels: Pixels, width: int, height: int) -> Pixels:
+    shrinks = width * height < pixels.shape[0] * pixels.shape[1]
+    return np.asarray(
+        cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
+    )
+
+
+def normalised(pixels: Pixels, mean: list[float], std: list[float]) -> Floats:
+    return (pixels.astype(np.float32) - np.array(mean, np.float32) * 255) / (np.array(std, np.float32) * 255)
+
+
+def unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)

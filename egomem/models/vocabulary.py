@@ -1,0 +1,25 @@
+"""The word lists that ship with egomem."""
+
+from functools import cache
+from importlib.resources import files
+
+
+@cache
+def word_list(name: str) -> list[str]:
+    return [line.removeprefix("~") for line in _lines(name)]
+
+
+@cache
+def surroundings() -> frozenset[str]:
+    """The things that are around an object in its photo, rather than its subject."""
+    return frozenset(line[1:] for line in _lines("things") if line.startswith("~"))
+
+
+def _lines(name: str) -> list[str]:
+    lines = (files("egomem.models") / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def caption(thing: str) -> str:
+    """Both text models were trained on captions, and score a bare word much worse."""
+    return f"a photo of a {thing}"

@@ -1,0 +1,102 @@
+"""Look for a thing that is described in words."""
+
+import math
+
+import numpy as np
+
+from egomem import pictures
+from egomem.models.bundle import Models
+from egomem.models.vocabulary import caption
+from egomem.records import Floats, Pixels
+from egomem.search.question import Question
+from egomem.search.views import View, directions
+from egomem.store.reader import RegionRows
+
+# Cosines between text vectors. A listed thing this close to the question means the same, and is no rival.
+SYNONYM_COSINE = {"regions": 0.85, "scene": 0.955}
+MAX_WORDINGS = 3
+HEAD_HANDICAP = 1.5  # logits that a region loses for matching only the bare noun
+
+CONTEXT_ZOOM, TIGHT_ZOOM = 1.5, 1.1
+HOPELESS_ODDS = -4.0  # a crop that scores below this is not worth a second, tighter one
+ENOUGH_DETAIL_PX = 100
+
+COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey")
+_COLOUR_CARRIERS = ("object", "bag", "bottle")  # averaged, so that the colour is what differs
+COLOUR_SLACK = 2.0  # logits by which another colour may win, as on a thing with a label or in odd light
+
+
+class WordsTarget:
+    kind = "text"
+
+    def __init__(self, question: Question, models: Models) -> None:
+        self._models = models
+        captions = [caption(words) for words in dict.fromkeys([question.phrase, question.head])]
+        asked = models.regions.embed_texts(captions)
+        self._phrase = models.scene.embed_texts(captions[:1])[0]
+
+        things = models.things_for_regions
+        closeness = directions(things) @ directions(asked).T
+        by_regions = closeness.max(axis=1) >= SYNONYM_COSINE["regions"]
+        by_scene = models.things_for_scene @ self._phrase >= SYNONYM_COSINE["scene"]
+        self._region_rivals = things[~by_regions]
+        self._scene_rivals = models.things_for_scene[~by_regions & ~by_scene]
+
+        # Other names of a bare noun are as good as it; for "red mug" they would let any mug in.
+        nearest = np.argsort(-closeness[:, 0])[:MAX_WORDINGS]
+        others = nearest[by_regions[nearest] & (closeness[nearest, 0] < 0.999)] if len(asked) == 1 else []
+        self.queries = np.concatenate([asked, things[others]])[:MAX_WORDINGS]
+        self._handicaps = np.zeros(len(self.queries), np.float32)
+        self._handicaps[1 : len(asked)] = HEAD_HANDICAP
+
+        named = question.modifiers.replace("gray", "grey").split()
+        self._colours = [index for index, colour in enumerate(COLOURS) if colour in named]
+
+    def logits(self, vectors: Floats) -> Floats:
+        return np.asarray((vectors @ self.queries.T - self._handicaps).max(axis=1), np.float32)
+
+    def screen(self, regions: RegionRows) -> Floats:
+        """The region's logit, lowered by as much as rival words fit it better."""
+        logits = self.logits(regions.vectors)
+        return np.asarray(
+            2 * logits - np.logaddexp(_logsumexp(regions.vectors @ self._region_rivals.T), logits)
+        )
+
+    def look(self, view: View, picture: Pixels) -> dict[str, float]:
+        crops = [self._embed(pictures.crop(picture, view.box, CONTEXT_ZOOM, square=True))]
+        if self._odds(crops[0]) > HOPELESS_ODDS:
+            crops.append(self._embed(pictures.crop(picture, view.box, TIGHT_ZOOM)))
+        area_px = float(pictures.areas(np.array(view.box, np.float32))) * picture.shape[0] * picture.shape[1]
+        return {
+            "words": self._odds(np.mean(crops, axis=0)),
+            "detail": math.log(min(max(math.sqrt(area_px), 1), ENOUGH_DETAIL_PX)),
+            "wrong_colour": self._wrong_colour(crops[-1]),
+        }
+
+    def _embed(self, crop: Pixels) -> Floats:
+        """Scaled, so that its dot product with a text is a logit above that text's background level."""
+        scene = self._models.scene
+        return np.asarray(
+            (scene.embed_pictures([crop])[0] - self._models.scene_background) * scene.logit_scale
+        )
+
+    def _odds(self, crop: Floats) -> float:
+        return float(crop @ self._phrase - _logsumexp(self._scene_rivals @ crop))
+
+    def _wrong_colour(self, crop: Floats) -> float:
+        """Against other things a blue mug makes a fine "red mug", so colours compete among themselves."""
+        if not self._colours:
+            return 0.0
+        logits = colour_vectors(self._models) @ crop
+        return max(0.0, float(logits.max() - logits[self._colours].max()) - COLOUR_SLACK)
+
+
+def colour_vectors(models: Models) -> Floats:
+    texts = [caption(f"{colour} {carrier}") for colour in COLOURS for carrier in _COLOUR_CARRIERS]
+    vectors = models.fixed_scene_texts(texts).reshape(len(COLOURS), len(_COLOUR_CARRIERS), -1)
+    return np.asarray(vectors.mean(axis=1), np.float32)
+
+
+def _logsumexp(logits: Floats) -> Floats:
+    peak = logits.max(axis=-1)
+    return np.asarray(peak + np.log(np.exp(logits - peak[..., None]).sum(axis=-1)))

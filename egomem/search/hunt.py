@@ -1,0 +1,119 @@
+"""Decide which shortlisted region to look at next.
+
+A second look costs a model run, so each one should also tell about regions that resemble it. The shortlist is
+modelled as a Gaussian process: when a decoy fails, its hundred copies sink with it, and when a view passes,
+weaker views of the same object rise.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from egomem import pictures
+from egomem.search.calibration import SEEN, fitted, log_odds_of
+from egomem.search.footage import Footage, Stretch
+from egomem.search.shortlist import shortlist
+from egomem.search.views import Target, View, directions
+
+# Measured on real footage: how the correlation of two looks falls with the distance between their regions,
+# and the part of a look that is chance (blur, framing) even between near copies.
+CORRELATION_LENGTH = 0.35
+COLOUR_DISTANCE_WEIGHT = 0.5
+CHANCE_SHARE = 0.15
+
+# Each hour searched brings more look-alikes. Evidence is discounted by the logarithm of the footage that
+# follows it, so that adding old hours adds few false claims and takes nothing from a recent sighting.
+FREE_FRAMES = 300
+AGE_DISCOUNT = 0.4
+
+SAME_OBJECT_COSINE = 0.8
+MAX_DISAGREEMENT, UNKNOWN_DISAGREEMENT = 4.0, 2.0
+
+
+class Hunt:
+    def __init__(
+        self, footage: Footage, target: Target, stretch: Stretch, *, discount_age: bool = True
+    ) -> None:
+        self._footage, self._target, self._fit = footage, target, fitted(target.kind)
+        self._list = shortlist(footage, target, stretch)
+        self._directions = directions(self._list.regions.vectors)
+        age = np.log(np.maximum(1, footage.frames_after(self._list.times) / FREE_FRAMES))
+        self._discounts = AGE_DISCOUNT * age * discount_age
+        self._expected = (
+            self._fit.expected_slope * self._list.screens + self._fit.expected_bias - self._discounts
+        )
+        self._looked: list[int] = []
+        self._correlations = np.empty((len(self._expected), 0))
+        self.views: list[View] = []
+
+    def confirmed(self) -> list[View]:
+        return [view for view in self.views if view.confidence >= SEEN]
+
+    def best_chance(self, stretch: Stretch) -> float:
+        """Of any region in the stretch passing, that has not been looked at."""
+        return float(self._chances(stretch).max(initial=0))
+
+    def look(self, stretch: Stretch, min_chance: float, lateness: float = 0.0) -> View | None:
+        """Look at the most promising region, if any is. `lateness` (0 to 1) is how much a later one gains."""
+        chances = self._chances(stretch)
+        worthwhile = np.flatnonzero(chances >= min_chance)
+        if not len(worthwhile):
+            return None
+        times = self._list.times[worthwhile]
+        moments, rank = np.unique(times, return_inverse=True)
+        gains = chances[worthwhile] * (1 - lateness + lateness * (rank + 1) / len(moments))
+        return self._look_at(int(worthwhile[gains.argmax()]))
+
+    def _chances(self, stretch: Stretch) -> NDArray[np.float64]:
+        mean, variance = self._expected.astype(np.float64), np.ones(len(self._expected))
+        if self._looked:
+            among = self._correlations[self._looked] + CHANCE_SHARE * np.eye(len(self._looked))
+            influence = self._correlations @ np.linalg.inv(among)
+            surprises = np.array([view.log_odds for view in self.views]) - self._expected[self._looked]
+            mean = mean + influence @ surprises
+            variance = variance - (influence * self._correlations).sum(axis=1)
+        deviations = (mean - log_odds_of(SEEN)) / (self._fit.spread * np.sqrt(variance.clip(CHANCE_SHARE)))
+        chances = (1 + np.tanh(0.85 * deviations)) / 2  # close to the normal distribution function
+        chances[self._looked] = 0
+        return np.where((self._list.times >= stretch.first) & (self._list.times <= stretch.last), chances, 0)
+
+    def _look_at(self, row: int) -> View:
+        regions = self._list.regions
+        view = View(
+            self._list.spans[regions.spans[row]].recording,
+            float(regions.offsets_s[row]),
+            float(self._list.times[row]),
+            pictures.as_box(regions.boxes_xyxy[row]),
+            self._directions[row],
+            regions.colours[row],
+        )
+        view.evidence = self._target.look(view, self._footage.picture(view.recording, view.offset_s))
+        view.evidence["screen"] = float(self._list.screens[row])
+        distance = (
+            1
+            - self._directions @ view.direction
+            + COLOUR_DISTANCE_WEIGHT * (1 - regions.colours @ view.colour)
+        )
+        correlation = (1 - CHANCE_SHARE) * np.exp(-distance.clip(0) / CORRELATION_LENGTH)
+        self._correlations = np.column_stack([self._correlations, correlation])
+        self._looked.append(row)
+        self.views.append(view)
+        for looked, each in zip(self._looked, self.views, strict=True):
+            each.evidence["alone"] = _disagreement(each, self.views)
+            each.log_odds = self._fit.log_odds(each.evidence) - float(self._discounts[looked])
+        return view
+
+
+def _disagreement(view: View, views: list[View]) -> float:
+    """How far the object's best view in any other frame falls short of this one."""
+    name = next(iter(view.evidence))
+    others = [
+        other.evidence[name]
+        for other in views
+        if not math.isclose(other.time, view.time, abs_tol=1e-4, rel_tol=0)
+        and other.direction @ view.direction > SAME_OBJECT_COSINE
+    ]
+    return (
+        min(max(view.evidence[name] - max(others), 0), MAX_DISAGREEMENT) if others else UNKNOWN_DISAGREEMENT
+    )

@@ -1,0 +1,57 @@
+"""A region that has been looked at, and what a search needs to know about the thing it looks for."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from egomem.models.runtime import unit
+from egomem.records import Box, Floats, Pixels, Recording
+from egomem.search.calibration import probability
+from egomem.store.reader import RegionRows
+
+COLOUR_WEIGHT = 1.0  # of two regions' colour overlap, beside the cosine of their vectors
+
+
+@dataclass(eq=False)
+class View:
+    recording: Recording
+    offset_s: float
+    time: float  # seconds since 1970
+    box: Box
+    direction: Floats
+    colour: Floats
+    evidence: dict[str, float] = field(default_factory=dict)
+    log_odds: float = 0.0  # that it shows the thing
+
+    @property
+    def confidence(self) -> float:
+        return probability(self.log_odds)
+
+
+class Target(Protocol):
+    """Something to look for."""
+
+    kind: str  # names its fitted numbers
+    queries: Floats  # stored regions with a high dot product to one of these are considered
+
+    def screen(self, regions: RegionRows) -> Floats:
+        """A score from stored vectors alone, cheap enough for thousands of regions."""
+
+    def look(self, view: View, picture: Pixels) -> dict[str, float]:
+        """Evidence from the region's pixels. The first entry is the one that views are compared by."""
+
+
+def directions(vectors: Floats) -> Floats:
+    """Region vectors without their shift and scale, for comparing one region with another."""
+    return unit(vectors[..., :-1])
+
+
+def as_queries(unit_directions: Floats) -> Floats:
+    return np.pad(unit_directions, ((0, 0), (0, 1)))
+
+
+def likeness(regions: RegionRows, unit_directions: Floats, colours: Floats) -> Floats:
+    """How much each region resembles the nearest of some others, from 0 to 2."""
+    each = directions(regions.vectors) @ unit_directions.T + COLOUR_WEIGHT * regions.colours @ colours.T
+    return np.asarray(each.max(axis=1), np.float32)

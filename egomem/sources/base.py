@@ -1,0 +1,69 @@
+"""What every kind of source has in common."""
+
+import hashlib
+import math
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from egomem.errors import InputError
+from egomem.records import Frame, Recording
+
+ID_CHARS = 12
+_SAMPLES, _SAMPLE_BYTES = 32, 64 * 1024
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Which frames a source delivers, and how large."""
+
+    long_side_px: int
+    interval_s: float = 1.0  # of real time
+    sharpest: bool = False  # decode every frame, and take each interval's sharpest
+
+    def slot(self, recording: Recording, offset_s: float) -> int:
+        """The interval that an offset lies in. It depends on no other frame, so a resumed run agrees."""
+        return math.floor(recording.elapsed_s(offset_s) / self.interval_s + 1e-3)
+
+    def fitted(self, width: float, height: float) -> tuple[int, int]:
+        scale = min(1.0, self.long_side_px / max(width, height))
+        return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+class Source(Protocol):
+    recording: Recording
+    warnings: list[str]  # what the user should know about it, complete once its frames have been read
+
+    def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
+        """The sampled frames at and after `from_s`, in order."""
+
+
+def fingerprint(path: Path) -> str:
+    """Identify a file by its size and by samples from all over it: hashing a whole card takes minutes."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{path}: this is not an ordinary file. Save it as one first.")
+        if status.st_size == 0:
+            raise InputError(f"{path}: the file is empty. Copy it from the camera again.")
+        digest = hashlib.sha256(str(status.st_size).encode())
+        last = max(0, status.st_size - _SAMPLE_BYTES)
+        with path.open("rb") as file:
+            for position in sorted({last * number // (_SAMPLES - 1) for number in range(_SAMPLES)}):
+                file.seek(position)
+                digest.update(file.read(_SAMPLE_BYTES))
+    except OSError as error:
+        raise unreadable(path, error) from error
+    return digest.hexdigest()[:ID_CHARS]
+
+
+def combined(*fingerprints: str) -> str:
+    return hashlib.sha256(" ".join(fingerprints).encode()).hexdigest()[:ID_CHARS]
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError(f"{path}: there is no such file. Check the name, and that its drive is plugged in.")
+    return InputError(f"{path}: cannot read it ({error.strerror}). Check its permissions and its drive.")

@@ -1,0 +1,57 @@
+"""Read one photo, upright."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from egomem.errors import InputError
+from egomem.records import Pixels
+from egomem.sources.base import Sampling, unreadable
+
+MAX_PHOTO_PX = 210_000_000  # above a 200-megapixel phone camera
+SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif"}
+_FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "GIF"]
+
+
+@contextmanager
+def open_photo(path: Path) -> Iterator[Image.Image]:
+    too_large = f"{path}: the photo is over the limit of {MAX_PHOTO_PX // 10**6} megapixels. Scale it down."
+    if Image.MAX_IMAGE_PIXELS:  # Pillow refuses at twice this number, which is below what phones write
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PHOTO_PX // 2)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about its size, and about odd EXIF
+            with Image.open(path, formats=_FORMATS) as image:
+                if image.width * image.height > MAX_PHOTO_PX:
+                    raise InputError(too_large)
+                yield image
+    except Image.DecompressionBombError as error:
+        raise InputError(too_large) from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        if isinstance(error, OSError) and error.errno is not None:
+            raise unreadable(path, error) from error
+        raise InputError(
+            f"{path}: this is not a photo that egomem can read, or it is damaged. Save it as JPEG or PNG."
+        ) from error
+
+
+def upright_size(image: Image.Image) -> tuple[int, int]:
+    turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    return image.size[::-1] if turned else image.size
+
+
+def read_photo(path: Path, sampling: Sampling) -> Pixels:
+    with open_photo(path) as opened:
+        opened.draft("RGB", sampling.fitted(*opened.size))  # a JPEG then decodes at a fraction of its size
+        image = ImageOps.exif_transpose(opened)
+        if image.mode.startswith("I"):  # 16-bit grey, which converting would clip to white
+            values = np.asarray(image, np.float32)
+            image = Image.fromarray((values * (255 / max(values.max(), 255))).astype(np.uint8))
+        if image.has_transparency_data:
+            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        image = image.convert("RGB")
+        return np.array(image.resize(sampling.fitted(*image.size), Image.Resampling.LANCZOS, reducing_gap=2))

@@ -1,0 +1,106 @@
+"""The memory's folder: its stamp, its locks and where things lie in it."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from egomem.errors import EgomemError, StoreError
+from egomem.records import ModelNames
+
+FORMAT = 1
+_OWN_ENTRIES = {"locks", "tables", "answers", "memory.json", "memory.partial"}
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.tables = path / "tables"
+        self.answers = path / "answers"
+        self._stamp = path / "memory.json"
+        self._locks: dict[str, FileLock] = {}
+
+    def stamp(self) -> dict[str, Any] | None:
+        """The contents of memory.json, or None where no memory has been created yet."""
+        try:
+            stamp = dict(json.loads(self._stamp.read_text(encoding="utf-8")))
+            newer = stamp["format"] > FORMAT
+            if not newer:
+                ModelNames(**stamp["models"])
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise StoreError(
+                f"{self.path}: cannot open the memory ({error.strerror}). Name a folder of your own."
+            ) from error
+        except (ValueError, KeyError, TypeError) as error:
+            raise StoreError(
+                f"{self._stamp}: the file is damaged. Restore it from a backup, or start a new memory."
+            ) from error
+        if newer:
+            raise StoreError(
+                f"{self.path}: a newer egomem wrote this memory (format {stamp['format']}; this one reads "
+                f"up to {FORMAT}). Upgrade egomem to open it. Nothing was changed."
+            )
+        return stamp
+
+    def models(self) -> ModelNames | None:
+        stamp = self.stamp()
+        return ModelNames(**stamp["models"]) if stamp else None
+
+    def check_usable(self) -> None:
+        """Refuse to make a memory of a folder that holds something else: it would be made private."""
+        if self.stamp() is None and self.path.is_dir():
+            names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".")}
+            if names - _OWN_ENTRIES:
+                raise StoreError(
+                    f"{self.path}: this folder holds other files and is not a memory. "
+                    "Name an empty or new folder."
+                )
+
+    def create(self) -> None:
+        self.check_usable()
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            self.path.chmod(0o700)
+        except PermissionError:  # FAT drives have no permissions
+            return
+
+    def write_stamp(self, models: ModelNames, **settings: Any) -> None:
+        stamp = (self.stamp() or {}) | {"format": FORMAT, "models": asdict(models)} | settings
+        partial = self._stamp.with_suffix(".partial")
+        with partial.open("w", encoding="utf-8") as file:
+            json.dump(stamp, file, indent=2)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(self._stamp)
+
+    def lock(self, name: str = "write") -> FileLock:
+        """A lock between processes and threads. The system frees it when its holder dies."""
+        return self._locks.setdefault(name, FileLock(self.path / "locks" / name))
+
+    def size_bytes(self) -> int:
+        return sum(path.stat().st_size for path in self.path.rglob("*") if path.is_file())
+
+    @contextmanager
+    def explaining(self, action: str) -> Iterator[None]:
+        """Turn the errors of Lance, Arrow and the system into one that a user can act on."""
+        try:
+            yield
+        except EgomemError:
+            raise
+        except (OSError, ValueError, RuntimeError) as error:
+            if re.search(r"No space left|quota exceeded|File too large|not enough space", str(error)):
+                advice = "the disk is full. Free some space and run the command again; it resumes"
+            elif re.search(r"Permission denied|Read-only", str(error)):
+                advice = "it is read-only or another user's. Change its permissions, or name another folder"
+            else:
+                cause = re.split(r", (?:location: )?/|\n", str(error))[0]
+                advice = f"{cause}. If it is damaged, restore it from a backup or start a new memory"
+            raise StoreError(f"{self.path}: cannot {action} the memory: {advice}.") from error

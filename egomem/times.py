@@ -1,0 +1,81 @@
+"""Times and zones as people type them."""
+
+import re
+from datetime import datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+from egomem.errors import InputError
+
+MAX_CHARS = 100
+YEARS = range(1971, 2200)
+
+
+def local_zone() -> tzinfo:
+    from tzlocal import get_localzone
+
+    try:
+        return get_localzone()
+    except (KeyError, ValueError):  # a TZ setting that names no zone still gives an offset
+        return timezone(datetime.now().astimezone().utcoffset() or timedelta())
+
+
+def parse_zone(name: str | tzinfo | None) -> tzinfo:
+    """A zone from a name such as Europe/Berlin or an offset such as +02:00; by default this computer's."""
+    if name is None:
+        return local_zone()
+    if isinstance(name, tzinfo):
+        return name
+    try:
+        if found := re.fullmatch(r"(?:UTC|GMT)?([+-])(\d\d?):?([0-5]\d)?", name.strip(), re.IGNORECASE):
+            offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+            return timezone(-offset if found[1] == "-" else offset)
+        return ZoneInfo(name.strip())
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"{name!r} is not a time zone. Give a name such as Europe/Berlin, or an offset such as +02:00."
+        ) from None
+
+
+def parse_time(value: str | datetime, zone: tzinfo | None = None, now: datetime | None = None) -> datetime:
+    """An aware time from ISO 8601 or a phrase. One that names no zone is read in `zone`."""
+    zone = zone or local_zone()
+    time = value if isinstance(value, datetime) else _read(value.strip(), now or datetime.now(zone))
+    if time is None or time.year not in YEARS:
+        raise InputError(
+            f"Cannot read {str(value)[:MAX_CHARS]!r} as a time. "
+            "Write it like 2024-07-01T18:30, 'yesterday 18:00' or '2 hours ago'."
+        )
+    return time if time.tzinfo else time.replace(tzinfo=zone)
+
+
+def _read(text: str, now: datetime) -> datetime | None:
+    if not text or len(text) > MAX_CHARS:
+        return None
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        if re.match(r"\d{4}-\d\d-\d\d", text) and not _is_date(text[:10]):
+            return None  # the date library would swap the day and the month
+    if found := re.match(r"(\d\d?)[/.-](\d\d?)(?:[/.-]\d+|$|\s(?![ap]m))", text):
+        first, second = int(found[1]), int(found[2])
+        if first != second and max(first, second) <= 12:
+            raise InputError(f"{text!r} could be day/month or month/day. Write it like 2024-07-01.")
+    import dateparser  # slow to import, and ISO times do without it
+
+    base = now.replace(tzinfo=None)
+    if text.lower() in ("today", "yesterday"):  # the day from its beginning, not this time of that day
+        base = base.replace(hour=0, minute=0, second=0, microsecond=0)
+    try:
+        settings = {"PREFER_DATES_FROM": "past", "RELATIVE_BASE": base}
+        time: datetime | None = dateparser.parse(text, languages=["en"], settings=settings)
+    except (ValueError, OverflowError):
+        return None
+    return time
+
+
+def _is_date(text: str) -> bool:
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,46 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from egomem import Memory
+from tests.standin import standin_models
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def away_from_the_users_memory(tmp_path, monkeypatch):
+    monkeypatch.setenv("EGOMEM_MEMORY", str(tmp_path / "memory"))
+
+
+@pytest.fixture
+def memory(monkeypatch):
+    """An empty memory with the stand-in models."""
+    monkeypatch.setattr(Memory, "_models", standin_models)
+    return Memory()
+
+
+@pytest.fixture
+def egomem():
+    """Runs the program with the stand-in models, on the same folder as `memory`."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "tests.standin", *map(str, arguments)]
+        environment = os.environ | {"TZ": "Europe/Berlin"}
+        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "EGOMEM_TEST_DATA" not in os.environ:
+        pytest.skip("EGOMEM_TEST_DATA does not name a folder of real footage and camera files")
+    return Path(os.environ["EGOMEM_TEST_DATA"])

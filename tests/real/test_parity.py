@@ -1,0 +1,112 @@
+"""The exported models against their makers' own code in torch."""
+
+import json
+
+import numpy as np
+import open_clip
+import pytest
+import torch
+import transformers
+from safetensors.torch import save_file
+
+from egomem import Memory, ModelError, Progress
+from egomem.models import catalog
+from egomem.models.cache import export_folder
+from egomem.models.download import download
+from egomem.models.encoders import OWL_MEAN, OWL_STD, RegionModel, SceneModel
+from egomem.models.runtime import TorchTower, normalised, resized, unit
+from egomem.models.towers import load_towers
+from egomem.sources.base import Sampling
+from egomem.sources.photo import read_photo
+from tests.conftest import ROOT
+
+TEXTS = ["a photo of a red mug", "a photo of a bunch of keys"]
+MUG = ROOT / "sample_data/red_mug.jpg"
+PHOTO = read_photo(MUG, Sampling(512))
+
+
+@pytest.fixture
+def models(walked):
+    with torch.no_grad():
+        yield walked._models("cpu")
+
+
+def weights(name):
+    return download(catalog.CHECKPOINTS[name], Progress())
+
+
+def pixels(size, mean, std):
+    return torch.from_numpy(normalised(resized(PHOTO, size, size), mean, std)).permute(2, 0, 1)[None]
+
+
+def cosines(first, second):
+    return (unit(np.asarray(first)) * unit(np.asarray(second))).sum(axis=-1)
+
+
+def test_the_scene_model_matches_googles(models):
+    name = catalog.DEFAULT_SCENE
+    google = transformers.SiglipModel.from_pretrained(weights(name), config=transformers.SiglipConfig())
+    ids = torch.from_numpy(models.scene._token_ids(TEXTS))
+    assert ids.shape == (2, 64) and ids[0, -1] == 1
+    expected = google(input_ids=ids, pixel_values=pixels(224, [0.5] * 3, [0.5] * 3))
+    through_open_clip = SceneModel(name, TorchTower("scene", name, "cpu"))
+    assert cosines(through_open_clip.embed_pictures([PHOTO]), expected.image_embeds) > 0.99999
+    assert cosines(models.scene.embed_pictures([PHOTO]), expected.image_embeds) > 0.985
+    assert cosines(models.scene.embed_texts(TEXTS), expected.text_embeds).min() > 0.99999
+
+
+def test_the_region_model_matches_googles(models):
+    google = transformers.OwlViTForObjectDetection.from_pretrained(weights(catalog.REGIONS))
+    ids = transformers.CLIPTokenizer.from_pretrained(weights(catalog.REGIONS))(
+        TEXTS, padding="max_length", max_length=16, return_tensors="pt"
+    )
+    expected = google(pixel_values=pixels(768, OWL_MEAN, OWL_STD), **ids)
+    logits = expected.logits[0, :, 0].numpy()
+    likely, best = logits > -6, logits.argmax()
+    centre, size = expected.pred_boxes[0, best].numpy().reshape(2, 2)
+    in_torch = RegionModel(catalog.REGIONS, TorchTower("regions", catalog.REGIONS, "cpu"))
+    for model, tolerance in (in_torch, 0.2), (models.regions, 0.6):
+        found = model.detect(PHOTO, 576)
+        ours = found.vectors @ model.embed_texts(TEXTS)[0]
+        assert np.abs(ours - logits)[likely].mean() < tolerance
+        assert found.boxes_xyxy[ours.argmax()] == pytest.approx(
+            [*centre - size / 2, *centre + size / 2], abs=0.02
+        )
+
+
+def test_the_identity_model_matches_metas(models):
+    meta = transformers.Dinov2Model.from_pretrained(weights(catalog.IDENTITY))
+    expected = meta(pixels(224, [0.485, 0.456, 0.406], [0.229, 0.224, 0.225])).pooler_output
+    assert cosines(models.identity.embed_pictures([PHOTO]), expected) > 0.98
+
+
+def test_another_open_clip_model_from_a_folder(models, tmp_path):
+    config = {
+        "embed_dim": 32,
+        "vision_cfg": {"image_size": 32, "layers": 1, "width": 64, "patch_size": 16},
+        "text_cfg": {"context_length": 20, "vocab_size": 49408, "width": 32, "heads": 2, "layers": 1},
+    }
+    torch.manual_seed(0)
+    tiny = open_clip.CLIP(**config).eval()
+    folder = tmp_path / "tiny"
+    folder.mkdir()
+    save_file(tiny.state_dict(), folder / "open_clip_model.safetensors")
+    (folder / "open_clip_config.json").write_text(json.dumps({"model_cfg": config}))
+    with pytest.MonkeyPatch.context() as patch:  # a cache with the other two models, and none of this one
+        (tmp_path / "models").mkdir()
+        for name in catalog.REGIONS, catalog.IDENTITY:
+            (tmp_path / "models" / export_folder(name).name).symlink_to(export_folder(name))
+        patch.setenv("EGOMEM_MODELS", str(tmp_path / "models"))
+        Memory(model=str(folder), device="cpu").ingest(MUG)
+        reopened = Memory()
+        assert not reopened.ask("mug").calibrated
+        scene = reopened._models("cpu").scene
+        assert (
+            cosines(scene.embed_texts(TEXTS), tiny.encode_text(open_clip.tokenize(TEXTS, 20))).min() > 0.9999
+        )
+        assert cosines(scene.embed_pictures([PHOTO]), tiny.encode_image(pixels(32, OWL_MEAN, OWL_STD))) > 0.98
+
+
+def test_an_unknown_model_is_refused():
+    with pytest.raises(ModelError, match="list_pretrained"):
+        load_towers("scene", "ViT-Z-99")

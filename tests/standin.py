@@ -1,0 +1,92 @@
+"""Stand-ins for the three models, which know nothing but colours.
+
+`python -m tests.standin ARGUMENTS` is the egomem program with these models.
+"""
+
+import os
+import time
+import zlib
+
+import cv2
+import numpy as np
+
+from egomem.memory import Memory
+from egomem.models.runtime import unit
+from egomem.records import REGION_DIMS, Regions
+
+COLOURS = {"red": (220, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 220), "yellow": (230, 220, 30)}
+GREY = (128, 128, 128)
+WORDS = [*COLOURS, "wall"]
+PALETTE = np.array([*COLOURS.values(), GREY], np.float32)
+
+
+def colour_indices(picture):
+    return np.linalg.norm(picture[:, :, None].astype(np.float32) - PALETTE, axis=-1).argmin(axis=-1)
+
+
+def text_vector(text, dims):
+    vector = np.zeros(dims, np.float32)
+    known = [index for index, word in enumerate(WORDS) if word in text.split()]
+    vector[known[0] if known else len(WORDS) + zlib.crc32(text.encode()) % (dims - len(WORDS) - 1)] = 1
+    return vector
+
+
+class Scene:
+    logit_scale = 20.0
+
+    def embed_pictures(self, pictures):
+        counts = [np.bincount(colour_indices(each[::2, ::2]).ravel(), minlength=64) for each in pictures]
+        return unit(np.sqrt(np.stack(counts)))
+
+    def embed_texts(self, texts):
+        return np.stack([text_vector(text, 64) for text in texts])
+
+
+class Detector:
+    calls = 0
+
+    def embed_texts(self, texts):
+        vectors = np.stack([text_vector(text, REGION_DIMS) for text in texts])
+        vectors[:, -1] = 1
+        return vectors
+
+    def detect(self, picture, tokens):
+        Detector.calls += 1
+        time.sleep(float(os.environ.get("STANDIN_DELAY_S", 0)))
+        indices = colour_indices(cv2.resize(picture, (160, 90), interpolation=cv2.INTER_NEAREST))
+        found = [(len(COLOURS), (0, 0, 160, 90))]
+        for index in range(len(COLOURS)):
+            _, _, blobs, _ = cv2.connectedComponentsWithStats((indices == index).astype(np.uint8))
+            found += [(index, (x, y, x + w, y + h)) for x, y, w, h, area in blobs[1:] if area >= 9]
+        vectors = np.zeros((len(found), REGION_DIMS), np.float32)
+        vectors[np.arange(len(found)), [index for index, _ in found]] = 14
+        vectors[:, -1] = -14
+        return Regions(
+            np.array([box for _, box in found], np.float32) / np.float32([160, 90, 160, 90]), vectors
+        )
+
+
+class StandInModels:
+    calibrated = True
+    device = "cpu"
+
+    def __init__(self, names):
+        self.names = names
+        self.scene = self.identity = Scene()
+        self.regions = Detector()
+        self.things = WORDS
+        self.things_for_regions = self.regions.embed_texts(WORDS)
+        self.things_for_scene = self.scene.embed_texts(WORDS)
+        self.fixed_scene_texts = self.scene.embed_texts
+        self.scene_background = self.identity_background = np.zeros(64, np.float32)
+
+
+def standin_models(memory, device):
+    return StandInModels(memory._model_names())
+
+
+if __name__ == "__main__":
+    from egomem.cli.app import main
+
+    Memory._models = standin_models
+    main()
