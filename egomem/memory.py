@@ -70,6 +70,7 @@ class Memory:
         *,
         start: Time | None = None,
         tz: str | tzinfo | None = None,
+        quality: str = "balanced",
         dry_run: bool = False,
     ) -> IngestReport:
         """Remember videos, photos and folders of them. What is already there is skipped.
@@ -77,9 +78,10 @@ class Memory:
         `tz` is the zone of the camera's clock, where a file does not say. If some files fail, the rest are
         ingested and `IngestError` is raised.
         """
+        from egomem.ingest.quality import quality_named
         from egomem.sources.survey import Hints, survey
 
-        zone = parse_zone(tz)
+        zone, settings = parse_zone(tz), quality_named(quality)
         hints = Hints(zone, None if start is None else parse_time(start, zone))
         self._folder.check_usable()
         found = survey(_as_paths(paths), hints, self.recordings())
@@ -88,7 +90,6 @@ class Memory:
             report = IngestReport(added=tuple(source.recording for source in found.sources))
         elif found.sources:
             from egomem.ingest.job import ingest_sources
-            from egomem.ingest.keyframes import BALANCED
             from egomem.search.ask import warm_up
             from egomem.store.writer import Writer
 
@@ -96,7 +97,7 @@ class Memory:
             warm_up(models)
             with _one_blas_thread():
                 writer = Writer(self._folder, models.names)
-                report = ingest_sources(found.sources, models, BALANCED, writer, self._progress)
+                report = ingest_sources(found.sources, models, settings, writer, self._progress)
         report = replace(
             report, known=(*found.known, *report.known), failures=(*found.failures, *report.failures)
         )

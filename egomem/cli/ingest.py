@@ -20,6 +20,9 @@ ModelOption = Annotated[
 DeviceOption = Annotated[
     str, typer.Option(metavar="NAME", help="Where the models run: auto, cpu, cuda or mps.")
 ]
+QualityOption = Annotated[
+    str, typer.Option(metavar="NAME", help="balanced, or thorough for small things: much slower.")
+]
 
 
 def ingest(
@@ -35,6 +38,7 @@ def ingest(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what was found, and store nothing.")
     ] = False,
+    quality: QualityOption = "balanced",
     model: ModelOption = None,
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
@@ -44,7 +48,7 @@ def ingest(
     began = time.monotonic()
     try:
         opened = open_memory(context, memory, model=model, device=device)
-        report = opened.ingest(paths, start=start, tz=tz, dry_run=dry_run)
+        report = opened.ingest(paths, start=start, tz=tz, quality=quality, dry_run=dry_run)
     except IngestError as error:
         report = error.report
     if as_json:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from egomem.errors import InputError
-from egomem.ingest.keyframes import Quality
 from egomem.ingest.pipeline import store_recording
+from egomem.ingest.quality import Quality
 from egomem.models.bundle import Models
 from egomem.progress import Progress
 from egomem.records import IngestReport, Recording

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
-from egomem.ingest.keyframes import Quality, to_keyframe
+from egomem.ingest.keyframes import to_keyframe
+from egomem.ingest.quality import Quality
 from egomem.ingest.readahead import read_ahead
 from egomem.models.bundle import Models
 from egomem.records import Keyframe, Recording

@@ -10,7 +10,7 @@ from egomem.search.latest import find_latest
 from egomem.search.places import place_vectors
 from egomem.search.question import Question
 from egomem.search.sightings import conclude
-from egomem.search.views import Target
+from egomem.search.views import Asked
 from egomem.store.answers import save_answer_picture
 from egomem.store.reader import Reader
 
@@ -44,7 +44,7 @@ def answer(
         Subject(each.path, box, save_answer_picture(reader.folder, "photo", pictures.with_box(pixels, box)))
         for each, (pixels, box) in zip(references, boxed, strict=True)
     )
-    target: Target = words if words and not boxed else PhotoTarget(boxed, models)
+    target: Asked = words if words and not boxed else PhotoTarget(boxed, models)
     trail = find_latest(footage, target, models)
     status, sightings, later_guess = conclude(trail, footage, models)
     coverage = Coverage(until, pending, trail.searched_all)

@@ -11,10 +11,12 @@ from egomem.models.runtime import resized, unit
 from egomem.models.vocabulary import surroundings
 from egomem.records import Box, Floats, Pixels
 from egomem.search.by_words import WordsTarget
-from egomem.search.views import View, as_queries, directions, likeness
+from egomem.search.calibration import fitted
+from egomem.search.views import TIGHT_ZOOM, View, as_queries, directions, identities, likeness, scenes
 from egomem.store.reader import RegionRows
 
-ZOOM = 1.1
+# A sharp photo hardly resembles a smudge of the same thing, so it is first scaled down to the crop's size.
+SIDES_PX = (48, 96, 512)
 
 # People aim the camera at what they mean, and go close to it.
 SUBJECT_TOKENS = 200
@@ -31,31 +33,35 @@ class PhotoTarget:
 
     def __init__(self, subjects: list[tuple[Pixels, Box]], models: Models) -> None:
         self._models = models
-        crops = [pictures.crop(photo, box, ZOOM) for photo, box in subjects]
+        crops = [pictures.crop(photo, box, TIGHT_ZOOM) for photo, box in subjects]
         self._directions = np.stack([_direction(crop, models) for crop in crops])
         self._colours = np.concatenate(
             [colour_signatures(photo, np.array([box], np.float32)) for photo, box in subjects]
         )
-        self._identities = identities(crops, models)
-        self._scenes = self._scene_vectors(crops)
+        self._crops = crops
+        self._by_side_px: dict[int, tuple[Floats, Floats]] = {}
         self.queries = as_queries(unit(self._directions.mean(axis=0, keepdims=True)))
 
     def screen(self, regions: RegionRows) -> Floats:
         return likeness(regions, self._directions, self._colours)
 
     def look(self, view: View, picture: Pixels) -> dict[str, float]:
-        crop = pictures.crop(picture, view.box, ZOOM)
+        crop = pictures.crop(picture, view.box, TIGHT_ZOOM)
+        side_px = next((side for side in SIDES_PX if max(crop.shape[:2]) <= side), SIDES_PX[-1])
+        if side_px not in self._by_side_px:
+            self._by_side_px[side_px] = self._embed([_no_larger(each, side_px) for each in self._crops])
+        (asked_identities, asked_scenes), (identity, scene) = self._by_side_px[side_px], self._embed([crop])
         return {
-            "identity": float((self._identities @ identities([crop], self._models)[0]).max()),
-            "scene": float((self._scenes @ self._scene_vectors([crop])[0]).max()),
+            "identity": float((asked_identities @ identity[0]).max()),
+            "scene": float((asked_scenes @ scene[0]).max()),
         }
 
-    def _scene_vectors(self, crops: list[Pixels]) -> Floats:
-        return unit(self._models.scene.embed_pictures(crops) - self._models.scene_background)
+    def suits(self, scene: Floats) -> float:
+        closest = max(float((asked @ unit(scene)).max()) for _, asked in self._by_side_px.values())
+        return fitted(self.kind).weights["scene"] * closest
 
-
-def identities(crops: list[Pixels], models: Models) -> Floats:
-    return unit(models.identity.embed_pictures(crops) - models.identity_background)
+    def _embed(self, crops: list[Pixels]) -> tuple[Floats, Floats]:
+        return identities(crops, self._models), unit(scenes(crops, self._models))
 
 
 def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None) -> Box:
@@ -70,6 +76,11 @@ def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None
     off_centre = np.linalg.norm((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5, axis=1)
     framing = SIZE_BONUS * np.log(pictures.areas(boxes) + 1e-4) - OFF_CENTRE_PENALTY * off_centre
     return pictures.as_box(boxes[(logits + framing * (0.25 if words else 1)).argmax()])
+
+
+def _no_larger(crop: Pixels, side_px: int) -> Pixels:
+    scale = side_px / max(crop.shape[:2])
+    return crop if scale >= 1 else resized(crop, *(max(1, round(side * scale)) for side in crop.shape[1::-1]))
 
 
 def _direction(crop: Pixels, models: Models) -> Floats:
@@ -94,6 +105,6 @@ def _set_in_scene(crop: Pixels, share: float, seed: int) -> tuple[Pixels, Floats
     mask = cv2.copyMakeBorder(np.ones((height, width), np.float32), *margins, cv2.BORDER_CONSTANT)
     mask = np.asarray(cv2.GaussianBlur(mask, (0, 0), 0.04 * min(width, height) + 1), np.float32)[..., None]
     back = cv2.GaussianBlur(dead_leaves(np.random.RandomState(seed), SCENE_PX), (0, 0), 2)
-    half = np.array([width, height]) / SCENE_PX / ZOOM / 2
+    half = np.array([width, height]) / SCENE_PX / TIGHT_ZOOM / 2
     box = np.concatenate([0.5 - half, 0.5 + half]).astype(np.float32)
     return np.asarray(front * mask + back * (1 - mask), np.uint8), box

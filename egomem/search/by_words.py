@@ -1,25 +1,24 @@
 """Look for a thing that is described in words."""
 
-import math
-
 import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.vocabulary import caption
 from egomem.records import Floats, Pixels
-from egomem.search.question import Question
-from egomem.search.views import View, directions
+from egomem.search.calibration import fitted
+from egomem.search.question import Question, singular
+from egomem.search.views import TIGHT_ZOOM, View, directions, scenes
 from egomem.store.reader import RegionRows
 
 # Cosines between text vectors. A listed thing this close to the question means the same, and is no rival.
-SYNONYM_COSINE = {"regions": 0.85, "scene": 0.955}
+SYNONYM_COSINE = {"regions": 0.85, "scene": 0.965}
+NEAR_COSINE = {"regions": 0.6, "scene": 0.9}  # or this close in both models
 MAX_WORDINGS = 3
 HEAD_HANDICAP = 1.5  # logits that a region loses for matching only the bare noun
 
-CONTEXT_ZOOM, TIGHT_ZOOM = 1.5, 1.1
+CONTEXT_ZOOM = 1.5
 HOPELESS_ODDS = -4.0  # a crop that scores below this is not worth a second, tighter one
-ENOUGH_DETAIL_PX = 100
 
 COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey")
 _COLOUR_CARRIERS = ("object", "bag", "bottle")  # averaged, so that the colour is what differs
@@ -31,21 +30,29 @@ class WordsTarget:
 
     def __init__(self, question: Question, models: Models) -> None:
         self._models = models
-        captions = [caption(words) for words in dict.fromkeys([question.phrase, question.head])]
+        # Things that come in numbers are listed in the plural, and the models know them better that way.
+        head = next(
+            (form for form in (f"{question.head}s", f"{question.head}es") if form in models.things), None
+        )
+        head = head if head and singular(head) == question.head else question.head
+        captions = [caption(words) for words in dict.fromkeys([question.with_head(head), head])]
         asked = models.regions.embed_texts(captions)
-        self._phrase = models.scene.embed_texts(captions[:1])[0]
+        phrase = models.scene.embed_texts(captions[:1])
 
         things = models.things_for_regions
         closeness = directions(things) @ directions(asked).T
         by_regions = closeness.max(axis=1) >= SYNONYM_COSINE["regions"]
-        by_scene = models.things_for_scene @ self._phrase >= SYNONYM_COSINE["scene"]
-        self._region_rivals = things[~by_regions]
-        self._scene_rivals = models.things_for_scene[~by_regions & ~by_scene]
+        scene_closeness = models.things_for_scene @ phrase[0]
+        by_scene = scene_closeness >= SYNONYM_COSINE["scene"]
+        by_both = (closeness[:, 0] >= NEAR_COSINE["regions"]) & (scene_closeness >= NEAR_COSINE["scene"])
+        self._region_rivals = things[~by_regions & ~by_both]
+        self._scene_rivals = models.things_for_scene[~by_regions & ~by_scene & ~by_both]
 
         # Other names of a bare noun are as good as it; for "red mug" they would let any mug in.
         nearest = np.argsort(-closeness[:, 0])[:MAX_WORDINGS]
-        others = nearest[by_regions[nearest] & (closeness[nearest, 0] < 0.999)] if len(asked) == 1 else []
+        others = nearest[by_regions[nearest] & (closeness[nearest, 0] < 0.999) & (len(asked) == 1)]
         self.queries = np.concatenate([asked, things[others]])[:MAX_WORDINGS]
+        self._wordings = np.concatenate([phrase, models.things_for_scene[others]])
         self._handicaps = np.zeros(len(self.queries), np.float32)
         self._handicaps[1 : len(asked)] = HEAD_HANDICAP
 
@@ -63,31 +70,30 @@ class WordsTarget:
         )
 
     def look(self, view: View, picture: Pixels) -> dict[str, float]:
-        crops = [self._embed(pictures.crop(picture, view.box, CONTEXT_ZOOM, square=True))]
+        crops = list(scenes([pictures.crop(picture, view.box, CONTEXT_ZOOM, square=True)], self._models))
         if self._odds(crops[0]) > HOPELESS_ODDS:
-            crops.append(self._embed(pictures.crop(picture, view.box, TIGHT_ZOOM)))
-        area_px = float(pictures.areas(np.array(view.box, np.float32))) * picture.shape[0] * picture.shape[1]
+            crops.extend(scenes([pictures.crop(picture, view.box, TIGHT_ZOOM)], self._models))
         return {
             "words": self._odds(np.mean(crops, axis=0)),
-            "detail": math.log(min(max(math.sqrt(area_px), 1), ENOUGH_DETAIL_PX)),
+            "margin": float(
+                self.logits(view.vector[None])[0] - _logsumexp(self._region_rivals @ view.vector)
+            ),
             "wrong_colour": self._wrong_colour(crops[-1]),
         }
 
-    def _embed(self, crop: Pixels) -> Floats:
-        """Scaled, so that its dot product with a text is a logit above that text's background level."""
-        scene = self._models.scene
-        return np.asarray(
-            (scene.embed_pictures([crop])[0] - self._models.scene_background) * scene.logit_scale
-        )
+    def suits(self, scene: Floats) -> float:
+        weights = fitted(self.kind).weights
+        return weights["words"] * self._odds(scene) + weights["wrong_colour"] * self._wrong_colour(scene)
 
     def _odds(self, crop: Floats) -> float:
-        return float(crop @ self._phrase - _logsumexp(self._scene_rivals @ crop))
+        scaled = crop * self._models.scene.logit_scale
+        return float((self._wordings @ scaled).max() - _logsumexp(self._scene_rivals @ scaled))
 
     def _wrong_colour(self, crop: Floats) -> float:
         """Against other things a blue mug makes a fine "red mug", so colours compete among themselves."""
         if not self._colours:
             return 0.0
-        logits = colour_vectors(self._models) @ crop
+        logits = colour_vectors(self._models) @ crop * self._models.scene.logit_scale
         return max(0.0, float(logits.max() - logits[self._colours].max()) - COLOUR_SLACK)
 
 

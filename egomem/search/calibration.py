@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-SEEN = 0.6  # above even odds, because a wrong room costs more than "not sure"
-UNSURE = 0.25
+import numpy as np
+
+from egomem.records import Floats
+
+# The fit takes a thing to be absent about twice as often as present, which already leans towards "not sure".
+SEEN = 0.5
+UNSURE = 0.2
 
 
 @dataclass(frozen=True)
@@ -16,12 +21,16 @@ class Fit:
 
     weights: dict[str, float]
     bias: float
-    expected_slope: float  # log-odds per unit of the screening score
+    expected_slope: float  # per unit of the screening score, beside the evidence that is known in advance
     expected_bias: float
     spread: float  # standard deviation of the log-odds about that expectation
 
     def log_odds(self, evidence: dict[str, float]) -> float:
         return self.bias + sum(weight * evidence[name] for name, weight in self.weights.items())
+
+    def expected(self, screens: Floats, details: Floats, searched: float) -> Floats:
+        known = self.weights.get("detail", 0) * details + self.weights.get("searched", 0) * searched
+        return np.asarray(self.expected_slope * screens + known + self.expected_bias, np.float32)
 
 
 @cache

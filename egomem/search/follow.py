@@ -1,6 +1,6 @@
 """Look for an object that has been confirmed, using its own views as the photos."""
 
-import math
+from functools import cached_property
 
 import numpy as np
 
@@ -8,36 +8,35 @@ from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.records import Floats, Pixels
-from egomem.search.by_photo import ZOOM, identities
 from egomem.search.footage import Footage
-from egomem.search.views import View, as_queries, likeness
+from egomem.search.views import TIGHT_ZOOM, Asked, View, as_queries, identities, likeness, scenes
 from egomem.store.reader import RegionRows
 
 
 class FollowTarget:
     kind = "follow"
 
-    def __init__(self, anchors: list[View], footage: Footage, models: Models) -> None:
-        self._models, self._footage = models, footage
+    def __init__(self, anchors: list[View], asked: Asked, footage: Footage, models: Models) -> None:
+        self._anchors, self._asked, self._footage, self._models = anchors, asked, footage, models
         self._directions = np.stack([anchor.direction for anchor in anchors])
         self._colours = np.stack([anchor.colour for anchor in anchors])
-        self._anchors = anchors
-        self._identities: Floats | None = None
         self.queries = as_queries(unit(self._directions.mean(axis=0, keepdims=True)))
+
+    @cached_property
+    def _known(self) -> tuple[Floats, Floats]:
+        frames = [(self._footage.picture(each.recording, each.offset_s), each.box) for each in self._anchors]
+        crops = [pictures.crop(picture, box, TIGHT_ZOOM) for picture, box in frames]
+        return identities(crops, self._models), scenes(crops, self._models)
 
     def screen(self, regions: RegionRows) -> Floats:
         return likeness(regions, self._directions, self._colours)
 
     def look(self, view: View, picture: Pixels) -> dict[str, float]:
-        if self._identities is None:
-            frames = [
-                (self._footage.picture(each.recording, each.offset_s), each.box) for each in self._anchors
-            ]
-            self._identities = identities([pictures.crop(*frame, ZOOM) for frame in frames], self._models)
-        identity = identities([pictures.crop(picture, view.box, ZOOM)], self._models)[0]
-        last = max(anchor.time for anchor in self._anchors)
-        since_anchor, since_view = self._footage.frames_after(np.array([last, view.time]))
+        crop = [pictures.crop(picture, view.box, TIGHT_ZOOM)]
+        known_identities, known_scenes = self._known
+        scene = scenes(crop, self._models)[0]
         return {
-            "identity": float((self._identities @ identity).max()),
-            "gap": math.log1p(abs(since_anchor - since_view)),
+            "identity": float((known_identities @ identities(crop, self._models)[0]).max()),
+            # A look-alike differs most in just what was asked for, such as a pattern or a colour.
+            "shortfall": max(0.0, max(map(self._asked.suits, known_scenes)) - self._asked.suits(scene)),
         }

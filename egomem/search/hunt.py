@@ -6,15 +6,16 @@ weaker views of the same object rise.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from egomem import pictures
 from egomem.search.calibration import SEEN, fitted, log_odds_of
-from egomem.search.footage import Footage, Stretch
+from egomem.search.footage import Footage, Stretch, Times, frames_in
 from egomem.search.shortlist import shortlist
-from egomem.search.views import Target, View, directions
+from egomem.search.views import Target, View, detail_of, directions
 
 # Measured on real footage: how the correlation of two looks falls with the distance between their regions,
 # and the part of a look that is chance (blur, framing) even between near copies.
@@ -27,22 +28,29 @@ CHANCE_SHARE = 0.15
 FREE_FRAMES = 300
 AGE_DISCOUNT = 0.4
 
-SAME_OBJECT_COSINE = 0.8
-MAX_DISAGREEMENT, UNKNOWN_DISAGREEMENT = 4.0, 2.0
+TYPICAL_SIDE_PX = 1280  # of a stored picture, to guess a region's detail before decoding it
+PASS = log_odds_of(SEEN)
+
+Discount = Callable[[Times], NDArray[np.float64]]  # log-odds to take off a view at each time
+
+
+def crowd_discount(frames: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For a view that had this many frames as its competitors."""
+    return np.asarray(AGE_DISCOUNT * np.log(np.maximum(1, frames / FREE_FRAMES)))
 
 
 class Hunt:
-    def __init__(
-        self, footage: Footage, target: Target, stretch: Stretch, *, discount_age: bool = True
-    ) -> None:
+    def __init__(self, footage: Footage, target: Target, stretch: Stretch, discount: Discount) -> None:
         self._footage, self._target, self._fit = footage, target, fitted(target.kind)
         self._list = shortlist(footage, target, stretch)
         self._directions = directions(self._list.regions.vectors)
-        age = np.log(np.maximum(1, footage.frames_after(self._list.times) / FREE_FRAMES))
-        self._discounts = AGE_DISCOUNT * age * discount_age
-        self._expected = (
-            self._fit.expected_slope * self._list.screens + self._fit.expected_bias - self._discounts
-        )
+        self._discounts = discount(self._list.times)
+        self._searched = math.log(min(max(1.0, sum(map(frames_in, footage.spans))), FREE_FRAMES))
+        sizes = np.array([span.recording.size for span in self._list.spans], np.float32)
+        frame_px = (sizes * np.minimum(1, TYPICAL_SIDE_PX / sizes.max(axis=1, keepdims=True))).prod(axis=1)
+        regions = self._list.regions
+        details = detail_of(pictures.areas(regions.boxes_xyxy) * frame_px[regions.spans])
+        self._expected = self._fit.expected(self._list.screens, details, self._searched) - self._discounts
         self._looked: list[int] = []
         self._correlations = np.empty((len(self._expected), 0))
         self.views: list[View] = []
@@ -54,9 +62,14 @@ class Hunt:
         """Of any region in the stretch passing, that has not been looked at."""
         return float(self._chances(stretch).max(initial=0))
 
-    def look(self, stretch: Stretch, min_chance: float, lateness: float = 0.0) -> View | None:
-        """Look at the most promising region, if any is. `lateness` (0 to 1) is how much a later one gains."""
-        chances = self._chances(stretch)
+    def look(
+        self, stretch: Stretch, min_chance: float, lateness: float = 0.0, to_beat: float = PASS
+    ) -> View | None:
+        """Look at the region that is likeliest to beat some log-odds, if any is likely enough.
+
+        `lateness`, from 0 to 1, is how much more a later region is worth.
+        """
+        chances = self._chances(stretch, to_beat)
         worthwhile = np.flatnonzero(chances >= min_chance)
         if not len(worthwhile):
             return None
@@ -65,7 +78,7 @@ class Hunt:
         gains = chances[worthwhile] * (1 - lateness + lateness * (rank + 1) / len(moments))
         return self._look_at(int(worthwhile[gains.argmax()]))
 
-    def _chances(self, stretch: Stretch) -> NDArray[np.float64]:
+    def _chances(self, stretch: Stretch, to_beat: float = PASS) -> NDArray[np.float64]:
         mean, variance = self._expected.astype(np.float64), np.ones(len(self._expected))
         if self._looked:
             among = self._correlations[self._looked] + CHANCE_SHARE * np.eye(len(self._looked))
@@ -73,7 +86,7 @@ class Hunt:
             surprises = np.array([view.log_odds for view in self.views]) - self._expected[self._looked]
             mean = mean + influence @ surprises
             variance = variance - (influence * self._correlations).sum(axis=1)
-        deviations = (mean - log_odds_of(SEEN)) / (self._fit.spread * np.sqrt(variance.clip(CHANCE_SHARE)))
+        deviations = (mean - to_beat) / (self._fit.spread * np.sqrt(variance.clip(CHANCE_SHARE)))
         chances = (1 + np.tanh(0.85 * deviations)) / 2  # close to the normal distribution function
         chances[self._looked] = 0
         return np.where((self._list.times >= stretch.first) & (self._list.times <= stretch.last), chances, 0)
@@ -85,11 +98,16 @@ class Hunt:
             float(regions.offsets_s[row]),
             float(self._list.times[row]),
             pictures.as_box(regions.boxes_xyxy[row]),
-            self._directions[row],
+            regions.vectors[row],
             regions.colours[row],
         )
-        view.evidence = self._target.look(view, self._footage.picture(view.recording, view.offset_s))
+        picture = self._footage.picture(view.recording, view.offset_s)
+        view.evidence = self._target.look(view, picture)
+        area_px = pictures.areas(regions.boxes_xyxy[row]) * picture.shape[0] * picture.shape[1]
+        view.evidence["detail"] = float(detail_of(area_px))
         view.evidence["screen"] = float(self._list.screens[row])
+        view.evidence["searched"] = self._searched
+        view.log_odds = self._fit.log_odds(view.evidence) - float(self._discounts[row])
         distance = (
             1
             - self._directions @ view.direction
@@ -99,21 +117,4 @@ class Hunt:
         self._correlations = np.column_stack([self._correlations, correlation])
         self._looked.append(row)
         self.views.append(view)
-        for looked, each in zip(self._looked, self.views, strict=True):
-            each.evidence["alone"] = _disagreement(each, self.views)
-            each.log_odds = self._fit.log_odds(each.evidence) - float(self._discounts[looked])
         return view
-
-
-def _disagreement(view: View, views: list[View]) -> float:
-    """How far the object's best view in any other frame falls short of this one."""
-    name = next(iter(view.evidence))
-    others = [
-        other.evidence[name]
-        for other in views
-        if not math.isclose(other.time, view.time, abs_tol=1e-4, rel_tol=0)
-        and other.direction @ view.direction > SAME_OBJECT_COSINE
-    ]
-    return (
-        min(max(view.evidence[name] - max(others), 0), MAX_DISAGREEMENT) if others else UNKNOWN_DISAGREEMENT
-    )

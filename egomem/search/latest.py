@@ -1,22 +1,36 @@
 """Find the thing, follow it forward, and keep looking after that until nothing later is likely."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
 
 from egomem.models.bundle import Models
 from egomem.search.calibration import SEEN
 from egomem.search.follow import FollowTarget
-from egomem.search.footage import Footage, Stretch
-from egomem.search.hunt import Hunt
-from egomem.search.views import Target, View
+from egomem.search.footage import Footage, Stretch, Times
+from egomem.search.hunt import PASS, Hunt, crowd_discount
+from egomem.search.views import Asked, View
 
 # Looks per question, and the chance of passing below which a region is not worth one.
-FIRST_LOOKS, FIRST_CHANCE = 18, 0.02
+FIRST_LOOKS, FIRST_CHANCE = 16, 1e-4
 MORE_LOOKS, MORE_CHANCE = 24, 0.3  # a long memory gets these while likely regions are left
-LATER_LOOKS, LATER_CHANCE = 6, 0.12
-FOLLOW_LOOKS, FOLLOW_CHANCE = 12, 0.1
+LATER_LOOKS, LATER_CHANCE = 5, 0.12
+FOLLOW_LOOKS, FOLLOW_CHANCE, FOLLOW_PASSES = 5, 0.03, 3
 EARLIER_LOOKS, EARLIER_CHANCE = 2, 0.3
 MAX_ROUNDS = 3
-ANCHORS = 3
+UNCHECKED_CHANCE = 0.6  # a later region as likely as this, left unchecked, makes the coverage incomplete
+
+# The first view that passes may be a look-alike, so unless it is this clear a few more are tried.
+CLEAR, COMPARED_LOOKS = 0.93, 6
+WORTHWHILE_GAIN = 1.5  # log-odds; without it those looks would all go to copies of the first view
+ANCHORS, ANCHOR_COSINE = 3, 0.8
+NEW_ANCHOR = 0.85
+# Following a wrong object for one more frame leaves the answer's place right. After a gap it does not.
+JUMP_FRAMES, JUMP_DISCOUNTS = (1.5, 4.0), (0.2, 0.7)
+
 SIGHTING_GAP_S = 10.0  # views further apart are separate sightings
 _TICK_S = 1e-3
 
@@ -27,52 +41,75 @@ class Trail:
     searched_all: bool
 
 
-def find_latest(footage: Footage, target: Target, models: Models) -> Trail:
-    hunt = Hunt(footage, target, Stretch())
-    for number in range(FIRST_LOOKS + MORE_LOOKS):
-        chance = FIRST_CHANCE if number < FIRST_LOOKS else MORE_CHANCE
-        if not hunt.look(Stretch(), chance, lateness=0.2) or hunt.confirmed():
-            break
+def find_latest(footage: Footage, target: Asked, models: Models) -> Trail:
+    hunt = Hunt(footage, target, Stretch(), lambda times: crowd_discount(footage.frames_after(times)))
+    _find_any(hunt)
     if not hunt.confirmed():
         return Trail(hunt.views, searched_all=hunt.best_chance(Stretch()) < MORE_CHANCE)
 
     followed: list[View] = []
+    rest = Stretch()
     for _ in range(MAX_ROUNDS):
-        for _ in range(LATER_LOOKS):
-            if not hunt.look(_after(hunt.confirmed() + followed), LATER_CHANCE, lateness=0.7):
-                break
-        latest = _after(hunt.confirmed() + followed)
-        anchors = _anchors(hunt.confirmed())
-        if anchors and not (followed and max(each.time for each in anchors) < latest.first - 2 * _TICK_S):
-            followed += _follow(footage, anchors, models)
-        if hunt.best_chance(_after(hunt.confirmed() + followed)) < MORE_CHANCE:
+        new = [view for view in hunt.confirmed() if view.time >= rest.first]
+        if not new:
             break
-    searched_all = hunt.best_chance(_after(hunt.confirmed() + followed)) < SEEN
+        anchors = _anchors(new)
+        followed += _follow(footage, anchors, target, models)
+        rest = _after(anchors + followed)
+        for _ in range(LATER_LOOKS):
+            if not hunt.look(_after(hunt.views + followed), LATER_CHANCE, lateness=0.7):
+                break
+    searched_all = hunt.best_chance(_after(hunt.views + followed)) < UNCHECKED_CHANCE
 
     for _ in range(EARLIER_LOOKS):
-        first = min((view.time for view in hunt.confirmed()), default=0)
+        first = min(view.time for view in hunt.confirmed())
         if not hunt.look(Stretch(last=first - SIGHTING_GAP_S), EARLIER_CHANCE, lateness=0.3):
             break
     return Trail(hunt.views + followed, searched_all)
 
 
-def _follow(footage: Footage, anchors: list[View], models: Models) -> list[View]:
-    stretch = Stretch(max(anchor.time for anchor in anchors) + _TICK_S)
-    hunt = Hunt(footage, FollowTarget(anchors, footage, models), stretch, discount_age=False)
-    for _ in range(FOLLOW_LOOKS):
-        if not hunt.look(_after(hunt.confirmed()), FOLLOW_CHANCE, lateness=0.8):
+def _find_any(hunt: Hunt) -> None:
+    for number in range(1, FIRST_LOOKS + MORE_LOOKS + 1):
+        best = max([PASS] + [view.log_odds + WORTHWHILE_GAIN for view in hunt.confirmed()])
+        view = hunt.look(Stretch(), FIRST_CHANCE if number <= FIRST_LOOKS else MORE_CHANCE, to_beat=best)
+        if view is None or view.confidence >= CLEAR or (number >= COMPARED_LOOKS and hunt.confirmed()):
+            return
+
+
+def _follow(footage: Footage, anchors: list[View], asked: Asked, models: Models) -> list[View]:
+    """The object turns and is carried about, so the last view of one pass is an anchor for the next."""
+    views: list[View] = []
+    ceiling = anchors[0].log_odds  # a view that is recognised by its likeness to others is no surer than they
+    for _ in range(FOLLOW_PASSES):
+        stretch = _after(anchors + views)
+        hunt = Hunt(
+            footage,
+            FollowTarget(anchors, asked, footage, models),
+            stretch,
+            partial(_jump_discount, footage, stretch.first),
+        )
+        for _ in range(FOLLOW_LOOKS):
+            if not hunt.look(_after(hunt.views), FOLLOW_CHANCE, lateness=0.8):
+                break
+        views += hunt.views
+        clear = [view for view in hunt.views if view.confidence >= NEW_ANCHOR]
+        if not clear:
             break
-    # A view that is recognised by its likeness to others is no surer than they are.
-    ceiling = max(anchor.log_odds for anchor in anchors)
-    return [replace(view, log_odds=min(view.log_odds, ceiling)) for view in hunt.views]
+        anchors = [*anchors, max(clear, key=lambda view: view.time)]
+    return [replace(view, log_odds=min(view.log_odds, ceiling)) for view in views]
+
+
+def _jump_discount(footage: Footage, last_seen: float, times: Times) -> NDArray[np.float64]:
+    between = footage.frames_after(np.array([last_seen])) - footage.frames_after(times)
+    return np.interp(between, JUMP_FRAMES, JUMP_DISCOUNTS) + crowd_discount(between)
 
 
 def _anchors(confirmed: list[View]) -> list[View]:
-    """The latest view, and the clearest ones."""
+    """The clearest view, and other clear ones of the same object."""
     by_clarity = sorted(confirmed, key=lambda view: -view.log_odds)
-    latest = sorted(by_clarity, key=lambda view: -view.time)[:1]
-    return list(dict.fromkeys(latest + by_clarity))[:ANCHORS]
+    return [view for view in by_clarity if view.direction @ by_clarity[0].direction > ANCHOR_COSINE][:ANCHORS]
 
 
 def _after(views: list[View]) -> Stretch:
-    return Stretch(max((view.time for view in views if view.confidence >= SEEN), default=-1e18) + _TICK_S)
+    """The time after the last confirmed view."""
+    return Stretch(max((view.time for view in views if view.confidence >= SEEN), default=-math.inf) + _TICK_S)

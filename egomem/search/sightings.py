@@ -14,7 +14,7 @@ from egomem.store.answers import save_answer_picture
 
 MAX_SIGHTINGS = 3
 MIN_GUESS = 0.03  # beside the best guess, others are listed down to this confidence
-LATER_GUESS = 0.4
+LATER_GUESS = 0.35
 PLACE_CONTEXT_S = 3.0  # a close-up of a table top names no room, but the moments around it may
 GUESSED_STARTS = {"file_date"}
 

@@ -1,15 +1,19 @@
 """A region that has been looked at, and what a search needs to know about the thing it looks for."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
+from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.records import Box, Floats, Pixels, Recording
 from egomem.search.calibration import probability
 from egomem.store.reader import RegionRows
 
+TIGHT_ZOOM = 1.1
+ENOUGH_DETAIL_PX = 100
 COLOUR_WEIGHT = 1.0  # of two regions' colour overlap, beside the cosine of their vectors
 
 
@@ -19,10 +23,14 @@ class View:
     offset_s: float
     time: float  # seconds since 1970
     box: Box
-    direction: Floats
+    vector: Floats
     colour: Floats
     evidence: dict[str, float] = field(default_factory=dict)
     log_odds: float = 0.0  # that it shows the thing
+
+    @cached_property
+    def direction(self) -> Floats:
+        return directions(self.vector)
 
     @property
     def confidence(self) -> float:
@@ -39,7 +47,28 @@ class Target(Protocol):
         """A score from stored vectors alone, cheap enough for thousands of regions."""
 
     def look(self, view: View, picture: Pixels) -> dict[str, float]:
-        """Evidence from the region's pixels. The first entry is the one that views are compared by."""
+        """Evidence from the region's pixels, by the names that its fitted weights have."""
+
+
+class Asked(Target, Protocol):
+    """What the user asked for."""
+
+    def suits(self, scene: Floats) -> float:
+        """The part of the log-odds that a crop's vector from `scenes` decides."""
+
+
+def scenes(crops: list[Pixels], models: Models) -> Floats:
+    """The scene model's vectors, less what any blurred crop has."""
+    return models.scene.embed_pictures(crops) - models.scene_background
+
+
+def identities(crops: list[Pixels], models: Models) -> Floats:
+    return unit(models.identity.embed_pictures(crops) - models.identity_background)
+
+
+def detail_of(area_px: Floats) -> Floats:
+    """The logarithm of a region's side in pixels. A smudge can look like anything."""
+    return np.log(np.sqrt(area_px).clip(1, ENOUGH_DETAIL_PX))
 
 
 def directions(vectors: Floats) -> Floats:

@@ -81,3 +81,9 @@ def test_once_the_models_are_cached_there_is_no_network_and_no_torch(walked, tmp
         command = ["strace", "-f", "--seccomp-bpf", "-e", "trace=socket,connect", "-o", trace, *command]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "seen seen False\n"
     assert not trace.exists() or "AF_INET" not in trace.read_text()
+
+
+def test_wordings_of_one_question_get_one_answer(walked):
+    wordings = "key", "WHERE ARE MY KEYS", "could you please tell me where i left my keys thanks"
+    first, *others = (walked.ask(words).sightings for words in wordings)
+    assert others == [first, first]

@@ -1,0 +1,53 @@
+"""The baseline for accuracy: one scene vector per frame, ranked by cosine, as Ultralytics' VisualAISearch does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.labelled import Case, Clips, Data
+from egomem import Memory, Recording
+from egomem.models.vocabulary import caption
+from egomem.records import Floats
+from egomem.search.footage import Stretch
+from egomem.search.question import parse_question
+
+
+@dataclass(frozen=True)
+class Match:
+    cosine: float
+    recording: Recording
+    offset_s: float
+
+
+def scene_vectors(data: Data, memory: Memory, stretch: Stretch) -> Iterator[tuple[Recording, float, Floats]]:
+    """Of every frame: where the memory keeps none, it is computed from the stored picture."""
+    footage = data.footage(memory, stretch)
+    for span in footage.spans:
+        for frame in footage.reader.frames(span):
+            scene = frame.scene
+            if scene is None:
+                scene = data.models.scene.embed_pictures([footage.picture(span.recording, frame.offset_s)])[0]
+            yield span.recording, frame.offset_s, scene
+
+
+def text_vector(data: Data, question: str) -> Floats:
+    return data.models.scene.embed_texts([caption(parse_question(question).thing)])[0]
+
+
+def ranked(data: Data, clips: Clips, case: Case) -> list[Match]:
+    if "reference" in case:
+        query = data.models.scene.embed_pictures([clips.reference(case)])[0]
+    else:
+        query = text_vector(data, case["question"])
+    frames = scene_vectors(data, clips.memory, clips.stretch(case))
+    matches = [Match(float(scene @ query), recording, offset_s) for recording, offset_s, scene in frames]
+    return sorted(matches, key=lambda match: -match.cosine)
+
+
+def best_threshold(present_right: list[float], absent: list[float]) -> float:
+    """Chosen with the answers known, which flatters the baseline."""
+    return max(
+        present_right + [np.inf],
+        key=lambda cut: sum(each >= cut for each in present_right) - sum(each >= cut for each in absent),
+    )

@@ -1,0 +1,26 @@
+"""The choices of `--quality`. docs/accuracy.md has the measurements behind them."""
+
+from dataclasses import dataclass
+
+from egomem.errors import InputError
+from egomem.sources.base import Sampling
+
+
+@dataclass(frozen=True)
+class Quality:
+    sampling: Sampling
+    tokens: int  # patches that the region model sees
+    regions: int  # kept per frame
+    tiled: bool = False  # also look at each half of the frame, enlarged
+
+
+QUALITIES = {
+    "balanced": Quality(Sampling(long_side_px=1280), tokens=432, regions=64),
+    "thorough": Quality(Sampling(long_side_px=1920, sharpest=True), tokens=576, regions=128, tiled=True),
+}
+
+
+def quality_named(name: str) -> Quality:
+    if name not in QUALITIES:
+        raise InputError(f"There is no quality {name!r}. Use one of: {', '.join(QUALITIES)}.")
+    return QUALITIES[name]
