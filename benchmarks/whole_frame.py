@@ -48,6 +48,6 @@ def ranked(data: Data, clips: Clips, case: Case) -> list[Match]:
 def best_threshold(present_right: list[float], absent: list[float]) -> float:
     """Chosen with the answers known, which flatters the baseline."""
     return max(
-        present_right + [np.inf],
+        [*present_right, np.inf],
         key=lambda cut: sum(each >= cut for each in present_right) - sum(each >= cut for each in absent),
     )

@@ -1,5 +1,6 @@
 """The values that cross module borders."""
 
+import math
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -16,6 +17,7 @@ Status = Literal["seen", "unsure", "not_seen"]
 
 REGION_DIMS = 256  # a direction, and in the last place a shift
 COLOUR_DIMS = 30
+EVERYTHING_S = ((0.0, math.inf),)
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,28 @@ class Recording:
     # through these points starts at (0, 0), and its last piece goes on for ever.
     pace: tuple[tuple[float, float], ...] = ()
     parts: tuple[str, ...] = field(default=(), hash=False, repr=False)  # the fingerprints of its photos
+    file_bytes: int = 0  # of a video, by which a cut-off copy of it is recognised
     stored_until_s: float | None = None  # the last committed frame, after which an ingest resumes
     frames: int = 0
     complete: bool = False
     erased_s: tuple[tuple[float, float], ...] = ()  # forgotten offsets, which an ingest leaves out
+
+    @property
+    def start_is_guess(self) -> bool:
+        return self.start_from in ("file_date", "chapter_guess")
+
+    @property
+    def forgotten(self) -> bool:
+        return self.erased_s == EVERYTHING_S
+
+    def is_erased(self, offset_s: float) -> bool:
+        return any(first_s <= offset_s <= last_s for first_s, last_s in self.erased_s)
+
+    def work_s(self, offset_s: float) -> float:
+        """How much ingesting up to an offset takes, in seconds of ordinary video."""
+        if self.parts:
+            return len(self.parts) * (offset_s / self.duration_s if self.duration_s else 1)
+        return min(self.elapsed_s(offset_s), 30 * offset_s)
 
     def elapsed_s(self, offset_s: float) -> float:
         return _along(self.pace, offset_s)
@@ -82,6 +102,8 @@ class Recording:
             "source": str(self.source),
             "start": _iso(self.start),
             "start_from": self.start_from,
+            "start_is_guess": self.start_is_guess,
+            "end": _iso(self.end),
             "duration_s": round(self.duration_s, 3),
             "size": list(self.size),
             "gps": list(self.gps) if self.gps else None,
@@ -128,6 +150,10 @@ class Span:
     recording: Recording
     first_s: float
     last_s: float
+
+    @property
+    def is_whole(self) -> bool:
+        return self.first_s <= 0 and self.last_s >= self.recording.duration_s
 
 
 @dataclass(frozen=True)
@@ -232,12 +258,42 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Retention:
+    """How much to keep. With neither set, everything."""
+
+    days: float | None = None
+    gigabytes: float | None = None
+
+
+@dataclass(frozen=True)
+class Health:
+    """What `egomem doctor` reports."""
+
+    path: Path
+    models: dict[str, bool]  # each one's name, and whether it is ready for use offline
+    device: str
+    recordings: int
+    pending: int
+    sources_offline: int
+    memory_bytes: int
+    models_bytes: int
+    free_bytes: int
+    retention: Retention
+    problems: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"path": str(self.path), "problems": list(self.problems)}
+
+
+@dataclass(frozen=True)
 class IngestReport:
     """What one call of `Memory.ingest` did."""
 
     added: tuple[Recording, ...] = ()
     known: tuple[Recording, ...] = ()  # already in the memory
     failures: tuple[str, ...] = ()  # one message per file
+    left_out: int = 0  # recordings that the user has forgotten
+    expired: tuple[Span, ...] = ()  # erased by the retention rule
 
     @property
     def recordings(self) -> list[Recording]:

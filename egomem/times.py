@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from egomem.errors import InputError
 
 MAX_CHARS = 100
+_UNIT_S = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1}
 YEARS = range(1971, 2200)
 
 
@@ -46,6 +47,24 @@ def parse_time(value: str | datetime, zone: tzinfo | None = None, now: datetime 
             "Write it like 2024-07-01T18:30, 'yesterday 18:00' or '2 hours ago'."
         )
     return time if time.tzinfo else time.replace(tzinfo=zone)
+
+
+def parse_duration(value: str | timedelta) -> timedelta:
+    """From text such as 30d, 2 weeks or -1h30m."""
+    if isinstance(value, timedelta):
+        return value
+    text = value.strip().lower()
+    part = (
+        r"(\d{1,6}(?:\.\d+)?) ?(w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?"
+    )
+    if len(text) > MAX_CHARS or not re.fullmatch(rf"[+-]?(?:{part})+", text):
+        raise InputError(
+            f"Cannot read {value[:MAX_CHARS]!r} as a length of time. Write it like 30d, 12h or 1h30m."
+        )
+    seconds = sum(float(number) * _UNIT_S[unit[0]] for number, unit in re.findall(part, text))
+    if seconds > len(YEARS) * 365 * _UNIT_S["d"]:
+        raise InputError(f"{value!r} is longer than any memory. Write it like 30d, 12h or 1h30m.")
+    return timedelta(seconds=-seconds if text[0] == "-" else seconds)
 
 
 def _read(text: str, now: datetime) -> datetime | None:

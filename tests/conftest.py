@@ -1,4 +1,6 @@
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -44,3 +46,20 @@ def data():
     if "EGOMEM_TEST_DATA" not in os.environ:
         pytest.skip("EGOMEM_TEST_DATA does not name a folder of real footage and camera files")
     return Path(os.environ["EGOMEM_TEST_DATA"])
+
+
+@pytest.fixture
+def ffmpeg(tmp_path):
+    """Makes a file in `tmp_path`: from a test pattern of that many seconds, or from another file."""
+    if not shutil.which("ffmpeg"):
+        pytest.skip("the ffmpeg program makes these files")
+
+    def make(name, source, options=""):
+        pattern = ["-f", "lavfi", "-i", f"testsrc2=s=320x180:r=10:d={source}", "-pix_fmt", "yuv420p"]
+        inputs = ["-i", source] if isinstance(source, Path) else pattern
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        command = ["ffmpeg", "-nostdin", "-v", "error", "-y", *inputs, *shlex.split(options), tmp_path / name]
+        subprocess.run(command, check=True)
+        return tmp_path / name
+
+    return make

@@ -17,8 +17,11 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 _MAIN, _MORE = "Remember and ask", "Look after the memory"
 app.command(rich_help_panel=_MAIN)(ingest.ingest)
 app.command(rich_help_panel=_MAIN)(ask.ask)
+app.command(rich_help_panel=_MAIN)(ingest.watch)
 app.command(rich_help_panel=_MAIN)(demo.demo)
 app.command("list", rich_help_panel=_MORE)(manage.list_recordings)
+for command in manage.retime, manage.forget, manage.retention, manage.doctor:
+    app.command(rich_help_panel=_MORE)(command)
 
 
 def _show_version(wanted: bool) -> None:

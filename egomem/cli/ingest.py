@@ -1,6 +1,7 @@
 """The commands that put footage into the memory."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -38,6 +39,15 @@ def ingest(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what was found, and store nothing.")
     ] = False,
+    speed: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="Real seconds per second of video: 10 for a 10x time-lapse."),
+    ] = None,
+    gpx: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A GPX track that says where the camera was.", readable=False),
+    ] = None,
+    again: Annotated[bool, typer.Option("--again", help="Bring back footage that was forgotten.")] = False,
     quality: QualityOption = "balanced",
     model: ModelOption = None,
     device: DeviceOption = "auto",
@@ -48,9 +58,14 @@ def ingest(
     began = time.monotonic()
     try:
         opened = open_memory(context, memory, model=model, device=device)
-        report = opened.ingest(paths, start=start, tz=tz, quality=quality, dry_run=dry_run)
+        report = opened.ingest(
+            paths, start=start, tz=tz, speed=speed, gpx=gpx, quality=quality, again=again, dry_run=dry_run
+        )
     except IngestError as error:
         report = error.report
+    except KeyboardInterrupt:
+        warn("Stopped. What was stored is kept, and the same command goes on from there.")
+        raise
     if as_json:
         say_json([recording.to_dict() for recording in report.recordings])
     elif not dry_run:
@@ -61,3 +76,28 @@ def ingest(
         warn(failure)
     if report.failures:
         raise typer.Exit(2)
+
+
+def watch(
+    context: typer.Context,
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="Where a phone or camera syncs to.", readable=False)
+    ],
+    settle: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long a file must stay unchanged.")
+    ] = 20,
+    tz: ZoneOption = None,
+    quality: QualityOption = "balanced",
+    model: ModelOption = None,
+    device: DeviceOption = "auto",
+    memory: MemoryOption = None,
+) -> None:
+    """Ingest what arrives in a folder, until Ctrl-C."""
+    opened = open_memory(context, memory, model=model, device=device)
+    if folder.is_dir():
+        warn(f"Watching {folder}. Stop with Ctrl-C.")
+    with suppress(KeyboardInterrupt):
+        for report in opened.watch(folder, tz=tz, quality=quality, settle_s=settle):
+            show_ingest(report)
+            for failure in report.failures:
+                warn(failure)

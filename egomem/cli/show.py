@@ -1,11 +1,12 @@
 """Answers and lists, as text."""
 
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from egomem.cli.console import say
 from egomem.cli.inline import show_picture
 from egomem.cli.wording import ago, clock, count, now, when
-from egomem.records import Answer, IngestReport, Recording, Sighting
+from egomem.records import Answer, IngestReport, Recording, Sighting, Span
 
 _PREPOSITIONS = {"stairway": "on", "balcony": "on", "street": "on", "bus or train": "on"}
 
@@ -55,7 +56,7 @@ def _show_evidence(sighting: Sighting, *, picture: bool = False) -> None:
     if sighting.gps:
         say(f"  The camera was at {sighting.gps[0]:.5f}, {sighting.gps[1]:.5f}.")
     if sighting.time_is_guess:
-        say("  That time is a guess from the file's date.")
+        say("  That time is a guess: the file does not say when it was shot. `egomem retime` corrects it.")
 
 
 def _show_caveats(answer: Answer, today: datetime) -> None:
@@ -71,18 +72,42 @@ def _show_caveats(answer: Answer, today: datetime) -> None:
 
 def show_recordings(recordings: list[Recording], *, stored: bool = True) -> None:
     zone = now().tzinfo
-    say(f"{'ID':12}  {'START':19}  {'FROM':9}  {'LENGTH':>8}  SOURCE")
+    say(f"{'ID':12}  {'START':19}  {'FROM':13}  {'LENGTH':>8}  SOURCE")
     for each in recordings:
         start = f"{each.start.astimezone(zone):%Y-%m-%d %H:%M:%S}"
         state = " (not fully ingested)" if stored and not each.complete else ""
-        say(f"{each.id:12}  {start}  {each.start_from:9}  {clock(each.duration_s):>8}  {each.source}{state}")
+        say(f"{each.id:12}  {start}  {each.start_from:13}  {clock(each.duration_s):>8}  {each.source}{state}")
 
 
-def show_ingest(report: IngestReport, took_s: float) -> None:
+def show_ingest(report: IngestReport, took_s: float | None = None) -> None:
     if report.added:
         show_recordings(sorted(report.added, key=lambda each: each.start))
         length = clock(sum(each.duration_s for each in report.added))
         frames = count(sum(each.frames for each in report.added), "frame")
-        say(f"Added {count(len(report.added), 'recording')} ({length}, {frames}) in {clock(took_s)}.")
+        took = "" if took_s is None else f" in {clock(took_s)}"
+        say(f"Added {count(len(report.added), 'recording')} ({length}, {frames}){took}.")
+    if guessed := sum(each.start_is_guess for each in report.added):
+        say(
+            f"The start of {count(guessed, 'recording')} is a guess. Correct it with: egomem retime ID --start TIME"
+        )
     if report.known:
         say(f"Skipped {count(len(report.known), 'recording')} that the memory already has.")
+    if report.left_out:
+        say(
+            f"Left out {count(report.left_out, 'recording')} that you had forgotten. --again brings footage back."
+        )
+    if report.expired:
+        say("The retention rule erased:")
+        show_spans(report.expired)
+
+
+def show_spans(spans: Iterable[Span], tell: Callable[[str], None] = say) -> None:
+    today = now()
+    for span in spans:
+        recording = span.recording
+        part = (
+            f"all {clock(span.last_s)}" if span.is_whole else f"{clock(span.first_s)} to {clock(span.last_s)}"
+        )
+        tell(
+            f"  {recording.id}  {recording.source}: {part}, from {when(recording.time_at(span.first_s), today).removeprefix('on ')}"
+        )

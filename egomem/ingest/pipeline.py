@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 
 from egomem.ingest.keyframes import to_keyframe
 from egomem.ingest.quality import Quality
@@ -26,30 +25,21 @@ def store_recording(
     writer: Writer,
     report: Callable[[float], None],
 ) -> Recording:
-    """`report` is told each offset that has been reached."""
+    """`report` is told how much of the recording's work is done."""
     writer.drop_uncommitted(recording)
     resume_s = recording.stored_until_s
     batch: list[Keyframe] = []
     committed_at = time.monotonic()
     with closing(read_ahead(source.frames(quality.sampling, resume_s or 0.0), FRAMES_AHEAD)) as frames:
         for frame in frames:
-            if resume_s is not None and frame.offset_s <= resume_s:
+            if (resume_s is not None and frame.offset_s <= resume_s) or recording.is_erased(frame.offset_s):
                 continue
             batch.append(to_keyframe(frame, models, quality))
-            report(frame.offset_s)
+            report(recording.work_s(frame.offset_s))
             if len(batch) >= MAX_BATCH or time.monotonic() - committed_at > COMMIT_EVERY_S:
-                recording = _commit(writer, recording, batch)
+                recording = writer.append(recording.id, batch)
                 batch, committed_at = [], time.monotonic()
-    return _commit(writer, replace(recording, complete=True), batch)
-
-
-def _commit(writer: Writer, recording: Recording, batch: list[Keyframe]) -> Recording:
-    if batch:
-        recording = replace(
-            recording,
-            stored_until_s=batch[-1].offset_s,
-            duration_s=max(recording.duration_s, batch[-1].offset_s),
-            frames=recording.frames + len(batch),
-        )
-    writer.append(recording, batch)
-    return recording
+    with writer.writing():
+        recording = writer.append(recording.id, batch)
+        duration_s = max(source.recording.duration_s, recording.stored_until_s or 0.0)
+        return writer.append(recording.id, [], complete=True, duration_s=duration_s)

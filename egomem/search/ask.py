@@ -1,5 +1,7 @@
 """Answer one question."""
 
+from datetime import UTC, datetime
+
 from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.records import Answer, Coverage, Recording, Reference, Subject
@@ -31,7 +33,7 @@ def answer(
     question: Question | None, references: list[Reference], stretch: Stretch, reader: Reader, models: Models
 ) -> Answer:
     footage = Footage(reader, stretch)
-    until = max(each.stored_until for each in reader.recordings if each.frames)
+    until = max((each.stored_until for each in reader.recordings if each.frames), default=datetime.now(UTC))
     pending = sum(_pending(recording, stretch) for recording in reader.recordings)
     thing = question.thing if question else None
     if not footage.spans:

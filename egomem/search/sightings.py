@@ -16,7 +16,6 @@ MAX_SIGHTINGS = 3
 MIN_GUESS = 0.03  # beside the best guess, others are listed down to this confidence
 LATER_GUESS = 0.35
 PLACE_CONTEXT_S = 3.0  # a close-up of a table top names no room, but the moments around it may
-GUESSED_STARTS = {"file_date"}
 
 # A sighting's start is traced back by stored vectors alone, which is only safe for a close likeness.
 TRACE_BACK_S, TRACE_LIKENESS = 120.0, 1.75
@@ -96,9 +95,9 @@ def _sighting(views: list[View], start_s: float, footage: Footage, models: Model
         box=last.box,
         image=save_answer_picture(footage.reader.folder, name, pictures.with_box(picture, last.box)),
         place=name_place(scenes or list(models.scene.embed_pictures([picture])), models),
-        gps=frame.gps or recording.gps,
+        gps=frame.gps,
         pose=frame.pose,
-        time_is_guess=recording.start_from in GUESSED_STARTS,
+        time_is_guess=recording.start_is_guess,
     )
 
 

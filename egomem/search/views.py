@@ -68,7 +68,7 @@ def identities(crops: list[Pixels], models: Models) -> Floats:
 
 def detail_of(area_px: Floats) -> Floats:
     """The logarithm of a region's side in pixels. A smudge can look like anything."""
-    return np.log(np.sqrt(area_px).clip(1, ENOUGH_DETAIL_PX))
+    return np.asarray(np.log(np.sqrt(area_px).clip(1, ENOUGH_DETAIL_PX)), np.float32)
 
 
 def directions(vectors: Floats) -> Floats:

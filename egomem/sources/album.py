@@ -13,8 +13,10 @@ from PIL import ExifTags, Image
 from egomem.errors import InputError
 from egomem.records import Frame, LatLon, Recording
 from egomem.sources.base import Sampling, combined, fingerprint
-from egomem.sources.clock import Start, plausible
+from egomem.sources.clock import Start, first_plausible, plausible
+from egomem.sources.names import time_in_name
 from egomem.sources.photo import open_photo, read_photo, upright_size
+from egomem.sources.track import position
 
 # Undated files written closer together than this were copied or exported, and their dates mean nothing.
 MIN_SHOT_GAP_S = 0.5
@@ -33,15 +35,24 @@ def probe_photo(path: Path, zone: tzinfo) -> Photo:
     identity = fingerprint(path)
     with open_photo(path) as image:
         size, exif = upright_size(image), image.getexif()
-        taken = _exif_time(exif, zone) or Start(
-            datetime.fromtimestamp(path.stat().st_mtime, zone), "file_date"
-        )
-    return Photo(path, identity, size, taken)
+        gps = _exif_position(exif)
+        taken = _exif_time(exif, zone)
+    named = time_in_name(path.stem)
+    named = named and (named.astimezone(zone) if named.tzinfo else named.replace(tzinfo=zone))
+    taken = taken or first_plausible((named, "name"))
+    return Photo(
+        path,
+        identity,
+        size,
+        taken or Start(datetime.fromtimestamp(path.stat().st_mtime, zone), "file_date"),
+        gps,
+    )
 
 
 class AlbumSource:
-    def __init__(self, source: Path, photos: list[Photo]) -> None:
-        self._photos, self._offsets_s = _in_order(photos)
+    def __init__(self, source: Path, photos: list[Photo], frame_interval_s: float | None) -> None:
+        """`frame_interval_s` is the time between photos that have no dates, if the user knows it."""
+        self._photos, self._offsets_s = _in_order(photos, frame_interval_s)
         first = self._photos[0]
         parts = tuple(photo.fingerprint for photo in self._photos)
         self.warnings: list[str] = []
@@ -75,7 +86,7 @@ class AlbumSource:
             raise InputError(self.warnings.pop())
 
 
-def _in_order(photos: list[Photo]) -> tuple[list[Photo], list[float]]:
+def _in_order(photos: list[Photo], frame_interval_s: float | None) -> tuple[list[Photo], list[float]]:
     """The photos as they were taken, and each one's offset."""
     by_name = sorted(photos, key=lambda photo: _natural(photo.path.name))
     by_time = sorted(by_name, key=lambda photo: photo.taken.time.timestamp())
@@ -83,9 +94,9 @@ def _in_order(photos: list[Photo]) -> tuple[list[Photo], list[float]]:
     if len(photos) > 1 and _any_undated(photos):
         gaps_s = [later - earlier for earlier, later in itertools.pairwise(offsets_s)]
         if all(photo.taken.evidence == "file_date" for photo in photos) and (
-            statistics.median(gaps_s) < MIN_SHOT_GAP_S
+            frame_interval_s or statistics.median(gaps_s) < MIN_SHOT_GAP_S
         ):
-            return by_name, [float(number) for number in range(len(photos))]
+            return by_name, [round(number * (frame_interval_s or 1.0), 6) for number in range(len(photos))]
         for number in range(1, len(offsets_s)):  # a guessed time must not make one photo hide another
             offsets_s[number] = max(offsets_s[number], offsets_s[number - 1] + 1)
     return by_time, [round(offset_s, 6) for offset_s in offsets_s]
@@ -97,6 +108,22 @@ def _any_undated(photos: list[Photo]) -> bool:
 
 def _natural(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
+
+
+def _exif_position(exif: Image.Exif) -> LatLon | None:
+    gps, tags = exif.get_ifd(ExifTags.IFD.GPSInfo), ExifTags.GPS
+    try:
+        latitude, longitude = (
+            sum(float(part) / 60**place for place, part in enumerate(gps[value]))
+            * (-1 if gps.get(side) in ("S", "W") else 1)
+            for value, side in (
+                (tags.GPSLatitude, tags.GPSLatitudeRef),
+                (tags.GPSLongitude, tags.GPSLongitudeRef),
+            )
+        )
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+        return None
+    return position(round(latitude, 7), round(longitude, 7))
 
 
 def _exif_time(exif: Image.Exif, zone: tzinfo) -> Start | None:

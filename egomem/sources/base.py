@@ -40,7 +40,7 @@ class Source(Protocol):
         """The sampled frames at and after `from_s`, in order."""
 
 
-def fingerprint(path: Path) -> str:
+def fingerprint(path: Path, first_bytes: int | None = None) -> str:
     """Identify a file by its size and by samples from all over it: hashing a whole card takes minutes."""
     try:
         status = path.stat()
@@ -48,12 +48,13 @@ def fingerprint(path: Path) -> str:
             raise InputError(f"{path}: this is not an ordinary file. Save it as one first.")
         if status.st_size == 0:
             raise InputError(f"{path}: the file is empty. Copy it from the camera again.")
-        digest = hashlib.sha256(str(status.st_size).encode())
-        last = max(0, status.st_size - _SAMPLE_BYTES)
+        size = first_bytes or status.st_size
+        digest = hashlib.sha256(str(size).encode())
+        last = max(0, size - _SAMPLE_BYTES)
         with path.open("rb") as file:
             for position in sorted({last * number // (_SAMPLES - 1) for number in range(_SAMPLES)}):
                 file.seek(position)
-                digest.update(file.read(_SAMPLE_BYTES))
+                digest.update(file.read(min(size, _SAMPLE_BYTES)))
     except OSError as error:
         raise unreadable(path, error) from error
     return digest.hexdigest()[:ID_CHARS]

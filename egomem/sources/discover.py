@@ -1,6 +1,7 @@
-"""Find the videos and photos under the paths that a user names."""
+"""Find the videos and photos under the paths that a user names, and leave out what cameras put beside them."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,9 +10,26 @@ from egomem.sources import photo
 from egomem.sources.base import unreadable
 
 VIDEO_SUFFIXES = {
-    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".mxf", ".ogv"),
+    *(
+        ".mp4",
+        ".m4v",
+        ".mov",
+        ".3gp",
+        ".mkv",
+        ".webm",
+        ".avi",
+        ".wmv",
+        ".flv",
+        ".mxf",
+        ".ogv",
+        ".insv",
+        ".360",
+    ),
     *(".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"),
+    *(".lrv", ".lrf"),
 }
+SIDECAR_SUFFIXES = {".thm", ".scr", ".srt", ".gpx", ".xml", ".xmp", ".aae", ".wav", ".bin"}
+SKIPPED_FOLDERS = {"$recycle.bin", "system volume information", "@eadir", "__macosx", "thmbnl", "thumbnails"}
 
 
 @dataclass
@@ -20,10 +38,17 @@ class Found:
     albums: dict[Path, list[Path]] = field(default_factory=dict)  # a folder, or a photo named on its own
     failures: list[str] = field(default_factory=list)
 
+    @property
+    def files(self) -> list[Path]:
+        return [*self.videos, *(file for files in self.albums.values() for file in files)]
+
 
 def discover(paths: Iterable[Path]) -> Found:
     found = Found()
-    for path in dict.fromkeys(Path(os.path.normpath(path.expanduser().absolute())) for path in paths):
+    named = list(dict.fromkeys(Path(os.path.normpath(path.expanduser().absolute())) for path in paths))
+    # A shell's card/* names the sidecars too. One that is named alone gets its error.
+    wanted = [path for path in named if not _is_sidecar(path)] or named
+    for path in wanted:
         if os.path.isdir(path):  # noqa: PTH112 (unlike Path.is_dir, it raises nothing)
             if not _add_tree(found, path):
                 found.failures.append(f"{path}: there are no videos or photos in this folder. Name another.")
@@ -31,7 +56,12 @@ def discover(paths: Iterable[Path]) -> Found:
             found.albums[path] = [path]
         else:
             found.videos.append(path)
-    found.videos = list(dict.fromkeys(found.videos))
+    originals = {_recording_name(path) for path in found.videos if not _is_proxy(path)}
+    found.videos = [
+        path
+        for path in dict.fromkeys(found.videos)
+        if not (_is_proxy(path) and _recording_name(path) in originals)
+    ]
     return found
 
 
@@ -41,8 +71,13 @@ def _add_tree(found: Found, root: Path) -> bool:
 
     any_media = False
     for folder, subfolders, names in os.walk(root, onerror=failed):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        files = [Path(folder, name) for name in sorted(names) if not name.startswith(".")]
+        if "memory.json" in names and "tables" in subfolders:  # a memory's own answer pictures
+            subfolders.clear()
+            continue
+        subfolders[:] = sorted(
+            name for name in subfolders if name[0] != "." and name.lower() not in SKIPPED_FOLDERS
+        )
+        files = [Path(folder, name) for name in sorted(names) if name[0] != "."]
         videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
         photos = [file for file in files if file.suffix.lower() in photo.SUFFIXES]
         found.videos += videos
@@ -50,3 +85,24 @@ def _add_tree(found: Found, root: Path) -> bool:
             found.albums[Path(folder)] = photos
         any_media = any_media or bool(videos or photos)
     return any_media
+
+
+def _is_sidecar(path: Path) -> bool:
+    return path.name.startswith("._") or path.suffix.lower() in SIDECAR_SUFFIXES
+
+
+def _is_proxy(path: Path) -> bool:
+    """GoPro's .LRV, DJI's .LRF, Insta360's LRV_ and Sony's SUB folder hold small copies."""
+    return (
+        path.suffix.lower() in (".lrv", ".lrf")
+        or "LRV_" in path.name
+        or path.parts[-3:-1] == ("M4ROOT", "SUB")
+    )
+
+
+def _recording_name(path: Path) -> tuple[Path, str]:
+    """What a proxy has in common with its original."""
+    if path.parts[-3:-2] == ("M4ROOT",):
+        return path.parents[1], re.sub(r"S\d\d$", "", path.stem)
+    stem = re.sub(r"^G[LHXS](?=\d{6}$)", "G", path.stem.upper())
+    return path.parent, re.sub(r"(?:LRV|VID)_(\d{8}_\d{6})_\d\d", r"\1", stem)

@@ -1,20 +1,34 @@
 """Read one photo, upright."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+import pillow_heif
+from PIL import ExifTags, Image
 
 from egomem.errors import InputError
 from egomem.records import Pixels
 from egomem.sources.base import Sampling, unreadable
 
 MAX_PHOTO_PX = 210_000_000  # above a 200-megapixel phone camera
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif"}
-_FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "GIF"]
+SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif"}
+_HEIF_HEADER_BYTES = 16_384
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "HEIF", "GIF"]
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False)
 
 
 @contextmanager
@@ -40,14 +54,23 @@ def open_photo(path: Path) -> Iterator[Image.Image]:
 
 
 def upright_size(image: Image.Image) -> tuple[int, int]:
-    turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-    return image.size[::-1] if turned else image.size
+    return image.size[::-1] if _orientation(image) in (5, 6, 7, 8) else image.size
+
+
+def _orientation(image: Image.Image) -> int | None:
+    if image.format != "HEIF":
+        return image.getexif().get(ExifTags.Base.Orientation)
+    # The decoder has applied the file's own turn. EXIF usually repeats that, but may be the only one.
+    with Path(getattr(image, "filename", "")).open("rb") as file:
+        turned = re.search(rb"irot[\x01-\x03]|imir", file.read(_HEIF_HEADER_BYTES))
+    return None if turned else image.info.get("original_orientation")
 
 
 def read_photo(path: Path, sampling: Sampling) -> Pixels:
     with open_photo(path) as opened:
         opened.draft("RGB", sampling.fitted(*opened.size))  # a JPEG then decodes at a fraction of its size
-        image = ImageOps.exif_transpose(opened)
+        turn = _TURNS.get(_orientation(opened) or 1)
+        image = opened if turn is None else opened.transpose(turn)
         if image.mode.startswith("I"):  # 16-bit grey, which converting would clip to white
             values = np.asarray(image, np.float32)
             image = Image.fromarray((values * (255 / max(values.max(), 255))).astype(np.uint8))

@@ -1,73 +1,99 @@
 """From paths to sources with their clocks, without decoding more than a frame of each."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime
 from pathlib import Path
 
 from egomem.errors import InputError
-from egomem.records import Recording
+from egomem.records import Frame, Recording
+from egomem.sources import chapters
 from egomem.sources.album import AlbumSource, Photo, probe_photo
-from egomem.sources.base import Source
-from egomem.sources.clock import video_start
+from egomem.sources.base import Sampling, Source, unreadable
+from egomem.sources.describe import Hints, describe_video
 from egomem.sources.discover import discover
-from egomem.sources.video import VideoSource, probe_video
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the user says about the footage."""
-
-    zone: tzinfo
-    start: datetime | None = None
+from egomem.sources.names import gopro_chapter
+from egomem.sources.track import Track
+from egomem.sources.video import VideoFile, probe_video
 
 
 @dataclass
 class Survey:
     sources: list[Source] = field(default_factory=list)
     known: list[Recording] = field(default_factory=list)  # that hold some of the photos already
+    corrected: list[Recording] = field(default_factory=list)  # remembered chapters whose start is now known
     failures: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def trying(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.failures.append(str(error))
+        except OSError as error:
+            self.failures.append(str(unreadable(path, error)))
 
 
 def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> Survey:
     found = discover(paths)
     result = Survey(failures=found.failures)
+    photo_names = {file.with_suffix("") for files in found.albums.values() for file in files}
     for path in found.videos:
-        try:
+        with result.trying(path):
             file = probe_video(path)
-        except InputError as error:
-            result.failures.append(str(error))
-            continue
-        start = video_start(file, hints.zone)
-        recording = Recording(file.fingerprint, path, start.time, start.evidence, file.duration_s, file.size)
-        result.sources.append(VideoSource(file, recording))
+            if not (file.is_live_photo and path.with_suffix("") in photo_names):
+                result.sources.append(describe_video(file, hints))
+    _join_chapters(result, hints, remembered)
+
     owners = {part: recording for recording in remembered for part in recording.parts}
     for source, files in found.albums.items():
-        _add_albums(result, source, _probe_photos(result, files, hints.zone), owners)
+        photos: dict[str, Photo] = {}
+        for path in files:
+            with result.trying(path):
+                photo = probe_photo(path, hints.zone)
+                photos.setdefault(photo.fingerprint, photo)
+        _add_albums(result, source, list(photos.values()), hints, owners)
+
     if hints.start:
         _set_start(result.sources, hints.start)
+    if hints.log:
+        result.sources = [_Logged(source, hints.log) for source in result.sources]
     return result
 
 
-def _probe_photos(result: Survey, files: list[Path], zone: tzinfo) -> list[Photo]:
-    photos: dict[str, Photo] = {}
-    for file in files:
-        try:
-            photo = probe_photo(file, zone)
-            photos.setdefault(photo.fingerprint, photo)
-        except InputError as error:
-            result.failures.append(str(error))
-    return list(photos.values())
+def _join_chapters(result: Survey, hints: Hints, remembered: list[Recording]) -> None:
+    """Earlier chapters count whether they are being ingested, lie beside these, or are remembered."""
+    named = {source.recording.source: source.recording for source in result.sources}
+    beside: dict[Path, VideoFile] = {}
+    for path in {each for later in named for each in chapters.earlier_chapter_files(later)} - named.keys():
+        with suppress(InputError):
+            beside[path] = probe_video(path)
+    new = [*named.values(), *(describe_video(file, hints).recording for file in beside.values())]
+    new = chapters.told_apart(new, remembered)
+    ids = {recording.id for recording in new}
+    old = [recording for recording in remembered if recording.id not in ids]
+    joined = chapters.continued(new + old)
+    for source, recording in zip(result.sources, joined, strict=False):
+        source.recording = recording
+    by_id = {recording.id: recording for recording in joined}
+    result.corrected = [
+        by_id[recording.id]
+        for recording in remembered
+        if recording.start_from == "chapter_guess" and not by_id[recording.id].start_is_guess
+    ]
 
 
-def _add_albums(result: Survey, source: Path, photos: list[Photo], owners: dict[str, Recording]) -> None:
+def _add_albums(
+    result: Survey, source: Path, photos: list[Photo], hints: Hints, owners: dict[str, Recording]
+) -> None:
     """A folder that has grown since it was ingested gives a new recording, of its new photos only."""
     groups: dict[str | None, list[Photo]] = defaultdict(list)
     for photo in photos:
         groups[owners[photo.fingerprint].id if photo.fingerprint in owners else None].append(photo)
     for owner_id, group in groups.items():
-        album = AlbumSource(source, group)
+        album = AlbumSource(source, group, hints.speed)
         if owner_id in (None, album.recording.id):
             result.sources.append(album)
             owners.update(dict.fromkeys(album.recording.parts, album.recording))
@@ -76,10 +102,40 @@ def _add_albums(result: Survey, source: Path, photos: list[Photo], owners: dict[
 
 
 def _set_start(sources: list[Source], start: datetime) -> None:
-    if len({source.recording.id for source in sources}) > 1:
+    """The chapters of one recording move together."""
+    recordings = [source.recording for source in sources]
+    wholes = {
+        chapter.recording if (chapter := gopro_chapter(each.source.stem)) else each.id for each in recordings
+    }
+    if len(wholes) > 1:
         raise InputError(
-            f"--start gives the start of one recording, and there are {len(sources)} here. "
-            "Ingest them one at a time."
+            f"--start gives the start of one recording, and there are {len(wholes)} here. Ingest them one at "
+            "a time, or ingest them all and then correct the camera's clock with: egomem retime FOLDER --shift"
         )
     for source in sources:
-        source.recording = replace(source.recording, start=start, start_from="user")
+        later = source.recording.start.astimezone(UTC) - min(
+            each.start.astimezone(UTC) for each in recordings
+        )
+        moved = (start.astimezone(UTC) + later).astimezone(start.tzinfo)
+        source.recording = replace(source.recording, start=moved, start_from="user")
+
+
+class _Logged:
+    """A source whose positions come from a separate log, matched by the clock."""
+
+    def __init__(self, source: Source, log: Track) -> None:
+        self._source, self._log, self.warnings = source, log, source.warnings
+        recording = source.recording
+        first = log.first_between(recording.start.timestamp(), recording.end.timestamp())
+        self.recording = replace(recording, gps=first or recording.gps)
+        if first is None:
+            self.warnings.append(
+                f"{recording.source}: the GPX track has no point near {recording.start:%Y-%m-%d %H:%M %z}. "
+                "If the camera's clock is wrong, give --tz or --start."
+            )
+
+    def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
+        for frame in self._source.frames(sampling, from_s):
+            yield replace(
+                frame, gps=self._log.at(self.recording.time_at(frame.offset_s).timestamp()) or frame.gps
+            )

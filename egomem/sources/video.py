@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,12 @@ from typing import Any
 import av
 
 from egomem.errors import InputError
-from egomem.records import Frame, Recording
+from egomem.records import Frame, LatLon, Recording
+from egomem.sources.avchd import avchd_time
 from egomem.sources.base import Sampling, fingerprint, unreadable
 from egomem.sources.decoding import Decoder, frame_rate
 from egomem.sources.picture import to_pixels, upright_size
+from egomem.sources.track import Track
 
 MAX_FRAME_PX = 12_000 * 6_000  # above 11K 360-degree video
 MISSING_S = 1.0  # a file that ends this much before its header says was cut off
@@ -33,6 +36,16 @@ class VideoFile:
     tags: dict[str, str]
     first_pts: int | None
     interlaced: bool
+    fps: float
+    size_bytes: int
+    modified_s: float
+    has_sound: bool
+    is_gopro: bool
+    stream_time: datetime | None  # a date inside the picture stream
+
+    @property
+    def is_live_photo(self) -> bool:
+        return "com.apple.quicktime.content.identifier" in self.tags
 
 
 @contextmanager
@@ -67,21 +80,40 @@ def probe_video(path: Path) -> VideoFile:
                 f"{path}: its frames are {stream.width}x{stream.height}, over the limit of "
                 f"{MAX_FRAME_PX // 10**6} megapixels. Export a smaller copy."
             )
-        first = _first_frame(path, container, stream)
+        first, stream_time = _first_frame(path, container, stream)
         tags = {name.lower(): value for name, value in (stream.metadata | container.metadata).items()}
         size = upright_size(first, _pixel_aspect(stream))
         first_pts = None if container.format.name in ("h264", "hevc") else first.pts
         duration_s = float(stream.duration * stream.time_base) if stream.duration else None
         if duration_s is None and container.duration:
             duration_s = container.duration / av.time_base
+        fps = float(stream.guessed_rate or frame_rate(stream))
+        has_sound = bool(container.streams.audio)
+        is_gopro = any("GoPro" in each.metadata.get("handler_name", "") for each in container.streams)
     if not duration_s or first_pts is None:
         duration_s = _measured_duration_s(path, first_pts)
-    return VideoFile(path, identity, duration_s, size, tags, first_pts, bool(first.interlaced_frame))
+    status = path.stat()
+    return VideoFile(
+        path=path,
+        fingerprint=identity,
+        duration_s=duration_s,
+        size=size,
+        tags=tags,
+        first_pts=first_pts,
+        interlaced=bool(first.interlaced_frame),
+        fps=fps,
+        size_bytes=status.st_size,
+        modified_s=status.st_mtime,
+        has_sound=has_sound,
+        is_gopro=is_gopro,
+        stream_time=stream_time,
+    )
 
 
 class VideoSource:
-    def __init__(self, file: VideoFile, recording: Recording) -> None:
-        self._file = file
+    def __init__(self, file: VideoFile, recording: Recording, track: Track, position: LatLon | None) -> None:
+        """`position` is for a camera that notes one place for the whole video."""
+        self._file, self._track, self._position = file, track, position
         self.recording = recording
         self.warnings: list[str] = []
 
@@ -97,12 +129,14 @@ class VideoSource:
                 keys=not file.interlaced,  # there a keyframe can be a single field
                 sharpest=sampling.sharpest,
             ):
-                yield Frame(timed.offset_s, to_pixels(timed.frame, _pixel_aspect(stream), sampling))
+                pixels = to_pixels(timed.frame, _pixel_aspect(stream), sampling)
+                yield Frame(timed.offset_s, pixels, self._track.at(timed.offset_s) or self._position)
         if decoder.read_until_s < file.duration_s - MISSING_S:
             self.warnings.append(
                 f"{file.path}: the file is cut off: {decoder.read_until_s:.0f} s of {file.duration_s:.0f} s "
                 "could be read. If the camera still has it, copy it again."
             )
+            self.recording = replace(self.recording, duration_s=decoder.read_until_s)
         elif decoder.errors:
             self.warnings.append(f"{file.path}: some frames are damaged and were left out.")
 
@@ -112,11 +146,15 @@ def _pixel_aspect(stream: Any) -> Fraction:
     return aspect if Fraction(1, 4) <= aspect <= 4 else Fraction(1)
 
 
-def _first_frame(path: Path, container: Any, stream: Any) -> Any:
+def _first_frame(path: Path, container: Any, stream: Any) -> tuple[Any, datetime | None]:
+    stream_time = None
     for _, packet in zip(range(_PROBE_PACKETS), container.demux(stream), strict=False):
+        stream_time = stream_time or (
+            avchd_time(bytes(packet)) if container.format.name == "mpegts" else None
+        )
         try:
             if frames := packet.decode():
-                return frames[0]
+                return frames[0], stream_time
         except av.InvalidDataError:
             continue
     raise InputError(f"{path}: none of its frames can be decoded. Copy it from the camera again.")

@@ -2,4 +2,6 @@
 
 import os
 
-os.environ.setdefault("LANCE_LOG", "error")  # it would log routine notices to the terminal
+# They would log advice, and errors that egomem explains itself, to the terminal.
+os.environ.setdefault("LANCE_LOG", "off")
+os.environ.setdefault("LANCEDB_LOG", "off")

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,19 @@ from typing import Any
 from filelock import FileLock
 
 from egomem.errors import EgomemError, StoreError
-from egomem.records import ModelNames
+from egomem.records import ModelNames, Retention
 
 FORMAT = 1
 _OWN_ENTRIES = {"locks", "tables", "answers", "memory.json", "memory.partial"}
+
+
+def size_of(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):  # another process may be tidying up
+                total += Path(parent, name).stat().st_size
+    return total
 
 
 class Folder:
@@ -23,6 +32,7 @@ class Folder:
         self.path = path
         self.tables = path / "tables"
         self.answers = path / "answers"
+        self.erasing = path / "erasing"
         self._stamp = path / "memory.json"
         self._locks: dict[str, FileLock] = {}
 
@@ -33,6 +43,7 @@ class Folder:
             newer = stamp["format"] > FORMAT
             if not newer:
                 ModelNames(**stamp["models"])
+                Retention(**stamp.get("retention", {}))
         except FileNotFoundError:
             return None
         except OSError as error:
@@ -54,6 +65,9 @@ class Folder:
         stamp = self.stamp()
         return ModelNames(**stamp["models"]) if stamp else None
 
+    def retention(self) -> Retention:
+        return Retention(**(self.stamp() or {}).get("retention", {}))
+
     def check_usable(self) -> None:
         """Refuse to make a memory of a folder that holds something else: it would be made private."""
         if self.stamp() is None and self.path.is_dir():
@@ -72,8 +86,11 @@ class Folder:
         except PermissionError:  # FAT drives have no permissions
             return
 
-    def write_stamp(self, models: ModelNames, **settings: Any) -> None:
-        stamp = (self.stamp() or {}) | {"format": FORMAT, "models": asdict(models)} | settings
+    def write_stamp(self, models: ModelNames) -> None:
+        self.update_stamp(format=FORMAT, models=asdict(models))
+
+    def update_stamp(self, **entries: Any) -> None:
+        stamp = (self.stamp() or {}) | entries
         partial = self._stamp.with_suffix(".partial")
         with partial.open("w", encoding="utf-8") as file:
             json.dump(stamp, file, indent=2)
@@ -86,7 +103,7 @@ class Folder:
         return self._locks.setdefault(name, FileLock(self.path / "locks" / name))
 
     def size_bytes(self) -> int:
-        return sum(path.stat().st_size for path in self.path.rglob("*") if path.is_file())
+        return size_of(self.path)
 
     @contextmanager
     def explaining(self, action: str) -> Iterator[None]:
@@ -102,5 +119,5 @@ class Folder:
                 advice = "it is read-only or another user's. Change its permissions, or name another folder"
             else:
                 cause = re.split(r", (?:location: )?/|\n", str(error))[0]
-                advice = f"{cause}. If it is damaged, restore it from a backup or start a new memory"
+                advice = f"{cause}. `egomem doctor` looks for damage"
             raise StoreError(f"{self.path}: cannot {action} the memory: {advice}.") from error

@@ -1,19 +1,23 @@
 """Reads from the tables, through pylance, which starts in a quarter of the time that LanceDB takes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import lance
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from egomem.errors import StoreError
 from egomem.records import COLOUR_DIMS, REGION_DIMS, Floats, LatLon, Pose, Recording, Span
 from egomem.store import schema
 from egomem.store.folder import Folder
+
+Result = TypeVar("Result")
 
 _REGION_COLUMNS = ["recording_id", "offset_s", "box", "vector", "colour"]
 
@@ -65,6 +69,10 @@ class Reader:
     @cached_property
     def recordings(self) -> list[Recording]:
         """Oldest first."""
+        return [each for each in self.with_forgotten if not each.forgotten]
+
+    @cached_property
+    def with_forgotten(self) -> list[Recording]:
         if self.folder.stamp() is None:
             return []
         with self.folder.explaining("read"):
@@ -113,6 +121,14 @@ class Reader:
         ]
         return sorted(frames, key=lambda frame: frame.offset_s)
 
+    def frame_times(self) -> Iterator[float]:
+        """Of every stored frame, in seconds since 1970."""
+        by_id = {recording.id: recording for recording in self.recordings}
+        for batch in self._frames.to_batches(["recording_id", "offset_s"]):
+            for recording_id, offset_s in zip(*batch.to_pydict().values(), strict=True):
+                if recording := by_id.get(recording_id):
+                    yield recording.time_at(offset_s).timestamp()
+
     def picture(self, recording: Recording, offset_s: float) -> bytes:
         found = self._frames.to_table(
             ["webp"], filter=_within([Span(recording, offset_s, offset_s)]), limit=1
@@ -120,6 +136,14 @@ class Reader:
         if not len(found):
             raise ValueError(f"a frame of {recording.source.name} is missing")
         return bytes(found["webp"][0].as_py())
+
+
+def consistently(folder: Folder, job: Callable[[Reader], Result]) -> Result:
+    """Run a job that reads. Readers hold no lock, so a writer that tidies up can remove a file under one."""
+    with suppress(StoreError), folder.explaining("read"):
+        return job(Reader(folder))
+    with folder.explaining("read"), folder.lock():
+        return job(Reader(folder))
 
 
 def _within(spans: Sequence[Span]) -> str:

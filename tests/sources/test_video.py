@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from egomem.sources.base import Sampling
-from egomem.sources.survey import Hints, survey
+from egomem.sources.describe import Hints
+from egomem.sources.survey import survey
 from tests.footage import write_video
 
 SAMPLING = Sampling(long_side_px=160)

@@ -1,0 +1,23 @@
+"""Read the text files that come beside footage, however they were saved."""
+
+import codecs
+from pathlib import Path
+
+from egomem.errors import InputError
+from egomem.sources.base import unreadable
+
+MAX_TEXT_MB = 200  # an hour of DJI subtitles at 60 frames a second is about 70
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_TEXT_MB * 10**6 + 1)
+    except OSError as error:
+        raise unreadable(path, error) from error
+    if len(data) > MAX_TEXT_MB * 10**6:
+        raise InputError(f"{path}: the file is over the limit of {MAX_TEXT_MB} MB. Split it.")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # Only digits and keywords are read from these files, so a letter in another encoding can be lost.
+    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,49 @@
+"""Look for damage in a memory."""
+
+import stat
+import sys
+
+from egomem import pictures
+from egomem.errors import StoreError
+from egomem.records import Recording, Span
+from egomem.store.folder import Folder
+from egomem.store.reader import Reader
+
+PICTURES_TRIED = 20  # per recording, spread over it
+
+
+def find_damage(folder: Folder) -> list[str]:
+    """One sentence for each problem, with its remedy."""
+    if folder.stamp() is None:
+        return []
+    reader, problems = Reader(folder), []
+    if sys.platform != "win32" and folder.path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        problems.append(f"Other users can open {folder.path}. The next ingest makes it private again.")
+    if folder.erasing.exists():
+        problems.append("An erasure has not finished. The next ingest or forget completes it.")
+    try:
+        recordings = reader.recordings
+    except StoreError as error:
+        return [*problems, str(error)]
+    for recording in recordings:
+        if recording.stored_until_s is not None and (fault := _fault(reader, recording)):
+            problems.append(
+                f"{recording.source} ({recording.id}): {fault}. Restore the memory from a backup, "
+                "or ingest the footage into a new one."
+            )
+    return problems
+
+
+def _fault(reader: Reader, recording: Recording) -> str | None:
+    try:
+        offsets_s = [
+            frame.offset_s for frame in reader.frames(Span(recording, 0, recording.stored_until_s or 0))
+        ]
+        if not len(offsets_s) == len(set(offsets_s)) == recording.frames:
+            return f"{len(offsets_s)} frames are stored where {recording.frames} should be"
+        for offset_s in offsets_s[:: max(1, len(offsets_s) // PICTURES_TRIED)]:
+            pictures.decode(reader.picture(recording, offset_s))
+            reader.regions(Span(recording, offset_s, offset_s))
+    except (OSError, ValueError, RuntimeError):
+        return "some of its stored data cannot be read"
+    return None

@@ -1,0 +1,59 @@
+"""Keep the tables quick to read: merge small files, build and refresh indexes, and remove old versions."""
+
+import warnings
+from datetime import timedelta
+
+from lancedb.index import BTree, IvfRq
+
+from egomem.store import schema
+from egomem.store.writer import Writer
+
+MAX_SMALL_FILES = 64  # each commit adds one, and every read opens them all
+# Bounded, so that erasing a minute or merging a few commits never rewrites more than a few hundred megabytes.
+ROWS_PER_FILE = {"recordings": 2**20, "frames": 2**11, "regions": 2**17}
+ROWS_PER_STEP = {"recordings": 2**10, "frames": 2**7, "regions": 2**13}  # held in memory while rewriting
+# A quarter of an hour of footage. Below it, reading every vector is as quick as an index.
+MIN_INDEXED_ROWS = 100_000
+ROWS_PER_PARTITION = 8192
+
+
+def is_untidy(writer: Writer) -> bool:
+    with writer.writing():
+        return len(writer.table("recordings").list_versions()) > MAX_SMALL_FILES
+
+
+def tidy(writer: Writer, *, erase: bool = False) -> None:
+    """With `erase`, no byte of a deleted row is left, in a data file, an old version or an index."""
+    with writer.writing(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "optimize.cleanup_older_than=0")
+        for name in schema.TABLES:
+            table = writer.table(name)
+            for index in table.list_indices() if erase else ():
+                table.drop_index(index.name)
+            options = {
+                "target_rows_per_fragment": ROWS_PER_FILE[name],
+                "batch_size": ROWS_PER_STEP[name],
+                "num_threads": 1,
+            }
+            # Readers hold no lock, and start again when a file goes from under them.
+            table.optimize(
+                cleanup_older_than=timedelta(0),
+                delete_unverified=True,
+                compaction_options=options | ({"materialize_deletions_threshold": 0.0} if erase else {}),
+            )
+        _index(writer)
+
+
+def _index(writer: Writer) -> None:
+    regions = writer.table("regions")
+    rows = regions.count_rows()
+    if rows < MIN_INDEXED_ROWS:
+        return
+    for table in regions, writer.table("frames"):
+        indexed = {column for index in table.list_indices() for column in index.columns}
+        for column in {"recording_id", "offset_s"} - indexed:
+            table.create_index(column, config=BTree())
+    if not any("vector" in index.columns for index in regions.list_indices()):
+        regions.create_index(
+            "vector", config=IvfRq(distance_type="dot", target_partition_size=ROWS_PER_PARTITION)
+        )
