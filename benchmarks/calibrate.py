@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[1]
 # Footage is what egomem is for; the photos keep the fit from suiting only these clips.
 SHARES = {"footage": 0.6, "photos": 0.1, "belongings": 0.1, "instances": 0.2}
 # No labelled question has a look-alike in another colour, so this weight is set, not fitted.
-FIXED = {"wrong_colour": -1.5}
+FIXED = {"wrong_colour": -2.0}
 RIDGE = 0.002
 SOFTNESS = 0.25  # of the maximum over a bag, in log-odds
 

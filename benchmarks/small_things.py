@@ -18,7 +18,7 @@ from PIL import Image
 from benchmarks.evidence import PHOTO_CLASSES
 from benchmarks.labelled import Data
 from egomem import pictures
-from egomem.ingest.keyframes import to_keyframe
+from egomem.ingest.keyframes import to_keyframes
 from egomem.ingest.quality import QUALITIES, Quality
 from egomem.models.runtime import resized
 from egomem.records import Frame, Keyframe, Pixels
@@ -90,7 +90,7 @@ def curve(data: Data, scenes: list[Scene], quality: Quality) -> str:
     results, sizes = defaultdict(list), []
     for scene in scenes:
         pixels = resized(scene.pixels, *quality.sampling.fitted(*scene.pixels.shape[1::-1]))
-        keyframe = to_keyframe(Frame(0, pixels), data.models, quality)
+        (keyframe,) = to_keyframes([Frame(0, pixels)], [False], data.models, quality)
         sizes.append(len(keyframe.webp))
         for name, box in scene.objects:
             in_bin = results[int(np.digitize(np.sqrt(pictures.areas(box) * 1920 * 1080), SIDES_PX))]

@@ -1,9 +1,15 @@
 """Boxes and crops."""
 
+import io
+from typing import Literal
+
 import cv2
 import numpy as np
+from PIL import Image
 
 from egomem.records import Box, Floats, Pixels
+
+WEBP_EFFORT = 2  # of 6: half the time of the usual 4, for 5% more bytes
 
 
 def overlaps(first_xyxy: Floats, second_xyxy: Floats) -> Floats:
@@ -33,9 +39,10 @@ def crop(picture: Pixels, box: Box, zoom_out: float = 1.0, *, square: bool = Fal
     return np.ascontiguousarray(picture[top : max(bottom, top + 1), left : max(right, left + 1)])
 
 
-def encode(picture: Pixels, suffix: str, quality: int) -> bytes:
-    setting = cv2.IMWRITE_WEBP_QUALITY if suffix == ".webp" else cv2.IMWRITE_JPEG_QUALITY
-    return cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), [setting, quality])[1].tobytes()
+def encode(picture: Pixels, kind: Literal["WEBP", "JPEG"], quality: int) -> bytes:
+    data = io.BytesIO()
+    Image.fromarray(picture).save(data, kind, quality=quality, method=WEBP_EFFORT)
+    return data.getvalue()
 
 
 def decode(data: bytes) -> Pixels:

@@ -15,7 +15,7 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom, as fraction
 LatLon = tuple[float, float]
 Status = Literal["seen", "unsure", "not_seen"]
 
-REGION_DIMS = 256  # a direction, and in the last place a shift
+REGION_DIMS = 192  # a direction, and in the last place a shift
 COLOUR_DIMS = 30
 EVERYTHING_S = ((0.0, math.inf),)
 
@@ -150,6 +150,15 @@ class Span:
     recording: Recording
     first_s: float
     last_s: float
+
+    @property
+    def frames(self) -> float:
+        """About how many are stored."""
+        stored_s = self.recording.stored_until_s
+        return max(
+            1.0,
+            self.recording.frames * (min(1.0, (self.last_s - self.first_s) / stored_s) if stored_s else 1),
+        )
 
     @property
     def is_whole(self) -> bool:

@@ -50,7 +50,10 @@ class Detector:
         vectors[:, -1] = 1
         return vectors
 
-    def detect(self, picture, tokens):
+    def detect(self, pictures, tokens):
+        return [self._regions(picture) for picture in pictures]
+
+    def _regions(self, picture):
         Detector.calls += 1
         time.sleep(float(os.environ.get("STANDIN_DELAY_S", 0)))
         indices = colour_indices(cv2.resize(picture, (160, 90), interpolation=cv2.INTER_NEAREST))
@@ -79,6 +82,9 @@ class StandInModels:
         self.things_for_scene = self.scene.embed_texts(WORDS)
         self.fixed_scene_texts = self.scene.embed_texts
         self.scene_background = self.identity_background = np.zeros(64, np.float32)
+
+    def preload(self, text):
+        pass
 
 
 def standin_models(memory, device):

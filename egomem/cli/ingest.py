@@ -22,7 +22,7 @@ DeviceOption = Annotated[
     str, typer.Option(metavar="NAME", help="Where the models run: auto, cpu, cuda or mps.")
 ]
 QualityOption = Annotated[
-    str, typer.Option(metavar="NAME", help="balanced, or thorough for small things: much slower.")
+    str, typer.Option(metavar="NAME", help="fast, balanced, or thorough for small things.")
 ]
 
 

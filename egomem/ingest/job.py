@@ -86,8 +86,6 @@ class Job:
                 with self._writer.folder.lock(source.recording.id):
                     self._store(source, models, partial(_report_from, report, done_s))
                 report(done_s := done_s + _work_s(source))
-        if upkeep.is_untidy(self._writer):
-            upkeep.tidy(self._writer)
 
     def _store(self, source: Source, models: Models, report: Callable[[float], None]) -> None:
         with self._writer.writing():
@@ -107,6 +105,8 @@ class Job:
             (self._known if recording.forgotten else self._added).append(recording)
             if copies := _cut_copies(recording, self._writer.stored()):
                 erase(self._writer, [Span(each, 0, each.duration_s) for each in copies])
+            if upkeep.is_untidy(self._writer):
+                upkeep.tidy(self._writer)
         for warning in source.warnings:
             self._progress.message(warning)
 

@@ -1,4 +1,4 @@
-"""The choices of `--quality`. docs/accuracy.md has the measurements behind them."""
+"""The choices of `--quality`. docs/accuracy.md and docs/speed.md have the measurements behind them."""
 
 from dataclasses import dataclass
 
@@ -11,12 +11,16 @@ class Quality:
     sampling: Sampling
     tokens: int  # patches that the region model sees
     regions: int  # kept per frame
+    scene_every: int  # frames; a room changes more slowly than the things in view
     tiled: bool = False  # also look at each half of the frame, enlarged
 
 
 QUALITIES = {
-    "balanced": Quality(Sampling(long_side_px=1280), tokens=432, regions=64),
-    "thorough": Quality(Sampling(long_side_px=1920, sharpest=True), tokens=576, regions=128, tiled=True),
+    "fast": Quality(Sampling(long_side_px=800), tokens=150, regions=32, scene_every=4),
+    "balanced": Quality(Sampling(long_side_px=1280), tokens=432, regions=96, scene_every=2),
+    "thorough": Quality(
+        Sampling(long_side_px=1920, sharpest=True), tokens=576, regions=192, scene_every=1, tiled=True
+    ),
 }
 
 

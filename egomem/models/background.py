@@ -10,7 +10,7 @@ import numpy as np
 from egomem import pictures
 from egomem.records import Pixels
 
-DRAWING = "dead leaves, 1"  # names the cached vectors: change it with the drawing
+DRAWING = "dead leaves"  # names the cached vectors: change it with the drawing
 _COUNT, _SIDE_PX = 48, 128
 _INDOOR_LIGHT = np.array([1.1, 1.0, 0.88])
 
@@ -47,4 +47,4 @@ def _degraded(picture: Pixels, random: np.random.RandomState) -> Pixels:
     small = cv2.resize(
         cv2.GaussianBlur(picture, (0, 0), 1.2), (side_px, side_px), interpolation=cv2.INTER_AREA
     )
-    return pictures.decode(pictures.encode(np.asarray(small), ".webp", 60))
+    return pictures.decode(pictures.encode(np.asarray(small), "WEBP", 60))

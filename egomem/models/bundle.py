@@ -30,6 +30,12 @@ class Models:
         self.things = word_list("things")
         self._fixed: dict[tuple[str, ...], Floats] = {}
 
+    def preload(self, *, text: bool) -> None:
+        """Start loading, side by side, the towers that a question by words or by photo needs first."""
+        self.regions.preload("text" if text else "image")
+        self.scene.preload(*(["text", "image"] if text else ["image"]))
+        self.identity.preload("image")
+
     @property
     def calibrated(self) -> bool:
         """Whether the confidences were fitted for these models."""

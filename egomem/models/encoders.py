@@ -1,6 +1,7 @@
 """The three models, from RGB pixels and text to vectors."""
 
 import math
+from itertools import groupby
 
 import numpy as np
 
@@ -33,18 +34,17 @@ class RegionModel(Exported):
     def embed_texts(self, texts: list[str]) -> Floats:
         return self._embed_texts(texts)
 
-    def detect(self, picture: Pixels, tokens: int) -> Regions:
-        """Look at the picture through about `tokens` patches, at its own aspect ratio."""
-        height, width = picture.shape[:2]
-        patch_px = max(math.sqrt(width * height / tokens), max(width, height) / GRID)
-        rows, columns = max(1, round(height / patch_px)), max(1, round(width / patch_px))
-        pixels = normalised(resized(picture, columns * PATCH_PX, rows * PATCH_PX), OWL_MEAN, OWL_STD)
-        patches = pixels.reshape(rows, PATCH_PX, columns, PATCH_PX, 3).swapaxes(1, 2)
-        cells = (np.arange(rows)[:, None] * GRID + np.arange(columns)).ravel().astype(np.int64)
-        vectors, boxes = self._image(patches.reshape(1, rows * columns, -1), cells)
-        centres, sizes = np.split(boxes[0] * np.tile([GRID / columns, GRID / rows], 2), 2, axis=1)
-        corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
-        return Regions(corners.astype(np.float32), vectors[0])
+    def detect(self, pictures: list[Pixels], tokens: int) -> list[Regions]:
+        """Look at each picture through about `tokens` patches, at its own aspect ratio."""
+        found = []
+        for (rows, columns), alike in groupby(pictures, lambda picture: _grid(picture, tokens)):
+            patches = np.stack([_patches(picture, rows, columns) for picture in alike])
+            cells = (np.arange(rows)[:, None] * GRID + np.arange(columns)).ravel().astype(np.int64)
+            for vectors, boxes in zip(*self._run(patches, cells), strict=True):
+                centres, sizes = np.split(boxes * np.tile([GRID / columns, GRID / rows], 2), 2, axis=1)
+                corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
+                found.append(Regions(corners.astype(np.float32), vectors))
+        return found
 
 
 class IdentityModel(Exported):
@@ -52,3 +52,14 @@ class IdentityModel(Exported):
 
     def embed_pictures(self, pictures: list[Pixels]) -> Floats:
         return unit(self._run_squashed(pictures)[:, 0])
+
+
+def _grid(picture: Pixels, tokens: int) -> tuple[int, int]:
+    height, width = picture.shape[:2]
+    patch_px = max(math.sqrt(width * height / tokens), max(width, height) / GRID)
+    return max(1, round(height / patch_px)), max(1, round(width / patch_px))
+
+
+def _patches(picture: Pixels, rows: int, columns: int) -> Floats:
+    pixels = normalised(resized(picture, columns * PATCH_PX, rows * PATCH_PX), OWL_MEAN, OWL_STD)
+    return pixels.reshape(rows, PATCH_PX, columns, PATCH_PX, 3).swapaxes(1, 2).reshape(rows * columns, -1)

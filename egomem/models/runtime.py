@@ -6,6 +6,7 @@ import shutil
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -54,6 +55,14 @@ class OnnxTower:
             if self._session is None:
                 self._session = self._open()
             return self._session
+
+    def preload(self) -> None:
+        def load() -> None:
+            with suppress(ModelError):  # the first call raises it again
+                self.load()
+
+        if self._session is None:
+            threading.Thread(target=load).start()
 
     def _open(self) -> Any:
         import onnxruntime
@@ -127,11 +136,19 @@ class Exported:
         """The image tower's output for pictures that are each resized to its square."""
         size, mean, std = (self._settings[key] for key in ("size", "mean", "std"))
         batch = np.stack([normalised(resized(each, size, size), mean, std) for each in pictures])
-        batch = np.ascontiguousarray(batch.transpose(0, 3, 1, 2))
-        if isinstance(self._image, OnnxTower):
-            # int8 takes its range from the whole batch, so that one picture would change another's vector.
-            return np.concatenate([self._image(each[None])[0] for each in batch])
-        return self._image(batch)[0]
+        return self._run(np.ascontiguousarray(batch.transpose(0, 3, 1, 2)))[0]
+
+    def _run(self, batch: Floats, *shared: np.ndarray) -> list[Floats]:
+        if not isinstance(self._image, OnnxTower):
+            return self._image(batch, *shared)
+        # int8 takes its range from the whole batch, so that one picture would change another's vector.
+        outputs = [self._image(each[None], *shared) for each in batch]
+        return [np.concatenate(parts) for parts in zip(*outputs, strict=True)]
+
+    def preload(self, *towers: str) -> None:
+        for tower in map({"image": self._image, "text": self._text}.get, towers):
+            if isinstance(tower, OnnxTower):
+                tower.preload()
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:
@@ -142,7 +159,9 @@ def resized(pixels: Pixels, width: int, height: int) -> Pixels:
 
 
 def normalised(pixels: Pixels, mean: list[float], std: list[float]) -> Floats:
-    return (pixels.astype(np.float32) - np.array(mean, np.float32) * 255) / (np.array(std, np.float32) * 255)
+    # As one matrix for OpenCV: NumPy is ten times slower along an axis of three.
+    matrix = np.column_stack([np.diag(1 / (255 * np.array(std))), -np.divide(mean, std)])
+    return np.asarray(cv2.transform(pixels.astype(np.float32), matrix), np.float32)
 
 
 def unit(vectors: Floats) -> Floats:

@@ -95,7 +95,7 @@ class _OwlText(nn.Module):
 def region_basis(owl: Any) -> Tensor:
     """The directions that OWL-ViT's last layer can reach most strongly, from its weights alone.
 
-    Half of its 512 change a logit by less than int8 does, and halve a memory's size. Each is given a fixed
+    Leaving out the rest of its 512 changes a logit by less than int8 does. Each direction is given a fixed
     sign, so that every computer arrives at the same vectors.
     """
     head, norm = owl.class_head.dense0, owl.layer_norm

@@ -32,6 +32,7 @@ def warm_up(models: Models) -> None:
 def answer(
     question: Question | None, references: list[Reference], stretch: Stretch, reader: Reader, models: Models
 ) -> Answer:
+    models.preload(text=question is not None)
     footage = Footage(reader, stretch)
     until = max((each.stored_until for each in reader.recordings if each.frames), default=datetime.now(UTC))
     pending = sum(_pending(recording, stretch) for recording in reader.recordings)

@@ -12,7 +12,17 @@ from egomem.models.vocabulary import surroundings
 from egomem.records import Box, Floats, Pixels
 from egomem.search.by_words import WordsTarget
 from egomem.search.calibration import fitted
-from egomem.search.views import TIGHT_ZOOM, View, as_queries, directions, identities, likeness, scenes
+from egomem.search.views import (
+    TIGHT_ZOOM,
+    View,
+    as_queries,
+    directions,
+    identities,
+    identity_of,
+    likeness,
+    scene_of,
+    scenes,
+)
 from egomem.store.reader import RegionRows
 
 # A sharp photo hardly resembles a smudge of the same thing, so it is first scaled down to the crop's size.
@@ -50,10 +60,10 @@ class PhotoTarget:
         side_px = next((side for side in SIDES_PX if max(crop.shape[:2]) <= side), SIDES_PX[-1])
         if side_px not in self._by_side_px:
             self._by_side_px[side_px] = self._embed([_no_larger(each, side_px) for each in self._crops])
-        (asked_identities, asked_scenes), (identity, scene) = self._by_side_px[side_px], self._embed([crop])
+        asked_identities, asked_scenes = self._by_side_px[side_px]
         return {
-            "identity": float((asked_identities @ identity[0]).max()),
-            "scene": float((asked_scenes @ scene[0]).max()),
+            "identity": float((asked_identities @ identity_of(view, picture, self._models)).max()),
+            "scene": float((asked_scenes @ unit(scene_of(view, picture, self._models))).max()),
         }
 
     def suits(self, scene: Floats) -> float:
@@ -66,7 +76,7 @@ class PhotoTarget:
 
 def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None) -> Box:
     """The part of the photo that it was taken of, or that the words name. A hand or a table is never it."""
-    regions = models.regions.detect(photo, SUBJECT_TOKENS)
+    (regions,) = models.regions.detect([photo], SUBJECT_TOKENS)
     if words:
         logits = words.logits(regions.vectors)
     else:
@@ -87,7 +97,7 @@ def _direction(crop: Pixels, models: Models) -> Floats:
     found = []
     for seed, share in enumerate(SCENE_SHARES):
         scene, box = _set_in_scene(crop, share, seed)
-        regions = models.regions.detect(scene, SCENE_TOKENS)
+        (regions,) = models.regions.detect([scene], SCENE_TOKENS)
         overlap = pictures.overlaps(box[None], regions.boxes_xyxy)[0]
         covering = regions.vectors[overlap >= 0.8 * overlap.max()]
         found.append(covering[(covering @ models.things_for_regions.T).max(axis=1).argmax()])

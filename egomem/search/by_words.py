@@ -8,7 +8,7 @@ from egomem.models.vocabulary import caption
 from egomem.records import Floats, Pixels
 from egomem.search.calibration import fitted
 from egomem.search.question import Question, singular
-from egomem.search.views import TIGHT_ZOOM, View, directions, scenes
+from egomem.search.views import View, directions, scene_of, scenes
 from egomem.store.reader import RegionRows
 
 # Cosines between text vectors. A listed thing this close to the question means the same, and is no rival.
@@ -18,11 +18,11 @@ MAX_WORDINGS = 3
 HEAD_HANDICAP = 1.5  # logits that a region loses for matching only the bare noun
 
 CONTEXT_ZOOM = 1.5
-HOPELESS_ODDS = -4.0  # a crop that scores below this is not worth a second, tighter one
+HOPELESS_ODDS = -3.0  # a crop that scores below this is not worth a second, tighter one
 
 COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey")
 _COLOUR_CARRIERS = ("object", "bag", "bottle")  # averaged, so that the colour is what differs
-COLOUR_SLACK = 2.0  # logits by which another colour may win, as on a thing with a label or in odd light
+COLOUR_SLACK = 1.0  # logits by which another colour may win, as on a thing with a label or in odd light
 
 
 class WordsTarget:
@@ -72,7 +72,7 @@ class WordsTarget:
     def look(self, view: View, picture: Pixels) -> dict[str, float]:
         crops = list(scenes([pictures.crop(picture, view.box, CONTEXT_ZOOM, square=True)], self._models))
         if self._odds(crops[0]) > HOPELESS_ODDS:
-            crops.extend(scenes([pictures.crop(picture, view.box, TIGHT_ZOOM)], self._models))
+            crops.append(scene_of(view, picture, self._models))
         return {
             "words": self._odds(np.mean(crops, axis=0)),
             "margin": float(

@@ -4,12 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.records import Floats, Pixels
 from egomem.search.footage import Footage
-from egomem.search.views import TIGHT_ZOOM, Asked, View, as_queries, identities, likeness, scenes
+from egomem.search.views import Asked, View, as_queries, identity_of, likeness, scene_of
 from egomem.store.reader import RegionRows
 
 
@@ -23,20 +22,19 @@ class FollowTarget:
         self.queries = as_queries(unit(self._directions.mean(axis=0, keepdims=True)))
 
     @cached_property
-    def _known(self) -> tuple[Floats, Floats]:
-        frames = [(self._footage.picture(each.recording, each.offset_s), each.box) for each in self._anchors]
-        crops = [pictures.crop(picture, box, TIGHT_ZOOM) for picture, box in frames]
-        return identities(crops, self._models), scenes(crops, self._models)
+    def _known(self) -> tuple[Floats, float]:
+        framed = [(each, self._footage.picture(each.recording, each.offset_s)) for each in self._anchors]
+        identities = [identity_of(view, picture, self._models) for view, picture in framed]
+        suits = [self._asked.suits(scene_of(view, picture, self._models)) for view, picture in framed]
+        return np.stack(identities), max(suits)
 
     def screen(self, regions: RegionRows) -> Floats:
         return likeness(regions, self._directions, self._colours)
 
     def look(self, view: View, picture: Pixels) -> dict[str, float]:
-        crop = [pictures.crop(picture, view.box, TIGHT_ZOOM)]
-        known_identities, known_scenes = self._known
-        scene = scenes(crop, self._models)[0]
+        identities, suits = self._known
         return {
-            "identity": float((known_identities @ identities(crop, self._models)[0]).max()),
+            "identity": float((identities @ identity_of(view, picture, self._models)).max()),
             # A look-alike differs most in just what was asked for, such as a pattern or a colour.
-            "shortfall": max(0.0, max(map(self._asked.suits, known_scenes)) - self._asked.suits(scene)),
+            "shortfall": max(0.0, suits - self._asked.suits(scene_of(view, picture, self._models))),
         }

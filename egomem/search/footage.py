@@ -47,7 +47,7 @@ class Footage:
         """About how many stored frames are later than each time."""
         total = np.zeros(len(times))
         for span, first, last in zip(self.spans, self._firsts, self._lasts, strict=True):
-            total += frames_in(span) * ((last - times) / max(last - first, _EPSILON_S)).clip(0, 1)
+            total += span.frames * ((last - times) / max(last - first, _EPSILON_S)).clip(0, 1)
         return total
 
     def windows(self, stretch: Stretch, frames: int, growth: int) -> list[list[Span]]:
@@ -65,12 +65,6 @@ class Footage:
                 break
             end = start
         return [window for window in windows if window]
-
-
-def frames_in(span: Span) -> float:
-    stored_s = span.recording.stored_until_s
-    share = (span.last_s - span.first_s) / stored_s if stored_s else 1.0
-    return max(1.0, span.recording.frames * share)
 
 
 def time_of(recording: Recording, offset_s: float) -> float:

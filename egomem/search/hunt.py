@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from egomem import pictures
 from egomem.search.calibration import SEEN, fitted, log_odds_of
-from egomem.search.footage import Footage, Stretch, Times, frames_in
+from egomem.search.footage import Footage, Stretch, Times
 from egomem.search.shortlist import shortlist
 from egomem.search.views import Target, View, detail_of, directions
 
@@ -45,7 +45,7 @@ class Hunt:
         self._list = shortlist(footage, target, stretch)
         self._directions = directions(self._list.regions.vectors)
         self._discounts = discount(self._list.times)
-        self._searched = math.log(min(max(1.0, sum(map(frames_in, footage.spans))), FREE_FRAMES))
+        self._searched = math.log(min(max(1.0, sum(span.frames for span in footage.spans)), FREE_FRAMES))
         sizes = np.array([span.recording.size for span in self._list.spans], np.float32)
         frame_px = (sizes * np.minimum(1, TYPICAL_SIDE_PX / sizes.max(axis=1, keepdims=True))).prod(axis=1)
         regions = self._list.regions

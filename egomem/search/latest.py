@@ -15,7 +15,7 @@ from egomem.search.hunt import PASS, Hunt, crowd_discount
 from egomem.search.views import Asked, View
 
 # Looks per question, and the chance of passing below which a region is not worth one.
-FIRST_LOOKS, FIRST_CHANCE = 16, 1e-4
+FIRST_LOOKS, FIRST_CHANCE = 14, 1e-4
 MORE_LOOKS, MORE_CHANCE = 24, 0.3  # a long memory gets these while likely regions are left
 LATER_LOOKS, LATER_CHANCE = 5, 0.12
 FOLLOW_LOOKS, FOLLOW_CHANCE, FOLLOW_PASSES = 5, 0.03, 3

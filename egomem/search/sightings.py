@@ -91,7 +91,7 @@ def _sighting(views: list[View], start_s: float, footage: Footage, models: Model
         time=recording.time_at(last.offset_s),
         start_s=start_s,
         end_s=last.offset_s,
-        confidence=max(view.confidence for view in views),
+        confidence=max(view.confidence for view in views if view.resembles(last, TRACE_LIKENESS)),
         box=last.box,
         image=save_answer_picture(footage.reader.folder, name, pictures.with_box(picture, last.box)),
         place=name_place(scenes or list(models.scene.embed_pictures([picture])), models),

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.records import Box, Floats, Pixels, Recording
@@ -27,10 +28,17 @@ class View:
     colour: Floats
     evidence: dict[str, float] = field(default_factory=dict)
     log_odds: float = 0.0  # that it shows the thing
+    # Of its tight crop, kept once they are computed.
+    scene: Floats | None = None
+    identity: Floats | None = None
 
     @cached_property
     def direction(self) -> Floats:
         return directions(self.vector)
+
+    def resembles(self, other: "View", min_likeness: float) -> bool:
+        both = self.direction @ other.direction + COLOUR_WEIGHT * self.colour @ other.colour
+        return other is self or bool(both >= min_likeness)
 
     @property
     def confidence(self) -> float:
@@ -55,6 +63,18 @@ class Asked(Target, Protocol):
 
     def suits(self, scene: Floats) -> float:
         """The part of the log-odds that a crop's vector from `scenes` decides."""
+
+
+def scene_of(view: View, picture: Pixels, models: Models) -> Floats:
+    if view.scene is None:
+        view.scene = scenes([pictures.crop(picture, view.box, TIGHT_ZOOM)], models)[0]
+    return view.scene
+
+
+def identity_of(view: View, picture: Pixels, models: Models) -> Floats:
+    if view.identity is None:
+        view.identity = identities([pictures.crop(picture, view.box, TIGHT_ZOOM)], models)[0]
+    return view.identity
 
 
 def scenes(crops: list[Pixels], models: Models) -> Floats:

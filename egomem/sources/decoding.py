@@ -1,18 +1,23 @@
 """Decode no more of a video than its sampled frames need."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from queue import SimpleQueue
 from typing import Any
 
 import av
 
+from egomem.ahead import map_ahead
 from egomem.sources.picture import sharpness
 
 # Keyframes up to this many intervals apart are used alone, which decodes about a tenth as much.
 MAX_KEYFRAME_GAP = 1.3
 ASSUMED_FPS = 25
 _SEEKABLE = {"mov", "matroska"}
+
+SlotOf = Callable[[float], int]
 
 
 @dataclass(frozen=True)
@@ -22,20 +27,26 @@ class Timed:
 
 
 class Decoder:
-    """Reads one video stream. Offsets count from `first_pts`, the timestamp of its first frame."""
+    """Reads one video stream. Offsets count from `first_pts`, the timestamp of its first frame.
 
-    def __init__(self, container: Any, stream: Any, first_pts: int | None) -> None:
+    `spare_codecs` are decoders of the same stream, opened again, so that keyframes can be decoded side by side.
+    """
+
+    def __init__(self, container: Any, stream: Any, first_pts: int | None, spare_codecs: list[Any]) -> None:
         self._container, self._stream, self._first_pts = container, stream, first_pts
         self._codec = stream.codec_context
+        self._codec.thread_type = "AUTO"
+        self._spares: SimpleQueue[Any] = SimpleQueue()
+        for codec in spare_codecs:
+            self._spares.put(codec)
         self._counted = itertools.count()
         self.errors = 0
         self.read_until_s = 0.0
 
     def sampled(
-        self, slot_of: Callable[[float], int], interval_s: float, from_s: float, *, keys: bool, sharpest: bool
-    ) -> Iterator[Timed]:
-        """One frame per slot. `keys` allows decoding keyframes alone where they are close enough."""
-        self._codec.thread_type = "AUTO"
+        self, slot_of: SlotOf, interval_s: float, from_s: float, *, sharpest: bool
+    ) -> Generator[Timed, None, None]:
+        """One frame per slot. With spare codecs, keyframes are used alone where they are close enough."""
         if (
             from_s > 0
             and self._first_pts is not None
@@ -45,43 +56,54 @@ class Decoder:
             self._container.seek(
                 self._first_pts + int(before_s / self._stream.time_base), stream=self._stream
             )
-        first_slot = slot_of(from_s)
-        pick = _sharpest if sharpest else _first
-        if keys and not sharpest and self._first_pts is not None:
-            frames = self._mostly_keyframes(slot_of, MAX_KEYFRAME_GAP * interval_s)
+        if self._spares.qsize() and not sharpest and self._first_pts is not None:
+            frames = self._mostly_keyframes(slot_of, MAX_KEYFRAME_GAP * interval_s, slot_of(from_s))
         else:
-            frames = self._decode(itertools.chain(self._packets(), [None]))
+            frames = self._decode(self._codec, itertools.chain(self._packets(), [None]))
+        pick = _sharpest if sharpest else _first
         for slot, group in itertools.groupby(_advancing(frames), lambda timed: slot_of(timed.offset_s)):
-            if slot >= first_slot:
+            if slot >= slot_of(from_s):
                 yield pick(group)
 
-    def _mostly_keyframes(self, slot_of: Callable[[float], int], max_gap_s: float) -> Iterator[Timed]:
-        """Hold back each group of pictures until it is known whether its keyframe will do."""
+    def _mostly_keyframes(self, slot_of: SlotOf, max_gap_s: float, first_slot: int) -> Iterator[Timed]:
+        workers = self._spares.qsize()
+        pieces = _one_per_slot(self._pieces(max_gap_s), lambda pts: slot_of(self._offset_s(pts)), first_slot)
+        with closing(map_ahead(self._resolve, pieces, workers, workers + 1)) as results:
+            for frames in results:
+                yield from frames
+
+    def _pieces(self, max_gap_s: float) -> Iterator[Timed | list[Any]]:
+        """Short groups of pictures as their packets, and the frames of long ones, decoded.
+
+        Each group is held back until it is known to be short.
+        """
         held: list[Any] = []
-        in_long_group = True
-        last_slot = -1
         for packet in itertools.chain(self._packets(), [None]):
             if packet is None or (packet.is_keyframe and packet.pts is not None):
-                if in_long_group:
-                    yield from self._finish([])
-                elif (slot := slot_of(self._offset_s(held[0].pts))) > last_slot:
-                    for timed in self._finish(held[:1]) or self._finish(held):
-                        last_slot = slot
-                        yield timed
-                held, in_long_group = [packet], False
-            elif in_long_group:
-                yield from self._decode([packet])
+                yield from [held] if held else self._finish(self._codec, [])
+                held = [packet]
+            elif not held:
+                yield from self._decode(self._codec, [packet])
             else:
                 held.append(packet)
                 key_s = self._offset_s(held[0].pts)
                 # An edit list can hide a keyframe, and so start the video in the middle of a group.
                 if key_s < 0 or packet.pts is None or self._offset_s(packet.pts) - key_s > max_gap_s:
-                    yield from self._decode(held)
-                    held, in_long_group = [], True
+                    yield from self._decode(self._codec, held)
+                    held = []
 
-    def _finish(self, packets: list[Any]) -> list[Timed]:
-        frames = list(self._decode([*packets, None]))
-        self._codec.flush_buffers()
+    def _resolve(self, piece: Timed | list[Any]) -> list[Timed]:
+        if isinstance(piece, Timed):
+            return [piece]
+        codec = self._spares.get()
+        try:
+            return (self._finish(codec, piece[:1]) or self._finish(codec, piece))[:1]
+        finally:
+            self._spares.put(codec)
+
+    def _finish(self, codec: Any, packets: list[Any]) -> list[Timed]:
+        frames = list(self._decode(codec, [*packets, None]))
+        codec.flush_buffers()
         return frames
 
     def _packets(self) -> Iterator[Any]:
@@ -95,18 +117,17 @@ class Decoder:
         except av.InvalidDataError:  # the file is cut off here
             self.errors += 1
 
-    def _decode(self, packets: Iterable[Any]) -> Iterator[Timed]:
+    def _decode(self, codec: Any, packets: Iterable[Any]) -> Iterator[Timed]:
         for packet in packets:
             try:
-                frames = self._codec.decode(packet)
+                frames = codec.decode(packet)
             except av.FFmpegError:  # a damaged packet costs the frames up to the next keyframe
                 self.errors += 1
                 continue
             for frame in frames:
                 if self._first_pts is None:
-                    offset_s = next(self._counted) / frame_rate(self._stream)
-                    self.read_until_s = offset_s
-                    yield Timed(offset_s, frame)
+                    self.read_until_s = next(self._counted) / frame_rate(self._stream)
+                    yield Timed(self.read_until_s, frame)
                 elif frame.pts is not None:
                     yield Timed(self._offset_s(frame.pts), frame)
 
@@ -117,6 +138,17 @@ class Decoder:
 def frame_rate(stream: Any) -> float:
     """Only for streams without timestamps."""
     return float(stream.codec_context.framerate or stream.average_rate or ASSUMED_FPS)
+
+
+def _one_per_slot(
+    pieces: Iterator[Timed | list[Any]], slot_of_pts: Callable[[int], int], first_slot: int
+) -> Iterator[Timed | list[Any]]:
+    due = first_slot
+    for piece in pieces:
+        pts = piece.frame.pts if isinstance(piece, Timed) else piece[0].pts
+        if pts is not None and (slot := slot_of_pts(pts)) >= due:
+            due = slot + 1
+            yield piece
 
 
 def _first(frames: Iterator[Timed]) -> Timed:

@@ -1,10 +1,11 @@
 """A video file as a source."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from egomem.sources.track import Track
 
 MAX_FRAME_PX = 12_000 * 6_000  # above 11K 360-degree video
 MISSING_S = 1.0  # a file that ends this much before its header says was cut off
+KEYFRAME_DECODERS = 2
 _PROBE_PACKETS = 600
 # Named, because FFmpeg would also "play" a text file, and follow a playlist onto the network.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,gif,ivf,h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe"
@@ -120,15 +122,19 @@ class VideoSource:
     def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
         file, recording = self._file, self.recording
         speed = recording.elapsed_s(file.duration_s) / file.duration_s if file.duration_s else 1.0
-        with open_video(file.path) as (container, stream):
-            decoder = Decoder(container, stream, file.first_pts)
-            for timed in decoder.sampled(
-                lambda offset_s: sampling.slot(recording, offset_s),
-                sampling.interval_s / speed,
-                from_s,
-                keys=not file.interlaced,  # there a keyframe can be a single field
-                sharpest=sampling.sharpest,
-            ):
+        with ExitStack() as opened:
+            container, stream = opened.enter_context(open_video(file.path))
+            # In interlaced video a keyframe can be a single field, and will not do alone.
+            spares = [
+                opened.enter_context(open_video(file.path))
+                for _ in range(0 if file.interlaced else KEYFRAME_DECODERS)
+            ]
+            decoder = Decoder(container, stream, file.first_pts, [each.codec_context for _, each in spares])
+            slot_of = partial(sampling.slot, recording)
+            sampled = decoder.sampled(
+                slot_of, sampling.interval_s / speed, from_s, sharpest=sampling.sharpest
+            )
+            for timed in opened.enter_context(closing(sampled)):
                 pixels = to_pixels(timed.frame, _pixel_aspect(stream), sampling)
                 yield Frame(timed.offset_s, pixels, self._track.at(timed.offset_s) or self._position)
         if decoder.read_until_s < file.duration_s - MISSING_S:

@@ -2,6 +2,6 @@
 
 import os
 
-# They would log advice, and errors that egomem explains itself, to the terminal.
-os.environ.setdefault("LANCE_LOG", "off")
-os.environ.setdefault("LANCEDB_LOG", "off")
+# They would log advice to the terminal.
+os.environ.setdefault("LANCE_LOG", "error")
+os.environ.setdefault("LANCEDB_LOG", "error")

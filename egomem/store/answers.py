@@ -12,7 +12,7 @@ JPEG_QUALITY = 88
 
 
 def save_answer_picture(folder: Folder, name: str, picture: Pixels) -> Path:
-    data = pictures.encode(picture, ".jpg", JPEG_QUALITY)
+    data = pictures.encode(picture, "JPEG", JPEG_QUALITY)
     path = folder.answers / f"{name}-{hashlib.sha256(data).hexdigest()[:6]}.jpg"
     with folder.explaining("save the answer's picture in"), folder.lock("answers"):
         folder.answers.mkdir(exist_ok=True)

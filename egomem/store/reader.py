@@ -19,6 +19,9 @@ from egomem.store.folder import Folder
 
 Result = TypeVar("Result")
 
+# The newest footage matters most, so a search of this many frames reads every vector. Longer ones use the index.
+EXACT_FRAMES = 1000
+PROBES = 32
 _REGION_COLUMNS = ["recording_id", "offset_s", "box", "vector", "colour"]
 
 
@@ -89,7 +92,14 @@ class Reader:
 
     def matches(self, spans: Sequence[Span], query: Floats, count: int) -> Matches:
         """The regions with the highest dot product. No two spans may share a recording."""
-        nearest = {"column": "vector", "q": query, "k": count, "metric": "dot"}
+        nearest = {
+            "column": "vector",
+            "q": query,
+            "k": count,
+            "metric": "dot",
+            "use_index": sum(span.frames for span in spans) > EXACT_FRAMES,
+        }
+        nearest |= {"minimum_nprobes": PROBES, "maximum_nprobes": PROBES}
         table = self._regions.to_table(
             ["recording_id", "offset_s", "_distance"],
             filter=_within(spans),

@@ -66,7 +66,7 @@ def test_the_region_model_matches_googles(models):
     centre, size = expected.pred_boxes[0, best].numpy().reshape(2, 2)
     in_torch = RegionModel(catalog.REGIONS, TorchTower("regions", catalog.REGIONS, "cpu"))
     for model, tolerance in (in_torch, 0.2), (models.regions, 0.6):
-        found = model.detect(PHOTO, 576)
+        (found,) = model.detect([PHOTO], 576)
         ours = found.vectors @ model.embed_texts(TEXTS)[0]
         assert np.abs(ours - logits)[likely].mean() < tolerance
         assert found.boxes_xyxy[ours.argmax()] == pytest.approx(
