@@ -81,7 +81,7 @@ def score_clips(data: Data, name: str) -> tuple[Figures, Figures]:
 
 
 def score_photos(data: Data, name: str) -> tuple[Figures, Figures]:
-    """Average precision of ranking the photos for each class. For small objects, photos of large ones are out."""
+    """Average precision for each class. For small objects, photos of large ones are left out."""
     scenes = np.stack(
         [each[2] for each in whole_frame.scene_vectors(data, data.album(name, data.photos), Stretch())]
     )

@@ -2,8 +2,8 @@
 
     python -m benchmarks.calibrate DATA SCRATCH
 
-Writes egomem/search/calibration.json and docs/reliability.png. A bag's log-odds are those of its best view, as
-an answer's are, so the fit allows for a search having many tries.
+Writes egomem/search/calibration.json and docs/reliability.png. A bag's log-odds are those of its best view,
+as an answer's are, so the fit allows for a search having many tries.
 """
 
 import json

@@ -12,13 +12,13 @@ from PIL import Image
 
 from benchmarks.labelled import SLACK_S, Case, Clips, Data, photo_number
 from egomem import pictures
+from egomem.language.thing import find_thing
 from egomem.records import Span
 from egomem.search.by_photo import PhotoTarget, find_subject
 from egomem.search.by_words import WordsTarget
 from egomem.search.follow import FollowTarget
 from egomem.search.footage import Footage, Stretch, time_of
 from egomem.search.hunt import Hunt
-from egomem.search.question import parse_question
 from egomem.search.views import Asked, Target, View
 
 PHOTO_CLASSES = (
@@ -48,7 +48,7 @@ def look_around(footage: Footage, target: Target, stretch: Stretch, looks: int =
 
 def target_of(data: Data, clips: Clips, case: Case) -> Asked:
     if "reference" not in case:
-        return WordsTarget(parse_question(case["question"]), data.models)
+        return WordsTarget(find_thing(case["question"]), data.models)
     photo = clips.reference(case)
     return PhotoTarget([(photo, find_subject(photo, data.models))], data.models)
 
@@ -98,7 +98,7 @@ def photo_rankings(data: Data) -> Iterator[tuple[str, list[int], dict[int, View]
     footage = data.footage(data.album("photos", data.photos))
     regions = footage.reader.regions(footage.spans[0])
     for name in PHOTO_CLASSES:
-        target = WordsTarget(parse_question(name), data.models)
+        target = WordsTarget(find_thing(name), data.models)
         order = list(
             dict.fromkeys(regions.offsets_s[np.argsort(-target.screen(regions))].astype(int).tolist())
         )

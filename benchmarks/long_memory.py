@@ -2,8 +2,9 @@
 
     python -m benchmarks.long_memory MEMORY SCRATCH [--hours 30]
 
-The long memories are not real footage: they repeat the real vectors and pictures of MEMORY, with noise added to
-the vectors. The questions name things that the clips of docs/accuracy.md show, and things that they do not.
+The long memories are not real footage: they repeat the real vectors and pictures of MEMORY, with noise added
+to the vectors. The questions name things that the clips of docs/accuracy.md show, and things that they do
+not.
 """
 
 import argparse
@@ -71,7 +72,8 @@ def repeated(source: Memory, folder: Path, hours: float) -> Memory:
     began = time.perf_counter()
     upkeep.tidy(writer)
     print(
-        f"{hours:g} h: tidied and indexed in {time.perf_counter() - began:.0f} s, {memory.health().memory_bytes / 1e9:.2f} GB"
+        f"{hours:g} h: tidied and indexed in {time.perf_counter() - began:.0f} s, "
+        f"{memory.health().memory_bytes / 1e9:.2f} GB"
     )
     return memory
 

@@ -20,12 +20,12 @@ from benchmarks.labelled import Data
 from egomem import pictures
 from egomem.ingest.keyframes import to_keyframes
 from egomem.ingest.quality import QUALITIES, Quality
+from egomem.language.thing import find_thing
 from egomem.models.runtime import resized
 from egomem.records import Frame, Keyframe, Pixels
 from egomem.search.by_words import WordsTarget
 from egomem.search.calibration import UNSURE, fitted, probability
 from egomem.search.hunt import FREE_FRAMES
-from egomem.search.question import parse_question
 from egomem.search.views import View, detail_of
 from egomem.sources.base import Sampling
 
@@ -75,7 +75,7 @@ def recalled(data: Data, keyframe: Keyframe, name: str, box: np.ndarray) -> bool
     covering = np.flatnonzero(pictures.overlaps(box[None], regions.boxes_xyxy)[0] >= COVERS)
     if not len(covering):
         return False
-    target = WordsTarget(parse_question(name), data.models)
+    target = WordsTarget(find_thing(name), data.models)
     row = covering[target.logits(regions.vectors[covering]).argmax()]
     view = View(
         None, 0, 0, pictures.as_box(regions.boxes_xyxy[row]), regions.vectors[row], keyframe.colours[row]
@@ -90,7 +90,7 @@ def curve(data: Data, scenes: list[Scene], quality: Quality) -> str:
     results, sizes = defaultdict(list), []
     for scene in scenes:
         pixels = resized(scene.pixels, *quality.sampling.fitted(*scene.pixels.shape[1::-1]))
-        (keyframe,) = to_keyframes([Frame(0, pixels)], [False], data.models, quality)
+        (keyframe,) = to_keyframes([Frame(0, pixels)], [1], data.models, quality)
         sizes.append(len(keyframe.webp))
         for name, box in scene.objects:
             in_bin = results[int(np.digitize(np.sqrt(pictures.areas(box) * 1920 * 1080), SIDES_PX))]

@@ -1,6 +1,6 @@
 """Time egomem and the baseline side by side, each as a whole process.
 
-    python -m benchmarks.speed SCRATCH VIDEO [--clips FOLDER] [--only 1080p 4k still clips cold flat qualities]
+    python -m benchmarks.speed SCRATCH VIDEO [--clips FOLDER] [--only MEASURE...]
 
 VIDEO is any footage with at least 30 seconds of motion. FOLDER holds clips that are cheap to decode.
 """

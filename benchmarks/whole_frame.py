@@ -1,4 +1,4 @@
-"""The baseline for accuracy: one scene vector per frame, ranked by cosine, as Ultralytics' VisualAISearch does."""
+"""The accuracy baseline: a scene vector per frame, ranked by cosine, as in Ultralytics' VisualAISearch."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,10 +7,10 @@ import numpy as np
 
 from benchmarks.labelled import Case, Clips, Data
 from egomem import Memory, Recording
+from egomem.language.thing import find_thing
 from egomem.models.vocabulary import caption
 from egomem.records import Floats
 from egomem.search.footage import Stretch
-from egomem.search.question import parse_question
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def scene_vectors(data: Data, memory: Memory, stretch: Stretch) -> Iterator[tupl
 
 
 def text_vector(data: Data, question: str) -> Floats:
-    return data.models.scene.embed_texts([caption(parse_question(question).thing)])[0]
+    return data.models.scene.embed_texts([caption(find_thing(question).words)])[0]
 
 
 def ranked(data: Data, clips: Clips, case: Case) -> list[Match]:

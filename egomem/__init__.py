@@ -3,7 +3,7 @@
 from egomem.errors import EgomemError, IngestError, InputError, ModelError, StoreError
 from egomem.memory import Memory
 from egomem.progress import Progress
-from egomem.records import Answer, IngestReport, Recording, Sighting
+from egomem.records import Answer, IngestReport, Note, Pose, Recording, Sighting
 
 __all__ = [
     "Answer",
@@ -13,6 +13,8 @@ __all__ = [
     "InputError",
     "Memory",
     "ModelError",
+    "Note",
+    "Pose",
     "Progress",
     "Recording",
     "Sighting",

@@ -39,6 +39,15 @@ def crop(picture: Pixels, box: Box, zoom_out: float = 1.0, *, square: bool = Fal
     return np.ascontiguousarray(picture[top : max(bottom, top + 1), left : max(right, left + 1)])
 
 
+def cut_out(picture: Pixels, box: Box, zoom_out: float) -> tuple[Pixels, Box]:
+    """The part of the picture around the box, and where the box lies in that."""
+    low, high = np.array(box[:2]), np.array(box[2:])
+    margin = (high - low) * (zoom_out - 1) / 2
+    first, last = (low - margin).clip(0, 1), (high + margin).clip(0, 1)
+    inner = (np.concatenate([low, high]) - np.tile(first, 2)) / np.tile(last - first, 2).clip(1e-9)
+    return crop(picture, as_box(np.concatenate([first, last]))), as_box(inner)
+
+
 def encode(picture: Pixels, kind: Literal["WEBP", "JPEG"], quality: int) -> bytes:
     data = io.BytesIO()
     Image.fromarray(picture).save(data, kind, quality=quality, method=WEBP_EFFORT)

@@ -37,10 +37,17 @@ def parse_zone(name: str | tzinfo | None) -> tzinfo:
         ) from None
 
 
-def parse_time(value: str | datetime, zone: tzinfo | None = None, now: datetime | None = None) -> datetime:
-    """An aware time from ISO 8601 or a phrase. One that names no zone is read in `zone`."""
+def parse_time(
+    value: str | datetime | float, zone: tzinfo | None = None, now: datetime | None = None
+) -> datetime:
+    """An aware time from ISO 8601, a phrase, or seconds since 1970. With no zone, it is in `zone`."""
     zone = zone or local_zone()
-    time = value if isinstance(value, datetime) else _read(value.strip(), now or datetime.now(zone))
+    if isinstance(value, str):
+        time = _read(value.strip(), now or datetime.now(zone))
+    elif isinstance(value, datetime):
+        time = value
+    else:
+        time = datetime.fromtimestamp(value, zone) if 0 <= value < 1e10 else None
     if time is None or time.year not in YEARS:
         raise InputError(
             f"Cannot read {str(value)[:MAX_CHARS]!r} as a time. "

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 from egomem import Memory
-from tests.standin import standin_models
+from tests.standin import sentence_vector, standin_models
 
 ROOT = Path(__file__).parents[1]
 
@@ -26,6 +26,7 @@ def away_from_the_users_memory(tmp_path, monkeypatch):
 def memory(monkeypatch):
     """An empty memory with the stand-in models."""
     monkeypatch.setattr(Memory, "_models", standin_models)
+    monkeypatch.setattr(Memory, "_embed_sentence", sentence_vector)
     return Memory()
 
 

@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 import time
 import zlib
 
@@ -12,11 +13,11 @@ import numpy as np
 
 from egomem.memory import Memory
 from egomem.models.runtime import unit
-from egomem.records import REGION_DIMS, Regions
+from egomem.records import NOTE_DIMS, REGION_DIMS, Regions
 
 COLOURS = {"red": (220, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 220), "yellow": (230, 220, 30)}
 GREY = (128, 128, 128)
-WORDS = [*COLOURS, "wall"]
+WORDS = [*COLOURS, "wall", "hand"]
 PALETTE = np.array([*COLOURS.values(), GREY], np.float32)
 
 
@@ -87,6 +88,14 @@ class StandInModels:
         pass
 
 
+def sentence_vector(memory, text):
+    """A bag of words."""
+    vector = np.zeros(NOTE_DIMS, np.float32)
+    for word in re.findall(r"\w+", text.lower()):
+        vector[zlib.crc32(word.encode()) % NOTE_DIMS] += 1
+    return unit(vector)
+
+
 def standin_models(memory, device):
     return StandInModels(memory._model_names())
 
@@ -95,4 +104,5 @@ if __name__ == "__main__":
     from egomem.cli.app import main
 
     Memory._models = standin_models
+    Memory._embed_sentence = sentence_vector
     main()

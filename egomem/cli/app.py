@@ -7,21 +7,22 @@ from typing import Annotated
 
 import typer
 
-from egomem.cli import ask, demo, ingest, manage
+from egomem.cli import ask, demo, ingest, manage, serve, words
 from egomem.cli.console import say, warn
 from egomem.cli.options import MemoryOption
 from egomem.errors import EgomemError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-_MAIN, _MORE = "Remember and ask", "Look after the memory"
-app.command(rich_help_panel=_MAIN)(ingest.ingest)
-app.command(rich_help_panel=_MAIN)(ask.ask)
-app.command(rich_help_panel=_MAIN)(ingest.watch)
-app.command(rich_help_panel=_MAIN)(demo.demo)
-app.command("list", rich_help_panel=_MORE)(manage.list_recordings)
-for command in manage.retime, manage.forget, manage.retention, manage.doctor:
-    app.command(rich_help_panel=_MORE)(command)
+for panel, commands in {
+    "Start here": (ingest.ingest, ask.ask, demo.demo),
+    "Look around": (serve.serve, ask.timeline),
+    "Tell it things": (words.note, words.notes, words.recall, words.teach),
+    "Cameras and agents": (ingest.watch, serve.mcp),
+    "Look after the memory": (manage.list_, manage.retime, manage.forget, manage.retention, manage.doctor),
+}.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 
 
 def _show_version(wanted: bool) -> None:

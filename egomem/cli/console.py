@@ -1,12 +1,12 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from egomem.cli.wording import printable
 from egomem.progress import Progress, Unit
 
 
@@ -20,6 +20,12 @@ def warn(text: str) -> None:
 
 def say_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
+
+
+def printable(text: str) -> str:
+    """File names may hold bytes that are not text, and codes that would steer the terminal."""
+    readable = text.encode(errors="surrogateescape").decode(errors="replace")
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", readable)
 
 
 class TerminalProgress(Progress):

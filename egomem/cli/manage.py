@@ -8,15 +8,15 @@ from humanize import naturalsize
 
 from egomem.cli.console import say, say_json, warn
 from egomem.cli.options import AfterOption, BeforeOption, JsonOption, MemoryOption, ZoneOption, open_memory
-from egomem.cli.show import show_recordings, show_spans
-from egomem.cli.wording import count
+from egomem.cli.show import show_erasure, show_recordings
 from egomem.errors import InputError
-from egomem.records import Retention, Span
+from egomem.records import Erasure, Retention
+from egomem.wording import count
 
 _RECORDING_HELP = "Its id, its path, or a folder for all that came from it."
 
 
-def list_recordings(context: typer.Context, as_json: JsonOption = False, memory: MemoryOption = None) -> None:
+def list_(context: typer.Context, as_json: JsonOption = False, memory: MemoryOption = None) -> None:
     """Show what is remembered."""
     recordings = open_memory(context, memory).recordings()
     if as_json:
@@ -52,14 +52,18 @@ def forget(
     after: AfterOption = None,
     before: BeforeOption = None,
     older_than: Annotated[str | None, typer.Option(metavar="AGE", help="Such as 30d or 12h.")] = None,
+    note: Annotated[str | None, typer.Option(metavar="ID", help="One note.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="A name that was taught.")
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     memory: MemoryOption = None,
 ) -> None:
-    """Erase a recording or a time range from the memory, for good. The video files are not touched."""
+    """Erase a recording, a time range, a note or a name, for good. The video files are not touched."""
 
-    def confirm(spans: list[Span]) -> bool:
+    def confirm(erasure: Erasure) -> bool:
         say("This erases:")
-        show_spans(spans)
+        show_erasure(erasure)
         if not yes:
             print("Erase it for good? [y/N] ", end="", file=sys.stderr, flush=True)
             if not (reply := sys.stdin.readline()):
@@ -72,12 +76,12 @@ def forget(
         return True
 
     opened = open_memory(context, memory)
-    erased = opened.forget(recording, after=after, before=before, older_than=older_than, confirm=confirm)
-    say(
-        f"Erased footage of {count(len(erased), 'recording')}."
-        if erased
-        else "The memory has nothing from that time."
+    erased = opened.forget(
+        recording, after=after, before=before, older_than=older_than, note=note, name=name, confirm=confirm
     )
+    parts = (erased.spans, "footage of ", "recording"), (erased.notes, "", "note"), (erased.names, "", "name")
+    gone = " and ".join(f"{prefix}{count(len(items), noun)}" for items, prefix, noun in parts if items)
+    say(f"Erased {gone}." if erased else "The memory has nothing from that time.")
 
 
 def retention(
@@ -112,7 +116,8 @@ def doctor(context: typer.Context, as_json: JsonOption = False, memory: MemoryOp
         say(f"Keeps    {_kept(health.retention)}")
         for name, ready in health.models.items():
             say(
-                f"Model    {name}: {'ready' if ready else 'will be downloaded and prepared when it is needed'}"
+                f"Model    {name}: "
+                f"{'ready' if ready else 'will be downloaded and prepared when it is needed'}"
             )
         say(f"Device   {health.device}")
         sizes = map(naturalsize, (health.memory_bytes, health.models_bytes, health.free_bytes))

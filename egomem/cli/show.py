@@ -1,73 +1,12 @@
-"""Answers and lists, as text."""
+"""Lists and reports, as text."""
 
-from collections.abc import Callable, Iterable
-from datetime import datetime
+from collections.abc import Sequence
 
 from egomem.cli.console import say
-from egomem.cli.inline import show_picture
-from egomem.cli.wording import ago, clock, count, now, when
-from egomem.records import Answer, IngestReport, Recording, Sighting, Span
+from egomem.records import Erasure, IngestReport, Note, Recording, Timeline
+from egomem.wording import clock, count, now, when
 
-_PREPOSITIONS = {"stairway": "on", "balcony": "on", "street": "on", "bus or train": "on"}
-
-
-def show_answer(answer: Answer) -> None:
-    today = now()
-    thing = f'"{answer.thing}"' if answer.thing else "that"
-    for subject in answer.subjects:
-        say(f"Looking for the boxed part of {subject.photo.name}: {subject.image}")
-    if answer.status == "seen":
-        last, *earlier = answer.sightings
-        say(f"Last seen {_moment(last, today)}.")
-        _show_evidence(last, picture=True)
-        if answer.later_guess:
-            say(f"It may have been seen again {_moment(answer.later_guess, today)}.")
-            _show_evidence(answer.later_guess)
-        for sighting in earlier:
-            say(f"Earlier: {_brief(sighting, today)}")
-    elif not answer.coverage.has_footage:
-        say("Nothing was recorded in that time.")
-    elif answer.status == "not_seen":
-        say(f"Not seen: nothing like {thing} is in the footage that was searched.")
-    else:
-        say(f"Not sure about {thing}." + (" The best guesses:" if answer.sightings else ""))
-        for number, guess in enumerate(answer.sightings):
-            say(f"Perhaps {_moment(guess, today)}.")
-            _show_evidence(guess, picture=number == 0)
-    _show_caveats(answer, today)
-
-
-def _moment(sighting: Sighting, today: datetime) -> str:
-    place = f", {_PREPOSITIONS.get(sighting.place, 'in')} the {sighting.place}" if sighting.place else ""
-    return f"{when(sighting.time, today)}, {ago(sighting.time, today)}{place}"
-
-
-def _brief(sighting: Sighting, today: datetime) -> str:
-    place = f", {sighting.place}" if sighting.place else ""
-    return f"{when(sighting.time, today)}{place} ({sighting.source.name} at {clock(sighting.offset_s)})"
-
-
-def _show_evidence(sighting: Sighting, *, picture: bool = False) -> None:
-    if picture:
-        show_picture(sighting.image)
-    say(f"  {sighting.image}")
-    confidence = min(sighting.confidence, 0.99)
-    say(f"  {sighting.source.name} at {clock(sighting.offset_s)} · confidence {confidence:.0%}")
-    if sighting.gps:
-        say(f"  The camera was at {sighting.gps[0]:.5f}, {sighting.gps[1]:.5f}.")
-    if sighting.time_is_guess:
-        say("  That time is a guess: the file does not say when it was shot. `egomem retime` corrects it.")
-
-
-def _show_caveats(answer: Answer, today: datetime) -> None:
-    coverage = answer.coverage
-    if not coverage.searched_all:
-        say("There was too much like it to check everything. Narrow the search with --after or --before.")
-    if coverage.pending:
-        say(f"Not fully ingested yet: {count(coverage.pending, 'recording')}. A later sighting may be there.")
-    if not answer.calibrated:
-        say("The confidence is uncalibrated: it was fitted for the default scene model, not this one.")
-    say(f"The memory ends {when(coverage.until, today)}, {ago(coverage.until, today)}.")
+MAX_LISTED_NOTES = 20
 
 
 def show_recordings(recordings: list[Recording], *, stored: bool = True) -> None:
@@ -75,8 +14,12 @@ def show_recordings(recordings: list[Recording], *, stored: bool = True) -> None
     say(f"{'ID':12}  {'START':19}  {'FROM':13}  {'LENGTH':>8}  SOURCE")
     for each in recordings:
         start = f"{each.start.astimezone(zone):%Y-%m-%d %H:%M:%S}"
+        topic = f" {each.topic}" if each.topic else ""
         state = " (not fully ingested)" if stored and not each.complete else ""
-        say(f"{each.id:12}  {start}  {each.start_from:13}  {clock(each.duration_s):>8}  {each.source}{state}")
+        say(
+            f"{each.id:12}  {start}  {each.start_from:13}  {clock(each.duration_s):>8}  "
+            f"{each.source}{topic}{state}"
+        )
 
 
 def show_ingest(report: IngestReport, took_s: float | None = None) -> None:
@@ -88,26 +31,59 @@ def show_ingest(report: IngestReport, took_s: float | None = None) -> None:
         say(f"Added {count(len(report.added), 'recording')} ({length}, {frames}){took}.")
     if guessed := sum(each.start_is_guess for each in report.added):
         say(
-            f"The start of {count(guessed, 'recording')} is a guess. Correct it with: egomem retime ID --start TIME"
+            f"The start of {count(guessed, 'recording')} is a guess. To correct it: egomem retime ID --start "
+            "TIME"
         )
     if report.known:
         say(f"Skipped {count(len(report.known), 'recording')} that the memory already has.")
     if report.left_out:
         say(
-            f"Left out {count(report.left_out, 'recording')} that you had forgotten. --again brings footage back."
+            f"Left out {count(report.left_out, 'recording')} that you had forgotten. --again brings footage "
+            "back."
         )
+    if report.notes:
+        say(f"Made {count(report.notes, 'note')} from speech.")
+    if report.detections:
+        say(f"Stored {count(report.detections, 'detection')}.")
     if report.expired:
         say("The retention rule erased:")
-        show_spans(report.expired)
+        show_erasure(report.expired)
 
 
-def show_spans(spans: Iterable[Span], tell: Callable[[str], None] = say) -> None:
+def show_erasure(erasure: Erasure) -> None:
     today = now()
-    for span in spans:
+    for span in erasure.spans:
         recording = span.recording
         part = (
             f"all {clock(span.last_s)}" if span.is_whole else f"{clock(span.first_s)} to {clock(span.last_s)}"
         )
-        tell(
-            f"  {recording.id}  {recording.source}: {part}, from {when(recording.time_at(span.first_s), today).removeprefix('on ')}"
-        )
+        began = when(recording.time_at(span.first_s), today).removeprefix("on ")
+        say(f"  {recording.id}  {recording.source}: {part}, from {began}")
+    show_notes(erasure.notes[:MAX_LISTED_NOTES], indent="  ")
+    if len(erasure.notes) > MAX_LISTED_NOTES:
+        say(f"  and {count(len(erasure.notes) - MAX_LISTED_NOTES, 'more note')}")
+    for name in erasure.names:
+        say(f'  what you have taught about "{name}"')
+
+
+def show_notes(notes: Sequence[Note], indent: str = "") -> None:
+    zone = now().tzinfo
+    for note in notes:
+        say(f"{indent}{note.id}  {note.time.astimezone(zone):%Y-%m-%d %H:%M}  {note.kind:11}  {note.text}")
+
+
+def show_timeline(timeline: Timeline) -> None:
+    zone = now().tzinfo
+    say(f"{timeline.day:%A} {timeline.day.day} {timeline.day:%B %Y}")
+    lines = [
+        (note.time, f'{"":11}  {"heard" if note.recording_id else "note"}: "{note.text}"')
+        for note in timeline.notes
+    ]
+    for each in timeline.episodes:
+        where = f"{each.place or 'somewhere':14}  {each.source.name} at {clock(each.start_s)}"
+        lines.append((each.start, f"to {each.end.astimezone(zone):%H:%M:%S}  {where}"))
+    for time, line in sorted(lines):
+        say(f"  {time.astimezone(zone):%H:%M:%S} {line}")
+    if not lines:
+        others = ", ".join(map(str, timeline.days[-7:]))
+        say("  Nothing was recorded." + (f" The last days that have something: {others}" if others else ""))

@@ -49,7 +49,7 @@ class Job:
                     self._writer.remove(recording.id)
 
     def _register(self, sources: list[Source]) -> list[Source]:
-        """List the recordings before any is read, so that `ask` can say what is pending. Returns those to read."""
+        """List the recordings first, so that `ask` can say what is pending. Returns those to read."""
         with self._writer.writing():
             stored, changed, unfinished = self._writer.stored(), [], []
             for source in sources:
@@ -105,8 +105,7 @@ class Job:
             (self._known if recording.forgotten else self._added).append(recording)
             if copies := _cut_copies(recording, self._writer.stored()):
                 erase(self._writer, [Span(each, 0, each.duration_s) for each in copies])
-            if upkeep.is_untidy(self._writer):
-                upkeep.tidy(self._writer)
+            upkeep.tidy_when_due(self._writer)
         for warning in source.warnings:
             self._progress.message(warning)
 
@@ -124,7 +123,7 @@ def _cut_copies(recording: Recording, stored: dict[str, Recording]) -> list[Reco
 
 def _still_there(recording: Recording) -> bool:
     try:
-        return recording.source.is_dir() or fingerprint(recording.source) == recording.id
+        return recording.source.is_dir() or fingerprint(recording.source) in (recording.id, recording.run)
     except (InputError, OSError):
         return False
 

@@ -1,5 +1,7 @@
 """Frames in, keyframes out. Nothing here knows the store."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from egomem import pictures
@@ -17,26 +19,48 @@ SURROUNDINGS_HANDICAP = 1.5  # logits; walls and furniture would crowd out what 
 MIN_TILED_PX = 800  # a smaller frame is seen at its full resolution already
 TILE_SHARE = 0.56  # of the long side, so that a small thing lies whole in one of the two
 
+# A whole frame says where the wearer is, and the part around the hands says what they do. While hands are in
+# view that part takes most of the scene model's turns.
+HAND_LOGIT, OTHER_HAND_SLACK = -4.0, 0.7
+HANDS_SIDE = 0.65  # of the square root of the frame's area
+WHOLE_EVERY = 4
 
-def to_keyframes(
-    frames: list[Frame], with_scene: list[bool], models: Models, quality: Quality
-) -> list[Keyframe]:
-    for_scenes = [frame.pixels for frame, wanted in zip(frames, with_scene, strict=True) if wanted]
-    scenes = iter(models.scene.embed_pictures(for_scenes) if for_scenes else ())
+
+def to_keyframes(frames: list[Frame], slots: list[int], models: Models, quality: Quality) -> list[Keyframe]:
+    """A frame's slot decides which scene vectors it gets. Slot 0 gets all."""
     detected = models.regions.detect([frame.pixels for frame in frames], quality.tokens)
-    keyframes = []
-    for frame, wanted, regions in zip(frames, with_scene, detected, strict=True):
+    keyframes, views = [], {}
+    for number, (frame, slot, regions) in enumerate(zip(frames, slots, detected, strict=True)):
+        if slot % quality.scene_every == 0:
+            if (close_up := _around_hands(frame.pixels, regions, models)) is not None:
+                views[number, "hands"] = close_up
+            if close_up is None or slot % (quality.scene_every * WHOLE_EVERY) == 0:
+                views[number, "scene"] = frame.pixels
         if quality.tiled and max(frame.pixels.shape) > MIN_TILED_PX:
             regions = _with_tiles(regions, frame.pixels, models, quality.tokens)
         regions = _likely_objects(regions, models, quality.regions)
         colours = colour_signatures(frame.pixels, regions.boxes_xyxy)
-        scene = next(scenes) if wanted else None
         keyframes.append(
-            Keyframe(
-                frame.offset_s, _compressed(frame.pixels), scene, regions, colours, frame.gps, frame.pose
-            )
+            Keyframe(frame.offset_s, _compressed(frame.pixels), None, regions, colours, frame.gps, frame.pose)
         )
-    return keyframes
+    vectors = dict(zip(views, models.scene.embed_pictures([*views.values()]) if views else (), strict=True))
+    return [
+        replace(keyframe, scene=vectors.get((number, "scene")), hands=vectors.get((number, "hands")))
+        for number, keyframe in enumerate(keyframes)
+    ]
+
+
+def _around_hands(pixels: Pixels, regions: Regions, models: Models) -> Pixels | None:
+    logits = regions.vectors @ models.things_for_regions[models.things.index("hand")]
+    if logits.max() < HAND_LOGIT:
+        return None
+    size = np.array(pixels.shape[1::-1])
+    centre = regions.boxes_xyxy[logits > logits.max() - OTHER_HAND_SLACK].reshape(-1, 2).mean(axis=0) * size
+    side = int(min(HANDS_SIDE * np.sqrt(size.prod()), *size)) or 1
+    left, top = (
+        (centre - side * np.array([0.5, 0.6])).clip(0, size - side).astype(int)
+    )  # the work is above them
+    return np.ascontiguousarray(pixels[top : top + side, left : left + side])
 
 
 def _likely_objects(regions: Regions, models: Models, count: int) -> Regions:

@@ -41,8 +41,7 @@ def store_recording(
             if resumable and (len(batch) >= MAX_BATCH or time.monotonic() - committed_at > COMMIT_EVERY_S):
                 if writer.append(recording.id, batch).forgotten:
                     break
-                if upkeep.is_untidy(writer):
-                    upkeep.tidy(writer)
+                upkeep.tidy_when_due(writer)
                 batch, committed_at = [], time.monotonic()
     duration_s = max(source.recording.duration_s, batch[-1].offset_s if batch else 0.0)
     return writer.append(recording.id, batch, complete=True, duration_s=duration_s)
@@ -56,13 +55,18 @@ def embedded(
     sampled = source.frames(quality.sampling, resume_s or 0.0)
     frames = (frame for frame in sampled if not recording.is_erased(frame.offset_s))
     # Each photo was taken on purpose.
-    kept = (Kept(frame, True) for frame in frames) if recording.parts else worth_keeping(frames, recording)
+    kept = (
+        (Kept(frame, True) for frame in frames)
+        if recording.parts
+        else worth_keeping(frames, recording.elapsed_s)
+    )
     new = (each for each in kept if resume_s is None or each.frame.offset_s > resume_s)
 
     def embed(group: list[Kept]) -> list[tuple[Keyframe, bool]]:
-        slots = [quality.sampling.slot(recording, each.frame.offset_s) for each in group]
-        with_scene = [bool(recording.parts) or slot % quality.scene_every == 0 for slot in slots]
-        keyframes = to_keyframes([each.frame for each in group], with_scene, models, quality)
+        slots = [
+            0 if recording.parts else quality.sampling.slot(recording, each.frame.offset_s) for each in group
+        ]
+        keyframes = to_keyframes([each.frame for each in group], slots, models, quality)
         return [(keyframe, each.is_reference) for keyframe, each in zip(keyframes, group, strict=True)]
 
     size = 1 if models.device == "cpu" else GPU_GROUP

@@ -1,12 +1,12 @@
 """Leave out frames that show nothing new, as when the camera lies on a desk."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from egomem.records import Frame, Pixels, Recording
+from egomem.records import Frame, Pixels
 
 # Frames are compared cell by cell, not on average, so that one small thing put down counts as a change.
 # A cell is far smaller than anything that can be found, and large enough to average out sensor noise.
@@ -22,13 +22,13 @@ class Kept:
     is_reference: bool
 
 
-def worth_keeping(frames: Iterable[Frame], recording: Recording) -> Iterator[Kept]:
+def worth_keeping(frames: Iterable[Frame], elapsed_s: Callable[[float], float]) -> Iterator[Kept]:
     """Each frame that differs from the last one that did, and the last frame of each still run."""
     reference: Pixels | None = None
     held: Frame | None = None
     kept_at_s = 0.0
     for frame in frames:
-        cells, at_s = _cells(frame.pixels), recording.elapsed_s(frame.offset_s)
+        cells, at_s = _cells(frame.pixels), elapsed_s(frame.offset_s)
         changed = reference is None or _differ(reference, cells)
         if changed and held:
             yield Kept(held, is_reference=False)

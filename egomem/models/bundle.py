@@ -18,7 +18,16 @@ class Models:
     def __init__(self, names: ModelNames, progress: Progress, device: str = "cpu") -> None:
         self.names = names
         self.device = device
-        prepare({"regions": names.regions, "scene": names.scene, "identity": names.identity}, progress)
+        # The notes' model comes along, so that the first download is also the last.
+        prepare(
+            {
+                "regions": names.regions,
+                "scene": names.scene,
+                "identity": names.identity,
+                "notes": names.notes,
+            },
+            progress,
+        )
         on_gpu = self.device != "cpu"
         self.scene = SceneModel(
             names.scene, TorchTower("scene", names.scene, self.device) if on_gpu else None

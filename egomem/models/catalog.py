@@ -6,7 +6,7 @@ from typing import Literal
 
 from egomem.records import ModelNames
 
-Role = Literal["scene", "regions", "identity"]
+Role = Literal["scene", "regions", "identity", "notes", "speech"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Checkpoint:
 DEFAULT_SCENE = "ViT-B-16-SigLIP"
 REGIONS = "google/owlvit-base-patch32"
 IDENTITY = "facebook/dinov2-small"
+NOTES = "Xenova/all-MiniLM-L6-v2"  # the ONNX build of sentence-transformers' model
+SPEECH = "openai/whisper-base"
 
 CHECKPOINTS = {
     "ViT-B-16-SigLIP": Checkpoint(
@@ -45,11 +47,23 @@ CHECKPOINTS = {
     IDENTITY: Checkpoint(
         IDENTITY, "ed25f3a31f01632728cabb09d1542f84ab7b0056", ("config.json", "model.safetensors"), 88
     ),
+    NOTES: Checkpoint(
+        NOTES, "751bff37182d3f1213fa05d7196b954e230abad9", ("tokenizer.json", "onnx/model.onnx"), 91
+    ),
+    SPEECH: Checkpoint(
+        SPEECH,
+        "e37978b90ca9030d5170a5c07aadb050351a65bb",
+        (
+            *("config.json", "generation_config.json", "preprocessor_config.json"),
+            *("tokenizer.json", "tokenizer_config.json", "model.safetensors"),
+        ),
+        293,
+    ),
 }
 
 
 def default_names(scene: str | None = None) -> ModelNames:
-    return ModelNames(scene or DEFAULT_SCENE, REGIONS, IDENTITY)
+    return ModelNames(scene or DEFAULT_SCENE, REGIONS, IDENTITY, NOTES)
 
 
 def scene_model_name(given: str) -> str:

@@ -26,11 +26,13 @@ def download(checkpoint: Checkpoint, progress: Progress) -> Path:
     """Return the checkpoint's folder. The hub client moves a file there only once it is whole."""
     if folder := cached_folder(checkpoint):
         return folder
+    paths = []
     try:
         with progress.task(checkpoint.repo, checkpoint.size_mb * 1e6, "bytes") as report:
             for name in checkpoint.files:
-                path = hf_hub_download(
-                    checkpoint.repo, name, revision=checkpoint.revision, tqdm_class=_bar_calling(report)
+                bar = _bar_calling(report)
+                paths.append(
+                    hf_hub_download(checkpoint.repo, name, revision=checkpoint.revision, tqdm_class=bar)
                 )
     except Exception as error:  # the client raises its own, its HTTP library's and the system's errors
         if isinstance(error, OSError) and error.errno is not None and error.filename is not None:
@@ -41,7 +43,7 @@ def download(checkpoint: Checkpoint, progress: Progress) -> Path:
             f"Cannot download the model {checkpoint.repo} ({checkpoint.size_mb} MB): {cause} "
             "and run the command again. After this one download egomem works offline."
         ) from error
-    return Path(path).parent
+    return Path(paths[0]).parent
 
 
 def _bar_calling(report: Callable[[float], None]) -> Any:

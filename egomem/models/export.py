@@ -1,27 +1,21 @@
-"""Export one model to ONNX: `python -m egomem.models.export ROLE NAME FOLDER`.
-
-It runs as a child process, so that torch and the gigabytes an export takes leave with it.
-"""
+"""Export a picture model's towers to ONNX."""
 
 import json
-import sys
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
 
-from egomem.errors import ModelError
 from egomem.models.catalog import Role
 from egomem.models.smoothing import smooth
 from egomem.models.towers import load_towers
 
 OPSET = 23  # the first with a fused Attention operator
-REFUSED = 2
 
 
-def export(role: Role, name: str, folder: Path) -> None:
+def export_towers(role: Role, name: str, folder: Path) -> None:
     towers = load_towers(role, name)
     shapes: list[dict[int, str]] = [{0: "batch"}]
     if role == "regions":
@@ -64,11 +58,3 @@ def _export_int8(
     )
     for leftover in target.parent.glob("float32.onnx*"):
         leftover.unlink()
-
-
-if __name__ == "__main__":
-    try:
-        export(cast(Role, sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
-    except ModelError as error:
-        print(error)
-        sys.exit(REFUSED)

@@ -15,6 +15,13 @@ def surroundings() -> frozenset[str]:
     return frozenset(line[1:] for line in _lines("things") if line.startswith("~"))
 
 
+@cache
+def place_names() -> dict[str, str]:
+    """Each name of a kind of place, and the place that it counts for."""
+    lines = [line.replace(":", ",").split(", ") for line in word_list("places")]
+    return {name: names[0] for names in lines for name in names}
+
+
 def _lines(name: str) -> list[str]:
     lines = (files("egomem.models") / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]

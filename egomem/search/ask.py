@@ -1,20 +1,30 @@
-"""Answer one question."""
+"""Answer one question: narrow the footage to its limits, search that, and describe what was found."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from egomem import pictures
+from egomem.language.intent import Intent
 from egomem.models.bundle import Models
-from egomem.records import Answer, Coverage, Recording, Reference, Subject
-from egomem.search.by_photo import PhotoTarget, find_subject
-from egomem.search.by_words import WordsTarget, colour_vectors
-from egomem.search.footage import Footage, Stretch
-from egomem.search.latest import find_latest
+from egomem.records import Answer, Coverage, Recording, Reference, Sighting, Understood
+from egomem.search.activities import activity_vectors
+from egomem.search.by_words import colour_vectors
+from egomem.search.finder import JUDGED_BY_LOOKS, Finder, Found
+from egomem.search.footage import Footage, Stretch, time_of
+from egomem.search.nearby import Near, parts_near
+from egomem.search.notes import Embed, notes_about
 from egomem.search.places import place_vectors
-from egomem.search.question import Question
-from egomem.search.sightings import conclude
-from egomem.search.views import Asked
-from egomem.store.answers import save_answer_picture
+from egomem.search.sightings import Find, merged_by_place, sighting_of
+from egomem.search.surroundings import posture_vectors, with_surroundings
 from egomem.store.reader import Reader
+from egomem.times import local_zone
+
+
+@dataclass(frozen=True)
+class Query:
+    intent: Intent
+    references: list[Reference]
+    near: Near | None = None
 
 
 def warm_up(models: Models) -> None:
@@ -25,33 +35,95 @@ def warm_up(models: Models) -> None:
         models.scene_background,
         models.identity_background,
     )
-    colour_vectors(models)
-    place_vectors(models)
+    for vectors in colour_vectors, place_vectors, posture_vectors, activity_vectors:
+        vectors(models)
 
 
-def answer(
-    question: Question | None, references: list[Reference], stretch: Stretch, reader: Reader, models: Models
-) -> Answer:
-    models.preload(text=question is not None)
-    footage = Footage(reader, stretch)
-    until = max((each.stored_until for each in reader.recordings if each.frames), default=datetime.now(UTC))
-    pending = sum(_pending(recording, stretch) for recording in reader.recordings)
-    thing = question.thing if question else None
-    if not footage.spans:
-        coverage = Coverage(until, pending, has_footage=False)
-        return Answer("not_seen", (), coverage, thing=thing, calibrated=models.calibrated)
-
-    words = WordsTarget(question, models) if question else None
-    boxed = [(each.pixels, each.box or find_subject(each.pixels, models, words)) for each in references]
-    subjects = tuple(
-        Subject(each.path, box, save_answer_picture(reader.folder, "photo", pictures.with_box(pixels, box)))
-        for each, (pixels, box) in zip(references, boxed, strict=True)
+def answer(query: Query, reader: Reader, models: Callable[[], Models], embed: Embed) -> Answer:
+    """The picture models are loaded only when there is footage to search."""
+    intent, period = query.intent, query.intent.period
+    footage = Footage(reader, Stretch.between(period.after, period.before))
+    understood = Understood(
+        kind=intent.kind,
+        subject=intent.subject,
+        which=intent.which,
+        after=period.after,
+        before=period.before,
+        place=intent.place,
+        relation=intent.relation and _relation_words(*intent.relation),
+        cannot_answer=intent.beyond,
     )
-    target: Asked = words if words and not boxed else PhotoTarget(boxed, models)
-    trail = find_latest(footage, target, models)
-    status, sightings, later_guess = conclude(trail, footage, models)
-    coverage = Coverage(until, pending, trail.searched_all)
-    return Answer(status, sightings, coverage, later_guess, thing, subjects, models.calibrated)
+    result = Answer("not_seen", (), _coverage(footage), understood=understood)
+    if footage.spans:
+        result = _searched(query, footage, models(), result)
+    stretch = Stretch.between(result.understood.after, result.understood.before)
+    status = "unsure" if intent.beyond else result.status
+    return replace(result, status=status, notes=tuple(notes_about(intent, stretch, reader, embed)))
+
+
+def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> Answer:
+    intent, finder, caveats = query.intent, Finder(footage.reader, models), []
+    understood = blank.understood
+    if intent.relation:
+        side, event = intent.relation
+        outcome = finder.find(event, [], footage).outcome
+        if outcome.status != "seen":
+            caveat = f'"{event.subject}" was not found, so there is no "{side}". Ask with a time instead.'
+            return replace(blank, status="unsure", caveats=(caveat,))
+        footage = footage.during(_around(side, outcome.finds[0]))
+        after, before = (
+            datetime.fromtimestamp(at, local_zone()) if abs(at) < float("inf") else None
+            for at in (footage.stretch.first, footage.stretch.last)
+        )
+        understood = replace(understood, after=after, before=before)
+    if query.near and footage.spans:
+        parts, said = parts_near(query.near, footage)
+        footage = footage.limited_to(parts)
+        caveats.append(said)
+    found = finder.find(intent, query.references, footage)
+    sightings, later_guess = _described(found, intent, footage, finder, models)
+    return Answer(
+        found.outcome.status,
+        tuple(sightings[:1] if intent.beyond else sightings),
+        replace(blank.coverage, searched_all=found.outcome.searched_all),
+        later_guess,
+        replace(understood, kind=found.kind, taught=found.taught),
+        found.subjects,
+        caveats=tuple(caveats + ([found.caveat] if found.caveat else [])),
+        calibrated=models.calibrated and found.caveat != JUDGED_BY_LOOKS,
+        key=found.key,
+    )
+
+
+def _described(
+    found: Found, intent: Intent, footage: Footage, finder: Finder, models: Models
+) -> tuple[list[Sighting], Sighting | None]:
+    outcome = found.outcome
+    sightings = [sighting_of(find, footage, finder.places, models) for find in outcome.finds]
+    if outcome.status == "seen":
+        if intent.which == "all" and found.kind == "object":
+            sightings = merged_by_place(sightings)
+        sightings[0] = with_surroundings(sightings[0], outcome.finds[0].span.recording, footage, models)
+    return sightings, outcome.later_guess and sighting_of(outcome.later_guess, footage, finder.places, models)
+
+
+def _around(side: str, event: Find) -> Stretch:
+    ended = time_of(event.span.recording, event.span.last_s)
+    return {"before": Stretch(last=event.began), "after": Stretch(first=ended)}.get(
+        side, Stretch(event.began, ended)
+    )
+
+
+def _relation_words(side: str, event: Intent) -> str:
+    doing = {"object": "seeing the ", "scene": "being at the ", "activity": ""}[event.kind]
+    return f"{side} {'first ' if event.which == 'first' else ''}{doing}{event.subject}"
+
+
+def _coverage(footage: Footage) -> Coverage:
+    recordings = footage.reader.recordings
+    until = max((each.stored_until for each in recordings if each.frames), default=datetime.now(UTC))
+    pending = sum(_pending(recording, footage.stretch) for recording in recordings)
+    return Coverage(until, pending, has_footage=bool(footage.spans))
 
 
 def _pending(recording: Recording, stretch: Stretch) -> bool:

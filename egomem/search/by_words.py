@@ -3,11 +3,12 @@
 import numpy as np
 
 from egomem import pictures
+from egomem.language.english import singular
+from egomem.language.thing import Thing
 from egomem.models.bundle import Models
 from egomem.models.vocabulary import caption
 from egomem.records import Floats, Pixels
 from egomem.search.calibration import fitted
-from egomem.search.question import Question, singular
 from egomem.search.views import View, directions, scene_of, scenes
 from egomem.store.reader import RegionRows
 
@@ -28,14 +29,12 @@ COLOUR_SLACK = 1.0  # logits by which another colour may win, as on a thing with
 class WordsTarget:
     kind = "text"
 
-    def __init__(self, question: Question, models: Models) -> None:
+    def __init__(self, thing: Thing, models: Models) -> None:
         self._models = models
         # Things that come in numbers are listed in the plural, and the models know them better that way.
-        head = next(
-            (form for form in (f"{question.head}s", f"{question.head}es") if form in models.things), None
-        )
-        head = head if head and singular(head) == question.head else question.head
-        captions = [caption(words) for words in dict.fromkeys([question.with_head(head), head])]
+        head = next((form for form in (f"{thing.head}s", f"{thing.head}es") if form in models.things), None)
+        head = head if head and singular(head) == thing.head else thing.head
+        captions = [caption(words) for words in dict.fromkeys([thing.with_head(head), head])]
         asked = models.regions.embed_texts(captions)
         phrase = models.scene.embed_texts(captions[:1])
 
@@ -56,7 +55,7 @@ class WordsTarget:
         self._handicaps = np.zeros(len(self.queries), np.float32)
         self._handicaps[1 : len(asked)] = HEAD_HANDICAP
 
-        named = question.modifiers.replace("gray", "grey").split()
+        named = thing.modifiers.replace("gray", "grey").split()
         self._colours = [index for index, colour in enumerate(COLOURS) if colour in named]
 
     def logits(self, vectors: Floats) -> Floats:

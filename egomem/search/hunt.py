@@ -67,7 +67,7 @@ class Hunt:
     ) -> View | None:
         """Look at the region that is likeliest to beat some log-odds, if any is likely enough.
 
-        `lateness`, from 0 to 1, is how much more a later region is worth.
+        `lateness`, up to 1, is how much more a later region is worth. Below 0, an earlier one is.
         """
         chances = self._chances(stretch, to_beat)
         worthwhile = np.flatnonzero(chances >= min_chance)
@@ -75,7 +75,8 @@ class Hunt:
             return None
         times = self._list.times[worthwhile]
         moments, rank = np.unique(times, return_inverse=True)
-        gains = chances[worthwhile] * (1 - lateness + lateness * (rank + 1) / len(moments))
+        standing = (rank + 1 if lateness >= 0 else len(moments) - rank) / len(moments)
+        gains = chances[worthwhile] * (1 - abs(lateness) + abs(lateness) * standing)
         return self._look_at(int(worthwhile[gains.argmax()]))
 
     def _chances(self, stretch: Stretch, to_beat: float = PASS) -> NDArray[np.float64]:

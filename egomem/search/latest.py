@@ -41,7 +41,7 @@ class Trail:
     searched_all: bool
 
 
-def find_latest(footage: Footage, target: Asked, models: Models) -> Trail:
+def find_latest(footage: Footage, target: Asked, models: Models, earlier_looks: int = EARLIER_LOOKS) -> Trail:
     hunt = Hunt(footage, target, Stretch(), lambda times: crowd_discount(footage.frames_after(times)))
     _find_any(hunt)
     if not hunt.confirmed():
@@ -61,11 +61,25 @@ def find_latest(footage: Footage, target: Asked, models: Models) -> Trail:
                 break
     searched_all = hunt.best_chance(_after(hunt.views + followed)) < UNCHECKED_CHANCE
 
-    for _ in range(EARLIER_LOOKS):
+    for _ in range(earlier_looks):
         first = min(view.time for view in hunt.confirmed())
         if not hunt.look(Stretch(last=first - SIGHTING_GAP_S), EARLIER_CHANCE, lateness=0.3):
             break
     return Trail(hunt.views + followed, searched_all)
+
+
+def find_earliest(footage: Footage, target: Asked) -> Trail:
+    total = footage.frames_after(np.array([-math.inf]))
+    hunt = Hunt(footage, target, Stretch(), lambda times: crowd_discount(total - footage.frames_after(times)))
+    _find_any(hunt)
+
+    def before() -> Stretch:
+        return Stretch(last=min((view.time for view in hunt.confirmed()), default=math.inf) - _TICK_S)
+
+    for _ in range(LATER_LOOKS * MAX_ROUNDS if hunt.confirmed() else 0):
+        if not hunt.look(before(), LATER_CHANCE, lateness=-0.7):
+            break
+    return Trail(hunt.views, searched_all=hunt.best_chance(before()) < UNCHECKED_CHANCE)
 
 
 def _find_any(hunt: Hunt) -> None:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomem.records import Floats, Span
-from egomem.search.footage import Footage, Stretch, Times, time_of
-from egomem.search.views import Target
+from egomem.search.footage import Footage, Stretch, Struck, Times, time_of
+from egomem.search.views import Target, directions, likeness
 from egomem.store.reader import Matches, RegionRows
 
 FIRST_WINDOW_FRAMES = 900
@@ -20,6 +20,7 @@ MATCHES_PER_WINDOW = 6000
 ROWS_PER_WINDOW = 2000
 CROWD_S = 30
 PER_FRAME = 3
+STRUCK_LIKENESS = 1.3  # low, since it only has to spare a different object in the same frames
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,11 @@ def shortlist(footage: Footage, target: Target, stretch: Stretch) -> Shortlist:
     for window in footage.windows(stretch, FIRST_WINDOW_FRAMES, WINDOW_GROWTH):
         for query in target.queries:
             matches = footage.reader.matches(window, query, MATCHES_PER_WINDOW)
+            matches = matches[footage.holds(window, matches.spans, matches.offsets_s)]
             row_ids.append(_spread_out(matches, ROWS_PER_WINDOW // len(target.queries)))
     regions = footage.reader.take(np.unique(np.concatenate(row_ids)), footage.spans)
+    for struck in footage.struck:
+        regions = regions[~_is_struck(regions, footage.spans, struck)]
     screens = target.screen(regions)
     best_first = np.argsort(-screens, kind="stable")
     ranks = _ranks_in_group(regions.spans[best_first], regions.offsets_s[best_first])
@@ -45,6 +49,14 @@ def shortlist(footage: Footage, target: Target, stretch: Stretch) -> Shortlist:
     keys = zip(regions.spans.tolist(), regions.offsets_s.tolist(), strict=True)
     times = np.array([time_of(footage.spans[span].recording, offset_s) for span, offset_s in keys])
     return Shortlist(footage.spans, regions, screens[kept], times)
+
+
+def _is_struck(regions: RegionRows, spans: list[Span], struck: Struck) -> NDArray[np.bool_]:
+    same = np.array([span.recording.id == struck.span.recording.id for span in spans])[regions.spans]
+    same &= (regions.offsets_s >= struck.span.first_s) & (regions.offsets_s <= struck.span.last_s)
+    if struck.region is not None:
+        same &= likeness(regions, directions(struck.region.vectors), struck.region.colours) >= STRUCK_LIKENESS
+    return np.asarray(same)
 
 
 def _spread_out(matches: Matches, count: int) -> NDArray[np.uint64]:

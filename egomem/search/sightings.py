@@ -1,105 +1,100 @@
-"""From the views that were looked at to an answer."""
+"""From a stretch in which something was found to a sighting, with its picture and its place."""
 
-import numpy as np
+from dataclasses import dataclass, field, replace
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Sighting, Span, Status
-from egomem.search.calibration import SEEN, UNSURE
-from egomem.search.footage import Footage
-from egomem.search.latest import SIGHTING_GAP_S, Trail
-from egomem.search.places import name_place
-from egomem.search.views import View, likeness
+from egomem.records import Box, Sighting, Span, Status, Which
+from egomem.search.calibration import SEEN
+from egomem.search.footage import Footage, time_of
+from egomem.search.places import Places
 from egomem.store.answers import save_answer_picture
 
 MAX_SIGHTINGS = 3
-MIN_GUESS = 0.03  # beside the best guess, others are listed down to this confidence
-LATER_GUESS = 0.35
+MAX_OCCURRENCES = 200
 PLACE_CONTEXT_S = 3.0  # a close-up of a table top names no room, but the moments around it may
-
-# A sighting's start is traced back by stored vectors alone, which is only safe for a close likeness.
-TRACE_BACK_S, TRACE_LIKENESS = 120.0, 1.75
+SAME_PLACE_S = 60.0  # sightings whose place has no name count as one place when they are this close
 
 
-def conclude(
-    trail: Trail, footage: Footage, models: Models
-) -> tuple[Status, tuple[Sighting, ...], Sighting | None]:
-    """The status, the sightings, and a doubtful later one."""
-    confirmed = [view for view in trail.views if view.confidence >= SEEN]
-    if not confirmed:
-        best = max((view.confidence for view in trail.views), default=0.0)
-        if best < UNSURE and trail.searched_all:
-            return "not_seen", (), None
-        guesses = _best_apart([view for view in trail.views if view.confidence >= MIN_GUESS])
-        return "unsure", tuple(_sighting([view], view.offset_s, footage, models) for view in guesses), None
+@dataclass(frozen=True)
+class Find:
+    span: Span
+    offset_s: float  # of the frame to show
+    confidence: float
+    box: Box | None = None
+    label: str | None = None
+    place: str | None = None  # where that is known already
 
-    sightings: list[Sighting] = []
-    remaining = sorted(confirmed, key=lambda view: (view.time, view.log_odds), reverse=True)
-    last_time = remaining[0].time
-    while remaining and len(sightings) < MAX_SIGHTINGS:
-        views, start_s = _trace_back(remaining, footage)
-        sightings.append(_sighting(views, start_s, footage, models))
-        remaining = [view for view in remaining if view not in views]
-    later = [view for view in trail.views if view.time > last_time + SIGHTING_GAP_S]
-    guesses = _best_apart([view for view in later if view.confidence >= LATER_GUESS])
-    later_guess = _sighting(guesses[:1], guesses[0].offset_s, footage, models) if guesses else None
-    return "seen", tuple(sightings), later_guess
+    @property
+    def time(self) -> float:
+        return time_of(self.span.recording, self.offset_s)
+
+    @property
+    def began(self) -> float:
+        return time_of(self.span.recording, self.span.first_s)
 
 
-def _best_apart(views: list[View]) -> list[View]:
-    kept: list[View] = []
-    for view in sorted(views, key=lambda view: -view.log_odds):
-        if all(abs(view.time - other.time) > SIGHTING_GAP_S / 2 for other in kept):
-            kept.append(view)
-    return kept[:MAX_SIGHTINGS]
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    finds: list[Find] = field(default_factory=list)
+    later_guess: Find | None = None
+    searched_all: bool = True
 
 
-def _trace_back(newest_first: list[View], footage: Footage) -> tuple[list[View], float]:
-    """The views that belong to the newest one's sighting, and the offset at which it began."""
-    last = newest_first[0]
-    views = [view for view in newest_first if view.recording.id == last.recording.id]
-    first_s = max(_span_of(last, footage).first_s, last.offset_s - TRACE_BACK_S)
-    regions = footage.reader.regions(Span(last.recording, first_s, last.offset_s))
-    alike = likeness(
-        regions, np.stack([view.direction for view in views]), np.stack([view.colour for view in views])
-    )
-    seen_s = {*regions.offsets_s[alike >= TRACE_LIKENESS].tolist(), *(view.offset_s for view in views)}
-    stored_s = np.unique(regions.offsets_s)
-    start_s = last.offset_s
-    for offset_s in sorted(seen_s, reverse=True):
-        # While nothing changes no frames are stored, and that is no gap.
-        unbroken = offset_s >= first_s and not ((stored_s > offset_s) & (stored_s < start_s)).any()
-        gap_s = last.recording.elapsed_s(start_s) - last.recording.elapsed_s(offset_s)
-        if gap_s > SIGHTING_GAP_S and not (unbroken and not last.recording.parts):
-            break
-        start_s = offset_s
-    return [view for view in views if view.offset_s >= start_s], start_s
+def chosen(newest_first: list[Find], which: Which) -> Outcome:
+    """From every occurrence there is, doubtful ones included."""
+    sure = [find for find in newest_first if find.confidence >= SEEN]
+    if not sure:
+        guesses = sorted(newest_first, key=lambda find: -find.confidence)[:MAX_SIGHTINGS]
+        return Outcome("unsure" if guesses else "not_seen", guesses)
+    if which == "first":
+        return Outcome("seen", sure[-1:])
+    if which == "all":
+        return Outcome("seen", sure[:MAX_OCCURRENCES], searched_all=len(sure) <= MAX_OCCURRENCES)
+    later = max(newest_first[: newest_first.index(sure[0])], key=lambda find: find.confidence, default=None)
+    return Outcome("seen", sure[:MAX_SIGHTINGS], later)
 
 
-def _sighting(views: list[View], start_s: float, footage: Footage, models: Models) -> Sighting:
-    last, recording = views[0], views[0].recording
-    until_s = min(last.offset_s + 1, recording.stored_until_s or 0)
-    frames = footage.reader.frames(Span(recording, last.offset_s - PLACE_CONTEXT_S, until_s))
-    frame = min(frames, key=lambda frame: abs(frame.offset_s - last.offset_s))
-    picture = footage.picture(recording, last.offset_s)
-    scenes = [each.scene for each in frames if each.scene is not None]
-    name = f"{recording.id}-{round(last.offset_s * 1000)}"
+def sighting_of(find: Find, footage: Footage, places: Places, models: Models) -> Sighting:
+    recording = find.span.recording
+    until_s = min(find.offset_s + 1, recording.stored_until_s or 0)
+    frames = footage.reader.frames(Span(recording, find.offset_s - PLACE_CONTEXT_S, until_s))
+    frame = min(frames, key=lambda frame: abs(frame.offset_s - find.offset_s))
+    picture = footage.picture(recording, find.offset_s)
+    # The photos of an album have nothing to do with their neighbours.
+    scenes = [each.scene for each in ([frame] if recording.parts else frames) if each.scene is not None]
+    name = f"{recording.id}-{round(find.offset_s * 1000)}"
     return Sighting(
         recording_id=recording.id,
         source=recording.source,
-        offset_s=last.offset_s,
-        time=recording.time_at(last.offset_s),
-        start_s=start_s,
-        end_s=last.offset_s,
-        confidence=max(view.confidence for view in views if view.resembles(last, TRACE_LIKENESS)),
-        box=last.box,
-        image=save_answer_picture(footage.reader.folder, name, pictures.with_box(picture, last.box)),
-        place=name_place(scenes or list(models.scene.embed_pictures([picture])), models),
+        offset_s=find.offset_s,
+        time=recording.time_at(find.offset_s),
+        start_s=find.span.first_s,
+        end_s=find.span.last_s,
+        confidence=find.confidence,
+        box=find.box,
+        image=save_answer_picture(footage.reader.folder, name, pictures.with_box(picture, find.box)),
+        place=find.place or places.name(scenes or list(models.scene.embed_pictures([picture]))),
         gps=frame.gps,
         pose=frame.pose,
         time_is_guess=recording.start_is_guess,
+        since=recording.time_at(find.span.first_s),
+        until=recording.time_at(find.span.last_s),
+        label=find.label,
     )
 
 
-def _span_of(view: View, footage: Footage) -> Span:
-    return next(span for span in footage.spans if span.recording.id == view.recording.id)
+def merged_by_place(newest_first: list[Sighting]) -> list[Sighting]:
+    history = newest_first[:1]
+    for earlier in newest_first[1:]:
+        later = history[-1]
+        close = later.since.timestamp() - earlier.until.timestamp() <= SAME_PLACE_S
+        if later.place == earlier.place if later.place and earlier.place else close:
+            start_s = earlier.start_s if earlier.recording_id == later.recording_id else later.start_s
+            history[-1] = replace(
+                later, since=earlier.since, start_s=start_s, place=later.place or earlier.place
+            )
+        else:
+            history.append(earlier)
+    return history

@@ -47,7 +47,7 @@ def video_start(file: VideoFile, zone: tzinfo, real_duration_s: float) -> Start:
 
 
 def clock_of(fixes: list[Fix], zone: tzinfo) -> tuple[datetime | None, Pace]:
-    """The start and the pace that a log of clock readings gives. Medians, since first readings are often off."""
+    """The start and pace that a log of clock readings gives. Medians, since the first are often off."""
     now_s = datetime.now(UTC).timestamp()
     timed = [
         (fix.at_s, fix.time_s)
@@ -96,7 +96,8 @@ def _name_start(file: VideoFile, zone: tzinfo, header: datetime | None) -> datet
     if named is None or named.tzinfo:
         return named and named.astimezone(zone)
     if header and _is_android(file):
-        # The name is local and the header UTC, so they tell in which zone the phone was, summer time included.
+        # The name is local and the header UTC, so they tell in which zone the phone was, summer time
+        # included.
         ahead_s = named.replace(tzinfo=UTC).timestamp() - header.timestamp()
         offset_s = round(ahead_s / ZONE_STEP_S) * ZONE_STEP_S
         if abs(offset_s) <= MAX_ZONE_S and abs(ahead_s - offset_s) <= NAME_SLACK_S:

@@ -29,7 +29,8 @@ class Timed:
 class Decoder:
     """Reads one video stream. Offsets count from `first_pts`, the timestamp of its first frame.
 
-    `spare_codecs` are decoders of the same stream, opened again, so that keyframes can be decoded side by side.
+    `spare_codecs` are decoders of the same stream, opened again, so that keyframes can be decoded side by
+    side.
     """
 
     def __init__(self, container: Any, stream: Any, first_pts: int | None, spare_codecs: list[Any]) -> None:

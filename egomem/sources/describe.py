@@ -8,6 +8,7 @@ from egomem.records import Recording
 from egomem.sources import gpmf, subtitles
 from egomem.sources.clock import Pace, Start, clock_of, tagged_speed, video_start
 from egomem.sources.track import Fix, Track, iso6709
+from egomem.sources.trajectory import Trajectory
 from egomem.sources.video import VideoFile, VideoSource
 
 MAX_SPEED = 1e5  # a frame an hour, played at 30 a second
@@ -21,6 +22,8 @@ class Hints:
     start: datetime | None = None
     speed: float | None = None
     log: Track = field(default_factory=Track)  # positions by wall-clock time
+    trajectory: Trajectory | None = None
+    topics: tuple[str, ...] = ()  # the cameras to take from a bag
 
     def __post_init__(self) -> None:
         if self.speed is not None and not 1 / MAX_SPEED <= self.speed <= MAX_SPEED:

@@ -1,4 +1,4 @@
-"""Find the videos and photos under the paths that a user names, and leave out what cameras put beside them."""
+"""Find the videos, photos and bags under some paths, and leave out what cameras put beside them."""
 
 import os
 import re
@@ -28,19 +28,22 @@ VIDEO_SUFFIXES = {
     *(".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"),
     *(".lrv", ".lrf"),
 }
+BAG_SUFFIXES = {".bag", ".mcap", ".db3"}
 SIDECAR_SUFFIXES = {".thm", ".scr", ".srt", ".gpx", ".xml", ".xmp", ".aae", ".wav", ".bin"}
+_BAG_INDEX = "metadata.yaml"
 SKIPPED_FOLDERS = {"$recycle.bin", "system volume information", "@eadir", "__macosx", "thmbnl", "thumbnails"}
 
 
 @dataclass
 class Found:
     videos: list[Path] = field(default_factory=list)
+    bags: list[Path] = field(default_factory=list)  # files, and folders of split ones
     albums: dict[Path, list[Path]] = field(default_factory=dict)  # a folder, or a photo named on its own
     failures: list[str] = field(default_factory=list)
 
     @property
     def files(self) -> list[Path]:
-        return [*self.videos, *(file for files in self.albums.values() for file in files)]
+        return [*self.videos, *self.bags, *(file for files in self.albums.values() for file in files)]
 
 
 def discover(paths: Iterable[Path]) -> Found:
@@ -51,11 +54,18 @@ def discover(paths: Iterable[Path]) -> Found:
     for path in wanted:
         if os.path.isdir(path):  # noqa: PTH112 (unlike Path.is_dir, it raises nothing)
             if not _add_tree(found, path):
-                found.failures.append(f"{path}: there are no videos or photos in this folder. Name another.")
+                found.failures.append(
+                    f"{path}: there are no videos, photos or bags in this folder. Name another."
+                )
         elif path.suffix.lower() in photo.SUFFIXES:
             found.albums[path] = [path]
+        elif path.suffix.lower() in BAG_SUFFIXES or path.name == _BAG_INDEX:
+            found.bags.append(
+                path.parent if _is_split_bag(path.parent, path.name) and path.exists() else path
+            )
         else:
             found.videos.append(path)
+    found.bags = list(dict.fromkeys(found.bags))
     originals = {_recording_name(path) for path in found.videos if not _is_proxy(path)}
     found.videos = [
         path
@@ -80,11 +90,24 @@ def _add_tree(found: Found, root: Path) -> bool:
         files = [Path(folder, name) for name in sorted(names) if name[0] != "."]
         videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
         photos = [file for file in files if file.suffix.lower() in photo.SUFFIXES]
+        bags = [file for file in files if file.suffix.lower() in BAG_SUFFIXES]
+        bags = [Path(folder)] if _is_split_bag(Path(folder), _BAG_INDEX) else bags
         found.videos += videos
+        found.bags += bags
         if photos:
             found.albums[Path(folder)] = photos
-        any_media = any_media or bool(videos or photos)
+        any_media = any_media or bool(videos or photos or bags)
     return any_media
+
+
+def _is_split_bag(folder: Path, name: str) -> bool:
+    """Whether the folder is a ROS 2 bag that this file belongs to."""
+    try:
+        with (folder / _BAG_INDEX).open("rb") as file:
+            index = file.read(10**7)
+    except OSError:
+        return False
+    return b"rosbag2_bagfile_information" in index and (name == _BAG_INDEX or os.fsencode(name) in index)
 
 
 def _is_sidecar(path: Path) -> bool:

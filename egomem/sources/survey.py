@@ -8,14 +8,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from egomem.errors import InputError
-from egomem.records import Frame, Recording
+from egomem.extras import require
+from egomem.records import Recording
 from egomem.sources import chapters
 from egomem.sources.album import AlbumSource, Photo, probe_photo
-from egomem.sources.base import Sampling, Source, unreadable
+from egomem.sources.base import Source, unreadable
 from egomem.sources.describe import Hints, describe_video
 from egomem.sources.discover import discover
+from egomem.sources.logged import Logged, with_poses
 from egomem.sources.names import gopro_chapter
-from egomem.sources.track import Track
 from egomem.sources.video import VideoFile, probe_video
 
 
@@ -47,6 +48,13 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
                 result.sources.append(describe_video(file, hints))
     _join_chapters(result, hints, remembered)
 
+    for path in found.bags:
+        with result.trying(path):
+            require("ros", f"{path}: reading a bag")
+            from egomem.sources.bags.source import bag_sources
+
+            result.sources += bag_sources(path, hints)
+
     owners = {part: recording for recording in remembered for part in recording.parts}
     for source, files in found.albums.items():
         photos: dict[str, Photo] = {}
@@ -59,7 +67,9 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
     if hints.start:
         _set_start(result.sources, hints.start)
     if hints.log:
-        result.sources = [_Logged(source, hints.log) for source in result.sources]
+        result.sources = [Logged(source, hints.log) for source in result.sources]
+    if hints.trajectory:
+        result.sources = with_poses(result.sources, hints.trajectory)
     return result
 
 
@@ -102,15 +112,17 @@ def _add_albums(
 
 
 def _set_start(sources: list[Source], start: datetime) -> None:
-    """The chapters of one recording move together."""
+    """The chapters of one recording, and the cameras of one bag, move together."""
     recordings = [source.recording for source in sources]
     wholes = {
-        chapter.recording if (chapter := gopro_chapter(each.source.stem)) else each.id for each in recordings
+        chapter.recording if (chapter := gopro_chapter(each.source.stem)) else each.run or each.id
+        for each in recordings
     }
     if len(wholes) > 1:
         raise InputError(
             f"--start gives the start of one recording, and there are {len(wholes)} here. Ingest them one at "
-            "a time, or ingest them all and then correct the camera's clock with: egomem retime FOLDER --shift"
+            "a time, or ingest them all and then correct the camera's clock with: egomem retime FOLDER "
+            "--shift"
         )
     for source in sources:
         later = source.recording.start.astimezone(UTC) - min(
@@ -118,24 +130,3 @@ def _set_start(sources: list[Source], start: datetime) -> None:
         )
         moved = (start.astimezone(UTC) + later).astimezone(start.tzinfo)
         source.recording = replace(source.recording, start=moved, start_from="user")
-
-
-class _Logged:
-    """A source whose positions come from a separate log, matched by the clock."""
-
-    def __init__(self, source: Source, log: Track) -> None:
-        self._source, self._log, self.warnings = source, log, source.warnings
-        recording = source.recording
-        first = log.first_between(recording.start.timestamp(), recording.end.timestamp())
-        self.recording = replace(recording, gps=first or recording.gps)
-        if first is None:
-            self.warnings.append(
-                f"{recording.source}: the GPX track has no point near {recording.start:%Y-%m-%d %H:%M %z}. "
-                "If the camera's clock is wrong, give --tz or --start."
-            )
-
-    def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
-        for frame in self._source.frames(sampling, from_s):
-            yield replace(
-                frame, gps=self._log.at(self.recording.time_at(frame.offset_s).timestamp()) or frame.gps
-            )

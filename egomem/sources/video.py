@@ -1,6 +1,6 @@
 """A video file as a source."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -119,7 +119,7 @@ class VideoSource:
         self.recording = recording
         self.warnings: list[str] = []
 
-    def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
+    def frames(self, sampling: Sampling, from_s: float = 0.0) -> Generator[Frame, None, None]:
         file, recording = self._file, self.recording
         speed = recording.elapsed_s(file.duration_s) / file.duration_s if file.duration_s else 1.0
         with ExitStack() as opened:

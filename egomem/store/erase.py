@@ -1,4 +1,4 @@
-"""Really erase footage.
+"""Really erase footage, notes and names.
 
 The recordings are marked first and the bytes removed after. A file with their ids lies in the memory in
 between, so that the next writer finishes an erasure that was interrupted.
@@ -6,19 +6,28 @@ between, so that the next writer finishes an erasure that was interrupted.
 
 import math
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from egomem.records import EVERYTHING_S, Recording, Span
+from lancedb.expr import col
+
+from egomem.records import EVERYTHING_S, Note, Recording, Span
 from egomem.store.upkeep import tidy
 from egomem.store.writer import Writer, offsets_of
 
 
-def erase(writer: Writer, spans: list[Span]) -> None:
+def erase(
+    writer: Writer, spans: Sequence[Span], notes: Sequence[Note] = (), name_keys: Sequence[str] = ()
+) -> None:
     with writer.writing():
         with writer.folder.erasing.open("a") as marker:
             marker.write("".join(f"\n{span.recording.id}" for span in spans))
+        if notes:
+            writer.table("notes").delete(col("id").isin([note.id for note in notes]))
+        for table in ("names", "rejections") if name_keys else ():
+            writer.table(table).delete(col("key").isin(list(name_keys)))
         stored = writer.stored(span.recording.id for span in spans)
         for span in spans:
             if span.recording.id in stored:

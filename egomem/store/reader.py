@@ -10,16 +10,18 @@ from typing import Any, TypeVar
 import lance
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from egomem.errors import StoreError
-from egomem.records import COLOUR_DIMS, REGION_DIMS, Floats, LatLon, Pose, Recording, Span
+from egomem.records import COLOUR_DIMS, REGION_DIMS, Detection, Floats, LatLon, Moment, Pose, Recording, Span
 from egomem.store import schema
 from egomem.store.folder import Folder
 
 Result = TypeVar("Result")
 
-# The newest footage matters most, so a search of this many frames reads every vector. Longer ones use the index.
+# The newest footage matters most, so a search of this many frames reads every vector. Longer ones use the
+# index.
 EXACT_FRAMES = 1000
 PROBES = 32
 _REGION_COLUMNS = ["recording_id", "offset_s", "box", "vector", "colour"]
@@ -51,6 +53,9 @@ class Matches:
     offsets_s: NDArray[np.float64]
     dots: Floats
 
+    def __getitem__(self, rows: Any) -> "Matches":
+        return Matches(*(column[rows] for column in vars(self).values()))
+
 
 @dataclass(frozen=True)
 class StoredFrame:
@@ -60,14 +65,32 @@ class StoredFrame:
     pose: Pose | None
 
 
+@dataclass(frozen=True)
+class Scenes:
+    span: Span
+    offsets_s: NDArray[np.float64]
+    values: Floats
+
+
 class Reader:
     """The memory as it was when it was first read. Make a new one to see later writes."""
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
+        self._tables: dict[str, Any] = {}
 
-    def _open(self, name: str) -> Any:
-        return lance.dataset(self.folder.tables / f"{name}.lance")
+    def table(self, name: str) -> Any:
+        if name not in self._tables:
+            self._tables[name] = lance.dataset(self.folder.tables / f"{name}.lance")
+        return self._tables[name]
+
+    def rows(
+        self, name: str, columns: list[str] | None = None, key: str | None = None
+    ) -> list[dict[str, Any]]:
+        """Of a small table, whole or for one hexadecimal key."""
+        if self.folder.stamp() is None:
+            return []
+        return list(self.table(name).to_table(columns, filter=key and f"key = '{_hex(key)}'").to_pylist())
 
     @cached_property
     def recordings(self) -> list[Recording]:
@@ -79,16 +102,8 @@ class Reader:
         if self.folder.stamp() is None:
             return []
         with self.folder.explaining("read"):
-            rows = self._open("recordings").to_table().to_pylist()
+            rows = self.table("recordings").to_table().to_pylist()
         return sorted(map(schema.recording_from, rows), key=lambda each: (each.start, each.id))
-
-    @cached_property
-    def _frames(self) -> Any:
-        return self._open("frames")
-
-    @cached_property
-    def _regions(self) -> Any:
-        return self._open("regions")
 
     def matches(self, spans: Sequence[Span], query: Floats, count: int) -> Matches:
         """The regions with the highest dot product. No two spans may share a recording."""
@@ -100,7 +115,7 @@ class Reader:
             "use_index": sum(span.frames for span in spans) > EXACT_FRAMES,
         }
         nearest |= {"minimum_nprobes": PROBES, "maximum_nprobes": PROBES}
-        table = self._regions.to_table(
+        table = self.table("regions").to_table(
             ["recording_id", "offset_s", "_distance"],
             filter=_within(spans),
             prefilter=True,
@@ -113,13 +128,17 @@ class Reader:
         )
 
     def take(self, row_ids: NDArray[np.uint64], spans: Sequence[Span]) -> RegionRows:
-        return _region_rows(self._regions._take_rows(row_ids.tolist(), _REGION_COLUMNS), spans)
+        return _region_rows(self.table("regions")._take_rows(row_ids.tolist(), _REGION_COLUMNS), spans)
 
     def regions(self, span: Span) -> RegionRows:
-        return _region_rows(self._regions.to_table(_REGION_COLUMNS, filter=_within([span])), [span])
+        return _region_rows(self.table("regions").to_table(_REGION_COLUMNS, filter=_within([span])), [span])
 
     def frames(self, span: Span) -> list[StoredFrame]:
-        rows = self._frames.to_table(["offset_s", "scene", "gps", "pose"], filter=_within([span])).to_pylist()
+        rows = (
+            self.table("frames")
+            .to_table(["offset_s", "scene", "gps", "pose"], filter=_within([span]))
+            .to_pylist()
+        )
         frames = [
             StoredFrame(
                 row["offset_s"],
@@ -131,16 +150,64 @@ class Reader:
         ]
         return sorted(frames, key=lambda frame: frame.offset_s)
 
+    def moments(self, span: Span) -> list[Moment]:
+        rows = self.table("frames").to_table(["offset_s", "gps", "pose"], filter=_within([span])).to_pylist()
+        moments = [
+            Moment(row["offset_s"], row["gps"] and tuple(row["gps"]), row["pose"] and Pose(**row["pose"]))
+            for row in rows
+        ]
+        return sorted(moments, key=lambda moment: moment.offset_s)
+
+    def scenes(
+        self, spans: Sequence[Span], reduce: Callable[[Floats], Floats], *, hands: bool = False
+    ) -> list[Scenes]:
+        """For each span, its scene vectors in order, after `reduce` has made a few numbers of each.
+
+        With `hands`, a frame's close-up of the hands stands in for the whole frame.
+        """
+        parts = []
+        columns = ["recording_id", "offset_s", *(["hands"] if hands else []), "scene"]
+        for batch in (
+            self.table("frames").to_batches(columns, filter=_within(spans), batch_size=2048) if spans else ()
+        ):
+            column = pc.coalesce(*batch.columns[2:])
+            if len(table := pa.Table.from_batches([batch.filter(column.is_valid())])):
+                vectors = np.asarray(column.drop_null().flatten(), np.float32).reshape(len(table), -1)
+                parts.append((_span_indices(table, spans), table["offset_s"].to_numpy(), reduce(vectors)))
+        if not parts:
+            return []
+        indices, offsets_s, values = map(np.concatenate, zip(*parts, strict=True))
+        order = np.lexsort((offsets_s, indices))
+        groups = np.split(order, np.flatnonzero(np.diff(indices[order])) + 1)
+        return [Scenes(spans[indices[rows[0]]], offsets_s[rows], values[rows]) for rows in groups]
+
+    def detections(self, spans: Sequence[Span], wanted: Callable[[str], bool]) -> list[Detection]:
+        """Those whose label is wanted."""
+        table = self.table("detections")
+        labels = table.to_table(["label"])["label"].unique().to_pylist()
+        if not spans or not (labels := [label for label in labels if wanted(label)]):
+            return []
+        rows = [
+            row
+            for batch in table.to_batches(filter=_within(spans))
+            for row in batch.filter(pc.is_in(batch["label"], pa.array(labels))).to_pylist()
+        ]
+        return [Detection(**row | {"box": tuple(row["box"])}) for row in rows]
+
     def frame_times(self) -> Iterator[float]:
         """Of every stored frame, in seconds since 1970."""
         by_id = {recording.id: recording for recording in self.recordings}
-        for batch in self._frames.to_batches(["recording_id", "offset_s"]):
+        for batch in self.table("frames").to_batches(["recording_id", "offset_s"]):
             for recording_id, offset_s in zip(*batch.to_pydict().values(), strict=True):
                 if recording := by_id.get(recording_id):
                     yield recording.time_at(offset_s).timestamp()
 
+    def pictures(self, span: Span) -> list[tuple[float, bytes]]:
+        table = self.table("frames").to_table(["offset_s", "webp"], filter=_within([span]))
+        return list(zip(*table.to_pydict().values(), strict=True))
+
     def picture(self, recording: Recording, offset_s: float) -> bytes:
-        found = self._frames.to_table(
+        found = self.table("frames").to_table(
             ["webp"], filter=_within([Span(recording, offset_s, offset_s)]), limit=1
         )
         if not len(found):
@@ -161,14 +228,24 @@ def _within(spans: Sequence[Span]) -> str:
     whole, terms = [], []
     for span in spans:
         recording = span.recording
-        if not re.fullmatch(r"[0-9a-f]+", recording.id):
-            raise ValueError("a recording's id is damaged")
-        if recording.complete and span.first_s <= 0 and span.last_s >= (recording.stored_until_s or 0):
+        _hex(recording.id)
+        if (
+            recording.complete
+            and not recording.live
+            and span.first_s <= 0
+            and span.last_s >= (recording.stored_until_s or 0)
+        ):
             whole.append(f"'{recording.id}'")
         else:
             first_s, last_s = float(span.first_s), float(span.last_s)
             terms.append(f"(recording_id = '{recording.id}' AND offset_s BETWEEN {first_s!r} AND {last_s!r})")
     return " OR ".join([*terms, f"recording_id IN ({', '.join(whole)})"] if whole else terms)
+
+
+def _hex(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]+", text):
+        raise ValueError("an id is damaged")
+    return text
 
 
 def _span_indices(table: pa.Table, spans: Sequence[Span]) -> NDArray[np.int64]:

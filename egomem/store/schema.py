@@ -1,4 +1,4 @@
-"""The tables' columns, and records as rows. docs/format.md describes them."""
+"""The tables' columns, and records as rows. docs/design.md describes them."""
 
 import os
 from dataclasses import asdict
@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from egomem.records import COLOUR_DIMS, REGION_DIMS, Keyframe, Recording
+from egomem.records import COLOUR_DIMS, NOTE_DIMS, REGION_DIMS, Keyframe, Recording
 
 _PAIR = pa.list_(pa.float64())
+_VECTOR = pa.list_(pa.float16())
 _KEY = [pa.field("recording_id", pa.string()), pa.field("offset_s", pa.float64())]
 _POSE = pa.struct([("frame", pa.string()), *((axis, pa.float64()) for axis in ("x", "y", "z", "yaw"))])
 
@@ -32,10 +33,21 @@ RECORDINGS = pa.schema(
         ("frames", pa.int64()),
         ("complete", pa.bool_()),
         ("erased_s", pa.list_(_PAIR)),
+        ("topic", pa.string()),
+        ("run", pa.string()),
+        ("live", pa.bool_()),
+        ("passes_s", pa.list_(pa.struct([("name", pa.string()), ("until_s", pa.float64())]))),
     ]
 )
 FRAMES = pa.schema(
-    [*_KEY, ("webp", pa.large_binary()), ("scene", pa.list_(pa.float16())), ("gps", _PAIR), ("pose", _POSE)]
+    [
+        *_KEY,
+        ("webp", pa.large_binary()),
+        ("scene", _VECTOR),
+        ("hands", _VECTOR),
+        ("gps", _PAIR),
+        ("pose", _POSE),
+    ]
 )
 REGIONS = pa.schema(
     [
@@ -45,7 +57,49 @@ REGIONS = pa.schema(
         ("colour", pa.list_(pa.uint8(), COLOUR_DIMS)),
     ]
 )
-TABLES = {"recordings": RECORDINGS, "frames": FRAMES, "regions": REGIONS}
+DETECTIONS = pa.schema(
+    [*_KEY, ("detector", pa.string()), ("label", pa.string()), ("confidence", pa.float32()), ("box", _PAIR)]
+)
+# Speech has a key and no time; a typed note has a time and no key.
+NOTES = pa.schema(
+    [
+        *_KEY,
+        ("end_s", pa.float64()),
+        ("id", pa.string()),
+        ("text", pa.string()),
+        ("time", pa.timestamp("us", "UTC")),
+        ("utc_offset_s", pa.int32()),
+        ("kind", pa.string()),
+        ("importance", pa.int8()),
+        ("recalled", pa.timestamp("us", "UTC")),
+        ("vector", pa.list_(pa.float16(), NOTE_DIMS)),
+    ]
+)
+# One row for each photo: its pixels for a thing, its scene vector for a place.
+# `key` is a hash, so that no user's word has to go into a filter.
+NAMES = pa.schema(
+    [
+        ("key", pa.string()),
+        ("name", pa.string()),
+        ("kind", pa.string()),
+        ("webp", pa.large_binary()),
+        ("box", _PAIR),
+        ("scene", _VECTOR),
+    ]
+)
+REJECTIONS = pa.schema(
+    [*_KEY, ("key", pa.string()), ("start_s", pa.float64()), ("end_s", pa.float64()), ("box", _PAIR)]
+)
+TABLES = {
+    "recordings": RECORDINGS,
+    "frames": FRAMES,
+    "regions": REGIONS,
+    "detections": DETECTIONS,
+    "notes": NOTES,
+    "names": NAMES,
+    "rejections": REJECTIONS,
+}
+FOOTAGE_TABLES = [name for name, columns in TABLES.items() if "recording_id" in columns.names]
 
 
 def recording_rows(recordings: list[Recording]) -> pa.Table:
@@ -53,6 +107,7 @@ def recording_rows(recordings: list[Recording]) -> pa.Table:
         asdict(recording)
         | {
             "source": os.fsencode(recording.source),
+            "passes_s": [{"name": name, "until_s": until_s} for name, until_s in recording.passes_s],
             "utc_offset_s": int((recording.start.utcoffset() or timedelta()).total_seconds()),
         }
         for recording in recordings
@@ -77,6 +132,10 @@ def recording_from(row: dict[str, Any]) -> Recording:
         frames=row["frames"],
         complete=row["complete"],
         erased_s=tuple(map(tuple, row["erased_s"])),
+        topic=row["topic"],
+        run=row["run"],
+        live=row["live"],
+        passes_s=tuple((each["name"], each["until_s"]) for each in row["passes_s"]),
     )
 
 
@@ -86,6 +145,7 @@ def frame_rows(recording_id: str, keyframes: list[Keyframe]) -> pa.Table:
         "offset_s": [each.offset_s for each in keyframes],
         "webp": [each.webp for each in keyframes],
         "scene": [None if each.scene is None else each.scene.astype(np.float16) for each in keyframes],
+        "hands": [None if each.hands is None else each.hands.astype(np.float16) for each in keyframes],
         "gps": [each.gps for each in keyframes],
         "pose": [asdict(each.pose) if each.pose else None for each in keyframes],
     }

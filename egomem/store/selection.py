@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from egomem.errors import InputError
-from egomem.records import Recording, Span
+from egomem.records import Note, Recording, Span
 
 MIN_ID_CHARS = 4
 
@@ -16,7 +16,7 @@ def named(recordings: list[Recording], name: str, content_id: str | None) -> lis
     path = Path(os.path.normpath(Path(name).expanduser().absolute()))
     # A card reuses its paths, so a file that is there means its own content and not its predecessors'.
     for matches in (
-        [each for each in recordings if each.id == content_id],
+        [each for each in recordings if content_id and content_id in (each.id, each.run)],
         [each for each in recordings if name and each.source.is_relative_to(path)],
     ):
         if matches:
@@ -50,3 +50,21 @@ def between(recordings: list[Recording], after: datetime | None, before: datetim
         if first_s <= last_s and not erased:
             spans.append(Span(recording, first_s, last_s))
     return spans
+
+
+def notes_with(
+    notes: list[Note], spans: list[Span], times: tuple[datetime | None, datetime | None] | None
+) -> tuple[Note, ...]:
+    """Those that were spoken in the spans, even in part, and those from between the times."""
+    by_id = {span.recording.id: span for span in spans}
+
+    def goes(note: Note) -> bool:
+        if times and (times[0] or note.time) <= note.time <= (times[1] or note.time):
+            return True
+        span = by_id.get(note.recording_id or "")
+        return bool(
+            span
+            and (span.is_whole or (span.first_s <= (note.end_s or 0) and (note.offset_s or 0) <= span.last_s))
+        )
+
+    return tuple(filter(goes, notes))

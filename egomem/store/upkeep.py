@@ -10,16 +10,18 @@ from egomem.store.writer import Writer
 
 MAX_SMALL_FILES = 64  # each commit adds one, and every read opens them all
 # Bounded, so that erasing a minute or merging a few commits never rewrites more than a few hundred megabytes.
-ROWS_PER_FILE = {"recordings": 2**20, "frames": 2**11, "regions": 2**17}
-ROWS_PER_STEP = {"recordings": 2**10, "frames": 2**7, "regions": 2**13}  # held in memory while rewriting
+ROWS_PER_FILE = dict.fromkeys(schema.TABLES, 2**17) | {"frames": 2**11}
+ROWS_PER_STEP = dict.fromkeys(schema.TABLES, 2**13) | {"frames": 2**7}  # held in memory while rewriting
 # A quarter of an hour of footage. Below it, reading every vector is as quick as an index.
 MIN_INDEXED_ROWS = 100_000
 ROWS_PER_PARTITION = 8192
 
 
-def is_untidy(writer: Writer) -> bool:
+def tidy_when_due(writer: Writer, written: str = "recordings") -> None:
+    """`written` is a table that each commit of the caller changes."""
     with writer.writing():
-        return len(writer.table("recordings").list_versions()) > MAX_SMALL_FILES
+        if len(writer.table(written).list_versions()) > MAX_SMALL_FILES:
+            tidy(writer)
 
 
 def tidy(writer: Writer, *, erase: bool = False) -> None:

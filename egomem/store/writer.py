@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 import lancedb
+import pyarrow as pa
 from lancedb.expr import col, lit
 
 from egomem.errors import StoreError
@@ -83,15 +84,28 @@ class Writer:
             self.put(recording)
         return recording
 
-    def delete_frames(self, recording_id: str, first_s: float, last_s: float = 1e18) -> None:
+    def add(self, name: str, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            with self.writing():
+                self.table(name).add(pa.Table.from_pylist(rows, schema.TABLES[name]))
+
+    def delete_frames(
+        self,
+        recording_id: str,
+        first_s: float,
+        last_s: float = 1e18,
+        tables: Iterable[str] = schema.FOOTAGE_TABLES,
+    ) -> None:
         """Hide the rows of these offsets, both included. Their bytes stay until the tables are compacted."""
         with self.writing():
-            for name in ("regions", "frames"):
+            for name in tables:
                 self.table(name).delete(offsets_of(recording_id, first_s, last_s))
 
     def drop_uncommitted(self, recording: Recording) -> None:
         until_s = recording.stored_until_s
-        self.delete_frames(recording.id, -1.0 if until_s is None else until_s + 1e-7)
+        self.delete_frames(
+            recording.id, -1.0 if until_s is None else until_s + 1e-7, tables=("regions", "frames")
+        )
 
     def remove(self, recording_id: str) -> None:
         """Take a recording out, so that it can be ingested afresh."""

@@ -65,7 +65,7 @@ def test_not_seen_exits_with_1(egomem, filled):
         (["ingest", "{}/missing.mp4"], "missing.mp4: there is no such file"),
         (["ingest", "{}/empty.mp4"], "empty.mp4: the file is empty"),
         (["ingest", "{}/notes.txt"], "notes.txt: this is not a video"),
-        (["ingest", "{}/nothing"], "nothing: there are no videos or photos"),
+        (["ingest", "{}/nothing"], "nothing: there are no videos, photos or bags"),
         (["ask", "--image", "{}/notes.txt"], "notes.txt: this is not a photo"),
         (["ask", "--image", "{}/photo.png", "--box", "5,5,900,90"], "photo.png: the box does not lie"),
         (["ask", " "], "does not name a thing"),
@@ -89,7 +89,7 @@ def test_without_a_network_the_first_ingest_says_so(tmp_path):
     command = [sys.executable, "-m", "egomem", "ingest", write_video(tmp_path / "a.mp4")]
     result = subprocess.run(command, env=os.environ | fresh, capture_output=True, text=True)
     assert result.returncode == 2
-    assert "1.5 GB" in result.stderr and "Connect to the internet" in result.stderr
+    assert "1.6 GB" in result.stderr and "Connect to the internet" in result.stderr
     assert "Traceback" not in result.stderr and not (tmp_path / "memory").exists()
 
 

@@ -1,14 +1,10 @@
 from datetime import timedelta
-from pathlib import Path
 
 import numpy as np
 
-from egomem import Recording
 from egomem.ingest.stillness import worth_keeping
 from egomem.records import Frame
 from tests.footage import START, write_video
-
-RECORDING = Recording("0", Path(), START, "user", 100, (1280, 720))
 
 
 def kept_offsets(draw, seconds):
@@ -21,7 +17,7 @@ def kept_offsets(draw, seconds):
             draw(pixels, at_s)
             yield Frame(at_s, pixels.astype(np.uint8))
 
-    return [each.frame.offset_s for each in worth_keeping(frames(), RECORDING)]
+    return [each.frame.offset_s for each in worth_keeping(frames(), float)]
 
 
 def test_a_small_dull_thing_put_down_and_taken_away_is_noticed():

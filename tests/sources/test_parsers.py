@@ -82,7 +82,8 @@ def test_a_time_lapse_that_changes_speed_follows_the_gps_clock():
 @given(
     st.sampled_from(
         [
-            '<font size="36">SrtCnt : 1\n{t:%Y-%m-%d %H:%M:%S},000,123\n[latitude: {lat}] [longitude: {lon}] </font>',
+            '<font size="36">SrtCnt : 1\n{t:%Y-%m-%d %H:%M:%S},000,123\n'
+            "[latitude: {lat}] [longitude: {lon}] </font>",
             "{t:%Y-%m-%d %H:%M:%S}.000\n[latitude : {lat}] [longtitude : {lon}]",
             "HOME(1.5,2.5) {t:%Y.%m.%d %H:%M:%S}\nGPS({lon},{lat},16) BAROMETER:1.9",
             "{t:%Y.%m.%d %H:%M:%S}\nGPS({lat},{lon},0.0M) BAROMETER:0.3M",

@@ -104,7 +104,7 @@ def test_retention_by_days(memory, card, tmp_path):
     memory.retain(days=7)
     assert len(memory.recordings()) == 2
     report = memory.ingest(write_video(tmp_path / "new.mp4"), start=datetime.now(UTC) - timedelta(days=6))
-    assert (len(report.expired), [each.source.name for each in memory.recordings()]) == (2, ["new.mp4"])
+    assert (len(report.expired.spans), [each.source.name for each in memory.recordings()]) == (2, ["new.mp4"])
 
 
 def test_retention_by_size_erases_the_oldest(memory, tmp_path):

@@ -1,10 +1,10 @@
-"""The values that cross module borders."""
+"""Recordings and their frames."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +13,10 @@ Floats = NDArray[np.float32]
 Pixels = NDArray[np.uint8]  # height x width x RGB, upright
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the picture
 LatLon = tuple[float, float]
-Status = Literal["seen", "unsure", "not_seen"]
 
 REGION_DIMS = 192  # a direction, and in the last place a shift
 COLOUR_DIMS = 30
 EVERYTHING_S = ((0.0, math.inf),)
-
-
-@dataclass(frozen=True)
-class ModelNames:
-    """The models that filled a memory. Vectors of different models cannot be compared."""
-
-    scene: str
-    regions: str
-    identity: str
 
 
 @dataclass(frozen=True)
@@ -60,6 +50,11 @@ class Recording:
     frames: int = 0
     complete: bool = False
     erased_s: tuple[tuple[float, float], ...] = ()  # forgotten offsets, which an ingest leaves out
+    topic: str | None = None  # of a bag's camera
+    run: str | None = None  # the same for the cameras of one robot's run, whose odometry can be compared
+    live: bool = False  # it has no file, and grows for as long as its camera runs
+    # How far each extra pass has come: "speech", or a detector's id. Infinity once it has finished.
+    passes_s: tuple[tuple[str, float], ...] = ()
 
     @property
     def start_is_guess(self) -> bool:
@@ -71,6 +66,14 @@ class Recording:
 
     def is_erased(self, offset_s: float) -> bool:
         return any(first_s <= offset_s <= last_s for first_s, last_s in self.erased_s)
+
+    def kept_around(self, at_s: float, first_s: float, last_s: float) -> "Span":
+        """As much of a stretch as can be reached from `at_s` without entering forgotten footage."""
+        first_s = max([0.0, first_s, *(end_s + 1e-3 for _, end_s in self.erased_s if end_s < at_s)])
+        last_s = min(
+            [self.duration_s, last_s, *(begin_s - 1e-3 for begin_s, end_s in self.erased_s if end_s >= at_s)]
+        )
+        return Span(self, first_s, last_s)
 
     def work_s(self, offset_s: float) -> float:
         """How much ingesting up to an offset takes, in seconds of ordinary video."""
@@ -100,15 +103,16 @@ class Recording:
         return {
             "id": self.id,
             "source": str(self.source),
-            "start": _iso(self.start),
+            "start": iso(self.start),
             "start_from": self.start_from,
             "start_is_guess": self.start_is_guess,
-            "end": _iso(self.end),
+            "end": iso(self.end),
             "duration_s": round(self.duration_s, 3),
             "size": list(self.size),
             "gps": list(self.gps) if self.gps else None,
             "frames": self.frames,
             "complete": self.complete,
+            "topic": self.topic,
         }
 
 
@@ -141,6 +145,28 @@ class Keyframe:
     colours: Floats  # one signature per region
     gps: LatLon | None = None
     pose: Pose | None = None
+    hands: Floats | None = None  # the scene model's vector of the part where the wearer's hands are
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A stored frame, without its picture."""
+
+    offset_s: float
+    gps: LatLon | None
+    pose: Pose | None
+
+
+@dataclass(frozen=True)
+class Detection:
+    """What a user's own detector found."""
+
+    recording_id: str
+    offset_s: float
+    detector: str
+    label: str
+    confidence: float
+    box: Box
 
 
 @dataclass(frozen=True)
@@ -165,152 +191,7 @@ class Span:
         return self.first_s <= 0 and self.last_s >= self.recording.duration_s
 
 
-@dataclass(frozen=True)
-class Sighting:
-    """One stretch in which the thing was in view. `offset_s` and `time` are its last clear view."""
-
-    recording_id: str
-    source: Path
-    offset_s: float
-    time: datetime
-    start_s: float
-    end_s: float
-    confidence: float
-    box: Box | None
-    image: Path
-    place: str | None
-    gps: LatLon | None
-    pose: Pose | None
-    time_is_guess: bool
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "recording_id": self.recording_id,
-            "source": str(self.source),
-            "offset_s": round(self.offset_s, 3),
-            "time": _iso(self.time),
-            "time_is_guess": self.time_is_guess,
-            "start_s": round(self.start_s, 3),
-            "end_s": round(self.end_s, 3),
-            "confidence": round(self.confidence, 3),
-            "box": [round(edge, 4) for edge in self.box] if self.box else None,
-            "image": str(self.image),
-            "place": self.place,
-            "gps": list(self.gps) if self.gps else None,
-            "pose": asdict(self.pose) if self.pose else None,
-        }
-
-
-@dataclass(frozen=True)
-class Coverage:
-    """How far an answer can be trusted to be the latest."""
-
-    until: datetime  # where the memory ends
-    pending: int = 0  # recordings in the range that are not fully ingested
-    searched_all: bool = True  # false when the search stopped with likely frames unchecked
-    has_footage: bool = True  # false when nothing was recorded in the range
-
-    @property
-    def complete(self) -> bool:
-        return self.searched_all and not self.pending
-
-
-@dataclass(frozen=True)
-class Reference:
-    """A user's photo of the thing."""
-
-    path: Path
-    pixels: Pixels
-    box: Box | None
-
-
-@dataclass(frozen=True)
-class Subject:
-    """The part of a user's photo that was searched for."""
-
-    photo: Path
-    box: Box
-    image: Path  # a copy with the box drawn
-
-    def to_dict(self) -> dict[str, Any]:
-        box = [round(edge, 4) for edge in self.box]
-        return {"photo": str(self.photo), "box": box, "image": str(self.image)}
-
-
-@dataclass(frozen=True)
-class Answer:
-    """With `seen`, the first sighting is the answer. With `unsure`, the sightings are guesses."""
-
-    status: Status
-    sightings: tuple[Sighting, ...]
-    coverage: Coverage
-    later_guess: Sighting | None = None
-    thing: str | None = None  # what the question was understood to ask for
-    subjects: tuple[Subject, ...] = ()
-    calibrated: bool = True
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "status": self.status,
-            "thing": self.thing,
-            "subjects": [subject.to_dict() for subject in self.subjects],
-            "sightings": [sighting.to_dict() for sighting in self.sightings],
-            "later_guess": self.later_guess.to_dict() if self.later_guess else None,
-            "notes": [],
-            "calibrated": self.calibrated,
-            "coverage": {
-                "until": _iso(self.coverage.until),
-                "complete": self.coverage.complete,
-                "pending": self.coverage.pending,
-            },
-        }
-
-
-@dataclass(frozen=True)
-class Retention:
-    """How much to keep. With neither set, everything."""
-
-    days: float | None = None
-    gigabytes: float | None = None
-
-
-@dataclass(frozen=True)
-class Health:
-    """What `egomem doctor` reports."""
-
-    path: Path
-    models: dict[str, bool]  # each one's name, and whether it is ready for use offline
-    device: str
-    recordings: int
-    pending: int
-    sources_offline: int
-    memory_bytes: int
-    models_bytes: int
-    free_bytes: int
-    retention: Retention
-    problems: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"path": str(self.path), "problems": list(self.problems)}
-
-
-@dataclass(frozen=True)
-class IngestReport:
-    """What one call of `Memory.ingest` did."""
-
-    added: tuple[Recording, ...] = ()
-    known: tuple[Recording, ...] = ()  # already in the memory
-    failures: tuple[str, ...] = ()  # one message per file
-    left_out: int = 0  # recordings that the user has forgotten
-    expired: tuple[Span, ...] = ()  # erased by the retention rule
-
-    @property
-    def recordings(self) -> list[Recording]:
-        by_id = {recording.id: recording for recording in self.known + self.added}
-        return sorted(by_id.values(), key=lambda recording: recording.start)
-
-
-def _iso(time: datetime) -> str:
+def iso(time: datetime) -> str:
     return time.isoformat(timespec="milliseconds" if time.microsecond >= 1000 else "seconds")
 
 

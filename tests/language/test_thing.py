@@ -3,7 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egomem import InputError
-from egomem.search.question import MAX_QUESTION_CHARS, find_thing, parse_question
+from egomem.language.intent import MAX_QUESTION_CHARS, understand
+from egomem.language.thing import find_thing
+from tests.footage import START
+
+
+def parse_question(text):
+    intent = understand(text, START, ())
+    assert intent.kind == "object"
+    return intent.thing
 
 
 @pytest.mark.parametrize(
@@ -81,4 +89,4 @@ def test_any_text_names_a_thing_or_nothing(text):
     st.sampled_from([str.upper, str.title, str]),
 )
 def test_padding_and_case_change_nothing(padding, asking, words, ending, case):
-    assert parse_question(case(f"{padding}{asking} my {' '.join(words)}{ending}")).thing == " ".join(words)
+    assert parse_question(case(f"{padding}{asking} my {' '.join(words)}{ending}")).words == " ".join(words)

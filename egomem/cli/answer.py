@@ -1,0 +1,74 @@
+"""An answer, as text."""
+
+import math
+from datetime import datetime
+
+from egomem import wording
+from egomem.cli.console import say
+from egomem.cli.inline import show_picture
+from egomem.records import Answer, Sighting
+from egomem.wording import clock, moment, when
+
+
+def show_answer(answer: Answer) -> None:
+    today, leading = wording.now(), wording.leading_notes(answer)
+    if understood := wording.reading(answer, today):
+        say(understood)
+    for subject in answer.subjects:
+        say(f"Looking for the boxed part of {subject.photo.name}: {subject.image}")
+    for note in leading:
+        say(wording.note_line(note, today))
+    say(wording.headline(answer, today))
+    if answer.status != "seen":
+        for number, guess in enumerate(answer.sightings):
+            say(f"Perhaps {moment(guess, today)}.")
+            _show_evidence(guess, picture=number == 0)
+    elif answer.understood.which == "all":
+        for number, each in enumerate(answer.sightings, 1):
+            say(
+                ", ".join(
+                    [
+                        f"{number}. {wording.stretch(each.since, each.until, today)}",
+                        *wording.whereabouts(each),
+                    ]
+                )
+            )
+            _show_evidence(each)
+    else:
+        _show_sightings(answer, today)
+    for note in answer.notes[len(leading) :]:
+        say(wording.note_line(note, today))
+    for caveat in wording.caveats(answer, today):
+        say(caveat)
+
+
+def _show_sightings(answer: Answer, today: datetime) -> None:
+    last, *earlier = answer.sightings
+    _show_evidence(last, picture=True)
+    if answer.later_guess:
+        say(f"It may have been seen again {moment(answer.later_guess, today)}.")
+        _show_evidence(answer.later_guess)
+    for each in earlier:
+        place = f", {each.place}" if each.place else ""
+        say(f"Earlier: {when(each.time, today)}{place} ({each.source.name} at {clock(each.offset_s)})")
+
+
+def _show_evidence(sighting: Sighting, *, picture: bool = False) -> None:
+    if picture:
+        show_picture(sighting.image)
+    say(f"  {sighting.image}")
+    lasting = sighting.box is None and sighting.end_s > sighting.start_s
+    at = (
+        f"from {clock(sighting.start_s)} to {clock(sighting.end_s)}"
+        if lasting
+        else f"at {clock(sighting.offset_s)}"
+    )
+    label = f' · detected as "{sighting.label}"' if sighting.label else ""
+    say(f"  {sighting.source.name} {at} · confidence {min(sighting.confidence, 0.99):.0%}{label}")
+    if sighting.gps:
+        say(f"  The camera was at {sighting.gps[0]:.5f}, {sighting.gps[1]:.5f}.")
+    if pose := sighting.pose:
+        say(
+            f"  Seen from x {pose.x:.2f}, y {pose.y:.2f} in {pose.frame}, facing "
+            f"{math.degrees(pose.yaw):.0f}°."
+        )

@@ -1,0 +1,244 @@
+"""Find the time that a question names.
+
+>>> take_period("where was my wallet yesterday morning", now)
+('where was my wallet', Period(after=<yesterday 05:00>, before=<yesterday 12:00>))
+
+dateparser reads the days. The patterns here only find them, since its own search takes "sat" and "may" for
+dates and has no ranges.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from functools import reduce
+from operator import and_
+
+from egomem.errors import InputError
+from egomem.times import parse_time
+
+# In hours from the day's midnight. They overlap, as people's ideas of them do.
+PARTS_OF_DAY = {
+    "morning": (5, 12),
+    "afternoon": (12, 18),
+    "evening": (17, 24),
+    "night": (18, 30),
+    "breakfast": (6, 10),
+    "lunch": (12, 14),
+    "lunchtime": (12, 14),
+    "dinner": (18, 21),
+}
+AROUND = timedelta(minutes=30)
+_DAY = timedelta(days=1)
+_COUNTS = {"a": 1, "an": 1, "half an": 0.5, "a couple of": 2, "couple of": 2, "a few": 4, "few": 4}
+_COUNTS |= {
+    word: n
+    for n, word in enumerate(
+        ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1
+    )
+}
+_COUNTS |= {"eleven": 11, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30}
+_UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_678_400, "y": 31_622_400}
+
+_COUNT = rf"(?:\d{{1,4}}(?:\.\d+)?|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
+_UNIT = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year)s?"
+_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|"
+    r"oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_NTH = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = (
+    rf"(?:(?:earlier )?today|(?:the )?day before yesterday|yesterday|(?:last |this )?{_WEEKDAY}|"
+    rf"{_COUNT} days? ago|(?:(?:the )?{_NTH} (?:of )?{_MONTH}|{_MONTH} (?:the )?{_NTH})(?: \d{{4}})?|"
+    r"\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{2,4})?|\d\d?\.\d\d?\.\d{2,4})"
+)
+_PART = rf"(?:{'|'.join(sorted(PARTS_OF_DAY, key=len, reverse=True))})"
+_CLOCK = r"(?:\d\d?(?:[:.]\d\d){0,2} ?(?:[ap]m|o'clock)|\d\d?(?::\d\d){1,2}|\bnoon|midday|midnight)"
+_HOUR = r"\d\d?(?![\d:])"  # a bare number is a time only after "at", "before" and the like
+_NEAR = r"(?:at about|at around|at|around|about)"
+_WEEKS = r"(?:(?:this|last|the past|the(?= weekend)) (?:weekend|week|month|year))"
+_PIECE = (
+    rf"(?:{_DATE}|(?:earlier )?this {_PART}|last night|tonight|(?:in the|at|during) {_PART}|"
+    rf"(?:{_NEAR} )?{_CLOCK}|{_NEAR} {_HOUR})"
+)
+_POINT = rf"(?:{_WEEKS}|{_PIECE}(?: (?:on )?{_PIECE}| {_PART}){{0,3}}|(?:about )?{_COUNT} {_UNIT} ago)"
+_END = rf"(?:{_POINT}|{_HOUR}(?: {_PIECE})?|{_PART}(?: (?:on )?{_DATE})?)"
+_LIMIT = (
+    rf"(?:between|from) (?P<first>{_END}) (?:and|to|until|till) (?P<last>{_END})|"
+    rf"(?P<side>before|after|since|until|till|up to) (?P<edge>{_END})|"
+    rf"(?:(?:in|within|during|over|for) the (?:last|past)|the past|last(?= {_COUNT} )) "
+    rf"(?:(?P<count>{_COUNT}) )?(?P<unit>{_UNIT})|"
+    rf"(?:on |during |over |at (?=the weekend))?(?P<point>{_POINT})"
+)
+# A time ends or begins its clause. That leaves "my Sunday shoes" and "yesterday's paper" alone.
+_FOLLOWS = (
+    r"$| (?:in|at|on|before|after|since|until|between|from|when|while|where|where's|what|did|was|have|and|"
+    r"please|thanks|again|for|last|first)\b"
+)
+_PHRASE = re.compile(rf"(?:^|(?<= ))(?<!\bmy )(?<!\bthe )(?<!\bour )(?:and )?(?:{_LIMIT})(?={_FOLLOWS})")
+
+
+@dataclass(frozen=True)
+class Period:
+    after: datetime | None = None
+    before: datetime | None = None
+
+    def __and__(self, other: "Period") -> "Period":
+        after = max(filter(None, (self.after, other.after)), default=None)
+        before = min(filter(None, (self.before, other.before)), default=None)
+        if after and before and after > before:
+            raise InputError(
+                f"After {after:%Y-%m-%d %H:%M} and before {before:%Y-%m-%d %H:%M} leaves no time to search. "
+                "Name one range, such as 'yesterday morning'."
+            )
+        return Period(after, before)
+
+
+def parse_day(text: str, now: datetime) -> date:
+    words = text.strip().lower()
+    day = _day_in(words, now) if re.fullmatch(_DATE, words) else None
+    return (day or parse_time(text, now.tzinfo, now).astimezone(now.tzinfo)).date()
+
+
+def take_period(text: str, now: datetime) -> tuple[str, Period]:
+    """The lower-case text without its times, and the range that they name together."""
+    limits = list(_PHRASE.finditer(text))
+    if not limits:
+        return text, Period()
+    # In "yesterday before noon" the day lends its date to the clock.
+    days = [_point(each["point"], now) for each in limits if each["point"] and not _clock_in(each["point"])]
+    day = _midnight(days[0][0]) if days and days[0][1] - days[0][0] <= _DAY else None
+    period = reduce(and_, (_period(each, now, day) for each in limits), Period())
+    return " ".join(_PHRASE.sub("", text).split()), period
+
+
+def _period(limit: re.Match[str], now: datetime, day: datetime | None) -> Period:
+    if limit["unit"]:
+        return Period(after=_earlier(now, limit["count"] or "1", limit["unit"]))
+    if limit["first"]:
+        return _between(limit["first"], limit["last"], now, day)
+    if limit["side"]:
+        begin, end = _point(limit["edge"], now, day)
+        sides = {"before": Period(before=begin), "after": Period(after=end), "since": Period(after=begin)}
+        return sides.get(limit["side"], Period(before=end))
+    begin, end = _point(limit["point"], now, day)
+    if begin < end:
+        return Period(begin, end)
+    if re.search(r"\b(?:around|about)\b", limit["point"]):
+        return Period(begin - AROUND, end + AROUND)
+    return Period(
+        before=end + timedelta(minutes=1)
+    )  # where a thing was then is where it was last seen by then
+
+
+def _between(first: str, last: str, now: datetime, day: datetime | None) -> Period:
+    day = day or _day_in(first, now) or _day_in(last, now)
+    begin = _point(first, now, day)[0]
+    end = _point(last, now, _midnight(begin) if _clock_in(last) else day)[1]
+    half = _DAY / 2
+    if _is_twelve_hour(first) and _clock_in(last):  # "between 2 and 4pm"
+        begin = end - ((end - begin) % half or half)
+    elif _is_twelve_hour(last):
+        end = begin + ((end - begin) % half or half)
+    elif end < begin and re.search(_WEEKDAY, first):  # this week's has come, and the other's has not
+        begin -= 7 * _DAY
+    elif end < begin and _clock_in(last):
+        end += _DAY
+    return Period(begin, end)
+
+
+def _point(text: str, now: datetime, day: datetime | None = None) -> tuple[datetime, datetime]:
+    """Where a day, a part of one or an instant begins and ends. With no day, the latest that has begun."""
+    if re.fullmatch(_WEEKS, text):
+        return _calendar(text, now)
+    if (ago := re.fullmatch(rf"(?:about )?({_COUNT}) ({_UNIT}) ago", text)) and ago[2][0] != "d":
+        then = _earlier(now, ago[1], ago[2])
+        return (then, then) if _unit_s(ago[2]) < _UNIT_S["d"] else (_midnight(then), _midnight(then) + _DAY)
+    day = _day_in(text, now) or day
+    part = re.search(rf"\b(?:to)?({_PART})\b", text)
+    hours = PARTS_OF_DAY[part[1]] if part else (0, 24)
+    clock = _clock_in(text)
+    starts = _readings(clock, hours) if clock else [timedelta(hours=hours[0])]
+    days = [day] if day else [_midnight(now), _midnight(now) - _DAY]
+    times = [each + start for each in days for start in starts]
+    if day and len(times) > 1:  # "at 3" on a named day is in waking hours
+        times = [each for each in times if 7 <= each.hour < 19]
+    begin = max((each for each in times if each <= now), default=times[0])
+    return begin, begin if clock else begin + timedelta(hours=hours[1] - hours[0])
+
+
+def _day_in(text: str, now: datetime) -> datetime | None:
+    today = _midnight(now)
+    if "last night" in text:
+        return today - _DAY
+    if re.search(rf"\btonight|this {_PART}", text):
+        return today - _DAY if now.hour < PARTS_OF_DAY["morning"][0] and "morning" not in text else today
+    if not (found := re.search(rf"(?<![\d:])(?:{_DATE})(?![\d:])", text)):
+        return None
+    words = re.sub(r"\b(?:the|of|last|this|earlier) ", "", found[0])
+    if ago := re.fullmatch(rf"({_COUNT}) days? ago", words):
+        return today - round(_number(ago[1])) * _DAY
+    if words == f"{now:%A}".lower() and "last" not in found[0]:
+        return today
+    return _midnight(parse_time(words, now.tzinfo, now))
+
+
+def _clock_in(text: str) -> str | None:
+    found = re.search(rf"{_CLOCK}|\b\d\d?\b(?! {_UNIT})", re.sub(_DATE, "", text))
+    return found[0] if found else None
+
+
+def _is_twelve_hour(text: str) -> bool:
+    clock = _clock_in(text)
+    return bool(clock and not re.search(_PART, text) and len(_readings(clock, (0, 24))) > 1)
+
+
+def _readings(clock: str, hours: tuple[int, int]) -> list[timedelta]:
+    """What a clock time can mean, counted from midnight."""
+    if clock in ("noon", "midday", "midnight"):
+        return [timedelta(hours=24 if clock == "midnight" else 12)]
+    hour, minute, second = [*map(int, re.findall(r"\d+", clock)), 0, 0][:3]
+    half = clock[-2:] if clock.endswith(("am", "pm")) else None
+    if hour > (12 if half else 24) or minute > 59 or second > 59:
+        raise InputError(f"{clock!r} is not a time of day. Write it like 18:30 or 6pm.")
+    if half:
+        options = [hour % 12 + (12 if half == "pm" else 0)]
+    else:
+        options = [hour % 12, hour % 12 + 12] if 1 <= hour <= 12 and clock[0] != "0" else [hour]
+    fitting = [each + late for each in options for late in (0, 24) if hours[0] <= each + late < hours[1]]
+    return [timedelta(hours=each, minutes=minute, seconds=second) for each in fitting or options]
+
+
+def _calendar(text: str, now: datetime) -> tuple[datetime, datetime]:
+    which, unit = text.rsplit(" ", 1)
+    today = _midnight(now)
+    if unit == "weekend":
+        saturday = today - (today.weekday() + 2) % 7 * _DAY
+        saturday -= 7 * _DAY * (which == "last" and today.weekday() >= 5)
+        return saturday, saturday + 2 * _DAY
+    if which == "the past":
+        return _earlier(now, "1", unit), now
+
+    def start_of(day: datetime) -> datetime:
+        if unit == "week":
+            return day - day.weekday() * _DAY
+        return day.replace(day=1, month=day.month if unit == "month" else 1)
+
+    return (start_of(start_of(today) - _DAY), start_of(today)) if which == "last" else (start_of(today), now)
+
+
+def _earlier(now: datetime, count: str, unit: str) -> datetime:
+    seconds = min(_number(count) * _unit_s(unit), now.timestamp() - _UNIT_S["y"])
+    return (now.astimezone(UTC) - timedelta(seconds=seconds)).astimezone(now.tzinfo)
+
+
+def _unit_s(unit: str) -> int:
+    return _UNIT_S.get(unit[:2]) or _UNIT_S[unit[0]]
+
+
+def _number(count: str) -> float:
+    return float(_COUNTS.get(count, count))
+
+
+def _midnight(moment: datetime) -> datetime:
+    return datetime.combine(moment.date(), time(), moment.tzinfo)

@@ -1,0 +1,132 @@
+"""Questions about a memory's footage."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from egomem.errors import InputError, StoreError
+from egomem.language.intent import Intent, understand
+from egomem.language.periods import Period, parse_day
+from egomem.memory.arguments import PathLike, Time, as_paths, time_range
+from egomem.memory.base import Base, one_blas_thread
+from egomem.models.vocabulary import place_names
+from egomem.records import Answer, Moment, Recording, Sighting, Span, Timeline
+from egomem.times import local_zone
+
+if TYPE_CHECKING:
+    from egomem.store.reader import Reader
+
+LEAD_S, TAIL_S, MAX_LEAD_S = 4.0, 3.0, 60.0  # of a clip, around its sighting
+
+
+class Asking(Base):
+    def ask(
+        self,
+        question: str | None = None,
+        *,
+        image: PathLike | Iterable[PathLike] | None = None,
+        box: Sequence[float] | None = None,
+        after: Time | None = None,
+        before: Time | None = None,
+        all: bool = False,
+        near: Sequence[float] | None = None,
+        radius: float | None = None,
+    ) -> Answer:
+        """When and where a thing, an activity or a place was last seen, or with `all` each time.
+
+        `image` is one or more photos of a thing. `box` marks it in the first photo, as left, top, right,
+        bottom, in fractions or pixels of the upright photo. Words beside a photo say which thing in it is
+        meant. `near` is an x and a y, and keeps to frames that were taken within `radius` metres of there.
+        """
+        from egomem.search.ask import Query, answer
+        from egomem.search.nearby import Near
+        from egomem.sources.reference import read_references
+
+        photos = [] if image is None else as_paths(image)
+        intent = self._understood(question or "", with_photo=bool(photos))
+        period = intent.period & Period(*time_range(after, before))
+        intent = replace(intent, period=period, which="all" if all else intent.which)
+        query = Query(intent, read_references(photos, box), Near.of(near, radius))
+
+        def job(reader: "Reader") -> Answer:
+            if not any(each.frames for each in reader.recordings) and not reader.rows("notes", ["id"]):
+                raise StoreError(f"{self.path}: the memory is empty. Add footage with: egomem ingest VIDEO")
+            return answer(query, reader, lambda: self._models("cpu"), self._embed_sentence)
+
+        with one_blas_thread():
+            return self._read(job)
+
+    def reject(self, answer: Answer, sighting: Sighting) -> None:
+        """Say that a sighting was not the thing. Later questions about the same thing pass over it."""
+        from egomem.store.taught import rejection_row
+
+        if not answer.key:
+            raise InputError("That answer did not look for anything, so nothing in it can be rejected.")
+        self._recording(sighting.recording_id)
+        self._writer().add("rejections", [rejection_row(answer.key, sighting)])
+
+    def timeline(self, day: date | str | None = None) -> Timeline:
+        """One day as episodes and notes. By default it is the last day that has any."""
+        from egomem.search.timeline import timeline
+
+        zone = local_zone()
+        wanted = parse_day(day, datetime.now(zone)) if isinstance(day, str) else day
+        with one_blas_thread():
+            return self._read(lambda reader: timeline(wanted, zone, reader, lambda: self._models("cpu")))
+
+    def clip(self, sighting: Sighting, path: PathLike) -> Path:
+        """Save a sighting as an MP4, from its video, or from the stored frames when that is gone."""
+        first_s = (
+            sighting.start_s
+            if sighting.box is None
+            else max(sighting.start_s, sighting.offset_s - MAX_LEAD_S)
+        )
+        return self._cut(
+            sighting.recording_id, first_s - LEAD_S, sighting.offset_s, sighting.end_s + TAIL_S, path
+        )
+
+    def _cut(self, recording_id: str, first_s: float, at_s: float, last_s: float, path: PathLike) -> Path:
+        from egomem import pictures
+        from egomem.records import Frame
+        from egomem.sources.clip import has_video, write_clip, write_frames
+
+        recording, target = self._recording(recording_id), as_paths(path)[0].expanduser()
+        span = recording.kept_around(at_s, first_s, last_s)
+        if has_video(recording):
+            write_clip(span, target)
+            return target
+        self._progress.message(
+            f"There is no video at {recording.source}, so the clip shows the stored frames."
+        )
+        frames = (
+            Frame(each.offset_s, pictures.decode(self._picture(recording_id, each.offset_s)))
+            for each in self._moments(recording_id, span.first_s, span.last_s)
+        )
+        write_frames(frames, target)
+        return target
+
+    def _moments(self, recording_id: str, first_s: float, last_s: float) -> list[Moment]:
+        recording = self._recording(recording_id)
+        span = Span(recording, first_s, min(last_s, recording.stored_until_s or 0))
+        return self._read(lambda reader: reader.moments(span))
+
+    def _picture(self, recording_id: str, offset_s: float) -> bytes:
+        """The stored frame at just that offset, as WebP."""
+        recording = self._recording(recording_id)
+        return self._read(lambda reader: reader.picture(recording, offset_s))
+
+    def _recording(self, recording_id: str) -> Recording:
+        found = next((each for each in self.recordings() if each.id == recording_id), None)
+        if found is None:
+            raise InputError("The memory has no such recording. It may have been forgotten.")
+        return found
+
+    def _understood(self, question: str, *, with_photo: bool) -> Intent:
+        from egomem.store.taught import read_names
+
+        names = self._read(read_names).values()
+        places = [*place_names(), *(each.name for each in names if each.kind == "place")]
+        now = datetime.now(local_zone())
+        return understand(question, now, places, [each.name for each in names], with_photo=with_photo)

@@ -1,0 +1,190 @@
+"""What questions return."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from egomem.records.footage import Box, LatLon, Pixels, Pose, iso
+from egomem.records.words import Note
+
+Status = Literal["seen", "unsure", "not_seen"]
+Kind = Literal["object", "activity", "scene"]
+Which = Literal["last", "first", "all"]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One stretch in which the thing was in view. `offset_s` and `time` are its last clear view."""
+
+    recording_id: str
+    source: Path
+    offset_s: float
+    time: datetime
+    start_s: float
+    end_s: float
+    confidence: float
+    box: Box | None
+    image: Path
+    place: str | None
+    gps: LatLon | None
+    pose: Pose | None
+    time_is_guess: bool
+    since: datetime  # when it began, which in a merged history may be in an earlier recording
+    until: datetime
+    on: str | None = None
+    next_to: str | None = None
+    in_hand: bool = False
+    label: str | None = None  # the class, where a user's own detector found it
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "recording_id": self.recording_id,
+            "source": str(self.source),
+            "offset_s": round(self.offset_s, 3),
+            "time": iso(self.time),
+            "time_is_guess": self.time_is_guess,
+            "since": iso(self.since),
+            "until": iso(self.until),
+            "start_s": round(self.start_s, 3),
+            "end_s": round(self.end_s, 3),
+            "confidence": round(self.confidence, 3),
+            "box": [round(edge, 4) for edge in self.box] if self.box else None,
+            "image": str(self.image),
+            "place": self.place,
+            "on": self.on,
+            "next_to": self.next_to,
+            "in_hand": self.in_hand,
+            "label": self.label,
+            "gps": list(self.gps) if self.gps else None,
+            "pose": asdict(self.pose) if self.pose else None,
+        }
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How far an answer can be trusted to be the latest."""
+
+    until: datetime  # where the memory ends
+    pending: int = 0  # recordings in the range that are not fully ingested
+    searched_all: bool = True  # false when the search stopped with likely frames unchecked
+    has_footage: bool = True  # false when nothing was recorded in the range
+
+    @property
+    def complete(self) -> bool:
+        return self.searched_all and not self.pending
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A user's photo of the thing."""
+
+    path: Path
+    pixels: Pixels
+    box: Box | None
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The part of a user's photo that was searched for."""
+
+    photo: Path
+    box: Box
+    image: Path  # a copy with the box drawn
+
+    def to_dict(self) -> dict[str, Any]:
+        box = [round(edge, 4) for edge in self.box]
+        return {"photo": str(self.photo), "box": box, "image": str(self.image)}
+
+
+@dataclass(frozen=True)
+class Understood:
+    """How a question was read."""
+
+    kind: Kind = "object"
+    subject: str | None = None
+    which: Which = "last"
+    after: datetime | None = None
+    before: datetime | None = None
+    place: str | None = None
+    relation: str | None = None  # such as "before opening the fridge"
+    taught: bool = False
+    cannot_answer: str | None = None  # who, why, how many and so on
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {
+            name: time and iso(time) for name, time in (("after", self.after), ("before", self.before))
+        }
+
+
+@dataclass(frozen=True)
+class Answer:
+    """With `seen`, the first sighting is the answer. With `unsure`, the sightings are guesses."""
+
+    status: Status
+    sightings: tuple[Sighting, ...]
+    coverage: Coverage
+    later_guess: Sighting | None = None
+    understood: Understood = field(default_factory=Understood)
+    subjects: tuple[Subject, ...] = ()
+    notes: tuple[Note, ...] = ()  # about the thing, newest first
+    caveats: tuple[str, ...] = ()  # sentences to show with the answer
+    calibrated: bool = True
+    key: str = field(default="", repr=False)  # what was looked for, as a hash that "not it" is filed under
+
+    @property
+    def thing(self) -> str | None:
+        return self.understood.subject
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "thing": self.thing,
+            "understood": self.understood.to_dict(),
+            "subjects": [subject.to_dict() for subject in self.subjects],
+            "sightings": [sighting.to_dict() for sighting in self.sightings],
+            "later_guess": self.later_guess.to_dict() if self.later_guess else None,
+            "count": len(self.sightings)
+            if self.understood.which == "all" and self.status == "seen"
+            else None,
+            "notes": [note.to_dict() for note in self.notes],
+            "caveats": list(self.caveats),
+            "calibrated": self.calibrated,
+            "coverage": {
+                "until": iso(self.coverage.until),
+                "complete": self.coverage.complete,
+                "pending": self.coverage.pending,
+            },
+        }
+
+
+@dataclass(frozen=True)
+class Episode:
+    """A stretch of one recording that was spent in one place."""
+
+    recording_id: str
+    source: Path
+    start: datetime
+    end: datetime
+    start_s: float
+    end_s: float
+    place: str | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"source": str(self.source), "start": iso(self.start), "end": iso(self.end)}
+
+
+@dataclass(frozen=True)
+class Timeline:
+    day: date
+    episodes: tuple[Episode, ...]  # oldest first, as are the notes
+    notes: tuple[Note, ...]
+    days: tuple[date, ...]  # all that have footage or notes
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "day": self.day.isoformat(),
+            "episodes": [episode.to_dict() for episode in self.episodes],
+            "notes": [note.to_dict() for note in self.notes],
+            "days": [day.isoformat() for day in self.days],
+        }

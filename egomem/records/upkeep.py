@@ -1,0 +1,76 @@
+"""A memory's settings, and the reports of what changes it."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from egomem.records.footage import Recording, Span
+from egomem.records.words import Note
+
+
+@dataclass(frozen=True)
+class ModelNames:
+    """The models that filled a memory. Vectors of different models cannot be compared."""
+
+    scene: str
+    regions: str
+    identity: str
+    notes: str
+
+
+@dataclass(frozen=True)
+class Retention:
+    """How much to keep. With neither set, everything."""
+
+    days: float | None = None
+    gigabytes: float | None = None
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What forgetting takes away."""
+
+    spans: tuple[Span, ...] = ()
+    notes: tuple[Note, ...] = ()
+    names: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.spans or self.notes or self.names)
+
+
+@dataclass(frozen=True)
+class Health:
+    """What `egomem doctor` reports."""
+
+    path: Path
+    models: dict[str, bool]  # each one's name, and whether it is ready for use offline
+    device: str
+    recordings: int
+    pending: int
+    sources_offline: int
+    memory_bytes: int
+    models_bytes: int
+    free_bytes: int
+    retention: Retention
+    problems: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"path": str(self.path), "problems": list(self.problems)}
+
+
+@dataclass(frozen=True)
+class IngestReport:
+    """What one call of `Memory.ingest` did."""
+
+    added: tuple[Recording, ...] = ()
+    known: tuple[Recording, ...] = ()  # already in the memory
+    failures: tuple[str, ...] = ()  # one message per file
+    left_out: int = 0  # recordings that the user has forgotten
+    expired: Erasure = field(default_factory=Erasure)  # by the retention rule
+    notes: int = 0  # made from speech
+    detections: int = 0
+
+    @property
+    def recordings(self) -> list[Recording]:
+        by_id = {recording.id: recording for recording in self.known + self.added}
+        return sorted(by_id.values(), key=lambda recording: recording.start)

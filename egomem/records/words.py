@@ -1,0 +1,66 @@
+"""What is remembered in words: notes, and names that a user has taught."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from egomem.records.footage import iso
+
+NoteKind = Literal["observation", "action", "reflection"]
+NOTE_DIMS = 384
+
+
+@dataclass(frozen=True)
+class Note:
+    id: str
+    text: str
+    time: datetime
+    kind: NoteKind = "observation"
+    importance: int = 5
+    recalled: datetime | None = None
+    recording_id: str | None = None  # of speech, which keeps to its recording's clock
+    offset_s: float | None = None
+    end_s: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "text": self.text,
+            "time": iso(self.time),
+            "kind": self.kind,
+            "importance": self.importance,
+            "recording_id": self.recording_id,
+            "offset_s": self.offset_s,
+        }
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """A note, and the three parts of its score, each scaled from 0 to 1 over all candidates."""
+
+    note: Note
+    relevance: float
+    recency: float
+    importance: float
+
+    @property
+    def score(self) -> float:
+        return self.relevance + self.recency + self.importance
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = {
+            name: round(getattr(self, name), 4) for name in ("score", "relevance", "recency", "importance")
+        }
+        return self.note.to_dict() | parts | {"given_importance": self.note.importance}
+
+
+@dataclass(frozen=True)
+class Name:
+    """A name that means one particular thing or place."""
+
+    name: str
+    kind: Literal["thing", "place"]
+    photos: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "kind": self.kind, "photos": self.photos}

@@ -1,0 +1,165 @@
+"""Choose how to look for what a question asks, and look."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from egomem import pictures
+from egomem.language.intent import Intent
+from egomem.language.thing import Thing
+from egomem.models.bundle import Models
+from egomem.models.vocabulary import place_names
+from egomem.records import Box, Kind, Pixels, Reference, Span, Subject, Which
+from egomem.search.activities import find_activity, find_scene
+from egomem.search.by_photo import PhotoTarget, find_subject
+from egomem.search.by_words import WordsTarget
+from egomem.search.calibration import SEEN
+from egomem.search.detected import find_detected
+from egomem.search.episodes import parts_in, stays
+from egomem.search.footage import Footage, Stretch, Struck
+from egomem.search.latest import SIGHTING_GAP_S
+from egomem.search.places import Places
+from egomem.search.sightings import Find, Outcome, chosen
+from egomem.search.things import find_thing
+from egomem.store.answers import save_answer_picture
+from egomem.store.reader import Reader
+from egomem.store.taught import key_of, read_photos, read_rejections
+
+JUDGED_BY_LOOKS = "This is judged by how single frames look, and often wrongly. Check the picture."
+
+
+@dataclass(frozen=True)
+class Found:
+    outcome: Outcome
+    kind: Kind = "object"
+    key: str = ""  # under which rejected sightings are filed
+    subjects: tuple[Subject, ...] = ()
+    taught: bool = False
+    caveat: str | None = None
+
+
+class Finder:
+    def __init__(self, reader: Reader, models: Models) -> None:
+        self._reader, self._models = reader, models
+        self.places = Places(reader, models)
+
+    def find(self, intent: Intent, references: list[Reference], footage: Footage) -> Found:
+        if intent.place and footage.spans:
+            footage = footage.limited_to(parts_in(self._place(intent.place) or "", footage, self.places))
+            if not footage.spans:
+                caveat = f'None of that footage looks like the place "{intent.place}". Ask without it.'
+                return Found(Outcome("unsure"), intent.kind, caveat=caveat)
+        if not footage.spans:
+            return Found(Outcome("not_seen"), intent.kind)
+        thing = intent.thing
+        taught = read_photos(self._reader, key_of("thing", thing.phrase)) if thing and not references else []
+        if intent.kind != "object" and not taught and not (thing and thing.phrase in self._models.things):
+            found = self._find_event(intent, footage)
+            if found.outcome.status == "seen" or not thing:
+                return found
+        self._models.preload(text=thing is not None and not taught)
+        if references or not thing:
+            return self._find_pictured(references, thing, intent.which, footage)
+        footage = self._unstruck(footage, key := key_of("thing", thing.phrase))
+        if taught:
+            target = PhotoTarget(taught, self._models)
+            return Found(find_thing(footage, target, intent.which, self._models), key=key, taught=True)
+        return Found(self._find_named(thing, intent.which, footage), key=key)
+
+    def _find_event(self, intent: Intent, footage: Footage) -> Found:
+        footage = self._unstruck(footage, key := key_of("thing", intent.words))
+        place, caveat = self._place(intent.words), None
+        if not intent.words and intent.which != "all":
+            finds = [_end_of(footage, intent.which)]
+        elif intent.kind == "scene" and (place or not intent.words):
+            finds = [
+                Find(stay.span, stay.last_clear_s, max(stay.confidence, SEEN), place=stay.place)
+                for stay in reversed(stays(footage, self.places))
+                if stay.place
+                and place in (None, stay.place)
+                and not footage.is_struck(stay.span.recording.id, stay.last_clear_s)
+            ]
+        else:
+            search = find_activity if intent.kind == "activity" else find_scene
+            finds, caveat = search(intent.words, footage, self._models), JUDGED_BY_LOOKS
+        if caveat and not finds:
+            caveat = "A brief or subtle activity can be missed."
+        return Found(chosen(finds, intent.which), intent.kind, key, caveat=caveat)
+
+    def _find_pictured(
+        self, references: list[Reference], thing: Thing | None, which: Which, footage: Footage
+    ) -> Found:
+        boxed = subjects_of(references, thing, self._models)
+        subjects = tuple(
+            Subject(
+                each.path,
+                box,
+                save_answer_picture(self._reader.folder, "photo", pictures.with_box(pixels, box)),
+            )
+            for each, (pixels, box) in zip(references, boxed, strict=True)
+        )
+        key = key_of("photo", *(pictures.crop(pixels, box).tobytes() for pixels, box in boxed))
+        outcome = find_thing(
+            self._unstruck(footage, key), PhotoTarget(boxed, self._models), which, self._models
+        )
+        return Found(outcome, key=key, subjects=subjects)
+
+    def _find_named(self, thing: Thing, which: Which, footage: Footage) -> Outcome:
+        """A detector that knows the name decides for the footage that it has seen. Words search the rest."""
+        detected, detectors = find_detected(thing, footage)
+        words = WordsTarget(thing, self._models)
+        if not any(find.confidence >= SEEN for find in detected):
+            outcome = find_thing(footage, words, which, self._models)
+            return outcome if outcome.status == "seen" or not detected else chosen(detected, which)
+        unseen = [
+            Span(span.recording, max(span.first_s, until_s + 1e-3), span.last_s)
+            for span in footage.spans
+            for until_s in [
+                max((at_s for name, at_s in span.recording.passes_s if name in detectors), default=-1)
+            ]
+        ]
+        if (rest := footage.limited_to(unseen)).spans:
+            others = find_thing(rest, words, which, self._models)
+            detected = sorted(detected + others.finds, key=lambda find: -find.time)
+        outcome = chosen(detected, which)
+        later = footage.during(Stretch(first=outcome.finds[0].time + SIGHTING_GAP_S))
+        if which == "last" and not outcome.later_guess and later.spans:  # a detector has its blind spots too
+            again = find_thing(later, words, which, self._models)
+            return replace(outcome, later_guess=again.finds[0] if again.status == "seen" else None)
+        return outcome
+
+    def _place(self, name: str) -> str | None:
+        return name if name in self.places.names else place_names().get(name)
+
+    def _unstruck(self, footage: Footage, key: str) -> Footage:
+        recordings, struck = {span.recording.id: span.recording for span in footage.spans}, []
+        for each in read_rejections(self._reader, key):
+            if recording := recordings.get(each.recording_id):
+                region, margin_s = None, 0.0
+                if each.box:
+                    regions = self._reader.regions(Span(recording, each.offset_s, each.offset_s))
+                    overlap = pictures.overlaps(np.array([each.box], np.float32), regions.boxes_xyxy)[0]
+                    region = regions[[overlap.argmax()]] if len(regions) else None
+                    margin_s = 0.0 if recording.parts else SIGHTING_GAP_S
+                struck.append(Struck(Span(recording, each.start_s - margin_s, each.end_s + margin_s), region))
+        return footage.without(struck)
+
+
+def subjects_of(references: list[Reference], thing: Thing | None, models: Models) -> list[tuple[Pixels, Box]]:
+    words = WordsTarget(thing, models) if thing else None
+    return [(each.pixels, each.box or find_subject(each.pixels, models, words)) for each in references]
+
+
+def _end_of(footage: Footage, which: Which) -> Find:
+    """The frame that the footage ends with, or begins with."""
+    spans = sorted(
+        footage.spans,
+        key=lambda span: span.recording.time_at(span.first_s if which == "first" else span.last_s),
+    )
+    span = spans[0 if which == "first" else -1]
+    wanted_s = span.first_s if which == "first" else span.last_s
+    moments = footage.reader.moments(span) or footage.reader.moments(
+        Span(span.recording, 0, span.recording.stored_until_s or 0)
+    )
+    offset_s = min((moment.offset_s for moment in moments), key=lambda each: abs(each - wanted_s))
+    return Find(Span(span.recording, offset_s, offset_s), offset_s, 1.0)

@@ -1,0 +1,125 @@
+"""Where a bag's camera was: from tf, odometry or a pose topic, in `map` where there is one."""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from egomem.records import Pose
+from egomem.sources.bags.reading import Bag, Message, stamp_s
+from egomem.sources.motion import Matrix, Motion, pose_of
+
+TF_TYPES = ("TFMessage", "tfMessage")
+POSE_TYPES = ("Odometry", "PoseWithCovarianceStamped", "PoseStamped")  # in the order of trust
+BODY_FRAMES = ("base_link", "base_footprint")  # stand in for a camera that tf does not know
+MIN_STEP_S = 0.05  # a thousand poses a second would only fill the memory
+SAME_CLOCK_S = 60.0
+_NOT_THE_ROBOT = re.compile(
+    r"goal|initial|target|setpoint|cmd|command|desired|waypoint|marker|aruco|tag|object|dock"
+)
+
+
+@dataclass(frozen=True)
+class _Series:
+    """The motion of one frame in its parent."""
+
+    parent: str
+    motion: Motion
+    by_header: bool
+    static: bool
+
+    def at(self, image: Message) -> Matrix | None:
+        if self.static:
+            return self.motion.at(float(self.motion.times_s[-1])) if len(self.motion.times_s) else None
+        return self.motion.at(image.header_s if self.by_header else image.log_s)
+
+
+class Poses:
+    def __init__(self, bag: Bag, first_image: Message) -> None:
+        samples: dict[tuple[str, str, str], array[float]] = defaultdict(lambda: array("d"))
+        for topic, parent, child, header_s, log_s, state in _samples(bag):
+            rows = samples[topic, parent.lstrip("/"), child.lstrip("/")]
+            if not rows or abs(header_s - rows[-9]) >= MIN_STEP_S or log_s - rows[-8] >= MIN_STEP_S:
+                rows.extend((header_s, log_s, *state))
+        self._tree: dict[str, _Series] = {}
+        self._topics: list[tuple[str, _Series]] = []
+        for key in sorted(
+            samples, key=lambda key: ((*TF_TYPES, *POSE_TYPES).index(bag.types[key[0]]), -len(samples[key]))
+        ):
+            topic, parent, child = key
+            series = _series(parent, np.reshape(samples[key], (-1, 9)), topic.endswith("static"), first_image)
+            if bag.types[topic] in TF_TYPES:
+                self._tree.setdefault(child, series)
+            else:
+                self._topics.append((child, series))
+        body = first_image.body
+        self._camera = str(body.header.frame_id if hasattr(body, "header") else body.frame_id).lstrip("/")
+
+    def at(self, image: Message) -> Pose | None:
+        found = list(self._candidates(image))
+        return next((pose for pose in found if pose.frame == "map"), found[0] if found else None)
+
+    def _candidates(self, image: Message) -> Iterator[Pose]:
+        bodies = [frame for name in BODY_FRAMES for frame in self._tree if frame.rpartition("/")[2] == name]
+        for start in self._camera, *bodies:
+            moving = [(frame, matrix) for frame, matrix, moves in self._ancestors(start, image) if moves]
+            # A camera on a moving arm or head is not yet a place in the world.
+            if moving and moving[-1][0].rpartition("/")[2] not in BODY_FRAMES:
+                frame, matrix = next((each for each in moving if each[0] == "map"), moving[-1])
+                yield pose_of(matrix, frame)
+        mounts = {frame: matrix for frame, matrix, _ in self._ancestors(self._camera, image)}
+        for child, series in self._topics:
+            if (placed := series.at(image)) is not None:
+                yield pose_of(
+                    placed @ mounts.get(child or BODY_FRAMES[0], np.eye(4)), series.parent or "unnamed"
+                )
+
+    def _ancestors(self, frame: str, image: Message) -> Iterator[tuple[str, Matrix, bool]]:
+        """Each frame above this one, this one's pose in it, and whether that can change."""
+        matrix, moves = np.eye(4), False
+        for _ in self._tree:  # which also ends a loop in a broken tree
+            if (series := self._tree.get(frame)) is None or (step := series.at(image)) is None:
+                return
+            frame, matrix = series.parent, step @ matrix
+            moves = moves or not series.static or frame == "map"
+            yield frame, matrix, moves
+
+
+def _series(parent: str, rows: np.ndarray, static: bool, first_image: Message) -> _Series:
+    """Headers say when a thing was measured, but only match if both kinds of message keep one clock."""
+    skew_s = first_image.header_s - first_image.log_s
+    nearest = rows[np.abs(rows[:, 1] - first_image.log_s).argmin()]
+    by_header = bool(
+        first_image.header_s and np.ptp(rows[:, 0]) and abs(nearest[0] - nearest[1] - skew_s) < SAME_CLOCK_S
+    )
+    return _Series(parent, Motion.of(rows[:, 0 if by_header else 1], rows[:, 2:]), by_header, static)
+
+
+def _samples(bag: Bag) -> Iterator[tuple[str, str, str, float, float, tuple[float, ...]]]:
+    """A topic, a parent and a child frame, a header time and a log time, and a state."""
+    topics = [
+        topic
+        for topic, kind in bag.types.items()
+        if kind in TF_TYPES or (kind in POSE_TYPES and not _NOT_THE_ROBOT.search(topic.lower()))
+    ]
+    for message in bag.messages(topics):
+        is_tf = bag.types[message.topic] in TF_TYPES
+        for each in message.body.transforms if is_tf else [message.body]:
+            frames = each.header.frame_id, getattr(each, "child_frame_id", "")
+            yield message.topic, *frames, stamp_s(each.header.stamp), message.log_s, _state(each, is_tf)
+
+
+def _state(body: Any, is_tf: bool) -> tuple[float, ...]:
+    if is_tf:
+        place, turn = body.transform.translation, body.transform.rotation
+    else:
+        pose = getattr(body.pose, "pose", body.pose)
+        place, turn = pose.position, pose.orientation
+    w = (
+        turn.w if turn.x or turn.y or turn.z or turn.w else 1.0
+    )  # a publisher of positions alone leaves all at 0
+    return place.x, place.y, place.z, turn.x, turn.y, turn.z, w

@@ -1,0 +1,93 @@
+"""One way to read every kind of bag."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mcap.reader import make_reader
+from rosbags.highlevel import AnyReader
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.msg import normalize_msgtype
+
+from egomem.errors import EgomemError, InputError
+from egomem.sources.base import unreadable
+
+
+@dataclass(frozen=True)
+class Message:
+    topic: str
+    log_s: float
+    body: Any
+
+    @property
+    def header_s(self) -> float:
+        return stamp_s(self.body.header.stamp if hasattr(self.body, "header") else self.body.timestamp)
+
+
+@dataclass(frozen=True)
+class Bag:
+    types: dict[str, str]  # of each topic, without its package, such as Image
+    end_s: float  # in log time
+    messages: Callable[[Collection[str]], Iterator[Message]]  # of these topics, in log order
+
+
+def stamp_s(stamp: Any) -> float:
+    return float(stamp.sec + stamp.nanosec / 1e9)
+
+
+@contextmanager
+def open_bag(path: Path) -> Iterator[Bag]:
+    try:
+        with ExitStack() as opened:
+            if path.suffix.lower() == ".mcap" and not path.is_dir():
+                reader = make_reader(opened.enter_context(path.open("rb")))
+                if reader.get_header().profile != "ros2":
+                    yield _ros1_in_mcap(path, reader)
+                    return
+            # Bags from before ROS 2 Iron do not say what their messages look like.
+            yield _any(
+                opened.enter_context(AnyReader([path], default_typestore=get_typestore(Stores.LATEST)))
+            )
+    except EgomemError:
+        raise
+    except Exception as error:  # each storage format's library has errors of its own
+        if isinstance(error, OSError) and error.errno is not None and error.filename:
+            raise unreadable(path, error) from error
+        raise InputError(
+            f"{path}: the bag cannot be read ({str(error).rstrip('.')[:200] or 'it ends too early'}). If its "
+            "recorder "
+            "was killed, repair it with `rosbag reindex`, `ros2 bag reindex` or `mcap recover`."
+        ) from error
+
+
+def _any(reader: AnyReader) -> Bag:
+    def messages(topics: Collection[str]) -> Iterator[Message]:
+        if connections := [each for each in reader.connections if each.topic in topics]:
+            for connection, log_ns, data in reader.messages(connections):
+                yield Message(connection.topic, log_ns / 1e9, reader.deserialize(data, connection.msgtype))
+
+    types = {each.topic: each.msgtype.rpartition("/")[2] for each in reader.connections}
+    return Bag(types, reader.end_time / 1e9, messages)
+
+
+def _ros1_in_mcap(path: Path, reader: Any) -> Bag:
+    """rosbags refuses this container, but can decode what is in it."""
+    summary, store = reader.get_summary(), get_typestore(Stores.EMPTY)
+    channels = [each for each in summary.channels.values() if each.message_encoding == "ros1"]
+    if not channels:
+        raise InputError(
+            f"{path}: this MCAP file holds no ROS messages. Give one that ROS 1 or ROS 2 recorded."
+        )
+    schemas = {each.topic: summary.schemas[each.schema_id] for each in channels}
+    for schema in schemas.values():
+        store.register(get_types_from_msg(schema.data.decode(), normalize_msgtype(schema.name)))
+
+    def messages(topics: Collection[str]) -> Iterator[Message]:
+        for schema, channel, message in reader.iter_messages(topics) if topics else ():
+            body = store.deserialize_ros1(message.data, normalize_msgtype(schema.name))
+            yield Message(channel.topic, message.log_time / 1e9, body)
+
+    types = {topic: schema.name.rpartition("/")[2] for topic, schema in schemas.items()}
+    return Bag(types, summary.statistics.message_end_time / 1e9, messages)

@@ -1,0 +1,1 @@
+"""The local web page: a small JSON interface to `Memory`, and static files."""

@@ -1,0 +1,142 @@
+"""Times, lengths and answers as a person would say them."""
+
+from datetime import datetime
+
+import humanize
+
+from egomem.records import Answer, Note, Sighting, Understood
+from egomem.times import local_zone
+
+_PLACES_ONE_IS_ON = ("stairway", "balcony", "street", "bus or train")
+
+
+def when(time: datetime, now: datetime) -> str:
+    """ "today at 18:34", in this computer's zone."""
+    time = time.astimezone(now.tzinfo)
+    days_ago = (now.date() - time.date()).days
+    if days_ago in (0, 1):
+        day = ("today", "yesterday")[days_ago]
+    else:
+        day = f"on {time:%a} {time.day} {time:%b}" + ("" if time.year == now.year else f" {time.year}")
+    return f"{day} at {time:%H:%M}"
+
+
+def ago(time: datetime, now: datetime) -> str:
+    seconds = now.timestamp() - time.timestamp()
+    if seconds < -60:
+        return "which is in the future: check the camera's clock"
+    return "just now" if seconds < 60 else f"{humanize.naturaldelta(seconds)} ago"
+
+
+def now() -> datetime:
+    return datetime.now(local_zone())
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def headline(answer: Answer, today: datetime) -> str:
+    understood = answer.understood
+    subject = f'"{answer.thing}"' if answer.thing else "that"
+    if understood.cannot_answer:
+        offer = " The closest moment:" if answer.sightings else f" It found no moment like {subject}."
+        return f'egomem can tell where and when, but not "{understood.cannot_answer}".{offer}'
+    if answer.status == "unsure":
+        return f"Not sure about {subject}." + (" The best guesses:" if answer.sightings else "")
+    if not answer.coverage.has_footage:
+        return "Nothing was recorded in that time."
+    if answer.status == "not_seen":
+        return f"Not seen: nothing like {subject} is in the footage that was searched."
+    if understood.which == "all":
+        if understood.kind == "object":
+            return f"Seen in {count(len(answer.sightings), 'place')}, newest first:"
+        return f"Found {count(len(answer.sightings), 'time')}, newest first:"
+    sighting = answer.sightings[0]
+    if understood.kind == "object":
+        return f"{understood.which.capitalize()} seen {moment(sighting, today)}."
+    if not answer.thing:
+        return f"The camera's view {moment(sighting, today)}."
+    return f"It looks like the {understood.which} time was {moment(sighting, today)}."
+
+
+def moment(sighting: Sighting, today: datetime) -> str:
+    return ", ".join([when(sighting.time, today), ago(sighting.time, today), *whereabouts(sighting)])
+
+
+def whereabouts(sighting: Sighting) -> list[str]:
+    inside = "on" if sighting.place in _PLACES_ONE_IS_ON else "in"
+    parts = (inside, sighting.place), ("on", sighting.on), ("next to", sighting.next_to)
+    return [f"{word} the {name}" for word, name in parts if name] + (
+        ["in a hand"] if sighting.in_hand else []
+    )
+
+
+def stretch(first: datetime, last: datetime, today: datetime) -> str:
+    first, last = first.astimezone(today.tzinfo), last.astimezone(today.tzinfo)
+    if first.date() != last.date():
+        return f"{when(first, today)} to {when(last, today).removeprefix('on ')}"
+    return f"{when(first, today)}:{first:%S}" + (f" to {last:%H:%M:%S}" if first != last else "")
+
+
+def reading(answer: Answer, today: datetime) -> str | None:
+    """How the question was understood, unless it plainly asked for a thing."""
+    understood = answer.understood
+    if understood == Understood(subject=understood.subject):
+        return None
+    kind = (
+        "the taught thing"
+        if understood.taught
+        else {"object": "the thing"}.get(understood.kind, f"the {understood.kind}")
+    )
+    subject = (
+        f'{kind} "{understood.subject}"'
+        if understood.subject
+        else "the photo"
+        if answer.subjects
+        else "the camera's view"
+    )
+    parts = [subject, {"last": "last time", "first": "first time", "all": "every time"}[understood.which]]
+    parts += [f'in "{understood.place}"'] if understood.place else []
+    parts += [understood.relation] if understood.relation else []
+    for word, time in ("from", understood.after), ("until", understood.before):
+        parts += [f"{word} {when(time, today).removeprefix('on ')}"] if time else []
+    return "Understood as: " + ", ".join(parts) + "."
+
+
+def caveats(answer: Answer, today: datetime) -> list[str]:
+    coverage, lines = answer.coverage, list(answer.caveats)
+    if answer.status == "seen" and answer.sightings[0].in_hand and answer.understood.which != "first":
+        lines.insert(0, "It was in a hand, so it probably went somewhere else after this.")
+    if any(each.time_is_guess for each in answer.sightings[:1]):
+        lines.append(
+            "That time is a guess: the file does not say when it was shot. `egomem retime` corrects it."
+        )
+    if not coverage.searched_all:
+        lines.append("There was too much like it to check everything. Narrow the search with a time.")
+    if coverage.pending:
+        lines.append(
+            f"Not fully ingested yet: {count(coverage.pending, 'recording')}. A later sighting may be there."
+        )
+    if not answer.calibrated and answer.understood.kind == "object":
+        lines.append(
+            "The confidence is uncalibrated: it was fitted for the default scene model, not this one."
+        )
+    return [*lines, f"The memory ends {when(coverage.until, today)}, {ago(coverage.until, today)}."]
+
+
+def leading_notes(answer: Answer) -> list[Note]:
+    """Those that are newer than the sighting, and so come before it."""
+    if answer.status != "seen":
+        return list(answer.notes)
+    return [note for note in answer.notes if note.time > answer.sightings[0].time]
+
+
+def note_line(note: Note, today: datetime) -> str:
+    return f'{"Heard" if note.recording_id else "Noted"} {when(note.time, today)}: "{note.text}"'
