@@ -12,7 +12,7 @@ from egomem.language.periods import Period, parse_day
 from egomem.memory.arguments import PathLike, Time, as_paths, time_range
 from egomem.memory.base import Base, one_blas_thread
 from egomem.models.vocabulary import place_names
-from egomem.records import Answer, Moment, Recording, Sighting, Span, Timeline
+from egomem.records import Answer, Sighting, Timeline
 from egomem.times import local_zone
 
 if TYPE_CHECKING:
@@ -58,14 +58,22 @@ class Asking(Base):
         with one_blas_thread():
             return self._read(job)
 
+    def warm_up(self) -> None:
+        """Load the models now, so that the first question does not wait for them."""
+        from egomem.search.ask import warm_up
+
+        warm_up(models := self._models("cpu"))
+        models.preload(text=True)
+        models.preload(text=False)
+
     def reject(self, answer: Answer, sighting: Sighting) -> None:
         """Say that a sighting was not the thing. Later questions about the same thing pass over it."""
         from egomem.store.taught import rejection_row
 
         if not answer.key:
             raise InputError("That answer did not look for anything, so nothing in it can be rejected.")
-        self._recording(sighting.recording_id)
-        self._writer().add("rejections", [rejection_row(answer.key, sighting)])
+        if any(each.id == sighting.recording_id for each in self.recordings()):
+            self._writer().add("rejections", [rejection_row(answer.key, sighting)])
 
     def timeline(self, day: date | str | None = None) -> Timeline:
         """One day as episodes and notes. By default it is the last day that has any."""
@@ -78,50 +86,20 @@ class Asking(Base):
 
     def clip(self, sighting: Sighting, path: PathLike) -> Path:
         """Save a sighting as an MP4, from its video, or from the stored frames when that is gone."""
+        from egomem.memory.player import Player
+
+        player, target = Player(self._folder, sighting.recording_id), as_paths(path)[0].expanduser()
         first_s = (
             sighting.start_s
             if sighting.box is None
             else max(sighting.start_s, sighting.offset_s - MAX_LEAD_S)
         )
-        return self._cut(
-            sighting.recording_id, first_s - LEAD_S, sighting.offset_s, sighting.end_s + TAIL_S, path
-        )
-
-    def _cut(self, recording_id: str, first_s: float, at_s: float, last_s: float, path: PathLike) -> Path:
-        from egomem import pictures
-        from egomem.records import Frame
-        from egomem.sources.clip import has_video, write_clip, write_frames
-
-        recording, target = self._recording(recording_id), as_paths(path)[0].expanduser()
-        span = recording.kept_around(at_s, first_s, last_s)
-        if has_video(recording):
-            write_clip(span, target)
-            return target
-        self._progress.message(
-            f"There is no video at {recording.source}, so the clip shows the stored frames."
-        )
-        frames = (
-            Frame(each.offset_s, pictures.decode(self._picture(recording_id, each.offset_s)))
-            for each in self._moments(recording_id, span.first_s, span.last_s)
-        )
-        write_frames(frames, target)
+        player.cut(first_s - LEAD_S, sighting.offset_s, sighting.end_s + TAIL_S, target)
+        if not player.has_video:
+            self._progress.message(
+                f"There is no video at {sighting.source}, so the clip shows the stored frames."
+            )
         return target
-
-    def _moments(self, recording_id: str, first_s: float, last_s: float) -> list[Moment]:
-        recording = self._recording(recording_id)
-        span = Span(recording, first_s, min(last_s, recording.stored_until_s or 0))
-        return self._read(lambda reader: reader.moments(span))
-
-    def _picture(self, recording_id: str, offset_s: float) -> bytes:
-        """The stored frame at just that offset, as WebP."""
-        recording = self._recording(recording_id)
-        return self._read(lambda reader: reader.picture(recording, offset_s))
-
-    def _recording(self, recording_id: str) -> Recording:
-        found = next((each for each in self.recordings() if each.id == recording_id), None)
-        if found is None:
-            raise InputError("The memory has no such recording. It may have been forgotten.")
-        return found
 
     def _understood(self, question: str, *, with_photo: bool) -> Intent:
         from egomem.store.taught import read_names

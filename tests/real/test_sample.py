@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import datetime, timedelta
@@ -7,6 +8,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
+from egomem import Memory
 from egomem.pictures import overlaps
 from tests.conftest import ROOT
 
@@ -60,7 +62,6 @@ def test_a_mug_of_another_colour_is_not_claimed(walked):
 
 WATCHED = """
 import sys
-from egomem import Memory
 
 def refuse(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
@@ -68,19 +69,44 @@ def refuse(event, arguments):
         raise OSError(event)
 
 sys.addaudithook(refuse)
-memory = Memory(sys.argv[1], device="cpu")
-memory.ingest(sys.argv[2])
-print(memory.ask("mug").status, memory.ask(image=sys.argv[2]).status, "torch" in sys.modules)
 """
 
 
-def test_once_the_models_are_cached_there_is_no_network_and_no_torch(walked, tmp_path):
-    command = [sys.executable, "-c", WATCHED, tmp_path / "memory", SAMPLE / "red_mug.jpg"]
-    trace = tmp_path / "trace"
+def assert_no_network(script, tmp_path):
+    """Returns what the script printed."""
+    command, trace = [sys.executable, "-c", WATCHED + script], tmp_path / "trace"
     if sys.platform == "linux" and os.access("/usr/bin/strace", os.X_OK):  # sees compiled libraries too
         command = ["strace", "-f", "--seccomp-bpf", "-e", "trace=socket,connect", "-o", trace, *command]
-    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "seen seen False\n"
-    assert not trace.exists() or "AF_INET" not in trace.read_text()
+    printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert "network:" not in printed and (not trace.exists() or "AF_INET" not in trace.read_text())
+    return printed
+
+
+def test_once_the_models_are_cached_there_is_no_network_and_no_torch(walked, tmp_path):
+    script = f"""
+from egomem import Memory
+memory, photo = Memory(device="cpu"), {str(SAMPLE / "red_mug.jpg")!r}
+memory.ingest(photo)
+memory.note("washed the mug")
+print(memory.ask("mug").status, memory.ask(image=photo).status, len(memory.recall("mug")), "torch" in sys.modules)
+"""
+    assert assert_no_network(script, tmp_path) == "seen seen 1 False\n"
+
+
+def test_rooms_history_and_surroundings(walked):
+    assert [each.place for each in walked.timeline().episodes][:3] == ["kitchen", "living room", "hallway"]
+    assert [each.place for each in walked.ask("keys", all=True).sightings] == ["hallway", "kitchen"]
+    for question in "my keys in the kitchen", "where were my keys before I was in the living room":
+        assert_last_view(walked.ask(question), "keys", until_s=20)
+    glasses = walked.ask("glasses").sightings[0]
+    assert (glasses.on, glasses.next_to, glasses.in_hand) == ("desk", "laptop", False)
+
+
+def test_a_taught_name_means_that_very_mug(walked, tmp_path):
+    memory = Memory(shutil.copytree(walked.path, tmp_path / "copy"))
+    assert_last_view(memory.ask("where is my mug"), "blue mug")
+    memory.teach("my mug", SAMPLE / "red_mug.jpg")
+    assert_last_view(memory.ask("where is my mug"), "red mug")
 
 
 def test_wordings_of_one_question_get_one_answer(walked):

@@ -1,0 +1,138 @@
+"""The routes for questions, "not it" and teaching."""
+
+import secrets
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Response, UploadFile
+
+from egomem import wording
+from egomem.errors import InputError
+from egomem.memory import Memory
+from egomem.memory.player import Player
+from egomem.records import Answer, Sighting
+from egomem.store.folder import Folder
+from egomem.web.shown import readable, shown_note
+
+KEPT_ANSWERS = 200
+AT_ONCE = 2  # questions; more would only share the same cores, and multiply the memory
+
+Text = Annotated[str, Form()]
+
+
+def routes(memory: Memory) -> APIRouter:
+    router, turns = APIRouter(), threading.Semaphore(AT_ONCE)
+    answers: dict[str, Answer] = {}
+
+    def recent(answer_id: str) -> Answer:
+        if (answer := answers.get(answer_id)) is None:
+            raise InputError("That answer is too old. Ask again.")
+        return answer
+
+    @router.post("/ask")
+    def ask(
+        q: Text = "",
+        every: Annotated[bool, Form()] = False,
+        photo: UploadFile | None = None,
+        frame: Text = "",
+        box: Text = "",
+    ) -> dict[str, Any]:
+        with _picture_file(memory, photo, frame) as image, turns:
+            answer = memory.ask(q, image=image, box=_edges(box), all=every)
+        answers[answer_id := secrets.token_hex(8)] = answer
+        for old in list(answers)[:-KEPT_ANSWERS]:
+            answers.pop(old, None)
+        return _shown_answer(answer) | {"id": answer_id}
+
+    @router.get("/answers/{answer_id}/subject")
+    def subject(answer_id: str) -> Response:
+        try:
+            return Response(recent(answer_id).subjects[0].image.read_bytes(), media_type="image/jpeg")
+        except (IndexError, OSError):
+            raise InputError("That answer has no photo any more. Ask again.") from None
+
+    @router.post("/answers/{answer_id}/reject")
+    def reject(answer_id: str, number: Annotated[int, Form()]) -> None:
+        answer = recent(answer_id)
+        if not 0 <= number < len(sightings := _all_sightings(answer)):
+            raise InputError("That answer has no such sighting. Ask again.")
+        memory.reject(answer, sightings[number])
+
+    @router.post("/teach")
+    def teach(name: Text = "", frame: Text = "", box: Text = "") -> None:
+        with _picture_file(memory, None, frame) as image, turns:
+            memory.teach(name, [image] if image else [], box=_edges(box))
+
+    @router.post("/unteach")
+    def unteach(name: Text = "") -> None:
+        memory.forget(name=name)
+
+    return router
+
+
+@contextmanager
+def _picture_file(memory: Memory, photo: UploadFile | None, frame: str) -> Iterator[Path | None]:
+    """An upload, or the stored frame RECORDING@OFFSET, as a file that lasts as long as the request."""
+    if not photo and not frame:
+        yield None
+        return
+    with TemporaryDirectory() as folder:
+        with (path := Path(folder, "photo")).open("wb") as file:
+            if photo:
+                shutil.copyfileobj(photo.file, file)
+            else:
+                recording_id, _, offset = frame.partition("@")
+                file.write(Player(Folder(memory.path), recording_id).picture((_edges(offset) or [0.0])[0]))
+        try:
+            yield path
+        except InputError as error:
+            raise InputError(
+                str(error).replace(str(path), (photo and photo.filename) or "The picture")
+            ) from None
+
+
+def _edges(text: str) -> list[float] | None:
+    try:
+        numbers = [float(each) for each in text.split(",")] if text else None
+    except ValueError:
+        numbers = [float("nan")]
+    if not all(abs(each) < 1e12 for each in numbers or ()):
+        raise InputError("That address is damaged. Draw the box again.")
+    return numbers
+
+
+def _all_sightings(answer: Answer) -> list[Sighting]:
+    return [*answer.sightings, *filter(None, [answer.later_guess])]
+
+
+def _shown_answer(answer: Answer) -> dict[str, Any]:
+    today, leading = wording.now(), wording.leading_notes(answer)
+    sightings = [
+        {name: value for name, value in each.to_dict().items() if name not in ("image", "source")}
+        | {
+            "file": readable(each.source.name),
+            "when": wording.when(each.time, today).removeprefix("on "),
+            "ago": wording.ago(each.time, today),
+            "lasted": wording.stretch(each.since, each.until, today).removeprefix("on "),
+            "where": ", ".join(wording.whereabouts(each)),
+            "is_later_guess": each is answer.later_guess,
+        }
+        for each in _all_sightings(answer)
+    ]
+    return {
+        "status": answer.status,
+        "thing": answer.thing,
+        "which": answer.understood.which,
+        "kind": answer.understood.kind,
+        "reading": wording.reading(answer, today),
+        "headline": wording.headline(answer, today),
+        "caveats": [readable(each) for each in wording.caveats(answer, today)],
+        "has_subject": bool(answer.subjects),
+        "sightings": sightings,
+        "notes": [shown_note(note) | {"leads": note in leading} for note in answer.notes],
+    }

@@ -1,0 +1,127 @@
+"""The routes for recordings, days, frames and clips. Everything is named by id and offset, never by path."""
+
+import math
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+
+from egomem import pictures, wording
+from egomem.memory import Memory
+from egomem.memory.player import Player
+from egomem.models.runtime import resized
+from egomem.records import Moment, Recording
+from egomem.sources.base import Sampling
+from egomem.store.folder import Folder
+from egomem.web.shown import readable, shown_note
+
+MAX_PLAYED_S = 40.0
+MAX_PATH_POINTS = 600
+METRES_PER_DEGREE = 111_195.0
+
+Offset = Annotated[float, Query(ge=-1e12, le=1e12)]
+
+
+def routes(memory: Memory) -> APIRouter:
+    router = APIRouter()
+
+    def player(recording_id: str) -> Player:
+        return Player(Folder(memory.path), recording_id)
+
+    @router.get("/contents")
+    def contents() -> dict[str, Any]:
+        return {
+            "recordings": [_shown_recording(each) for each in reversed(memory.recordings())],
+            "names": [each.to_dict() for each in memory.names()],
+            "last_note": next((each.id for each in memory.notes(limit=1)), None),
+        }
+
+    @router.get("/timeline")
+    def timeline(day: str = "") -> dict[str, Any]:
+        found, zone = memory.timeline(day or None), wording.now().tzinfo
+        episodes = [
+            each.to_dict()
+            | {"source": readable(each.source.name), "clock": f"{each.start.astimezone(zone):%H:%M}"}
+            for each in found.episodes
+        ]
+        return found.to_dict() | {"episodes": episodes, "notes": list(map(shown_note, found.notes))}
+
+    @router.delete("/recordings/{recording_id}")
+    def forget(recording_id: str) -> None:
+        memory.forget(player(recording_id).recording.id)
+
+    @router.get("/recordings/{recording_id}/frames")
+    def frames(recording_id: str, first: Offset, last: Offset) -> dict[str, Any]:
+        shown, today = player(recording_id), wording.now()
+        times = (
+            (each.offset_s, shown.recording.time_at(each.offset_s)) for each in shown.moments(first, last)
+        )
+        return {
+            "has_video": shown.has_video,
+            "file": readable(shown.recording.source.name),
+            "frames": [
+                {"offset_s": at_s, "when": wording.stretch(time, time, today).removeprefix("on ")}
+                for at_s, time in times
+            ],
+        }
+
+    @router.get("/recordings/{recording_id}/frame")
+    def frame(
+        recording_id: str, at: Offset, side: Annotated[int | None, Query(ge=16, le=2000)] = None
+    ) -> Response:
+        webp = player(recording_id).picture(at)
+        if side is None:
+            return Response(webp, media_type="image/webp")
+        pixels = pictures.decode(webp)
+        small = resized(pixels, *Sampling(side).fitted(*pixels.shape[1::-1]))
+        return Response(pictures.encode(small, "JPEG", 82), media_type="image/jpeg")
+
+    @router.get("/recordings/{recording_id}/clip")
+    def clip(recording_id: str, first: Offset, at: Offset, last: Offset) -> Response:
+        with TemporaryDirectory() as folder:
+            player(recording_id).cut(
+                first, at, min(last, first + MAX_PLAYED_S), target := Path(folder, "clip.mp4")
+            )
+            return Response(target.read_bytes(), media_type="video/mp4")
+
+    @router.get("/recordings/{recording_id}/path")
+    def path(recording_id: str, at: Offset) -> dict[str, Any]:
+        return _shown_path(player(recording_id).moments(), at)
+
+    return router
+
+
+def _shown_recording(recording: Recording) -> dict[str, Any]:
+    return recording.to_dict() | {
+        "source": readable(recording.source),
+        "file": readable(recording.source.name),
+        "when": wording.when(recording.start, wording.now()).removeprefix("on "),
+    }
+
+
+def _shown_path(moments: list[Moment], at_s: float) -> dict[str, Any]:
+    """In metres: in the pose's frame, or east and north of the sighting."""
+    here = min(moments, key=lambda moment: abs(moment.offset_s - at_s), default=Moment(at_s, None, None))
+    moments = [*moments[:: 1 + len(moments) // MAX_PATH_POINTS], *moments[-1:]]
+    if pose := here.pose:
+        points = [
+            (each.pose.x, each.pose.y) for each in moments if each.pose and each.pose.frame == pose.frame
+        ]
+        label = f"x {pose.x:.1f}, y {pose.y:.1f} in {pose.frame}"
+        return {"points": points, "mark": (pose.x, pose.y), "yaw": pose.yaw, "label": label}
+    if not here.gps:
+        return {"points": []}
+    latitude, longitude = here.gps
+    east = METRES_PER_DEGREE * math.cos(math.radians(latitude))
+    points = [
+        (((each.gps[1] - longitude + 180) % 360 - 180) * east, (each.gps[0] - latitude) * METRES_PER_DEGREE)
+        for each in moments
+        if each.gps
+    ]
+    return {
+        "points": points,
+        "mark": (0, 0),
+        "yaw": None,
+        "label": f"{latitude:.5f}, {longitude:.5f} · north is up",
+    }

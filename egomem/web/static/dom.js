@@ -1,0 +1,46 @@
+// Building elements. Strings always become text, never markup.
+
+export function el(tag, properties = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElement(name);
+  element.classList.add(...classes);
+  Object.assign(element, properties);
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat().filter(Boolean));
+  return element;
+}
+
+export function dialog(kind, title, ...children) {
+  const close = el("button.quiet", { onclick: () => box.close() }, "Close");
+  const box = el(`dialog.${kind}`, { ariaLabel: title }, el("div.row.spread", {}, el("h1", {}, title), close), ...children);
+  box.addEventListener("close", () => box.remove());
+  document.body.append(box);
+  box.showModal();
+  return box;
+}
+
+let toastTimer;
+
+export function toast(text) {
+  const line = document.querySelector("#toast");
+  line.textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (line.textContent = ""), 6000);
+}
+
+export const problem = (error) => el("p.problem", { role: "alert" }, error.message);
+
+export function clock(seconds) {
+  const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  const padded = (number) => String(number).padStart(2, "0");
+  return hours ? `${hours}:${padded(minutes)}:${padded(rest)}` : `${minutes}:${padded(rest)}`;
+}
+
+export function length(seconds) {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
