@@ -24,8 +24,8 @@ from egomem.search.calibration import Fit, fitted
 ROOT = Path(__file__).parents[1]
 # Footage is what egomem is for; the photos keep the fit from suiting only these clips.
 SHARES = {"footage": 0.6, "photos": 0.1, "belongings": 0.1, "instances": 0.2}
-# No labelled question has a look-alike in another colour, so this weight is set, not fitted.
-FIXED = {"wrong_colour": -2.0}
+# The labelled footage has too few look-alikes, in colour or in pattern, to fit these weights. They are set.
+FIXED = {"wrong_colour": -2.0, "shortfall": -0.4}
 RIDGE = 0.002
 SOFTNESS = 0.25  # of the maximum over a bag, in log-odds
 
@@ -38,12 +38,15 @@ def fit(bags: list[Bag], names: list[str]) -> Fit:
     mean, deviation = features.mean(axis=0), features.std(axis=0)
     longest = max(len(bag.views) for bag in bags)
     filled = np.arange(longest) < np.array([len(bag.views) for bag in bags])[:, None]
+    settled = np.array(
+        [sum(weight * view.evidence[name] for name, weight in fixed.items()) for view in views]
+    )
     present = np.array([bag.present for bag in bags])
     weights = _bag_weights(bags)
 
     def loss(values: np.ndarray) -> float:
         table = np.full(filled.shape, -1e3)
-        table[filled] = (features - mean) / deviation @ values[1:] + values[0]
+        table[filled] = (features - mean) / deviation @ values[1:] + values[0] + settled
         best = SOFTNESS * logsumexp(table / SOFTNESS, axis=1)
         return weights @ np.logaddexp(0, np.where(present, -best, best)) + RIDGE * values[1:] @ values[1:]
 

@@ -43,9 +43,8 @@ class _Session(socketserver.StreamRequestHandler):
         elif method == "SETUP":
             headers += "Transport: RTP/AVP/TCP;unicast;interleaved=0-1\r\n"
         number = re.search(r"CSeq: (\d+)", request)[1]
-        self.wfile.write(
-            f"RTSP/1.0 {status}\r\nCSeq: {number}\r\n{headers}Content-Length: {len(body)}\r\n\r\n{body}".encode()
-        )
+        headers += f"CSeq: {number}\r\nContent-Length: {len(body)}\r\n"
+        self.wfile.write(f"RTSP/1.0 {status}\r\n{headers}\r\n{body}".encode())
         return method
 
     def _play(self):

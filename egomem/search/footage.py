@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +57,7 @@ class Footage:
         self.spans = [span for each in reader.recordings if (span := self._searched_part(each, stretch))]
         self._firsts = np.array([time_of(span.recording, span.first_s) for span in self.spans])
         self._lasts = np.array([time_of(span.recording, span.last_s) for span in self.spans])
-        self.picture = lru_cache(maxsize=16)(self._picture)
+        self.picture = lru_cache(maxsize=16)(partial(_picture, reader))
 
     def during(self, stretch: Stretch) -> "Footage":
         return Footage(self.reader, self.stretch & stretch, self._only, self.struck)
@@ -85,6 +85,11 @@ class Footage:
             held[rows] = offsets_s[rows] <= ends_s[begun]
         return held
 
+    def has(self, recording: Recording, offset_s: float) -> bool:
+        span = Span(recording, offset_s, offset_s)
+        held = self.holds([span], np.zeros(1, np.int64), np.array([offset_s]))
+        return bool(held[0]) and not self.is_struck(recording.id, offset_s)
+
     def is_struck(self, recording_id: str, offset_s: float) -> bool:
         spans = (each.span for each in self.struck if each.span.recording.id == recording_id)
         return any(span.first_s <= offset_s <= span.last_s for span in spans)
@@ -102,9 +107,6 @@ class Footage:
             return None
         last_s = max(part.last_s for part in parts)
         return Span(recording, max(span.first_s, parts[0].first_s), min(span.last_s, last_s))
-
-    def _picture(self, recording: Recording, offset_s: float) -> Pixels:
-        return pictures.decode(self.reader.picture(recording, offset_s))
 
     def within(self, stretch: Stretch) -> list[Span]:
         both = self.stretch & stretch
@@ -132,6 +134,10 @@ class Footage:
                 break
             end = start
         return [window for window in windows if window]
+
+
+def _picture(reader: Reader, recording: Recording, offset_s: float) -> Pixels:
+    return pictures.decode(reader.picture(recording, offset_s))
 
 
 def time_of(recording: Recording, offset_s: float) -> float:

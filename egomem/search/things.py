@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Span, Which
+from egomem.records import Box, Span, Which
 from egomem.search.calibration import SEEN, UNSURE
 from egomem.search.footage import Footage, Stretch
 from egomem.search.latest import SIGHTING_GAP_S, Trail, find_earliest, find_latest
@@ -17,8 +18,8 @@ MIN_GUESS = 0.03  # beside the best guess, others are listed down to this confid
 LATER_GUESS = 0.35
 MAX_HISTORY = 25  # sightings, each of which costs as much as a question
 
-# A sighting's start is traced back by stored vectors alone, which is only safe for a close likeness.
-TRACE_BACK_S, TRACE_LIKENESS = 120.0, 1.75
+# A sighting's ends are traced by stored vectors alone, which is only safe for a close likeness.
+TRACE_S, TRACE_LIKENESS = 120.0, 1.75
 
 
 def find_thing(footage: Footage, target: Asked, which: Which, models: Models) -> Outcome:
@@ -29,11 +30,15 @@ def find_thing(footage: Footage, target: Asked, which: Which, models: Models) ->
     if not remaining:
         return _doubtful(trail)
     if which == "first":
-        return Outcome("seen", [_traced(remaining[-1:], footage)], searched_all=trail.searched_all)
+        find = _traced(remaining[::-1], footage, onward=True)
+        offset_s, box = _edge(remaining[-1], remaining[-1:], footage, -TRACE_S)
+        return Outcome("seen", [replace(find, offset_s=offset_s, box=box)], searched_all=trail.searched_all)
     finds: list[Find] = []
     while remaining and len(finds) < MAX_SIGHTINGS:
-        finds.append(find := _traced(remaining, footage))
-        remaining = [view for view in remaining if not _is_in(view, find.span)]
+        # Only the latest sighting has been followed to its end.
+        before = footage.during(Stretch(last=finds[-1].began - 1e-3)) if finds else footage
+        finds.append(find := _traced(remaining, before, onward=bool(finds)))
+        remaining = [view for view in remaining if view.time < find.began - 1e-3]
     later = [view for view in trail.views if view.time > finds[0].time + SIGHTING_GAP_S]
     guesses = _best_apart([view for view in later if view.confidence >= LATER_GUESS])
     return Outcome("seen", finds, guesses[0] if guesses else None, trail.searched_all)
@@ -82,36 +87,45 @@ def _is_in(view: View, span: Span) -> bool:
     return view.recording.id == span.recording.id and span.first_s <= view.offset_s <= span.last_s
 
 
-def _traced(newest_first: list[View], footage: Footage, reach_s: float = TRACE_BACK_S) -> Find:
-    """The sighting that ends with the newest view."""
-    last = newest_first[0]
-    views = [view for view in newest_first if view.recording.id == last.recording.id]
-    searched = next(span for span in footage.spans if span.recording.id == last.recording.id)
-    floor_s, start_s = max(searched.first_s, last.offset_s - reach_s), last.offset_s
-    while True:
-        part = Span(last.recording, max(floor_s, start_s - TRACE_BACK_S), start_s)
-        start_s = _start_within(part, views, footage)
-        if part.first_s <= floor_s or start_s > part.last_s - TRACE_BACK_S / 2:
-            break
-    span = Span(last.recording, start_s, last.offset_s)
-    same = (view for view in views if _is_in(view, span) and view.resembles(last, TRACE_LIKENESS))
-    return replace(_glimpse(last), span=span, confidence=max(view.confidence for view in same))
+def _traced(views: list[View], footage: Footage, reach_s: float = TRACE_S, *, onward: bool = False) -> Find:
+    """The sighting of the first of these views: back to where it began, and with `onward` to its end."""
+    view = views[0]
+    views = [each for each in views if each.recording.id == view.recording.id]
+    start_s = _edge(view, views, footage, -reach_s)[0]
+    end_s, box = _edge(view, views, footage, reach_s) if onward else (view.offset_s, view.box)
+    span = Span(view.recording, start_s, end_s)
+    same = (each for each in views if _is_in(each, span) and each.resembles(view, TRACE_LIKENESS))
+    return Find(span, end_s, max(each.confidence for each in same), box)
 
 
-def _start_within(part: Span, views: list[View], footage: Footage) -> float:
-    """How far back from the part's end the thing stays in view."""
-    recording, regions = part.recording, footage.reader.regions(part)
-    alike = likeness(
-        regions, np.stack([view.direction for view in views]), np.stack([view.colour for view in views])
+def _edge(view: View, views: list[View], footage: Footage, reach_s: float) -> tuple[float, Box]:
+    """The furthest frame, within a reach before or after the view, up to which the thing stays in sight."""
+    recording, sign = view.recording, math.copysign(1, reach_s)
+    searched = next(span for span in footage.spans if span.recording.id == recording.id)
+    limit_s = float(np.clip(view.offset_s + reach_s, searched.first_s, searched.last_s))
+    directions, colours = (
+        np.stack([each.direction for each in views]),
+        np.stack([each.colour for each in views]),
     )
-    seen_s = {*regions.offsets_s[alike >= TRACE_LIKENESS].tolist(), *(view.offset_s for view in views)}
-    stored_s = np.unique(regions.offsets_s)
-    start_s = part.last_s
-    for offset_s in sorted((each for each in seen_s if each <= start_s), reverse=True):
-        # While nothing changes no frames are stored, and that is no gap.
-        unbroken = offset_s >= part.first_s and not ((stored_s > offset_s) & (stored_s < start_s)).any()
-        gap_s = recording.elapsed_s(start_s) - recording.elapsed_s(offset_s)
-        if gap_s > SIGHTING_GAP_S and not (unbroken and not recording.parts):
-            break
-        start_s = offset_s
-    return start_s
+    edge_s, box = view.offset_s, view.box
+    while True:
+        from_s, to_s = edge_s, edge_s + sign * min(TRACE_S, abs(limit_s - edge_s))
+        regions = footage.reader.regions(Span(recording, min(from_s, to_s), max(from_s, to_s)))
+        alike = likeness(regions, directions, colours)
+        rows = [row for row in np.argsort(alike) if alike[row] >= TRACE_LIKENESS]
+        boxes = {float(regions.offsets_s[row]): pictures.as_box(regions.boxes_xyxy[row]) for row in rows}
+        boxes |= {
+            each.offset_s: each.box for each in views if 0 <= sign * (each.offset_s - from_s) <= TRACE_S
+        }
+        stored_s = np.unique(regions.offsets_s)
+        for offset_s in sorted(boxes, reverse=sign < 0):
+            gap_s = abs(recording.elapsed_s(edge_s) - recording.elapsed_s(offset_s))
+            # While nothing changes no frames are stored, and that is no gap.
+            passed = ((stored_s > min(edge_s, offset_s)) & (stored_s < max(edge_s, offset_s))).any()
+            if (gap_s > SIGHTING_GAP_S and (passed or recording.parts)) or not footage.has(
+                recording, offset_s
+            ):
+                return edge_s, box
+            edge_s, box = offset_s, boxes[offset_s]
+        if abs(limit_s - from_s) <= TRACE_S or abs(edge_s - from_s) < TRACE_S / 2:
+            return edge_s, box

@@ -23,7 +23,11 @@ Result = TypeVar("Result")
 # The newest footage matters most, so a search of this many frames reads every vector. Longer ones use the
 # index.
 EXACT_FRAMES = 1000
-PROBES = 32
+PROBES = 24  # of 64 partitions, which hold 19 in 20 of the best matches
+# Filtering hours of rows by time costs five times as much as searching them. So long stretches share one
+# search of the whole table, for that many times more matches.
+BROAD_FRAMES, BROAD_SHARE, BROAD_FACTOR = 8000, 0.1, 4
+INDEX_CACHE_BYTES = 100 * 10**6
 _REGION_COLUMNS = ["recording_id", "offset_s", "box", "vector", "colour"]
 
 
@@ -78,10 +82,13 @@ class Reader:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self._tables: dict[str, Any] = {}
+        self._everywhere: dict[bytes, pa.Table] = {}
 
     def table(self, name: str) -> Any:
         if name not in self._tables:
-            self._tables[name] = lance.dataset(self.folder.tables / f"{name}.lance")
+            self._tables[name] = lance.dataset(
+                self.folder.tables / f"{name}.lance", index_cache_size_bytes=INDEX_CACHE_BYTES
+            )
         return self._tables[name]
 
     def rows(
@@ -107,24 +114,21 @@ class Reader:
 
     def matches(self, spans: Sequence[Span], query: Floats, count: int) -> Matches:
         """The regions with the highest dot product. No two spans may share a recording."""
-        nearest = {
-            "column": "vector",
-            "q": query,
-            "k": count,
-            "metric": "dot",
-            "use_index": sum(span.frames for span in spans) > EXACT_FRAMES,
-        }
+        frames = sum(span.frames for span in spans)
+        if frames > max(BROAD_FRAMES, BROAD_SHARE * sum(each.frames for each in self.recordings)):
+            if (key := query.tobytes()) not in self._everywhere:
+                self._everywhere[key] = self._nearest(query, BROAD_FACTOR * count, None, indexed=True)
+            found = _matches_in(self._everywhere[key], spans)
+            if len(found.dots) >= count / BROAD_FACTOR:  # or else other times have crowded these out
+                return found[:count]
+        return _matches_in(self._nearest(query, count, _within(spans), indexed=frames > EXACT_FRAMES), spans)
+
+    def _nearest(self, query: Floats, count: int, where: str | None, *, indexed: bool) -> pa.Table:
+        nearest = {"column": "vector", "q": query, "k": count, "metric": "dot", "use_index": indexed}
         nearest |= {"minimum_nprobes": PROBES, "maximum_nprobes": PROBES}
-        table = self.table("regions").to_table(
-            ["recording_id", "offset_s", "_distance"],
-            filter=_within(spans),
-            prefilter=True,
-            nearest=nearest,
-            with_row_id=True,
-        )
-        dots = 1 - table["_distance"].to_numpy()
-        return Matches(
-            table["_rowid"].to_numpy(), _span_indices(table, spans), table["offset_s"].to_numpy(), dots
+        columns = ["recording_id", "offset_s", "_distance"]
+        return self.table("regions").to_table(
+            columns, filter=where, prefilter=True, nearest=nearest, with_row_id=True
         )
 
     def take(self, row_ids: NDArray[np.uint64], spans: Sequence[Span]) -> RegionRows:
@@ -249,10 +253,18 @@ def _hex(text: str) -> str:
 
 
 def _span_indices(table: pa.Table, spans: Sequence[Span]) -> NDArray[np.int64]:
+    """For each row its span, or -1."""
     ids = table["recording_id"].combine_chunks().dictionary_encode()
     index_of = {span.recording.id: index for index, span in enumerate(spans)}
-    indices = np.array([index_of[each] for each in ids.dictionary.to_pylist()], np.int64)
+    indices = np.array([index_of.get(each, -1) for each in ids.dictionary.to_pylist()], np.int64)
     return np.asarray(indices[ids.indices.to_numpy()])
+
+
+def _matches_in(table: pa.Table, spans: Sequence[Span]) -> Matches:
+    indices, offsets_s = _span_indices(table, spans), table["offset_s"].to_numpy()
+    firsts_s, lasts_s = np.array([(span.first_s, span.last_s) for span in spans])[indices].T
+    matches = Matches(table["_rowid"].to_numpy(), indices, offsets_s, 1 - table["_distance"].to_numpy())
+    return matches[(indices >= 0) & (offsets_s >= firsts_s) & (offsets_s <= lasts_s)]
 
 
 def _region_rows(table: pa.Table, spans: Sequence[Span]) -> RegionRows:

@@ -3,7 +3,7 @@
 import warnings
 from datetime import timedelta
 
-from lancedb.index import BTree, IvfRq
+from lancedb.index import Bitmap, IvfRq
 
 from egomem.store import schema
 from egomem.store.writer import Writer
@@ -14,7 +14,9 @@ ROWS_PER_FILE = dict.fromkeys(schema.TABLES, 2**17) | {"frames": 2**11}
 ROWS_PER_STEP = dict.fromkeys(schema.TABLES, 2**13) | {"frames": 2**7}  # held in memory while rewriting
 # A quarter of an hour of footage. Below it, reading every vector is as quick as an index.
 MIN_INDEXED_ROWS = 100_000
-ROWS_PER_PARTITION = 8192
+# Few partitions at any size: two-bit codes are scanned so quickly that finer ones would only lose matches,
+# take longer to build, and need training again as the memory grows.
+VECTOR_INDEX = IvfRq("dot", num_partitions=64, num_bits=2, max_iterations=10, sample_rate=64)
 
 
 def tidy_when_due(writer: Writer, written: str = "recordings") -> None:
@@ -52,10 +54,8 @@ def _index(writer: Writer) -> None:
     if rows < MIN_INDEXED_ROWS:
         return
     for table in regions, writer.table("frames"):
-        indexed = {column for index in table.list_indices() for column in index.columns}
-        for column in {"recording_id", "offset_s"} - indexed:
-            table.create_index(column, config=BTree())
+        # Not the offset too: every recording has the same offsets, so that index would select little.
+        if not any("recording_id" in index.columns for index in table.list_indices()):
+            table.create_index("recording_id", config=Bitmap())
     if not any("vector" in index.columns for index in regions.list_indices()):
-        regions.create_index(
-            "vector", config=IvfRq(distance_type="dot", target_partition_size=ROWS_PER_PARTITION)
-        )
+        regions.create_index("vector", config=VECTOR_INDEX)

@@ -88,7 +88,8 @@ from egomem import Memory
 memory, photo = Memory(device="cpu"), {str(SAMPLE / "red_mug.jpg")!r}
 memory.ingest(photo)
 memory.note("washed the mug")
-print(memory.ask("mug").status, memory.ask(image=photo).status, len(memory.recall("mug")), "torch" in sys.modules)
+answers = memory.ask("mug").status, memory.ask(image=photo).status, len(memory.recall("mug"))
+print(*answers, "torch" in sys.modules)
 """
     assert assert_no_network(script, tmp_path) == "seen seen 1 False\n"
 

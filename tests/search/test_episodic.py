@@ -1,4 +1,4 @@
-"""Questions beyond "where is it now", on a walk with red in view three times and a green room in the middle."""
+"""Questions beyond "where is it now", on a walk that shows red three times, and a green room once."""
 
 import json
 from datetime import date, timedelta

@@ -9,7 +9,6 @@ from tests.footage import START, write_video
 
 def test_the_index_is_built_and_refreshed_unasked_and_changes_no_answer(memory, tmp_path, monkeypatch):
     monkeypatch.setattr(upkeep, "MIN_INDEXED_ROWS", 400)
-    monkeypatch.setattr(upkeep, "ROWS_PER_PARTITION", 100)
     monkeypatch.setattr(upkeep, "MAX_SMALL_FILES", 0)
     monkeypatch.setattr(shortlist, "FIRST_WINDOW_FRAMES", 20)
     monkeypatch.setattr(shortlist, "MATCHES_PER_WINDOW", 100)
@@ -28,5 +27,8 @@ def test_the_index_is_built_and_refreshed_unasked_and_changes_no_answer(memory, 
         return [[(each.source.stem, each.offset_s) for each in answer.sightings[:1]] for answer in answers]
 
     indexed = last_seen()
+    monkeypatch.setattr(reader, "BROAD_FRAMES", 0)
+    assert last_seen() == indexed
+    monkeypatch.setattr(reader, "BROAD_FRAMES", 10**9)
     monkeypatch.setattr(reader, "EXACT_FRAMES", 10**9)
     assert indexed == last_seen() == [[("1", 99)], [("0", 8)], [("2", 52)], []]

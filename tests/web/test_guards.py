@@ -78,7 +78,7 @@ def test_a_port_in_use_is_explained(memory, client):
 
 def test_opening_it_to_the_network_warns_and_shows_a_code(memory):
     """The program is stopped before it would serve anyone."""
-    script = "from egomem.web.server import Site; from egomem.cli.app import main; Site.run = id; main()"
+    script = "import egomem.web.server as web, egomem.cli.app as app; web.Site.run = lambda _: 0; app.main()"
     command = [sys.executable, "-c", script, "serve", "--host", "0.0.0.0", "--port", "0"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=True)
     assert "token=" in result.stdout and "0.0.0.0" not in result.stdout
