@@ -1,15 +1,20 @@
 import asyncio
 import base64
+import json
 import os
 import sys
 
 from mcp import Client, StdioServerParameters
 
 from tests.conftest import ROOT
+from tests.docs import examples
 from tests.footage import write_video
 
 
-def talk(conversation, arguments=("mcp",)):
+def talk(conversation):
+    """With the arguments that the manual gives."""
+    arguments = json.loads(examples("agents.md", "json")[0])["mcpServers"]["egomem"]["args"]
+
     async def run():
         server = StdioServerParameters(
             command=sys.executable, args=["-m", "tests.standin", *arguments], cwd=ROOT, env=dict(os.environ)

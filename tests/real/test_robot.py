@@ -1,10 +1,13 @@
 import math
+import shutil
 
 import av
 import pytest
 
 from egomem import Memory, pictures
 from tests.bags import OPTICAL, Messages
+from tests.docs import run_examples
+from tests.footage import write_video
 from tests.real.test_sample import SAMPLE, START, TRUTH, assert_last_view
 
 
@@ -26,8 +29,10 @@ def write_walk(folder):
 
 
 def test_the_walk_as_a_split_bag_says_where_the_keys_were_seen_from(tmp_path):
-    memory = Memory(device="cpu")
-    memory.ingest(write_walk(tmp_path / "walk"))
+    write_walk(tmp_path / "run")
+    printed = run_examples("robots.md", "sh", tmp_path, only=0)
+    assert "in the kitchen" in printed and "in map, facing" in printed
+    memory = Memory()
     assert_last_view(answer := memory.ask("where are my keys"), "keys")
     sighting = answer.sightings[0]
     stood = next(each["camera"] for each in TRUTH["frames"] if each["offset_s"] == sighting.offset_s)
@@ -36,4 +41,12 @@ def test_the_walk_as_a_split_bag_says_where_the_keys_were_seen_from(tmp_path):
         and math.dist((sighting.pose.x, sighting.pose.y), (stood["x"], stood["y"])) < 0.5
     )
     assert math.cos(sighting.pose.yaw - stood["yaw"]) == pytest.approx(1, abs=0.01)
-    assert memory.ask("keys", near=(1, 1), radius=1.5).sightings[0].place == "kitchen"
+
+
+def test_the_examples_of_poses_and_observing(tmp_path):
+    shutil.copy(SAMPLE / "keys.jpg", tmp_path)
+    write_video(tmp_path / "walk.mp4", 2)
+    (tmp_path / "poses.csv").write_text("time,x,y\n0,0,0\n2,4,0\n")
+    run_examples("robots.md", "sh", tmp_path, only=1)
+    assert Memory().ask("where was I").sightings[0].pose.x == 2
+    assert run_examples("robots.md", "python", tmp_path).startswith("Pose(frame='map', x=1.0, y=2.0")

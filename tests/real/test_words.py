@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from egomem import Memory
+from tests.docs import run_examples
 from tests.footage import START, write_video
 from tests.standin import standin_models
 
@@ -62,3 +63,7 @@ def test_nothing_is_invented_where_nobody_speaks(hearing, ffmpeg, tmp_path, soun
         "quiet.mp4", write_video(tmp_path / "a.mp4", 20, fps=1), f"-f lavfi -i {sound} -c:v copy -t 20"
     )
     assert hearing.ingest(video, speech=True).notes == 0 and hearing.recordings()[0].passes_s
+
+
+def test_the_example_for_agents(tmp_path):
+    assert run_examples("agents.md", "python", tmp_path) == "The pantry door opens by pulling\n" * 2

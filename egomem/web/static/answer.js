@@ -29,7 +29,7 @@ export function noteCard(note) {
 
 export async function answerView(query, photo, askAgain) {
   const answer = await post("ask", { q: query.q, every: query.all, frame: query.frame, box: query.box, photo });
-  const main = el("div");
+  const main = el("div.main");
   const cards = answer.sightings.map((sighting, number) => stripCard(sighting, () => select(number)));
 
   function select(number) {
@@ -39,7 +39,7 @@ export async function answerView(query, photo, askAgain) {
       toast("That sighting will be passed over from now on.");
       await askAgain();
     };
-    main.className = answer.sightings[number].is_later_guess ? "guess" : "";
+    main.classList.toggle("guess", answer.sightings[number].is_later_guess);
     fill(main, verdict(answer, number), details(answer.sightings[number], () => reject().catch((error) => toast(error.message))));
   }
 
@@ -52,10 +52,8 @@ export async function answerView(query, photo, askAgain) {
     { ariaLive: "polite" },
     answer.notes.filter((note) => note.leads).map(noteCard),
     main,
-    (cards.length > 1 || (cards.length > 0 && answer.which === "all")) && [
-      el("h2", {}, stripTitle),
-      el("ol.strip", {}, cards.map((card) => el("li", {}, card))),
-    ],
+    (cards.length > 1 || (cards.length > 0 && answer.which === "all")) &&
+      el("div.others", {}, el("h2", {}, stripTitle), el("ol.strip", {}, cards.map((card) => el("li", {}, card)))),
     answer.notes.filter((note) => !note.leads).map(noteCard),
     el(
       "div.row.spread.caveats",
@@ -121,7 +119,7 @@ function details(sighting, reject) {
   if (sighting.pose || sighting.gps) {
     get(`recordings/${recording}/path`, { at }).then((path) => facts.append(pathPlot(path)), (error) => toast(error.message));
   }
-  return el("div.sighting", {}, drawable(shown, () => [recording, at]), facts);
+  return [drawable(shown, () => [recording, at]), facts];
 }
 
 function stripCard(sighting, onclick) {

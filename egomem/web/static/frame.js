@@ -119,5 +119,5 @@ export function drawable(shown, moment) {
   frame.classList.add("drawable");
   frame.append(chosen);
   offer();
-  return el("div", {}, shown, tools);
+  return el("div.shown", {}, shown, tools);
 }

@@ -21,7 +21,7 @@ export async function play(recording, range, framesFirst = false) {
   } catch (error) {
     return failed(error);
   }
-  box.querySelector("h1").replaceChildren(el("span", {}, found.file));
+  box.querySelector("h1").textContent = found.file;
 
   async function video(wanted) {
     fill(body, el("p.busy", {}, "Cutting the video…"));
