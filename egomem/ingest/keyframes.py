@@ -57,9 +57,8 @@ def _around_hands(pixels: Pixels, regions: Regions, models: Models) -> Pixels | 
     size = np.array(pixels.shape[1::-1])
     centre = regions.boxes_xyxy[logits > logits.max() - OTHER_HAND_SLACK].reshape(-1, 2).mean(axis=0) * size
     side = int(min(HANDS_SIDE * np.sqrt(size.prod()), *size)) or 1
-    left, top = (
-        (centre - side * np.array([0.5, 0.6])).clip(0, size - side).astype(int)
-    )  # the work is above them
+    # What they work on lies above them.
+    left, top = (centre - side * np.array([0.5, 0.6])).clip(0, size - side).astype(int)
     return np.ascontiguousarray(pixels[top : top + side, left : left + side])
 
 

@@ -126,9 +126,8 @@ def _period(limit: re.Match[str], now: datetime, day: datetime | None) -> Period
         return Period(begin, end)
     if re.search(r"\b(?:around|about)\b", limit["point"]):
         return Period(begin - AROUND, end + AROUND)
-    return Period(
-        before=end + timedelta(minutes=1)
-    )  # where a thing was then is where it was last seen by then
+    # Where a thing was then is where it was last seen by then.
+    return Period(before=end + timedelta(minutes=1))
 
 
 def _between(first: str, last: str, now: datetime, day: datetime | None) -> Period:

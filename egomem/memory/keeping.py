@@ -78,7 +78,7 @@ class Keeping(Base):
             )
         if self._folder.erasing.exists():
             finish_erasing(self._writer())
-        notes, keys = self._read(read_notes), []
+        notes, keys = self._read(read_notes), list[str]()
         if name is not None:
             erasure, keys = self._taught_as(name)
         elif note is not None:

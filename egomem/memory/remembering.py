@@ -65,7 +65,8 @@ class Remembering(Base):
             from egomem.ingest.passes import Passes
             from egomem.store.retention import apply_rule
 
-            passes = Passes(speech, detector and Path(detector).expanduser(), self._device, self._progress)
+            weights = None if detector is None else as_paths(detector)[0].expanduser()
+            passes = Passes(speech, weights, self._device, self._progress)
             if not remembered:
                 self._ingest_models()  # a memory is not created for a model that cannot be had
             job = Job(writer := self._writer(), settings, self._progress)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -29,7 +30,7 @@ class Detector:
         Image.open = open_image  # which it replaces with one that installs a package when a photo is damaged
         self._device = device
         try:
-            self._model = YOLO(weights.absolute())
+            self._model: Any = YOLO(weights.absolute())
             has_boxes = self._model.task in ("detect", "segment", "pose", "obb")
             list(self.detect(np.zeros((64, 64, 3), np.uint8)) if has_boxes else ())
         except Exception as error:  # torch's, pickle's and its own

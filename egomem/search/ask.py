@@ -104,7 +104,8 @@ def _described(
         if intent.which == "all" and found.kind == "object":
             sightings = merged_by_place(sightings)
         sightings[0] = with_surroundings(sightings[0], outcome.finds[0].span.recording, footage, models)
-    return sightings, outcome.later_guess and sighting_of(outcome.later_guess, footage, finder.places, models)
+    later = outcome.later_guess
+    return sightings, sighting_of(later, footage, finder.places, models) if later else None
 
 
 def _around(side: str, event: Find) -> Stretch:

@@ -12,10 +12,8 @@ from egomem.store.reader import Scenes
 
 # In log-probability. One odd frame cannot pay for a move to another room and back.
 MOVE_COST = 2.5
-FLOOR, NOWHERE = (
-    0.03,
-    0.35,
-)  # the least that a frame can speak for a place, and how well it fits having no name
+FLOOR = 0.03  # the least that a frame can speak for a place
+NOWHERE = 0.25  # how well any frame fits a place that has no name
 # A timeline of hours leaves out the passing through a hall that one of minutes shows.
 SECONDS_PER_COST, MAX_MOVE_COST = 200.0, 30.0
 BREAK_S = 300.0  # without frames, as between photos or where footage was forgotten

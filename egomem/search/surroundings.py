@@ -11,10 +11,8 @@ from egomem.records import Floats, Pixels, Recording, Sighting, Span
 from egomem.search.footage import Footage
 from egomem.search.views import scenes
 
-CONTEXT_ZOOM, MIN_CONTEXT = (
-    2.0,
-    0.25,
-)  # the crop's side, as a multiple of the box's and a share of the frame's
+# The crop's side, as a multiple of the box's and a share of the frame's.
+CONTEXT_ZOOM, MIN_CONTEXT = (2.0, 0.25)
 _POSTURES = ("a photo of a hand holding something", "a photo of something lying on a surface")
 HAND_LOGIT, HAND_TOUCH, HELD_LOGITS = -3.5, 0.1, 0.0
 SURFACE_LOGIT, SURFACE_SHARE = -4.5, 0.5

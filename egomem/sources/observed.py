@@ -48,7 +48,8 @@ def _image(array: np.ndarray) -> Image.Image:
 def _pose(given: Pose | dict[str, Any] | None) -> Pose | None:
     if given is None:
         return None
-    frame, *numbers = astuple(given if isinstance(given, Pose) else Pose(**{"z": 0, "yaw": 0} | given))
+    fields: dict[str, Any] = {"z": 0, "yaw": 0} | (vars(given) if isinstance(given, Pose) else given)
+    frame, *numbers = astuple(Pose(**fields))
     if not all(map(math.isfinite, numbers)):
         raise ValueError
     return Pose(str(frame), *map(float, numbers))

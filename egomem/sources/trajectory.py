@@ -18,6 +18,7 @@ from egomem.sources.base import fingerprint
 from egomem.sources.motion import Motion, pose_of
 from egomem.sources.text import read_text
 
+_HEADER_LINES = 20  # a title or comments may come first
 _TUM = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"]
 # For names in lower case without their units, as EuRoC, evo and `rostopic echo -p` also write them.
 _COLUMNS = {
@@ -69,7 +70,7 @@ def parse_trajectory(text: str) -> tuple[str, Motion]:
     data = [(number, line) for number, line in lines if not line.startswith("#")]
     if not data:
         raise ValueError("it holds no poses")
-    separator = next((each for each in ";\t," if each in data[0][1]), None)
+    separator = next((each for each in ";\t," if each in data[len(data) // 2][1]), None)
 
     def cells(line: str) -> list[str]:
         split = (
@@ -79,11 +80,9 @@ def parse_trajectory(text: str) -> tuple[str, Motion]:
         )
         return [cell.strip() for cell in split]
 
-    headers = [(number, cells(line.lstrip("#% "))) for number, line in lines if number <= data[0][0]]
-    header = next(
-        ((number, names) for number, names in reversed(headers) if {"x", "y"} <= _columns(names).keys()), None
-    )
-    rows = [(number, cells(line)) for number, line in data if not header or number != header[0]]
+    headers = ((number, cells(line.lstrip("#% "))) for number, line in lines[:_HEADER_LINES])
+    header = next((each for each in headers if {"x", "y"} <= _columns(each[1]).keys()), None)
+    rows = [(number, cells(line)) for number, line in data if not header or number > header[0]]
     if not header and len(rows[0][1]) != len(_TUM):
         raise ValueError(f"it has {len(rows[0][1])} columns and no header that says which are x and y")
     names = header[1] if header else _TUM
@@ -95,10 +94,11 @@ def parse_trajectory(text: str) -> tuple[str, Motion]:
     if len(rows) > 1 and len(rows[-1][1]) < len(rows[0][1]):
         rows.pop()  # the logger was stopped in the middle of a line
 
-    def column(name: str, default: float = 0.0) -> np.ndarray:
-        if name not in columns:
-            return np.full(len(rows), default)
-        return np.array([_number(row, columns[name], number) for number, row in rows], float)
+    def column(name: str) -> np.ndarray:
+        values = np.array(
+            [_number(row, columns[name], number) for number, row in rows if name in columns], float
+        )
+        return np.zeros(len(rows)) if name in ("z", "yaw") and np.isnan(values).all() else values
 
     yaw = column("yaw")
     if "yaw" in columns and "deg" in names[columns["yaw"]].lower():
@@ -143,6 +143,6 @@ def _number(row: list[str], column: int, line: int) -> float:
 def _seconds(times: np.ndarray, name: str) -> np.ndarray:
     """By the unit in the column's name, or else by the size that a date has in each unit."""
     if unit := re.search(r"[\[(_ ](ns|us|ms)\b", name.lower()):
-        return times / {"ms": 1e3, "us": 1e6, "ns": 1e9}[unit[1]]
+        return np.asarray(times / {"ms": 1e3, "us": 1e6, "ns": 1e9}[unit[1]])
     largest = times[np.isfinite(times)].max(initial=0)
-    return times / next((scale for scale in (1e9, 1e6, 1e3) if largest > 1e8 * scale), 1)
+    return np.asarray(times / next((scale for scale in (1e9, 1e6, 1e3) if largest > 1e8 * scale), 1))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -63,4 +63,4 @@ def rejection_row(key: str, sighting: Sighting) -> dict[str, Any]:
 
 def read_rejections(reader: Reader, key: str) -> list[Rejection]:
     rows = reader.rows("rejections", list(Rejection.__annotations__), key)
-    return [Rejection(**row | {"box": row["box"] and tuple(row["box"])}) for row in rows]
+    return [replace(Rejection(**row), box=row["box"] and tuple(row["box"])) for row in rows]

@@ -17,6 +17,7 @@ T0 = int(START.timestamp())
         f"{T0 + 2}\t4\t1\t0\t0\t0\t0\t1\n{T0}\t0\t1\t0\t0\t0\t0\t1\n{T0 + 3}\t9",
         f"\ufeffTime,X,Y\r\n{T0},0,1\r\n{T0 + 1},,\r\n{T0 + 2},4,1\r\n,,\r\n",
         f'sep=;\n"yaw (deg)";"y";"x";"t"\n0;1,0;0,0;{T0}\n0;1,0;4,0;{T0 + 2}\n',
+        f"Run 4\n\ntime,x,y,z\n{T0},0,1,\n{T0 + 2},4,1,\n",
         "time, x, y\n2024-07-01T10:00:00Z, 0, 1\n2024-07-01T12:00:02+02:00, 4, 1\n",
         "#timestamp [ns],p_RS_R_x [m],p_RS_R_y [m],p_RS_R_z [m],q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z []\n"
         f"{T0}000000000,0,1,0,1,0,0,0\n{T0 + 2}000000000,4,1,0,1,0,0,0\n",

@@ -58,7 +58,7 @@ def pictures_in(messages: Iterable[Message]) -> Iterator[tuple[Message, Picture]
     codec: Any = None
     waiting: dict[int, Message] = {}
 
-    def decoded(packet: av.Packet | None) -> Iterator[tuple[Message, Picture]]:
+    def decoded(packet: Any) -> Iterator[tuple[Message, Picture]]:
         with suppress(av.FFmpegError):  # as before the first keyframe
             for frame in codec.decode(packet):
                 if frame.pts in waiting:

@@ -119,7 +119,6 @@ def _state(body: Any, is_tf: bool) -> tuple[float, ...]:
     else:
         pose = getattr(body.pose, "pose", body.pose)
         place, turn = pose.position, pose.orientation
-    w = (
-        turn.w if turn.x or turn.y or turn.z or turn.w else 1.0
-    )  # a publisher of positions alone leaves all at 0
+    # A publisher of positions alone leaves all at 0.
+    w = turn.w if turn.x or turn.y or turn.z or turn.w else 1.0
     return place.x, place.y, place.z, turn.x, turn.y, turn.z, w
