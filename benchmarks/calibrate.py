@@ -10,6 +10,7 @@ import json
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -78,6 +79,15 @@ def held_out(bags: list[Bag], names: list[str], folds: int = 9) -> np.ndarray:
     return chances
 
 
+def halfway(old: Any, new: Any) -> Any:
+    """The old numbers chose the views that the new ones were fitted on, and whole steps make them swing."""
+    return (
+        {key: halfway(old[key], new[key]) for key in new}
+        if isinstance(new, dict)
+        else round((old + new) / 2, 3)
+    )
+
+
 def _bag_weights(bags: list[Bag]) -> np.ndarray:
     sizes = Counter(bag.data_set for bag in bags)
     weights = np.array([SHARES[bag.data_set] / sizes[bag.data_set] for bag in bags])
@@ -115,7 +125,7 @@ def main() -> None:
     fits = {}
     for panel, (kind, bags) in zip(panels, kinds.items(), strict=True):
         names = list(fitted(kind).weights)
-        fits[kind] = asdict(fit(bags, names))
+        fits[kind] = halfway(asdict(fitted(kind)), asdict(fit(bags, names)))
         plot(panel, kind, bags, held_out(bags, names))
     panels[0].set_ylabel("share in which the thing was there")
     figure.savefig(ROOT / "docs/reliability.png", dpi=80)

@@ -33,7 +33,7 @@ SAMPLE = Path(__file__).parents[1] / "sample_data"
 BALANCED = QUALITIES["balanced"]
 SETTINGS = {
     "640 px, 336 tokens": replace(BALANCED, sampling=Sampling(640)),
-    "1280 px, 209 tokens": replace(BALANCED, tokens=200),
+    "800 px, 144 tokens (fast)": QUALITIES["fast"],
     "1280 px, 336 tokens (balanced)": BALANCED,
     "1920 px, 336 tokens and two tiles (thorough)": QUALITIES["thorough"],
 }

@@ -89,11 +89,12 @@ def make_server(memory: Memory) -> MCPServer[Any]:
 
 
 def _answered(answer: Answer) -> CallToolResult:
-    today = wording.now()
+    today, listed = wording.now(), answer.understood.which == "all" or answer.status != "seen"
     lines = [
         wording.reading(answer, today),
         *(wording.note_line(note, today) for note in wording.leading_notes(answer)),
         wording.headline(answer, today),
+        *(wording.occurrence(each, today) for each in answer.sightings if listed),
         *wording.caveats(answer, today),
     ]
     texts = "\n".join(filter(None, lines)), json.dumps(answer.to_dict())

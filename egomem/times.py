@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
+from numbers import Real
 from zoneinfo import ZoneInfo
 
 from egomem.errors import InputError
@@ -47,7 +48,7 @@ def parse_time(
     elif isinstance(value, datetime):
         time = value
     else:
-        time = datetime.fromtimestamp(value, zone) if 0 <= value < 1e10 else None
+        time = datetime.fromtimestamp(value, zone) if isinstance(value, Real) and 0 <= value < 1e10 else None
     if time is None or time.year not in YEARS:
         raise InputError(
             f"Cannot read {str(value)[:MAX_CHARS]!r} as a time. "
@@ -86,9 +87,18 @@ def _read(text: str, now: datetime) -> datetime | None:
         first, second = int(found[1]), int(found[2])
         if first != second and max(first, second) <= 12:
             raise InputError(f"{text!r} could be day/month or month/day. Write it like 2024-07-01.")
+    if re.fullmatch(r"[\d.]+", text):  # the date library would take it for a month
+        return None
     import dateparser  # slow to import, and ISO times do without it
 
     base = now.replace(tzinfo=None)
+    # It would take today's weekday for that of a week ago.
+    text = re.sub(
+        rf"^(?:on )?(?:{now:%A}|{now:%a})(?=$|,? (?:at )?\d\d?(?::| ?[ap]m))",
+        "today",
+        text,
+        flags=re.IGNORECASE,
+    )
     if text.lower() in ("today", "yesterday"):  # the day from its beginning, not this time of that day
         base = base.replace(hour=0, minute=0, second=0, microsecond=0)
     try:

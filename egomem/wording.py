@@ -99,7 +99,7 @@ def reading(answer: Answer, today: datetime) -> str | None:
         f'{kind} "{understood.subject}"'
         if understood.subject
         else "the photo"
-        if answer.subjects
+        if understood.kind == "object"
         else "the camera's view"
     )
     parts = [subject, {"last": "last time", "first": "first time", "all": "every time"}[understood.which]]
@@ -118,6 +118,8 @@ def caveats(answer: Answer, today: datetime) -> list[str]:
         lines.append(
             "That time is a guess: the file does not say when it was shot. `egomem retime` corrects it."
         )
+    if answer.rejected:
+        lines.append(f"It passed over {count(answer.rejected, 'sighting')} that you had rejected.")
     if not coverage.searched_all:
         lines.append("There was too much like it to check everything. Narrow the search with a time.")
     if coverage.pending:
@@ -128,7 +130,13 @@ def caveats(answer: Answer, today: datetime) -> list[str]:
         lines.append(
             "The confidence is uncalibrated: it was fitted for the default scene model, not this one."
         )
+    if coverage.until is None:
+        return lines
     return [*lines, f"The memory ends {when(coverage.until, today)}, {ago(coverage.until, today)}."]
+
+
+def occurrence(sighting: Sighting, today: datetime) -> str:
+    return ", ".join([stretch(sighting.since, sighting.until, today), *whereabouts(sighting)])
 
 
 def leading_notes(answer: Answer) -> list[Note]:

@@ -58,3 +58,15 @@ def test_iso_times_come_back_unchanged(time):
 def test_any_text_gives_an_aware_time_or_a_message(text):
     with suppress(InputError):
         assert parse_time(text, BERLIN, NOW).utcoffset() is not None
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("Friday", "05 00:00"), ("friday 10:00", "05 10:00"), ("Thursday", "04 00:00")]
+)
+def test_todays_weekday_is_today(text, expected):
+    assert f"{parse_time(text, UTC, datetime(2024, 7, 5, 15, tzinfo=UTC)):%d %H:%M}" == expected
+
+
+def test_a_bare_number_is_no_time():
+    with pytest.raises(InputError):
+        parse_time("9")

@@ -25,14 +25,7 @@ def show_answer(answer: Answer) -> None:
             _show_evidence(guess, picture=number == 0)
     elif answer.understood.which == "all":
         for number, each in enumerate(answer.sightings, 1):
-            say(
-                ", ".join(
-                    [
-                        f"{number}. {wording.stretch(each.since, each.until, today)}",
-                        *wording.whereabouts(each),
-                    ]
-                )
-            )
+            say(f"{number}. {wording.occurrence(each, today)}")
             _show_evidence(each)
     else:
         _show_sightings(answer, today)

@@ -36,7 +36,7 @@ _OTHER_LANGUAGES = [
 # How much commoner the words must be in another language, in powers of ten a word. Brands and loan words such
 # as "Lego" and "tortilla" differ by less.
 FOREIGN_ZIPF = 1.0
-COMMON_ZIPF = 3.5
+COMMON_ZIPF, BORROWED_ZIPF = 3.5, 1.5
 
 # Nouns whose singular is another thing, or no word at all.
 _ALWAYS_PLURAL = re.compile(
@@ -89,7 +89,7 @@ def _is_foreign(words: list[str], framed: bool) -> bool:
 
     words = [word for word in words if not (framed and word.isascii())]
     english = [zipf_frequency(word, "en") for word in words]
-    if min(english, default=COMMON_ZIPF) >= COMMON_ZIPF:
+    if min(english, default=COMMON_ZIPF) >= (BORROWED_ZIPF if framed else COMMON_ZIPF):
         return False
     bar = sum(english) + FOREIGN_ZIPF * len(words)
     return any(

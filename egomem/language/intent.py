@@ -12,7 +12,8 @@ from functools import reduce
 
 from egomem.errors import InputError
 from egomem.language.english import check_english, gerund, is_gerund
-from egomem.language.periods import Period, take_period
+from egomem.language.periods import AROUND, Period, refuse_unread_time, take_period
+from egomem.language.rewording import reworded, without_asides
 from egomem.language.thing import (
     DETERMINER,
     HANDLING,
@@ -29,23 +30,23 @@ from egomem.records import Kind, Which
 
 MAX_QUESTION_CHARS = 500
 
-_WHEN = r"when|(?:at )?what time|(?:on )?(?:what|which) day|how long (?:ago|since)"
-_WHERE = r"where|(?:in )?(?:which|what) room"
+_WHEN = r"when|(?:at )?what time|(?:on )?(?:what|which) day"
 _ADVERBS = r"(?:(?:last|first|just|ever|already|most recently|remember to) )*"
 _CLAUSE = re.compile(
-    rf"(?:(?P<wh>{_WHEN}|{_WHERE})(?:'?d|'?s| was| is)? )?"
+    rf"(?:(?P<wh>{_WHEN}|where)(?:'?d|'?s| was| is)? )?"
     r"(?:(?:the )?(?:last|first) time (?:that )?|if |whether )?"
     rf"(?P<helper>(?:{HELPER}|was|were|am) )?(?:{WHO})(?: have(?= (?:{HANDLING}) ))?"
     rf"(?(helper)|(?:'?ve| have| had(?= \w+ed ))?) {_ADVERBS}"
     rf"(?P<be>(?:was|were|been) {_ADVERBS})?(?P<verb>[a-z]+)(?: (?P<rest>.+))?"
 )
-_PASSIVE = re.compile(
-    rf"(?:{_WHEN}) (?:was|were) (?P<rest>(?:{DETERMINER}) .+?) {_ADVERBS}(?P<verb>[a-z]+ed)"
-)
 _WHERE_WAS_I = re.compile(r"where (?:was i|were we|i was|have i been|did i go)(?: last| first)?")
 _SEEING = re.compile(
     r"see[n]?|saw|spot(?:ted)?|notice[d]?|lose|lost|misplace[d]?|find|found|can't|cannot|need"
 )
+_MOVING = re.compile(
+    r"moved?|thr[oe]wn?|toss(?:ed)?|chuck(?:ed)?|t(?:ake|ook|aken)|carr(?:y|ied)|bring|brought|stick|stuck"
+)
+_PARTICLES = r"on|off|in|out|up|down|away|back"
 _GOING = re.compile(
     r"(?:go|went|gone|walk(?:ed)?|been) (?:in)?to |(?:enter|visit)(?:ed)? |(?:in|at|on|inside) "
 )
@@ -67,14 +68,14 @@ _BEYOND = {
     "who": r"(?:who|whose|whom)(?:'s)?(?: (?:is|was|are|were|has|did i \w+|\w+(?= (?:my|the|our) )))?",
     "why": r"why(?: (?:is|was|are|were))?|how come",
     "how many": r"how (?:many|much)",
-    "how long": r"(?:for )?how long(?! ago| since)",
+    "how long": r"(?:for )?how long",
     "how": r"how(?! long)(?: \w+(?= (?:is|was|are|were) ))?(?: (?:is|was|are|were))?",
     "what": (
         r"(?:what|which)(?! time| room| day| happened| did i do with| have i done with)(?:'s)?"
         r"(?: (?!did )\w+(?= (?:is|was|are|were|did) ))?(?: (?:is|was|are|were)(?! i ))?"
         r"(?: (?:in|on)(?= the ))?"
     ),
-    "whether": r"(?:is|are|was|were)(?= (?:my|the|our) .+ (?:on|off|open|closed|shut|locked|empty|full)$)",
+    "whether": r"(?:is|are|was|were)(?= (?:my|the|our) .+ (?:on|empty|full|clean|dirty)$)",
 }
 
 
@@ -110,9 +111,8 @@ def understand(
             f"The question has {len(question)} characters, over the limit of {MAX_QUESTION_CHARS}. "
             "Name just the thing."
         )
-    whole = plain(question)
-    text, period = take_period(unpadded(whole), now)
-    text = unpadded(text)
+    text, period = take_period(without_asides(unpadded(plain(question))), now)
+    text = reworded(unpadded(text))
     untaught = reduce(lambda rest, name: rest.replace(f" {name} ", " "), taught, f" {text} ")
     check_english(untaught, framed=is_framed(text) or bool(_CLAUSE.fullmatch(text)))
     if leading := _LEADING_RELATION.fullmatch(text):
@@ -124,6 +124,7 @@ def understand(
     elif _FIRST.search(text):
         text, which = _FIRST.sub("", text).strip(), "first"
     text, beyond = _take_beyond(text)
+    refuse_unread_time(reduce(lambda rest, name: rest.replace(name, ""), taught, text))
     intent = _subject(text, places, asks_when=which == "all" or beyond is not None)
     if with_photo:
         intent = Intent(thing=intent.thing, place=intent.place)
@@ -133,6 +134,8 @@ def understand(
         raise InputError(
             'The question does not name a thing. Ask like this: "where are my keys", or give a photo of it.'
         )
+    if period.is_instant and intent.kind != "object" and period.before:  # things stay put, and people do not
+        period &= Period(after=period.before - AROUND)
     return replace(intent, which=which, period=period, relation=relation, beyond=beyond)
 
 
@@ -140,10 +143,12 @@ def _take_relation(text: str, places: Collection[str]) -> tuple[str, tuple[str, 
     found = _RELATION.search(text)
     if not found or _FIRST.fullmatch(text[: found.start()]) or text[: found.start()].endswith(" time"):
         return text, None
-    clause, first = _FIRST.subn("", found["clause"])
+    clause, first = _FIRST.subn("", re.sub(r"\bleft$", "left the house", found["clause"]))
     event = _subject(clause if _CLAUSE.fullmatch(clause) else f"i was {clause}", places, asks_when=True)
     if not event.subject:
-        return text, None
+        raise InputError(
+            f'"{found[0].strip()}" does not say what happened. Name an activity, a place or a time.'
+        )
     side = _SIDES.get(found["side"], found["side"])
     return text[: found.start()], (side, replace(event, which="first" if first else "last"))
 
@@ -166,8 +171,6 @@ def _subject(text: str, places: Collection[str], *, asks_when: bool) -> Intent:
     if clause := _CLAUSE.fullmatch(text):
         if intent := _from_clause(clause, places, asks_when):
             return intent
-    elif (passive := _PASSIVE.fullmatch(text)) and not re.fullmatch(HANDLING, passive["verb"]):
-        return _activity(passive["verb"], passive["rest"], places)
     elif is_gerund(text.partition(" ")[0]) and not is_framed(text):
         verb, _, rest = text.partition(" ")
         activity = _activity(verb, rest, places)
@@ -180,11 +183,9 @@ def _subject(text: str, places: Collection[str], *, asks_when: bool) -> Intent:
 
 def _from_clause(clause: re.Match[str], places: Collection[str], asks_when: bool) -> Intent | None:
     """None where its verb only says that a thing is being looked for."""
-    verb, rest = (
-        clause["verb"],
-        re.sub(r"(?:^| )(?:(?:for )?(?:the )?last(?: time)?|yet)$", "", clause["rest"] or ""),
-    )
-    asks_where = bool(re.fullmatch(_WHERE, clause["wh"] or ""))
+    verb = clause["verb"]
+    rest = re.sub(r"(?:^| )(?:(?:for )?(?:the )?last(?: time)?|yet)$", "", clause["rest"] or "")
+    asks_where = clause["wh"] == "where"
     asks_when = asks_when or bool(clause["wh"] and not asks_where) or "time " in clause[0]
     if going := _GOING.match(f"{verb} {rest}"):
         scene = thing_named(f"{verb} {rest}"[going.end() :])
@@ -196,13 +197,18 @@ def _from_clause(clause: re.Match[str], places: Collection[str], asks_when: bool
     ):
         return None if is_framed(clause[0]) else _activity(verb, rest, places)
     if re.fullmatch(HANDLING, verb):
-        has_meal = verb in ("have", "had") and not re.match(r"(?:my|our|the) ", rest)
-        puts_somewhere = re.search(r"(?:^| )(?:in|into|on|onto) ", _take_place(rest, places)[0])
-        leaves_place = verb in ("leave", "left") and re.sub(r"^the ", "", rest) in (*places, "house", "home")
-        if not (asks_when and (verb.startswith("use") or has_meal or puts_somewhere or leaves_place)):
+        # "when did I have my wallet" asks for a thing, and "when did I set the table" for a deed.
+        owned = re.fullmatch(
+            rf"(?:my|our) (?:(?! (?:{_PARTICLES}|into|onto)\b).)+", _take_place(rest, places)[0]
+        )
+        has_it = verb in ("have", "had") and rest.startswith("the ")
+        if not asks_when or has_it or (owned and not verb.startswith("use")):
             return None
-    elif asks_where and re.search(r"\b(?:my|our) ", rest):  # "where did I plug in my phone"
-        text, place = _take_place(re.sub(r"^.*?\b(?=my |our )| (?:off|on|in|out|up|away)$", "", rest), places)
+    elif asks_where and (re.search(r"\b(?:my|our) ", rest) or (_MOVING.fullmatch(verb) and rest)):
+        rest = re.sub(
+            rf"^(?:{_PARTICLES}) | (?:{_PARTICLES}|to)$", "", rest
+        )  # "where did I plug in my phone"
+        text, place = _take_place(rest, places)
         return Intent(thing=find_thing(text), place=place)
     return _activity(verb, rest, places)
 

@@ -30,13 +30,9 @@ PARTS_OF_DAY = {
 AROUND = timedelta(minutes=30)
 _DAY = timedelta(days=1)
 _COUNTS = {"a": 1, "an": 1, "half an": 0.5, "a couple of": 2, "couple of": 2, "a few": 4, "few": 4}
-_COUNTS |= {
-    word: n
-    for n, word in enumerate(
-        ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1
-    )
-}
-_COUNTS |= {"eleven": 11, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30}
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_COUNTS |= {word: number for number, word in enumerate(_NUMBERS.split(), 1)}
+_COUNTS |= {"half": 0.5, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "ninety": 90}
 _UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_678_400, "y": 31_622_400}
 
 _COUNT = rf"(?:\d{{1,4}}(?:\.\d+)?|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
@@ -48,7 +44,8 @@ _MONTH = (
 )
 _NTH = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = (
-    rf"(?:(?:earlier )?today|(?:the )?day before yesterday|yesterday|(?:last |this )?{_WEEKDAY}|"
+    rf"(?:(?:earlier )?today|(?:the )?day before yesterday|yesterday|"
+    rf"{_WEEKDAY} last week|(?:last |this )?{_WEEKDAY}|"
     rf"{_COUNT} days? ago|(?:(?:the )?{_NTH} (?:of )?{_MONTH}|{_MONTH} (?:the )?{_NTH})(?: \d{{4}})?|"
     r"\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{2,4})?|\d\d?\.\d\d?\.\d{2,4})"
 )
@@ -56,7 +53,10 @@ _PART = rf"(?:{'|'.join(sorted(PARTS_OF_DAY, key=len, reverse=True))})"
 _CLOCK = r"(?:\d\d?(?:[:.]\d\d){0,2} ?(?:[ap]m|o'clock)|\d\d?(?::\d\d){1,2}|\bnoon|midday|midnight)"
 _HOUR = r"\d\d?(?![\d:])"  # a bare number is a time only after "at", "before" and the like
 _NEAR = r"(?:at about|at around|at|around|about)"
-_WEEKS = r"(?:(?:this|last|the past|the(?= weekend)) (?:weekend|week|month|year))"
+_WEEKS = (
+    r"(?:(?:this|last|the past|the(?= weekend)) (?:weekend|week|month|year)|"
+    rf"(?:in|(?<=before )|(?<=after )|(?<=since )) ?(?:{_MONTH}(?: \d{{4}})?|(?:19|20)\d\d))"
+)
 _PIECE = (
     rf"(?:{_DATE}|(?:earlier )?this {_PART}|last night|tonight|(?:in the|at|during) {_PART}|"
     rf"(?:{_NEAR} )?{_CLOCK}|{_NEAR} {_HOUR})"
@@ -76,12 +76,36 @@ _FOLLOWS = (
     r"please|thanks|again|for|last|first)\b"
 )
 _PHRASE = re.compile(rf"(?:^|(?<= ))(?<!\bmy )(?<!\bthe )(?<!\bour )(?:and )?(?:{_LIMIT})(?={_FOLLOWS})")
+_SPELLINGS = [
+    (r"(?<=\d{4}-\d\d-\d\d)t(?=\d)", " "),
+    (
+        rf"\b(?:{_WEEKDAY}|mon|tue|wed|thu|fri|sat|sun) "
+        rf"(?=(?:the )?{_NTH} (?:of )?{_MONTH}\b|{_MONTH} \d|\d{{4}}-)",
+        "",
+    ),
+    (r"\b(on|last|before|after|since) (mon|tues|thurs|fri|sun)\b", r"\1 \2day"),
+    (rf"\blast week (?:on )?({_WEEKDAY})", r"\1 last week"),
+    (
+        rf"\b(?:early|late|sometime|some time) (?=last |this |yesterday|today|on {_WEEKDAY}|in the {_PART})",
+        "",
+    ),
+    (rf"\baround (?={_PART})", "at "),
+    (r"\b(last|past) (\d+)h\b", r"\1 \2 hours"),
+]
+_UNREAD = re.compile(
+    rf"(?:^| )(?:(?<!^)(?<!my )(?<!the )(?:before|after|since|until|during) .+|"
+    r"(?:at|around|about) (?:half|quarter|\d).*|"
+    rf"(?:on|in) (?:the )?(?:{_NTH}|{_MONTH}|{_WEEKDAY}|wed|sat|tue|thu)|"
+    rf"\w+ {_UNIT} ago|yesterday|today|tomorrow|"
+    rf"(?:in the )?(?:last|past|next) (?:\w+ ){{0,2}}{_UNIT})$"
+)
 
 
 @dataclass(frozen=True)
 class Period:
     after: datetime | None = None
     before: datetime | None = None
+    is_instant: bool = False  # "at 3pm", which `before` stands for
 
     def __and__(self, other: "Period") -> "Period":
         after = max(filter(None, (self.after, other.after)), default=None)
@@ -91,7 +115,7 @@ class Period:
                 f"After {after:%Y-%m-%d %H:%M} and before {before:%Y-%m-%d %H:%M} leaves no time to search. "
                 "Name one range, such as 'yesterday morning'."
             )
-        return Period(after, before)
+        return Period(after, before, self.is_instant or other.is_instant)
 
 
 def parse_day(text: str, now: datetime) -> date:
@@ -100,25 +124,45 @@ def parse_day(text: str, now: datetime) -> date:
     return (day or parse_time(text, now.tzinfo, now).astimezone(now.tzinfo)).date()
 
 
+def refuse_unread_time(text: str) -> None:
+    """Taken as part of a thing's name, it would give a confident answer from the wrong time."""
+    if found := _UNREAD.search(text):
+        raise InputError(
+            f'Cannot read "{found[0].strip()}" as a time. Write it like "yesterday morning", "on 14 June", '
+            '"after 3pm" or "in the last two hours".'
+        )
+
+
 def take_period(text: str, now: datetime) -> tuple[str, Period]:
     """The lower-case text without its times, and the range that they name together."""
-    limits = list(_PHRASE.finditer(text))
-    if not limits:
+    spelled = text
+    for pattern, replacement in _SPELLINGS:
+        spelled = re.sub(pattern, replacement, spelled)
+    if not (limits := list(_PHRASE.finditer(spelled))):
         return text, Period()
     # In "yesterday before noon" the day lends its date to the clock.
     days = [_point(each["point"], now) for each in limits if each["point"] and not _clock_in(each["point"])]
     day = _midnight(days[0][0]) if days and days[0][1] - days[0][0] <= _DAY else None
-    period = reduce(and_, (_period(each, now, day) for each in limits), Period())
-    return " ".join(_PHRASE.sub("", text).split()), period
+    part = next(
+        (found[1] for each in limits if (found := re.search(rf"({_PART})$", each["point"] or ""))), ""
+    )
+    period = reduce(and_, (_period(each, now, day, part) for each in limits), Period())
+    return " ".join(_PHRASE.sub("", spelled).split()), period
 
 
-def _period(limit: re.Match[str], now: datetime, day: datetime | None) -> Period:
+def _period(limit: re.Match[str], now: datetime, day: datetime | None, part: str) -> Period:
+    """`day` and `part` are what the rest of the question says, as in "last night after 10"."""
     if limit["unit"]:
         return Period(after=_earlier(now, limit["count"] or "1", limit["unit"]))
     if limit["first"]:
         return _between(limit["first"], limit["last"], now, day)
     if limit["side"]:
-        begin, end = _point(limit["edge"], now, day)
+        edge = f"{limit['edge']} {part}" if _clock_in(limit["edge"]) else limit["edge"]
+        begin, end = _point(
+            edge.replace("midnight", "0:00") if limit["side"] in ("after", "since") and not part else edge,
+            now,
+            day,
+        )
         sides = {"before": Period(before=begin), "after": Period(after=end), "since": Period(after=begin)}
         return sides.get(limit["side"], Period(before=end))
     begin, end = _point(limit["point"], now, day)
@@ -127,7 +171,7 @@ def _period(limit: re.Match[str], now: datetime, day: datetime | None) -> Period
     if re.search(r"\b(?:around|about)\b", limit["point"]):
         return Period(begin - AROUND, end + AROUND)
     # Where a thing was then is where it was last seen by then.
-    return Period(before=end + timedelta(minutes=1))
+    return Period(before=end + timedelta(minutes=1), is_instant=True)
 
 
 def _between(first: str, last: str, now: datetime, day: datetime | None) -> Period:
@@ -148,7 +192,7 @@ def _between(first: str, last: str, now: datetime, day: datetime | None) -> Peri
 
 def _point(text: str, now: datetime, day: datetime | None = None) -> tuple[datetime, datetime]:
     """Where a day, a part of one or an instant begins and ends. With no day, the latest that has begun."""
-    if re.fullmatch(_WEEKS, text):
+    if re.fullmatch(rf"{_WEEKS}|{_MONTH}(?: \d{{4}})?|\d{{4}}", text):
         return _calendar(text, now)
     if (ago := re.fullmatch(rf"(?:about )?({_COUNT}) ({_UNIT}) ago", text)) and ago[2][0] != "d":
         then = _earlier(now, ago[1], ago[2])
@@ -174,11 +218,14 @@ def _day_in(text: str, now: datetime) -> datetime | None:
         return today - _DAY if now.hour < PARTS_OF_DAY["morning"][0] and "morning" not in text else today
     if not (found := re.search(rf"(?<![\d:])(?:{_DATE})(?![\d:])", text)):
         return None
+    if found[0].endswith("last week"):
+        week = (_calendar("last week", now)[0] + days * _DAY for days in range(7))
+        return next(day for day in week if found[0].startswith(f"{day:%A}".lower()))
     words = re.sub(r"\b(?:the|of|last|this|earlier) ", "", found[0])
     if ago := re.fullmatch(rf"({_COUNT}) days? ago", words):
         return today - round(_number(ago[1])) * _DAY
-    if words == f"{now:%A}".lower() and "last" not in found[0]:
-        return today
+    if words == f"{now:%A}".lower() and "last" in found[0]:
+        return today - 7 * _DAY
     return _midnight(parse_time(words, now.tzinfo, now))
 
 
@@ -209,6 +256,10 @@ def _readings(clock: str, hours: tuple[int, int]) -> list[timedelta]:
 
 
 def _calendar(text: str, now: datetime) -> tuple[datetime, datetime]:
+    if not re.search(r"week|month|year", text):
+        month, year = re.search(_MONTH, text), re.search(r"\d{4}", text)
+        begin = parse_time(f"1 {month[0] if month else 'january'} {year[0] if year else ''}", now.tzinfo, now)
+        return begin, (begin + (31 if month else 366) * _DAY).replace(day=1)
     which, unit = text.rsplit(" ", 1)
     today = _midnight(now)
     if unit == "weekend":

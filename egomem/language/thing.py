@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from egomem.language.english import singular
 
 _PADDING = (
-    r"hey|hi|hello|ok|okay|oh|so|um|sorry|excuse me|please|pls|egomem|quick(?:ly)?|help(?: me)?|kindly|"
+    r"hey|hi(?! vi[sz])|hello|ok|okay|oh|so|um|sorry|excuse me|please|pls|egomem|"
+    r"quick(?:ly)?|help(?: me)?|kindly|"
     r"(?:can|could|would|will) you|do you(?: happen to)? (?:know|remember|recall)|any idea|i wonder|"
     r"i'?d like to know|i (?:want|need) to know|i (?:forgot|forget)|i (?:can'?t|cannot|don'?t) remember|"
     r"(?:tell|remind) me|let me know"
@@ -24,7 +25,7 @@ HANDLING = (
 WHO = r"i|we|you|he|she|they|someone|somebody|anyone|anybody"
 HELPER = r"did|do|does|have|has|had|could|can|might|would"
 _ASKING = (
-    r"(?:where|when|what|what time|(?:in )?(?:which|what) room)(?: on earth| the \w+(?= (?:is|are|did)))?"
+    r"(?:where|when|what time|what)(?: the \w+(?= (?:is|are|did)))?"
     r"(?:'?s|'?re|'?d|abouts)?(?: exactly| (?:is|are|was|were))?|"
     r"(?:the )?last (?:time|place|seen|sighting of|location of)|location of|"
     rf"(?:(?:{HELPER}) )?(?:{WHO})(?:'?ve| have)?(?: last| just| ever)? (?:{HANDLING})|"
@@ -36,7 +37,7 @@ DETERMINER = r"my|our|your|his|her|their|the|an?|any|some|this|that|these|those|
 _TRAILING = (
     r"please|pls|thanks|thank you|for me|again|anywhere|around|(?:right )?now|(?:the )?last(?: time)?|"
     r"last seen|seen|most recently|recently|lately|is|are|was|were|went|go|gone|got to|get to|end(?:ed)? up|"
-    r"at|down|located|been|(?:might|could|would) be|be|where"
+    r"at|down|away|earlier|a while ago|the other day|located|been|(?:might|could|would) be|be|where"
 )
 _LEAD = re.compile(rf"(?:{_PADDING}|{_ASKING})(?: |$)")
 _GREETING = re.compile(rf"(?:{_PADDING})(?: |$)")

@@ -66,13 +66,18 @@ class Asking(Base):
         models.preload(text=True)
         models.preload(text=False)
 
-    def reject(self, answer: Answer, sighting: Sighting) -> None:
-        """Say that a sighting was not the thing. Later questions about the same thing pass over it."""
-        from egomem.store.taught import rejection_row
+    def reject(self, answer: Answer, sighting: Sighting | None) -> None:
+        """Say that a sighting was not the thing, so that later questions about it pass over that one.
+
+        None takes back all that were rejected for the thing.
+        """
+        from egomem.store.taught import drop_rejections, rejection_row
 
         if not answer.key:
             raise InputError("That answer did not look for anything, so nothing in it can be rejected.")
-        if any(each.id == sighting.recording_id for each in self.recordings()):
+        if sighting is None:
+            drop_rejections(self._writer(), answer.key)
+        elif any(each.id == sighting.recording_id for each in self.recordings()):
             self._writer().add("rejections", [rejection_row(answer.key, sighting)])
 
     def timeline(self, day: date | str | None = None) -> Timeline:

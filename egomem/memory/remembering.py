@@ -77,6 +77,11 @@ class Remembering(Base):
                 )
             report = replace(report, expired=apply_rule(writer))
         known = {each.id: each for each in report.known}.values()
+        if (gpx or poses) and any(not each.forgotten for each in known):
+            self._progress.message(
+                "Positions are not added to a recording that is there already. Forget it, then ingest it "
+                "with --again."
+            )
         report = replace(
             report,
             known=tuple(each for each in known if not each.forgotten),
@@ -132,7 +137,7 @@ class Remembering(Base):
         with self._loading:
             if camera not in self._cameras:
                 run = next((each.run for each in self._cameras.values()), None)
-                self._cameras[camera] = Live(self._writer(), camera, QUALITIES["balanced"], run)
+                self._cameras[camera] = Live(self._writer(), str(camera), QUALITIES["balanced"], run)
         with one_blas_thread():
             return self._cameras[camera].remember(checked, at, models)
 

@@ -65,7 +65,7 @@ class Sighting:
 class Coverage:
     """How far an answer can be trusted to be the latest."""
 
-    until: datetime  # where the memory ends
+    until: datetime | None  # where the footage ends, if there is any
     pending: int = 0  # recordings in the range that are not fully ingested
     searched_all: bool = True  # false when the search stopped with likely frames unchecked
     has_footage: bool = True  # false when nothing was recorded in the range
@@ -130,6 +130,7 @@ class Answer:
     notes: tuple[Note, ...] = ()  # about the thing, newest first
     caveats: tuple[str, ...] = ()  # sentences to show with the answer
     calibrated: bool = True
+    rejected: int = 0  # sightings that were passed over because the user had said "not it"
     key: str = field(default="", repr=False)  # what was looked for, as a hash that "not it" is filed under
 
     @property
@@ -149,9 +150,10 @@ class Answer:
             else None,
             "notes": [note.to_dict() for note in self.notes],
             "caveats": list(self.caveats),
+            "rejected": self.rejected,
             "calibrated": self.calibrated,
             "coverage": {
-                "until": iso(self.coverage.until),
+                "until": self.coverage.until and iso(self.coverage.until),
                 "complete": self.coverage.complete,
                 "pending": self.coverage.pending,
             },

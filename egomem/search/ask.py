@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from egomem.language.intent import Intent
 from egomem.models.bundle import Models
@@ -17,6 +17,7 @@ from egomem.search.places import place_vectors
 from egomem.search.sightings import Find, merged_by_place, sighting_of
 from egomem.search.surroundings import posture_vectors, with_surroundings
 from egomem.store.reader import Reader
+from egomem.store.taught import read_rejections
 from egomem.times import local_zone
 
 
@@ -54,7 +55,7 @@ def answer(query: Query, reader: Reader, models: Callable[[], Models], embed: Em
         cannot_answer=intent.beyond,
     )
     result = Answer("not_seen", (), _coverage(footage), understood=understood)
-    if footage.spans:
+    if result.coverage.has_footage:
         result = _searched(query, footage, models(), result)
     stretch = Stretch.between(result.understood.after, result.understood.before)
     status = "unsure" if intent.beyond else result.status
@@ -80,6 +81,8 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         parts, said = parts_near(query.near, footage)
         footage = footage.limited_to(parts)
         caveats.append(said)
+        if not footage.spans:
+            return replace(blank, status="unsure", caveats=(said, "The camera never stood there."))
     found = finder.find(intent, query.references, footage)
     sightings, later_guess = _described(found, intent, footage, finder, models)
     return Answer(
@@ -91,6 +94,7 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         found.subjects,
         caveats=tuple(caveats + ([found.caveat] if found.caveat else [])),
         calibrated=models.calibrated and found.caveat != JUDGED_BY_LOOKS,
+        rejected=len(read_rejections(footage.reader, found.key)) if found.key else 0,
         key=found.key,
     )
 
@@ -122,9 +126,15 @@ def _relation_words(side: str, event: Intent) -> str:
 
 def _coverage(footage: Footage) -> Coverage:
     recordings = footage.reader.recordings
-    until = max((each.stored_until for each in recordings if each.frames), default=datetime.now(UTC))
+    until = max((each.stored_until for each in recordings if each.frames), default=None)
     pending = sum(_pending(recording, footage.stretch) for recording in recordings)
-    return Coverage(until, pending, has_footage=bool(footage.spans))
+    # Only a short range can fall between two frames, or wholly into what was forgotten.
+    has_footage = any(
+        (span.first_s <= 0 and span.last_s >= (span.recording.stored_until_s or 0))
+        or footage.reader.moments(span)
+        for span in footage.spans
+    )
+    return Coverage(until, pending, has_footage=has_footage)
 
 
 def _pending(recording: Recording, stretch: Stretch) -> bool:

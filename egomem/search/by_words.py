@@ -24,6 +24,7 @@ HOPELESS_ODDS = -3.0  # a crop that scores below this is not worth a second, tig
 COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey")
 _COLOUR_CARRIERS = ("object", "bag", "bottle")  # averaged, so that the colour is what differs
 COLOUR_SLACK = 1.0  # logits by which another colour may win, as on a thing with a label or in odd light
+NEUTRAL_SLACK = 3.0  # white, grey and black take on the colour of the light
 
 
 class WordsTarget:
@@ -57,6 +58,7 @@ class WordsTarget:
 
         named = thing.modifiers.replace("gray", "grey").split()
         self._colours = [index for index, colour in enumerate(COLOURS) if colour in named]
+        self._slack = NEUTRAL_SLACK if {"white", "grey", "black"} & set(named) else COLOUR_SLACK
 
     def logits(self, vectors: Floats) -> Floats:
         return np.asarray((vectors @ self.queries.T - self._handicaps).max(axis=1), np.float32)
@@ -93,7 +95,7 @@ class WordsTarget:
         if not self._colours:
             return 0.0
         logits = colour_vectors(self._models) @ crop * self._models.scene.logit_scale
-        return max(0.0, float(logits.max() - logits[self._colours].max()) - COLOUR_SLACK)
+        return max(0.0, float(logits.max() - logits[self._colours].max()) - self._slack)
 
 
 def colour_vectors(models: Models) -> Floats:

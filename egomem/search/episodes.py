@@ -16,7 +16,7 @@ FLOOR = 0.03  # the least that a frame can speak for a place
 NOWHERE = 0.25  # how well any frame fits a place that has no name
 # A timeline of hours leaves out the passing through a hall that one of minutes shows.
 SECONDS_PER_COST, MAX_MOVE_COST = 200.0, 30.0
-BREAK_S = 300.0  # without frames, as between photos or where footage was forgotten
+BREAK_S = 300.0  # without frames, as between photos
 REACH_S = 40.0  # a stay lasts to the end of its recording when that is as close as this
 MAYBE = 0.2  # a frame with this chance of showing a place is searched as part of it
 
@@ -75,9 +75,13 @@ def _extents(scenes: Scenes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """From when to when each scene vector stands for the footage."""
     span, offsets_s = scenes.span, scenes.offsets_s
     joined = np.diff([span.recording.elapsed_s(each) for each in offsets_s]) <= BREAK_S
+    for first_s, last_s in span.recording.erased_s:
+        joined &= (offsets_s[1:] < first_s) | (offsets_s[:-1] > last_s)
     middles_s = (offsets_s[1:] + offsets_s[:-1]) / 2
     first_s = span.first_s if offsets_s[0] - span.first_s <= REACH_S else offsets_s[0]
     last_s = span.last_s if span.last_s - offsets_s[-1] <= REACH_S else offsets_s[-1]
+    first_s = span.recording.kept_around(offsets_s[0], first_s, last_s).first_s
+    last_s = span.recording.kept_around(offsets_s[-1], first_s, last_s).last_s
     return (
         np.r_[first_s, np.where(joined, middles_s, offsets_s[1:])],
         np.r_[np.where(joined, middles_s, offsets_s[:-1]), last_s],

@@ -70,13 +70,12 @@ class Finder:
         footage = self._unstruck(footage, key := key_of("thing", intent.words))
         place, caveat = self._place(intent.words), None
         if not intent.words and intent.which != "all":
-            finds = [_end_of(footage, intent.which)]
+            finds = _end_of(footage, intent.which)
         elif intent.kind == "scene" and (place or not intent.words):
             finds = [
                 Find(stay.span, stay.last_clear_s, max(stay.confidence, SEEN), place=stay.place)
                 for stay in reversed(stays(footage, self.places))
-                if stay.place
-                and place in (None, stay.place)
+                if place in (None, stay.place)
                 and not footage.is_struck(stay.span.recording.id, stay.last_clear_s)
             ]
         else:
@@ -150,16 +149,15 @@ def subjects_of(references: list[Reference], thing: Thing | None, models: Models
     return [(each.pixels, each.box or find_subject(each.pixels, models, words)) for each in references]
 
 
-def _end_of(footage: Footage, which: Which) -> Find:
+def _end_of(footage: Footage, which: Which) -> list[Find]:
     """The frame that the footage ends with, or begins with."""
     spans = sorted(
         footage.spans,
         key=lambda span: span.recording.time_at(span.first_s if which == "first" else span.last_s),
     )
-    span = spans[0 if which == "first" else -1]
-    wanted_s = span.first_s if which == "first" else span.last_s
-    moments = footage.reader.moments(span) or footage.reader.moments(
-        Span(span.recording, 0, span.recording.stored_until_s or 0)
-    )
-    offset_s = min((moment.offset_s for moment in moments), key=lambda each: abs(each - wanted_s))
-    return Find(Span(span.recording, offset_s, offset_s), offset_s, 1.0)
+    for span in spans if which == "first" else reversed(spans):
+        offsets_s = [moment.offset_s for moment in footage.reader.moments(span)]
+        for offset_s in offsets_s if which == "first" else reversed(offsets_s):
+            if footage.has(span.recording, offset_s):
+                return [Find(Span(span.recording, offset_s, offset_s), offset_s, 1.0)]
+    return []

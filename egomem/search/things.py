@@ -20,6 +20,7 @@ MAX_HISTORY = 25  # sightings, each of which costs as much as a question
 
 # A sighting's ends are traced by stored vectors alone, which is only safe for a close likeness.
 TRACE_S, TRACE_LIKENESS = 120.0, 1.75
+SAME_VIEW_S = 5.0  # a clearer view lends its confidence over this long; after that it may be a look-alike
 
 
 def find_thing(footage: Footage, target: Asked, which: Which, models: Models) -> Outcome:
@@ -83,10 +84,6 @@ def _glimpse(view: View) -> Find:
     return Find(Span(view.recording, view.offset_s, view.offset_s), view.offset_s, view.confidence, view.box)
 
 
-def _is_in(view: View, span: Span) -> bool:
-    return view.recording.id == span.recording.id and span.first_s <= view.offset_s <= span.last_s
-
-
 def _traced(views: list[View], footage: Footage, reach_s: float = TRACE_S, *, onward: bool = False) -> Find:
     """The sighting of the first of these views: back to where it began, and with `onward` to its end."""
     view = views[0]
@@ -94,7 +91,11 @@ def _traced(views: list[View], footage: Footage, reach_s: float = TRACE_S, *, on
     start_s = _edge(view, views, footage, -reach_s)[0]
     end_s, box = _edge(view, views, footage, reach_s) if onward else (view.offset_s, view.box)
     span = Span(view.recording, start_s, end_s)
-    same = (each for each in views if _is_in(each, span) and each.resembles(view, TRACE_LIKENESS))
+    same = (
+        each
+        for each in views
+        if abs(each.time - view.time) <= SAME_VIEW_S and each.resembles(view, TRACE_LIKENESS)
+    )
     return Find(span, end_s, max(each.confidence for each in same), box)
 
 

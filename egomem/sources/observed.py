@@ -26,8 +26,10 @@ def checked_frame(
         )
     pixels = np.array(image.convert("RGB").resize(sampling.fitted(*image.size), Image.Resampling.BOX))
     try:
+        if gps is not None and not (abs(gps[0]) <= 90 and abs(gps[1]) <= 180):
+            raise ValueError
         return Frame(0.0, pixels, None if gps is None else position(*map(float, gps)), _pose(pose))
-    except (TypeError, ValueError, KeyError):
+    except (TypeError, ValueError, LookupError):
         raise InputError(
             'Give a pose as Pose("map", x, y, z, yaw), in finite metres and radians, '
             "and gps as (latitude, longitude)."

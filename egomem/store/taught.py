@@ -3,13 +3,16 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from egomem import pictures
 from egomem.records import Box, Floats, Name, Pixels, Sighting
 from egomem.store.reader import Reader
+
+if TYPE_CHECKING:
+    from egomem.store.writer import Writer
 
 WEBP_QUALITY = 92
 
@@ -64,3 +67,10 @@ def rejection_row(key: str, sighting: Sighting) -> dict[str, Any]:
 def read_rejections(reader: Reader, key: str) -> list[Rejection]:
     rows = reader.rows("rejections", list(Rejection.__annotations__), key)
     return [replace(Rejection(**row), box=row["box"] and tuple(row["box"])) for row in rows]
+
+
+def drop_rejections(writer: "Writer", key: str) -> None:
+    from lancedb.expr import col, lit  # which reading does without
+
+    with writer.writing():
+        writer.table("rejections").delete(col("key") == lit(key))

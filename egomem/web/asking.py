@@ -63,6 +63,10 @@ def routes(memory: Memory) -> APIRouter:
             raise InputError("That answer has no such sighting. Ask again.")
         memory.reject(answer, sightings[number])
 
+    @router.post("/answers/{answer_id}/restore")
+    def restore(answer_id: str) -> None:
+        memory.reject(recent(answer_id), None)
+
     @router.post("/teach")
     def teach(name: Text = "", frame: Text = "", box: Text = "") -> None:
         with _picture_file(memory, None, frame) as image, turns:
@@ -132,6 +136,7 @@ def _shown_answer(answer: Answer) -> dict[str, Any]:
         "reading": wording.reading(answer, today),
         "headline": wording.headline(answer, today),
         "caveats": [readable(each) for each in wording.caveats(answer, today)],
+        "rejected": answer.rejected,
         "has_subject": bool(answer.subjects),
         "sightings": sightings,
         "notes": [shown_note(note) | {"leads": note in leading} for note in answer.notes],

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from egomem import InputError
 from egomem.language.english import gerund
 from egomem.language.intent import understand
+from egomem.language.periods import Period
 
 NOW = datetime(2024, 7, 4, 15, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Thursday
 PLACES = ("kitchen", "bathroom", "car", "living room")
@@ -70,6 +71,20 @@ def short(time):
         ("this week", "07-01 00:00", "07-04 15:30"),
         ("last week", "06-24 00:00", "07-01 00:00"),
         ("last weekend", "06-29 00:00", "07-01 00:00"),
+        ("on Monday 24 June", "06-24 00:00", "06-25 00:00"),
+        ("on Tuesday last week", "06-25 00:00", "06-26 00:00"),
+        ("last week on Tuesday", "06-25 00:00", "06-26 00:00"),
+        ("late last night", "07-03 18:00", "07-04 06:00"),
+        ("last night after 10", "07-03 22:00", "07-04 06:00"),
+        ("last night before 2am", "07-03 18:00", "07-04 02:00"),
+        ("today after midnight", "07-04 00:00", "07-05 00:00"),
+        ("yesterday around lunchtime", "07-03 12:00", "07-03 14:00"),
+        ("in the last half hour", "07-04 15:00", None),
+        ("in the last 24h", "07-03 15:30", None),
+        ("in May", "05-01 00:00", "06-01 00:00"),
+        ("since June", "06-01 00:00", None),
+        ("in 2023", "01-01 00:00", "01-01 00:00"),
+        ("on 2024-07-01T10:00", None, "07-01 10:01"),
         ("last month", "06-01 00:00", "07-01 00:00"),
     ],
 )
@@ -81,6 +96,23 @@ def test_times(words, after, before):
             after,
             before,
         )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "where is the parcel that arrived yesterday",
+        "where's the parcel from yesterday",
+        "where is my parcel, I had it yesterday",
+        "where is the parcel I bought on Monday",
+    ],
+)
+def test_a_time_in_a_things_story_is_no_limit(text):
+    assert (read(text).subject, read(text).period) == ("parcel", Period())
+
+
+def test_a_person_at_an_instant_is_looked_for_only_shortly_before_it():
+    assert short(read("where was I at 2pm").period.after) == "07-04 13:31"
 
 
 def test_hours_are_real_hours_when_the_clocks_change():
@@ -145,6 +177,33 @@ def describe(intent):
         ("after washing up, where was my ring", "object | ring | after (activity | washing up)"),
         ("where was my phone when I was in the kitchen", "object | phone | while (scene | kitchen)"),
         ("where was my mug after I first saw the cat", "object | mug | after (first | object | cat)"),
+        ("which room are my keys in", "object | keys"),
+        ("what room did I leave my phone in", "object | phone"),
+        ("I don't know where my keys are", "object | keys"),
+        ("I can't seem to find my wallet", "object | wallet"),
+        ("my keys are missing", "object | keys"),
+        ("I think I left my keys in the kitchen", "object | keys | in kitchen"),
+        ("where in the kitchen are my keys", "object | keys | in kitchen"),
+        ("are my keys in the car", "object | keys | in car"),
+        ("where did my wife put the remote", "object | remote"),
+        ("where else have I seen my keys", "object | keys"),
+        ("where did I move the scissors", "object | scissors"),
+        ("where did I park", "object | car"),
+        ("what's the last place I saw my keys", "object | keys"),
+        ("what was the last time I saw my keys", "object | keys"),
+        ("hi vis jacket", "object | hi vis jacket"),
+        ("where is my after shave", "object | after shave"),
+        ("where is the crème brûlée", "object | crème brûlée"),
+        ("when did the parcel arrive", "first | object | parcel"),
+        ("has the cat been fed", "activity | feeding the cat"),
+        ("show me when I opened the fridge", "activity | opening the fridge"),
+        ("how long has it been since I watered the plants", "activity | watering the plants"),
+        ("when did I set the table", "activity | setting the table"),
+        ("when did I put the kettle on", "activity | putting the kettle on"),
+        ("where was the knife before I left", "object | knife | before (activity | leaving the house)"),
+        ("did I leave the stove on", "object | stove | whether?"),
+        ("what happened yesterday", "scene | what?"),
+        ("where am I", "scene"),
         ("who took my keys", "object | keys | who?"),
         ("how many eggs are in the fridge", "object | eggs | how many?"),
         ("why did I open the fridge", "activity | opening the fridge | why?"),
@@ -185,6 +244,9 @@ def test_other_languages_are_named_as_the_problem(text):
     ("text", "cause"),
     [
         ("keys at 25:00", "not a time of day"),
+        ("where were my keys after work", "after work"),
+        ("where were my keys at half past three", "Cannot read"),
+        ("where were my keys on the 1st", "Cannot read"),
         ("keys on 3/4", "day/month"),
         ("keys on 31 February", "Cannot read"),
         ("keys after Wednesday and before Monday", "no time to search"),

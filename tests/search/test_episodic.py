@@ -113,3 +113,10 @@ def test_a_day_ends_at_midnight(memory, egomem, tmp_path):
     assert [each["start_s"] for each in second["episodes"]] == [10]
     assert '01:00:00              note: "lights off"' in egomem("timeline", "2", "July", "2024").stdout
     assert memory.timeline(date(2020, 1, 1)).episodes == ()
+
+
+def test_forgotten_footage_is_a_gap(walked):
+    first, last = START + timedelta(seconds=70), START + timedelta(seconds=100)
+    walked.forget(after=first, before=last)
+    assert not walked.ask("where was I", after=first, before=last).coverage.has_footage
+    assert all(each.end_s < 70 or each.start_s > 100 for each in walked.timeline().episodes)

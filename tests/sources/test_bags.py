@@ -28,7 +28,8 @@ def camera(ros=ROS2, topic="/cam/image_raw", header_s=T0, log_s=T0):
 
 def odometry(header_s=T0, log_s=T0):
     return [
-        ("/odom", log_s + at, ROS2.odometry(header_s + at, (at, 0, 0))) for at in np.arange(-1, 27) / 3 + 0.1
+        ("/stage/odom", log_s + at, ROS2.odometry(header_s + at, (at, 0, 0)))
+        for at in np.arange(-1, 27) / 3 + 0.1
     ]
 
 
@@ -145,7 +146,7 @@ def test_tf_gives_the_camera_in_the_map(memory, tmp_path):
     expected = {"frame": "map", "x": 10, "y": 4.5, "z": 1, "yaw": math.pi / 2}
     assert seen(memory).to_dict()["pose"] == pytest.approx(expected, abs=0.01)
     assert seen(memory, near=(10, 2.5), radius=0.6).offset_s == 2
-    assert memory.ask("red square", near=(0, 0)).status == "not_seen"
+    assert memory.ask("red square", near=(0, 0)).status == "unsure"
 
 
 def test_odometry_of_different_runs_is_never_compared(memory, tmp_path):

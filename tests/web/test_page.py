@@ -111,6 +111,8 @@ def test_not_it_moves_on_and_is_remembered(filled, site, page):
     press(page, "Not it")
     expect(page.locator(".facts")).to_contain_text("at 0:06")
     assert filled.ask("red square").sightings[0].offset_s == 6
+    press(page, "Undo")
+    expect(page.locator(".facts")).to_contain_text("at 0:34")
 
 
 def test_the_timeline_shows_days_and_notes_as_text(filled, site, page):

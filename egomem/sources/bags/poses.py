@@ -19,7 +19,8 @@ BODY_FRAMES = ("base_link", "base_footprint")  # stand in for a camera that tf d
 MIN_STEP_S = 0.05  # a thousand poses a second would only fill the memory
 SAME_CLOCK_S = 60.0
 _NOT_THE_ROBOT = re.compile(
-    r"goal|initial|target|setpoint|cmd|command|desired|waypoint|marker|aruco|tag|object|dock"
+    r"(?<![a-z])(?:goal|initialpose|initial|target|setpoint|cmd|command|desired|waypoint|marker|aruco|"
+    r"apriltag|tag|object|dock)s?(?![a-z])"
 )
 
 

@@ -1,6 +1,6 @@
 // An answer: the verdict, the sighting that is being looked at, and the others in a strip.
 
-import { get, go, post } from "./api.js";
+import { get, go, post, request } from "./api.js";
 import { clock, el, fill, toast } from "./dom.js";
 import { drawable, stage, zoomed } from "./frame.js";
 import { pathPlot } from "./path.js";
@@ -46,6 +46,7 @@ export async function answerView(query, photo, askAgain) {
   if (cards.length) select(0);
   else fill(main, el("div.card", {}, verdict(answer), el("p.muted", {}, "Try other words for it, or a photo.")));
   const history = () => go({ ...query, all: "1" }, photo);
+  const restore = () => request(`answers/${answer.id}/restore`, { method: "POST" }).then(askAgain, (error) => toast(error.message));
   const stripTitle = answer.status !== "seen" ? "Best guesses" : answer.which === "all" ? answer.headline.replace(/:$/, "") : "Sightings";
   return el(
     `section.answer.${answer.status}`,
@@ -56,10 +57,15 @@ export async function answerView(query, photo, askAgain) {
       el("div.others", {}, el("h2", {}, stripTitle), el("ol.strip", {}, cards.map((card) => el("li", {}, card)))),
     answer.notes.filter((note) => !note.leads).map(noteCard),
     el(
-      "div.row.spread.caveats",
+      "div.row.caveats",
       {},
       el("ul.muted", {}, [answer.reading, ...answer.caveats].filter(Boolean).map((line) => el("li", {}, line))),
-      answer.status === "seen" && answer.which !== "all" && el("button", { onclick: history }, "Every time"),
+      el(
+        "div.row",
+        {},
+        answer.rejected > 0 && el("button", { onclick: restore }, "Undo “Not it”"),
+        answer.status === "seen" && answer.which !== "all" && el("button", { onclick: history }, "Every time"),
+      ),
     ),
   );
 }
