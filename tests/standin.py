@@ -5,6 +5,7 @@
 
 import os
 import re
+import signal
 import time
 import zlib
 
@@ -103,6 +104,7 @@ def standin_models(memory, device):
 if __name__ == "__main__":
     from egomem.cli.app import main
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs inherit ignoring it
     Memory._models = standin_models
     Memory._embed_sentence = sentence_vector
     main()

@@ -20,8 +20,7 @@ pytest.importorskip("resource", reason="these tests use POSIX signals and limits
 
 # Commits and tidying come far more often than they really do, so that kills land inside them.
 PROGRAM = """
-import runpy, signal
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+import runpy
 from egomem.ingest import pipeline
 from egomem.store import upkeep
 pipeline.MAX_BATCH, upkeep.MAX_SMALL_FILES = 3, 8
