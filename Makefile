@@ -8,7 +8,7 @@ demo: $(VENV)/installed
 	$(BIN)/egomem demo
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

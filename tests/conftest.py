@@ -17,6 +17,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests of the real models go first and to one worker, which loads them once."""
+    real = [item for item in items if item.path.parent.name == "real"]
+    for item in real:
+        item.add_marker(pytest.mark.xdist_group("real"))
+    items.sort(key=lambda item: item not in real)
+
+
 @pytest.fixture(autouse=True)
 def away_from_the_users_memory(tmp_path, monkeypatch):
     monkeypatch.setenv("EGOMEM_MEMORY", str(tmp_path / "memory"))

@@ -54,13 +54,13 @@ _ASIDE = re.compile(
     r"(?:that |which )?(?:i|we) .+|"
     r"from (?:yesterday|last|this|\w+day)\b.*)$"
 )
-_LIMITING = re.compile(r" (?:before|after|when|while|since|did|do|have|where)$")
+_LIMITING = re.compile(r" (?:before|after|when|while|since|did|do|have|where|is|are|my|our|the)$")
 
 
 def without_asides(text: str) -> str:
     """ "where is the parcel that came yesterday" asks for the parcel, wherever it is today."""
     found = _ASIDE.fullmatch(text)
-    return found[1] if found and not _LIMITING.search(found[1]) and len(found[1].split()) > 2 else text
+    return found[1] if found and not _LIMITING.search(found[1]) else text
 
 
 def reworded(text: str) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from egomem.errors import InputError, StoreError
 from egomem.language.intent import Intent, understand
@@ -14,9 +13,6 @@ from egomem.memory.base import Base, one_blas_thread
 from egomem.models.vocabulary import place_names
 from egomem.records import Answer, Sighting, Timeline
 from egomem.times import local_zone
-
-if TYPE_CHECKING:
-    from egomem.store.reader import Reader
 
 LEAD_S, TAIL_S, MAX_LEAD_S = 4.0, 3.0, 60.0  # of a clip, around its sighting
 
@@ -50,13 +46,14 @@ class Asking(Base):
         intent = replace(intent, period=period, which="all" if all else intent.which)
         query = Query(intent, read_references(photos, box), Near.of(near, radius))
 
-        def job(reader: "Reader") -> Answer:
-            if not any(each.frames for each in reader.recordings) and not reader.rows("notes", ["id"]):
-                raise StoreError(f"{self.path}: the memory is empty. Add footage with: egomem ingest VIDEO")
-            return answer(query, reader, lambda: self._models("cpu"), self._embed_sentence)
-
+        if not self._read(
+            lambda reader: any(each.frames for each in reader.recordings) or reader.rows("notes", ["id"])
+        ):
+            raise StoreError(f"{self.path}: the memory is empty. Add footage with: egomem ingest VIDEO")
         with one_blas_thread():
-            return self._read(job)
+            return self._read(
+                lambda reader: answer(query, reader, lambda: self._models("cpu"), self._embed_sentence)
+            )
 
     def warm_up(self) -> None:
         """Load the models now, so that the first question does not wait for them."""

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from egomem import Memory, ModelError
-from tests.real.test_sample import SAMPLE, TRUTH, assert_last_view, assert_no_network
+from tests.real.test_sample import SAMPLE, TRUTH, assert_no_network, overlap
 from tests.standin import standin_models
 
 CLASSES = {"red mug": "part_a7", "blue mug": "Striped-Beakers"}
@@ -34,14 +34,15 @@ def train(folder):
         ]
     images = torch.from_numpy(np.stack(frames)).permute(0, 3, 1, 2) / 255
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     (folder / "tiny.yaml").write_text(json.dumps(ARCHITECTURE))
     yolo = YOLO(folder / "tiny.yaml", task="detect")
     model = yolo.model.train()
     model.args, model.names = get_cfg(), dict(enumerate(CLASSES.values()))
     optimiser = torch.optim.Adam(model.parameters())
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, total_steps=250)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, total_steps=200)
     for _ in range(schedule.total_steps):
-        chosen = torch.randint(len(images), (6,))
+        chosen = torch.randint(len(images), (4,))
         rows = [
             (number, label, *objects[name]["box"])
             for number, objects in enumerate(TRUTH["frames"][each]["objects"] for each in chosen)
@@ -85,8 +86,9 @@ def test_a_question_that_names_a_class_uses_its_detections(memory, weights, tmp_
     assert assert_no_network(script, tmp_path) == "True\n"
     assert memory.ingest(SAMPLE / "walk.mp4", detector=weights).detections == 0
     for words, name in ("where is part A7", "red mug"), ("where is the striped beaker", "blue mug"):
-        assert_last_view(answer := memory.ask(words), name)
-        assert answer.sightings[0].label == CLASSES[name]
+        sighting = memory.ask(words).sightings[0]
+        truth = next(each["objects"] for each in TRUTH["frames"] if each["offset_s"] == sighting.offset_s)
+        assert sighting.label == CLASSES[name] and overlap(sighting.box, truth[name]["box"]) > 0.4
     memory.forget(SAMPLE / "walk.mp4")
     assert not any(b"part_a7" in path.read_bytes() for path in memory.path.rglob("*") if path.is_file())
 

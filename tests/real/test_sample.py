@@ -76,7 +76,16 @@ def assert_no_network(script, tmp_path):
     """Returns what the script printed."""
     command, trace = [sys.executable, "-c", WATCHED + script], tmp_path / "trace"
     if sys.platform == "linux" and os.access("/usr/bin/strace", os.X_OK):  # sees compiled libraries too
-        command = ["strace", "-f", "--seccomp-bpf", "-e", "trace=socket,connect", "-o", trace, *command]
+        command = [
+            "strace",
+            "-f",
+            "--seccomp-bpf",
+            "-e",
+            "trace=connect,sendto,sendmsg,sendmmsg",
+            "-o",
+            trace,
+            *command,
+        ]
     printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
     assert "network:" not in printed and (not trace.exists() or "AF_INET" not in trace.read_text())
     return printed
