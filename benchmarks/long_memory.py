@@ -104,6 +104,13 @@ def main() -> None:
             f"{hours:g} h: hit {hit_s:.2f} s, miss {miss_s:.2f} s, peak {peak_mb:.0f} MB",
             [each for each, _ in hits + misses],
         )
+        began = time.perf_counter()
+        memory.timeline()
+        timeline_s, (activity_s, _) = (
+            time.perf_counter() - began,
+            answers(memory, ("when did I open the fridge",)),
+        )
+        print(f"  timeline {timeline_s:.2f} s, an activity {activity_s:.2f} s")
     if arguments.exact:
         reader.EXACT_FRAMES = 10**9
         exact_s, exact = answers(memory, HITS + MISSES)

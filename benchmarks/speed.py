@@ -14,7 +14,10 @@ import sys
 import time
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
+
+import av
 
 from benchmarks import camera_files
 from egomem import Memory
@@ -104,6 +107,19 @@ class Bench:
         long = self.ingest("long", camera_files.moving_1080p(self.video, self.scratch, minutes=20))
         print(f"1080p, 20 minutes: {long}; 2 minutes: {self.moving}\n  disk:", self.disk("long"))
 
+    def live(self) -> None:
+        shutil.rmtree(self.scratch / "live", ignore_errors=True)
+        memory, seconds = Memory(self.scratch / "live", device="cpu"), []
+        with av.open(str(camera_files.moving_1080p(self.video, self.scratch))) as container:
+            for frame in islice(container.decode(video=0), 0, 700, 10):
+                began = time.perf_counter()
+                memory.observe(frame.to_ndarray(format="rgb24"))
+                seconds.append(time.perf_counter() - began)
+        print(
+            f"observe, 1080p: median {statistics.median(seconds):.2f} s, slowest after the first "
+            f"{max(seconds[1:]):.2f} s"
+        )
+
     def qualities(self) -> None:
         for quality in "fast", "thorough":
             file = camera_files.moving_1080p(self.video, self.scratch)
@@ -113,7 +129,9 @@ class Bench:
 
 def main() -> None:
     measures = {"1080p": Bench.full_hd, "4k": Bench.ultra_hd}
-    measures |= {name: getattr(Bench, name) for name in ("still", "clips", "cold", "flat", "qualities")}
+    measures |= {
+        name: getattr(Bench, name) for name in ("still", "clips", "cold", "flat", "qualities", "live")
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scratch", type=Path)
     parser.add_argument("video", type=Path)

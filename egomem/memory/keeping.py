@@ -141,7 +141,7 @@ class Keeping(Base):
             device=choose_device(self._device),
             recordings=len(recordings),
             pending=sum(not each.complete for each in recordings),
-            sources_offline=sum(not os.path.exists(each.source) for each in recordings),  # noqa: PTH110
+            sources_offline=sum(not (each.live or os.path.exists(each.source)) for each in recordings),  # noqa: PTH110
             memory_bytes=size_of(self.path),
             models_bytes=size_of(cache_folder()),
             free_bytes=shutil.disk_usage(

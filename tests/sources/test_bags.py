@@ -1,6 +1,7 @@
 import math
 import os
 import sys
+from dataclasses import replace
 from datetime import datetime
 
 import av
@@ -9,6 +10,8 @@ import numpy as np
 import pytest
 
 from egomem import IngestError, InputError, extras, pictures
+from egomem.sources.bags.poses import Poses
+from egomem.sources.bags.reading import Message, open_bag
 from tests.bags import OPTICAL, Messages
 from tests.footage import START, scene
 
@@ -198,3 +201,13 @@ def test_real_bags(memory, data, name, topic, start, size, has_pose):
 def test_a_real_bag_without_a_camera_says_so(memory, data):
     with pytest.raises(IngestError, match="no camera, only /amcl_pose"):
         memory.ingest(data / "cameras/ros2_nav2_odom_tf.mcap")
+
+
+def test_real_tf_agrees_with_the_robots_own_localisation(data):
+    with open_bag(data / "cameras/ros2_nav2_odom_tf.mcap") as bag:
+        fixes = list(bag.messages(["/amcl_pose"]))[5::20]
+        images = [Message("/cam", each.log_s, ROS2.image(each.header_s, picture(0))) for each in fixes]
+        poses = Poses(replace(bag, types={"/tf": "TFMessage", "/tf_static": "TFMessage"}), images[0])
+    for fix, image in zip(fixes, images, strict=True):
+        pose, position = poses.at(image), fix.body.pose.pose.position
+        assert pose.frame == "map" and math.dist((pose.x, pose.y), (position.x, position.y)) < 0.2
