@@ -1,5 +1,7 @@
 """Look for the very object that a user's photos show."""
 
+from copy import copy
+
 import cv2
 import numpy as np
 
@@ -37,6 +39,10 @@ SIZE_BONUS, OFF_CENTRE_PENALTY = 0.4, 6.0
 SCENE_TOKENS, SCENE_PX = 144, 384
 SCENE_SHARES = (0.22, 0.45)
 
+# The box around a thin thing, such as keys, has the colour of whatever it lies on. Such a thing is also
+# looked for with the colour overlap taken as that of an ordinary match.
+SEE_THROUGH_OVERLAP, ANY_COLOUR = 0.9, 0.8
+
 
 class PhotoTarget:
     kind = "photo"
@@ -48,12 +54,22 @@ class PhotoTarget:
         self._colours = np.concatenate(
             [colour_signatures(photo, np.array([box], np.float32)) for photo, box in subjects]
         )
-        self._crops = crops
+        self._is_thin = any(_is_see_through(photo, box) for photo, box in subjects)
+        self._crops, self._colour_blind = crops, False
         self._by_side_px: dict[int, tuple[Floats, Floats]] = {}
         self.queries = as_queries(unit(self._directions.mean(axis=0, keepdims=True)))
 
     def screen(self, regions: RegionRows) -> Floats:
+        if self._colour_blind:
+            return np.asarray((directions(regions.vectors) @ self._directions.T).max(axis=1) + ANY_COLOUR)
         return likeness(regions, self._directions, self._colours)
+
+    def if_moved(self) -> "PhotoTarget | None":
+        if not self._is_thin:
+            return None
+        moved = copy(self)
+        moved._colour_blind = True
+        return moved
 
     def look(self, view: View, picture: Pixels) -> dict[str, float]:
         crop = pictures.crop(picture, view.box, TIGHT_ZOOM)
@@ -86,6 +102,15 @@ def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None
     off_centre = np.linalg.norm((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5, axis=1)
     framing = SIZE_BONUS * np.log(pictures.areas(boxes) + 1e-4) - OFF_CENTRE_PENALTY * off_centre
     return pictures.as_box(boxes[(logits + framing * (0.25 if words else 1)).argmax()])
+
+
+def _is_see_through(photo: Pixels, box: Box) -> bool:
+    left, top, right, bottom = box
+    wide, tall = 0.15 * (right - left), 0.15 * (bottom - top)
+    beside = [(left - wide, top, left, bottom), (right, top, right + wide, bottom)]
+    beside += [(left, top - tall, right, top), (left, bottom, right, bottom + tall)]
+    own, *around = colour_signatures(photo, np.array([box, *beside], np.float32).clip(0, 1))
+    return bool(np.median(np.array(around) @ own) >= SEE_THROUGH_OVERLAP)
 
 
 def _no_larger(crop: Pixels, side_px: int) -> Pixels:

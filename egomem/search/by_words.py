@@ -86,6 +86,9 @@ class WordsTarget:
         weights = fitted(self.kind).weights
         return weights["words"] * self._odds(scene) + weights["wrong_colour"] * self._wrong_colour(scene)
 
+    def if_moved(self) -> None:
+        return None
+
     def _odds(self, crop: Floats) -> float:
         scaled = crop * self._models.scene.logit_scale
         return float((self._wordings @ scaled).max() - _logsumexp(self._scene_rivals @ scaled))

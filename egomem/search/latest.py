@@ -20,6 +20,7 @@ MORE_LOOKS, MORE_CHANCE = 24, 0.3  # a long memory gets these while likely regio
 LATER_LOOKS, LATER_CHANCE = 5, 0.12
 FOLLOW_LOOKS, FOLLOW_CHANCE, FOLLOW_PASSES = 5, 0.03, 3
 EARLIER_LOOKS, EARLIER_CHANCE = 2, 0.3
+MOVED_LOOKS, MOVED_CHANCE = 2, 1e-3
 MAX_ROUNDS = 3
 UNCHECKED_CHANCE = 0.6  # a later region as likely as this, left unchecked, makes the coverage incomplete
 
@@ -42,7 +43,10 @@ class Trail:
 
 
 def find_latest(footage: Footage, target: Asked, models: Models, earlier_looks: int = EARLIER_LOOKS) -> Trail:
-    hunt = Hunt(footage, target, Stretch(), lambda times: crowd_discount(footage.frames_after(times)))
+    def discount(times: Times) -> NDArray[np.float64]:
+        return crowd_discount(footage.frames_after(times))
+
+    hunt = Hunt(footage, target, Stretch(), discount)
     _find_any(hunt)
     if not hunt.confirmed():
         return Trail(hunt.views, searched_all=hunt.best_chance(Stretch()) < MORE_CHANCE)
@@ -60,6 +64,14 @@ def find_latest(footage: Footage, target: Asked, models: Models, earlier_looks: 
             if not hunt.look(_after(hunt.views + followed), LATER_CHANCE, lateness=0.7):
                 break
     searched_all = hunt.best_chance(_after(hunt.views + followed)) < UNCHECKED_CHANCE
+
+    if moved := target.if_moved():
+        elsewhere = Hunt(footage, moved, _after(hunt.views + followed), discount)
+        for _ in range(MOVED_LOOKS):
+            elsewhere.look(_after(elsewhere.views), MOVED_CHANCE)
+        if elsewhere.confirmed():
+            followed += _follow(footage, _anchors(elsewhere.confirmed()), target, models)
+        followed += elsewhere.views
 
     for _ in range(earlier_looks):
         first = min(view.time for view in hunt.confirmed())

@@ -64,6 +64,9 @@ class Asked(Target, Protocol):
     def suits(self, scene: Floats) -> float:
         """The part of the log-odds that a crop's vector from `scenes` decides."""
 
+    def if_moved(self) -> Target | None:
+        """What else to look for after the last sighting, if the thing would screen differently elsewhere."""
+
 
 def scene_of(view: View, picture: Pixels, models: Models) -> Floats:
     if view.scene is None:

@@ -40,9 +40,9 @@ def train(folder):
     model = yolo.model.train()
     model.args, model.names = get_cfg(), dict(enumerate(CLASSES.values()))
     optimiser = torch.optim.Adam(model.parameters())
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, total_steps=200)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, total_steps=250)
     for _ in range(schedule.total_steps):
-        chosen = torch.randint(len(images), (4,))
+        chosen = torch.randint(len(images), (6,))
         rows = [
             (number, label, *objects[name]["box"])
             for number, objects in enumerate(TRUTH["frames"][each]["objects"] for each in chosen)
