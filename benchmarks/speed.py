@@ -104,8 +104,9 @@ class Bench:
         )
 
     def flat(self) -> None:
-        long = self.ingest("long", camera_files.moving_1080p(self.video, self.scratch, minutes=20))
-        print(f"1080p, 20 minutes: {long}; 2 minutes: {self.moving}\n  disk:", self.disk("long"))
+        for minutes in 1, 10:
+            file = camera_files.moving_1080p(self.video, self.scratch, minutes)
+            print(f"1080p, {minutes} min: {self.ingest('long', file)}, {self.disk('long')}", flush=True)
 
     def live(self) -> None:
         shutil.rmtree(self.scratch / "live", ignore_errors=True)

@@ -9,7 +9,7 @@ from egomem.errors import InputError, StoreError
 from egomem.language.intent import Intent, understand
 from egomem.language.periods import Period, parse_day
 from egomem.memory.arguments import PathLike, Time, as_paths, time_range
-from egomem.memory.base import Base, one_blas_thread
+from egomem.memory.base import Base, one_blas_thread, return_freed_memory
 from egomem.models.vocabulary import place_names
 from egomem.records import Answer, Sighting, Timeline
 from egomem.times import local_zone
@@ -51,9 +51,11 @@ class Asking(Base):
         ):
             raise StoreError(f"{self.path}: the memory is empty. Add footage with: egomem ingest VIDEO")
         with one_blas_thread():
-            return self._read(
+            answered = self._read(
                 lambda reader: answer(query, reader, lambda: self._models("cpu"), self._embed_sentence)
             )
+        return_freed_memory()
+        return answered
 
     def warm_up(self) -> None:
         """Load the models now, so that the first question does not wait for them."""

@@ -1,6 +1,8 @@
 """What every part of `Memory` stands on: its folder and its models."""
 
+import ctypes
 import os
+import platform
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -104,3 +106,9 @@ class Base:
 def one_blas_thread() -> threadpool_limits:
     """NumPy's idle threads spin between its small products, and take a core from the models."""
     return threadpool_limits(1, "blas")
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what each of the table reader's threads has freed, which adds up over many questions."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
