@@ -42,6 +42,11 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def readable(name: object) -> str:
+    """File names may hold bytes that are not text."""
+    return str(name).encode(errors="surrogateescape").decode(errors="replace")
+
+
 def headline(answer: Answer, today: datetime) -> str:
     understood = answer.understood
     subject = f'"{answer.thing}"' if answer.thing else "that"

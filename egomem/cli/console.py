@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from egomem.progress import Progress, Unit
+from egomem.wording import readable
 
 
 def say(text: str = "") -> None:
@@ -23,9 +24,8 @@ def say_json(value: Any) -> None:
 
 
 def printable(text: str) -> str:
-    """File names may hold bytes that are not text, and codes that would steer the terminal."""
-    readable = text.encode(errors="surrogateescape").decode(errors="replace")
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", readable)
+    """File names may hold codes that would steer the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", readable(text))
 
 
 class TerminalProgress(Progress):

@@ -11,7 +11,7 @@ from egomem.models.runtime import unit
 from egomem.models.vocabulary import caption, word_list
 from egomem.records import Floats, Span
 from egomem.search.calibration import probability
-from egomem.search.footage import Footage, time_of
+from egomem.search.footage import Footage
 from egomem.search.places import place_vectors
 from egomem.search.sightings import Find
 from egomem.store.reader import Scenes
@@ -24,7 +24,7 @@ MIN_PEAK, BELOW_BEST, CLEAR_PEAK = -0.5, 1.0, 2.5
 DROP = 2.5  # it lasts while the score stays within this of that bar
 GAP_S, MARGIN_S = 9.0, 1.0
 GUESS_DROP = 1.0
-# About two in three occurrences are right, so none is given much more than that.
+# Only about half of the occurrences are right, so none is given a high confidence.
 CONFIDENCE_SLOPE, MAX_CONFIDENCE = 0.5, 0.75
 
 
@@ -64,7 +64,7 @@ def _occurrences(
     best = max((float(each.values.max()) for each in scored), default=-np.inf)
     bar = float(np.clip(best - BELOW_BEST, MIN_PEAK, CLEAR_PEAK))
     finds = [find for each in scored for find in _runs(each, bar)]
-    return sorted(finds, key=lambda find: -time_of(find.span.recording, find.offset_s))
+    return sorted(finds, key=lambda find: -find.time)
 
 
 def _smoothed(scenes: Scenes, footage: Footage) -> Scenes:
@@ -73,10 +73,7 @@ def _smoothed(scenes: Scenes, footage: Footage) -> Scenes:
     close = np.diff([span.recording.elapsed_s(each) for each in offsets_s]) <= GAP_S
     steps = np.diff(scores) * close * (not span.recording.parts) / 4
     scores = scores + np.r_[steps, 0] - np.r_[0, steps]
-    held = footage.holds([span], np.zeros(len(scores), np.int64), offsets_s)
-    for struck in footage.struck:
-        if struck.span.recording.id == span.recording.id:
-            held &= (offsets_s < struck.span.first_s) | (offsets_s > struck.span.last_s)
+    held = footage.searched(span.recording, offsets_s)
     return Scenes(span, offsets_s, np.where(held, scores, -np.inf).astype(np.float32))
 
 

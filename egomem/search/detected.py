@@ -24,11 +24,8 @@ def find_detected(thing: Thing, footage: Footage) -> tuple[list[Find], set[str]]
     spans = {span.recording.id: span for span in footage.spans}
     finds = []
     for recording_id, group in groupby(detections, lambda each: each.recording_id):
-        span, own = (
-            spans[recording_id],
-            [each for each in group if not footage.is_struck(recording_id, each.offset_s)],
-        )
-        held = footage.holds([span], np.zeros(len(own), np.int64), np.array([each.offset_s for each in own]))
+        span, own = spans[recording_id], list(group)
+        held = footage.searched(span.recording, [each.offset_s for each in own])
         own = [each for each, kept in zip(own, held, strict=True) if kept]
         times_s = [span.recording.elapsed_s(each.offset_s) for each in own]
         for run in (

@@ -22,6 +22,7 @@ from egomem.search.places import Places
 from egomem.search.sightings import Find, Outcome, chosen
 from egomem.search.things import find_thing
 from egomem.store.answers import save_answer_picture
+from egomem.store.folder import Folder
 from egomem.store.reader import Reader
 from egomem.store.taught import key_of, read_photos, read_rejections
 
@@ -89,14 +90,7 @@ class Finder:
         self, references: list[Reference], thing: Thing | None, which: Which, footage: Footage
     ) -> Found:
         boxed = subjects_of(references, thing, self._models)
-        subjects = tuple(
-            Subject(
-                each.path,
-                box,
-                save_answer_picture(self._reader.folder, "photo", pictures.with_box(pixels, box)),
-            )
-            for each, (pixels, box) in zip(references, boxed, strict=True)
-        )
+        subjects = tuple(saved_subjects(references, boxed, self._reader.folder))
         key = key_of("photo", *(pictures.crop(pixels, box).tobytes() for pixels, box in boxed))
         outcome = find_thing(
             self._unstruck(footage, key), PhotoTarget(boxed, self._models), which, self._models
@@ -147,6 +141,15 @@ class Finder:
 def subjects_of(references: list[Reference], thing: Thing | None, models: Models) -> list[tuple[Pixels, Box]]:
     words = WordsTarget(thing, models) if thing else None
     return [(each.pixels, each.box or find_subject(each.pixels, models, words)) for each in references]
+
+
+def saved_subjects(
+    references: list[Reference], boxed: list[tuple[Pixels, Box]], folder: Folder
+) -> list[Subject]:
+    return [
+        Subject(each.path, box, save_answer_picture(folder, "photo", pictures.with_box(pixels, box)))
+        for each, (pixels, box) in zip(references, boxed, strict=True)
+    ]
 
 
 def _end_of(footage: Footage, which: Which) -> list[Find]:

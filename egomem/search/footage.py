@@ -85,10 +85,14 @@ class Footage:
             held[rows] = offsets_s[rows] <= ends_s[begun]
         return held
 
+    def searched(self, recording: Recording, offsets_s: Sequence[float] | Times) -> NDArray[np.bool_]:
+        """Which of one recording's frames are held, and not struck out."""
+        whole, indices = Span(recording, 0, recording.duration_s), np.zeros(len(offsets_s), np.int64)
+        struck = np.array([self.is_struck(recording.id, each) for each in offsets_s], bool)
+        return np.asarray(self.holds([whole], indices, np.array(offsets_s)) & ~struck)
+
     def has(self, recording: Recording, offset_s: float) -> bool:
-        span = Span(recording, offset_s, offset_s)
-        held = self.holds([span], np.zeros(1, np.int64), np.array([offset_s]))
-        return bool(held[0]) and not self.is_struck(recording.id, offset_s)
+        return bool(self.searched(recording, [offset_s])[0])
 
     def is_struck(self, recording_id: str, offset_s: float) -> bool:
         spans = (each.span for each in self.struck if each.span.recording.id == recording_id)

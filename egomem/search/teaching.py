@@ -5,9 +5,8 @@ from egomem.errors import InputError
 from egomem.language.thing import Thing
 from egomem.models.bundle import Models
 from egomem.records import Reference, Subject
-from egomem.search.finder import subjects_of
+from egomem.search.finder import saved_subjects, subjects_of
 from egomem.sources.reference import MAX_PHOTOS
-from egomem.store.answers import save_answer_picture
 from egomem.store.reader import Reader
 from egomem.store.taught import key_of, place_row, thing_row
 from egomem.store.writer import Writer
@@ -37,7 +36,4 @@ def teach(
                 "egomem forget --name, and teach it with the best ones."
             )
         writer.add("names", rows)
-    return [
-        Subject(each.path, box, save_answer_picture(writer.folder, "photo", pictures.with_box(pixels, box)))
-        for each, (pixels, box) in zip(references, boxed, strict=True)
-    ]
+    return saved_subjects(references, boxed, writer.folder)

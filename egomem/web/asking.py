@@ -17,7 +17,8 @@ from egomem.memory import Memory
 from egomem.memory.player import Player
 from egomem.records import Answer, Sighting
 from egomem.store.folder import Folder
-from egomem.web.shown import readable, shown_note
+from egomem.web.shown import shown_note
+from egomem.wording import readable
 
 KEPT_ANSWERS = 200
 AT_ONCE = 2  # questions; more would only share the same cores, and multiply the memory

@@ -14,7 +14,8 @@ from egomem.models.runtime import resized
 from egomem.records import Moment, Recording
 from egomem.sources.base import Sampling
 from egomem.store.folder import Folder
-from egomem.web.shown import readable, shown_note
+from egomem.web.shown import shown_note
+from egomem.wording import readable
 
 MAX_PLAYED_S = 40.0
 MAX_PATH_POINTS = 600

@@ -6,11 +6,6 @@ from egomem import wording
 from egomem.records import Note
 
 
-def readable(name: object) -> str:
-    """File names may hold bytes that are not text."""
-    return str(name).encode(errors="surrogateescape").decode(errors="replace")
-
-
 def shown_note(note: Note) -> dict[str, Any]:
     today = wording.now()
     return note.to_dict() | {
