@@ -3,6 +3,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,17 @@ def memory(monkeypatch):
     monkeypatch.setattr(Memory, "_models", standin_models)
     monkeypatch.setattr(Memory, "_embed_sentence", sentence_vector)
     return Memory()
+
+
+@pytest.fixture
+def format1(tmp_path):
+    """The folder of a memory that 0.1.0 wrote. fixtures/format1/README.md lists what is in it."""
+    folder = tmp_path / "format1"
+    folder.mkdir(mode=0o700)
+    with tarfile.open(ROOT / "tests/fixtures/format1/memory.tar.gz") as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+        archive.extractall(folder)
+    return folder
 
 
 @pytest.fixture
