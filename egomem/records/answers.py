@@ -36,6 +36,8 @@ class Sighting:
     next_to: str | None = None
     in_hand: bool = False
     label: str | None = None  # the class, where a user's own detector found it
+    object_id: str | None = None  # names the object; a scene or an activity has none
+    closeup: Path | None = None  # a crop of its clearest view
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -58,6 +60,8 @@ class Sighting:
             "label": self.label,
             "gps": list(self.gps) if self.gps else None,
             "pose": asdict(self.pose) if self.pose else None,
+            "object_id": self.object_id,
+            "closeup": str(self.closeup) if self.closeup else None,
         }
 
 
@@ -132,6 +136,7 @@ class Answer:
     calibrated: bool = True
     rejected: int = 0  # sightings that were passed over because the user had said "not it"
     key: str = field(default="", repr=False)  # what was looked for, as a hash that "not it" is filed under
+    candidates: tuple[Sighting, ...] = ()  # other objects that might be meant, best first; always guesses
 
     @property
     def thing(self) -> str | None:
@@ -145,6 +150,7 @@ class Answer:
             "subjects": [subject.to_dict() for subject in self.subjects],
             "sightings": [sighting.to_dict() for sighting in self.sightings],
             "later_guess": self.later_guess.to_dict() if self.later_guess else None,
+            "candidates": [candidate.to_dict() for candidate in self.candidates],
             "count": len(self.sightings)
             if self.understood.which == "all" and self.status == "seen"
             else None,
