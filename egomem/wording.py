@@ -144,6 +144,39 @@ def occurrence(sighting: Sighting, today: datetime) -> str:
     return ", ".join([stretch(sighting.since, sighting.until, today), *whereabouts(sighting)])
 
 
+def confidence(sighting: Sighting) -> str:
+    return f"confidence {min(sighting.confidence, 0.99):.0%}"
+
+
+def later_guess_line(guess: Sighting, today: datetime) -> str:
+    return f"It may have been seen again {moment(guess, today)}."
+
+
+def shown_candidates(answer: Answer) -> list[Sighting]:
+    """All but the one that is shown as the later guess."""
+    later = answer.later_guess
+    return [each for each in answer.candidates if later is None or not _same_object(each, later)]
+
+
+def _same_object(one: Sighting, other: Sighting) -> bool:
+    if one.object_id and other.object_id:
+        return one.object_id == other.object_id
+    return (one.recording_id, one.offset_s, one.box) == (other.recording_id, other.offset_s, other.box)
+
+
+def candidates_heading(answer: Answer) -> str:
+    if answer.status == "seen":
+        return "Not what you meant? Other guesses:"
+    if answer.status == "not_seen":
+        return "The closest guesses, which are probably something else:"
+    return "Other guesses:" if answer.sightings else "The best guesses:"
+
+
+def candidate_line(candidate: Sighting, today: datetime) -> str:
+    time_and_place = ", ".join([when(candidate.time, today), *whereabouts(candidate)])
+    return f"Perhaps {time_and_place} · {confidence(candidate)}"
+
+
 def leading_notes(answer: Answer) -> list[Note]:
     """Those that are newer than the sighting, and so come before it."""
     if answer.status != "seen":

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from egomem import wording
 from egomem.cli.console import say
-from egomem.cli.inline import show_picture
+from egomem.cli.inline import show_closeup, show_numbered, show_picture, shows_pictures
 from egomem.records import Answer, Sighting
 from egomem.wording import clock, moment, when
 
@@ -22,13 +22,20 @@ def show_answer(answer: Answer) -> None:
     if answer.status != "seen":
         for number, guess in enumerate(answer.sightings):
             say(f"Perhaps {moment(guess, today)}.")
-            _show_evidence(guess, picture=number == 0)
+            if number == 0:
+                show_picture(guess.image, beside=guess.closeup)
+            elif guess.closeup:
+                show_closeup(guess.closeup)
+            _show_evidence(guess)
+        _show_later_guess(answer, today)
     elif answer.understood.which == "all":
         for number, each in enumerate(answer.sightings, 1):
             say(f"{number}. {wording.occurrence(each, today)}")
             _show_evidence(each)
+        _show_later_guess(answer, today)
     else:
         _show_sightings(answer, today)
+    _show_candidates(answer, today)
     for note in answer.notes[len(leading) :]:
         say(wording.note_line(note, today))
     for caveat in wording.caveats(answer, today):
@@ -37,19 +44,39 @@ def show_answer(answer: Answer) -> None:
 
 def _show_sightings(answer: Answer, today: datetime) -> None:
     last, *earlier = answer.sightings
-    _show_evidence(last, picture=True)
-    if answer.later_guess:
-        say(f"It may have been seen again {moment(answer.later_guess, today)}.")
-        _show_evidence(answer.later_guess)
+    show_picture(last.image, beside=last.closeup)
+    _show_evidence(last)
+    _show_later_guess(answer, today)
     for each in earlier:
         place = f", {each.place}" if each.place else ""
         say(f"Earlier: {when(each.time, today)}{place} ({each.source.name} at {clock(each.offset_s)})")
 
 
-def _show_evidence(sighting: Sighting, *, picture: bool = False) -> None:
-    if picture:
-        show_picture(sighting.image)
+def _show_later_guess(answer: Answer, today: datetime) -> None:
+    if guess := answer.later_guess:
+        say(wording.later_guess_line(guess, today))
+        if guess.closeup:
+            show_closeup(guess.closeup)
+        _show_evidence(guess)
+
+
+def _show_candidates(answer: Answer, today: datetime) -> None:
+    candidates = wording.shown_candidates(answer)
+    if not candidates:
+        return
+    say(wording.candidates_heading(answer))
+    paths = [each.closeup or each.image for each in candidates]
+    show_numbered(paths)
+    for number, (candidate, path) in enumerate(zip(candidates, paths, strict=True), 1):
+        say(f"  {number}. {wording.candidate_line(candidate, today)}")
+        if not shows_pictures():
+            say(f"     {path}")
+
+
+def _show_evidence(sighting: Sighting) -> None:
     say(f"  {sighting.image}")
+    if sighting.closeup and not shows_pictures():
+        say(f"  {sighting.closeup} (close-up)")
     lasting = sighting.box is None and sighting.end_s > sighting.start_s
     at = (
         f"from {clock(sighting.start_s)} to {clock(sighting.end_s)}"
@@ -57,7 +84,7 @@ def _show_evidence(sighting: Sighting, *, picture: bool = False) -> None:
         else f"at {clock(sighting.offset_s)}"
     )
     label = f' · detected as "{sighting.label}"' if sighting.label else ""
-    say(f"  {sighting.source.name} {at} · confidence {min(sighting.confidence, 0.99):.0%}{label}")
+    say(f"  {sighting.source.name} {at} · {wording.confidence(sighting)}{label}")
     if sighting.gps:
         say(f"  The camera was at {sighting.gps[0]:.5f}, {sighting.gps[1]:.5f}.")
     if pose := sighting.pose:

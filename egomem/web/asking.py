@@ -4,10 +4,10 @@ import secrets
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Response, UploadFile
 
@@ -24,6 +24,7 @@ KEPT_ANSWERS = 200
 AT_ONCE = 2  # questions; more would only share the same cores, and multiply the memory
 
 Text = Annotated[str, Form()]
+Role = Literal["sighting", "later_guess", "candidate"]
 
 
 def routes(memory: Memory) -> APIRouter:
@@ -57,12 +58,17 @@ def routes(memory: Memory) -> APIRouter:
         except (IndexError, OSError):
             raise InputError("That answer has no photo any more. Ask again.") from None
 
+    @router.get("/answers/{answer_id}/closeups/{number}")
+    def closeup(answer_id: str, number: int) -> Response:
+        if path := _numbered(recent(answer_id), number).closeup:
+            with suppress(OSError):  # forgetting erases the pictures of all answers
+                return Response(path.read_bytes(), media_type="image/jpeg")
+        raise InputError("That sighting has no close-up any more. Ask again.")
+
     @router.post("/answers/{answer_id}/reject")
     def reject(answer_id: str, number: Annotated[int, Form()]) -> None:
         answer = recent(answer_id)
-        if not 0 <= number < len(sightings := _all_sightings(answer)):
-            raise InputError("That answer has no such sighting. Ask again.")
-        memory.reject(answer, sightings[number])
+        memory.reject(answer, _numbered(answer, number))
 
     @router.post("/answers/{answer_id}/restore")
     def restore(answer_id: str) -> None:
@@ -111,23 +117,38 @@ def _edges(text: str) -> list[float] | None:
     return numbers
 
 
-def _all_sightings(answer: Answer) -> list[Sighting]:
-    return [*answer.sightings, *filter(None, [answer.later_guess])]
+def _all_sightings(answer: Answer) -> list[tuple[Role, Sighting]]:
+    """In the order by which the page numbers them."""
+    listed: list[tuple[Role, Sighting]] = [("sighting", each) for each in answer.sightings]
+    if answer.later_guess:
+        listed.append(("later_guess", answer.later_guess))
+    listed += [("candidate", each) for each in wording.shown_candidates(answer)]
+    return listed
+
+
+def _numbered(answer: Answer, number: int) -> Sighting:
+    listed = _all_sightings(answer)
+    if not 0 <= number < len(listed):
+        raise InputError("That answer has no such sighting. Ask again.")
+    _, sighting = listed[number]
+    return sighting
 
 
 def _shown_answer(answer: Answer) -> dict[str, Any]:
     today, leading = wording.now(), wording.leading_notes(answer)
     sightings = [
-        {name: value for name, value in each.to_dict().items() if name not in ("image", "source")}
+        {name: value for name, value in each.to_dict().items() if name not in ("image", "closeup", "source")}
         | {
             "file": readable(each.source.name),
             "when": wording.when(each.time, today).removeprefix("on "),
             "ago": wording.ago(each.time, today),
             "lasted": wording.stretch(each.since, each.until, today).removeprefix("on "),
             "where": ", ".join(wording.whereabouts(each)),
-            "is_later_guess": each is answer.later_guess,
+            "role": role,
+            "is_guess": role != "sighting" or answer.status != "seen",
+            "has_closeup": each.closeup is not None,
         }
-        for each in _all_sightings(answer)
+        for role, each in _all_sightings(answer)
     ]
     return {
         "status": answer.status,
@@ -136,6 +157,7 @@ def _shown_answer(answer: Answer) -> dict[str, Any]:
         "kind": answer.understood.kind,
         "reading": wording.reading(answer, today),
         "headline": wording.headline(answer, today),
+        "candidates_heading": wording.candidates_heading(answer),
         "caveats": [readable(each) for each in wording.caveats(answer, today)],
         "rejected": answer.rejected,
         "has_subject": bool(answer.subjects),

@@ -1,6 +1,6 @@
-// An answer: the verdict, the sighting that is being looked at, and the others in a strip.
+// An answer: the verdict, the sighting that is being looked at, the others in a strip, and close-ups of guesses.
 
-import { get, go, post, request } from "./api.js";
+import { frameUrl, get, go, post, request } from "./api.js";
 import { clock, el, fill, toast } from "./dom.js";
 import { drawable, stage, zoomed } from "./frame.js";
 import { pathPlot } from "./path.js";
@@ -30,7 +30,10 @@ export function noteCard(note) {
 export async function answerView(query, photo, askAgain) {
   const answer = await post("ask", { q: query.q, every: query.all, frame: query.frame, box: query.box, photo });
   const main = el("div.main");
-  const cards = answer.sightings.map((sighting, number) => stripCard(sighting, () => select(number)));
+  const cards = answer.sightings.map((sighting, number) => {
+    const onclick = () => select(number);
+    return isCloseupCard(answer, sighting) ? closeupCard(answer, number, onclick) : stripCard(sighting, onclick);
+  });
 
   function select(number) {
     cards.forEach((card, each) => (card.ariaPressed = each === number));
@@ -39,22 +42,21 @@ export async function answerView(query, photo, askAgain) {
       toast("That sighting will be passed over from now on.");
       await askAgain();
     };
-    main.classList.toggle("guess", answer.sightings[number].is_later_guess);
-    fill(main, verdict(answer, number), details(answer.sightings[number], () => reject().catch((error) => toast(error.message))));
+    main.classList.toggle("guess", answer.sightings[number].is_guess);
+    fill(main, verdict(answer, number), details(answer, number, () => reject().catch((error) => toast(error.message))));
   }
 
-  if (cards.length) select(0);
+  // A candidate is enlarged only on request: in the answer's place, it would read as one.
+  if (answer.sightings[0]?.role === "sighting") select(0);
   else fill(main, el("div.card", {}, verdict(answer), el("p.muted", {}, "Try other words for it, or a photo.")));
   const history = () => go({ ...query, all: "1" }, photo);
   const restore = () => request(`answers/${answer.id}/restore`, { method: "POST" }).then(askAgain, (error) => toast(error.message));
-  const stripTitle = answer.status !== "seen" ? "Best guesses" : answer.which === "all" ? answer.headline.replace(/:$/, "") : "Sightings";
   return el(
     `section.answer.${answer.status}`,
     { ariaLive: "polite" },
     answer.notes.filter((note) => note.leads).map(noteCard),
     main,
-    (cards.length > 1 || (cards.length > 0 && answer.which === "all")) &&
-      el("div.others", {}, el("h2", {}, stripTitle), el("ol.strip", {}, cards.map((card) => el("li", {}, card)))),
+    others(answer, cards),
     answer.notes.filter((note) => !note.leads).map(noteCard),
     el(
       "div.row.caveats",
@@ -70,15 +72,32 @@ export async function answerView(query, photo, askAgain) {
   );
 }
 
+const isCloseupCard = (answer, sighting) => sighting.role === "candidate" || (answer.status !== "seen" && Boolean(sighting.box));
+
+function others(answer, cards) {
+  const hasCandidates = answer.sightings.some(({ role }) => role === "candidate");
+  const isWorthListing = cards.length > 1 || hasCandidates || (cards.length > 0 && answer.which === "all");
+  if (!isWorthListing) return null;
+  const closeups = cards.filter((_, number) => isCloseupCard(answer, answer.sightings[number]));
+  const frames = cards.filter((card) => !closeups.includes(card));
+  const group = (list, title, members) =>
+    members.length > 0 && el("div", {}, el("h2", {}, title.replace(/:$/, "")), el(list, {}, members.map((card) => el("li", {}, card))));
+  const stripTitle = answer.status !== "seen" ? "Best guesses" : answer.which === "all" ? answer.headline : "Sightings";
+  const closeupsTitle = answer.status === "unsure" && !frames.length ? "Best guesses" : answer.candidates_heading;
+  return el("div.others", {}, group("ol.strip", stripTitle, frames), group("ol.closeups", closeupsTitle, closeups));
+}
+
 function verdict(answer, number) {
   const sighting = answer.sightings[number];
   let [badge, title, line] = [BADGES[answer.status], answer.headline, null];
   if (sighting) {
     line = `${sighting.box ? sighting.when : sighting.lasted}, ${sighting.ago}`;
     if (answer.status !== "seen") line = `Perhaps ${[sighting.where, line].filter(Boolean).join(", ")}`;
+    else if (sighting.role === "candidate") title = `Perhaps ${sighting.where || "this one"}`;
     else if (sighting.where) title = sighting.where;
     else [title, line] = [sighting.when, sighting.ago];
-    if (sighting.is_later_guess) badge = "Perhaps seen later";
+    if (sighting.role === "later_guess") badge = "Perhaps seen later";
+    else if (sighting.role === "candidate") badge = "Only a guess";
     else if (answer.status === "seen") badge = number ? "Seen earlier" : answer.which === "first" ? "First seen" : "Last seen";
   }
   const source = `api/answers/${answer.id}/subject`;
@@ -97,17 +116,27 @@ function verdict(answer, number) {
   );
 }
 
-function details(sighting, reject) {
+const percentOf = (sighting) => Math.min(99, Math.round(100 * sighting.confidence));
+
+// Its clearest view where the answer has one, or else `frame` enlarged around its box.
+function closeup(answer, number, frame) {
+  const { has_closeup, box, recording_id, offset_s } = answer.sightings[number];
+  if (has_closeup) return el("img.zoom", { src: `api/answers/${answer.id}/closeups/${number}`, alt: "A close-up" });
+  return box && zoomed(frame ?? el("img", { src: frameUrl(recording_id, offset_s) }), box);
+}
+
+function details(answer, number, reject) {
+  const sighting = answer.sightings[number];
   const { recording_id: recording, offset_s: at, box } = sighting;
   const shown = stage(recording, at, box);
-  const percent = Math.min(99, Math.round(100 * sighting.confidence));
+  const percent = percentOf(sighting);
   const gauge = el("div");
   gauge.style.width = `${percent}%`;
   const [first, last] = box ? [at - 5, at + 4] : [sighting.start_s - 3, sighting.end_s + 2];
   const facts = el(
     "div.facts",
     {},
-    box && zoomed(shown.querySelector("img"), box),
+    closeup(answer, number, shown.querySelector("img")),
     el(
       "div",
       {},
@@ -128,13 +157,26 @@ function details(sighting, reject) {
   return [drawable(shown, () => [recording, at]), facts];
 }
 
+const cardTitle = (sighting) => (sighting.role === "later_guess" ? "Perhaps, later" : (sighting.place ?? sighting.file));
+
 function stripCard(sighting, onclick) {
-  const where = sighting.is_later_guess ? "Perhaps, later" : (sighting.place ?? sighting.file);
   return el(
-    sighting.is_later_guess ? "button.guess" : "button",
+    sighting.is_guess ? "button.guess" : "button",
     { onclick },
     stage(sighting.recording_id, sighting.offset_s, sighting.box, 380),
-    el("span.capital", {}, el("strong", {}, where)),
+    el("span.capital", {}, el("strong", {}, cardTitle(sighting))),
     el("span.muted.capital", {}, sighting.when),
+  );
+}
+
+function closeupCard(answer, number, onclick) {
+  const sighting = answer.sightings[number];
+  return el(
+    "button.guess",
+    { onclick, ariaPressed: false },
+    closeup(answer, number) ?? stage(sighting.recording_id, sighting.offset_s, null, 380),
+    el("span.capital", {}, el("strong", {}, cardTitle(sighting))),
+    el("span.muted.capital", {}, sighting.when),
+    el("span.muted", {}, `${percentOf(sighting)}% confidence`),
   );
 }

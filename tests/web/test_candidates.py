@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from egomem import Memory
+from tests.standin import COLOURS
+from tests.web.test_page import ask, press
+
+GREEN_BOX, AMBER_BOX = "rgb(70, 255, 138) solid", "rgb(255, 194, 71) dashed"
+
+
+@pytest.fixture
+def answer(filled, tmp_path):
+    """The red square. Its candidates are the green one, with a close-up, and the blue one, without."""
+    red, green, blue = (filled.ask(f"{colour} square") for colour in ("red", "green", "blue"))
+    Image.new("RGB", (60, 40), COLOURS["green"]).save(closeup := tmp_path / "closeup.jpg")
+    candidates = (
+        replace(green.sightings[0], confidence=0.4, object_id="green", closeup=closeup),
+        replace(blue.sightings[0], confidence=0.1, object_id="blue", closeup=None),
+    )
+    return replace(red, sightings=red.sightings[:1], later_guess=None, candidates=candidates)
+
+
+@pytest.fixture
+def give(monkeypatch):
+    """Makes the memory give this answer to every question."""
+    return lambda answer: monkeypatch.setattr(Memory, "ask", lambda *arguments, **options: answer)
+
+
+def box_look(page):
+    return page.locator(".shown .box").evaluate(
+        "box => `${getComputedStyle(box).outlineColor} ${getComputedStyle(box).outlineStyle}`"
+    )
+
+
+def test_a_candidate_can_be_selected_played_and_rejected(answer, give, site, page, monkeypatch):
+    rejected = []
+    monkeypatch.setattr(Memory, "reject", lambda _, answer, sighting: rejected.append(sighting))
+    give(answer)
+    ask(page, site, "red square")
+    expect(page.locator(".closeups button")).to_contain_text(["40%", "10%"])
+    expect(page.locator(".closeups img")).to_have_js_property("naturalWidth", 60)
+    page.wait_for_function(
+        "() => document.querySelector('.closeups canvas').getContext('2d')"
+        ".getImageData(270, 200, 1, 1).data[2] > 200"
+    )
+    page.locator(".closeups button").last.click()
+    expect(page.locator(".facts")).to_contain_text("at 0:38")
+    press(page, "Play")
+    expect(page.locator("video")).to_be_visible()
+    page.keyboard.press("Escape")
+    press(page, "Not it")
+    expect(page.locator(".facts")).to_contain_text("at 0:34")
+    assert rejected == [answer.candidates[1]]
+
+
+def test_only_the_answer_is_green(answer, give, site, page):
+    give(replace(answer, later_guess=answer.candidates[0]))
+    ask(page, site, "red square")
+    expect(page.locator(".closeups button")).to_have_count(1)  # the other one is the later guess
+    for card, badge, border, box in [
+        (".closeups button", "Only a guess", "dashed", AMBER_BOX),
+        (".strip .guess", "Perhaps seen later", "dashed", AMBER_BOX),
+        (".strip button", "Last seen", "solid", GREEN_BOX),
+    ]:
+        page.locator(card).first.click()
+        expect(page.locator(".badge")).to_have_text(badge)
+        expect(page.locator(".badge")).to_have_css("border-style", border)
+        assert box_look(page) == box
+
+
+def test_the_guesses_of_an_unsure_answer_are_one_row_that_fits_a_phone(answer, give, site, page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    give(replace(answer, status="unsure"))
+    ask(page, site, "red square")
+    expect(page.locator(".closeups button")).to_have_count(3)
+    expect(page.locator(".badge")).to_have_text("Not sure")
+    assert box_look(page) == AMBER_BOX
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_not_seen_enlarges_a_candidate_only_on_request(answer, give, site, page):
+    give(replace(answer, status="not_seen", sightings=(), candidates=answer.candidates[:1]))
+    ask(page, site, "violin")
+    expect(page.locator(".badge")).to_have_text("Not seen")
+    expect(page.locator(".shown")).to_have_count(0)
+    page.locator(".closeups button").click()
+    expect(page.locator(".badge")).to_have_text("Only a guess")
+    assert box_look(page) == AMBER_BOX
+
+
+def test_a_closeup_is_served_by_number_and_its_path_stays_private(answer, give, client, tmp_path):
+    give(answer)
+    response = client.post("/api/ask", data={"q": "red square"})
+    assert tmp_path.name not in response.text
+    closeups, path = f"/api/answers/{response.json()['id']}/closeups", answer.candidates[0].closeup
+    assert client.get(f"{closeups}/1").content == path.read_bytes()
+    path.unlink()
+    assert [client.get(f"{closeups}/{number}").status_code for number in (-1, 1, 2, 3)] == [400] * 4
