@@ -1,132 +1,111 @@
 """Score egomem and whole-frame search on the labelled data.
 
-python -m benchmarks.accuracy DATA SCRATCH [--only footage belongings photos instances]
+    python -m benchmarks.accuracy DATA SCRATCH [--only SET...] [--misses]
+
+Each question is answered with weights that were fitted without its clip, and again with the shipped ones.
 """
 
 from collections import defaultdict
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 import numpy as np
-from PIL import Image
-from sklearn.metrics import average_precision_score
 
-from benchmarks import evidence, whole_frame
-from benchmarks.labelled import SLACK_S, Case, Clips, Data
-from egomem.search.footage import Stretch
+from benchmarks import whole_frame
+from benchmarks.calibrate import held_out_fits
+from benchmarks.evidence import examples
+from benchmarks.labelled import MIN_OVERLAP, SETS, SLACK_S, Case, Clips, Data
+from egomem import pictures
+from egomem.records import Box
+from egomem.search.calibration import Fit, fits
+from egomem.search.sightings import MAX_PICTURES
 
 FRESH_S = 5.0
-Moment = tuple[str, float]  # a file's name and an offset
-Figures = dict[str, list[float]]
+Picture = tuple[str, float, Box | None]  # a file's name, an offset and a box
+Verdict = dict[str, bool]
 
 
-def judge(case: Case, status: str, moments: list[Moment]) -> dict[str, bool]:
+def judge(case: Case, status: str, shown: list[Picture]) -> Verdict:
     if case["accept_s"] is None:
         return {"false_claim": status == "seen", "said_not_seen": status == "not_seen"}
-    first_s, last_s = case["accept_s"]
-    right = [
-        name == case["video"] and first_s - SLACK_S <= at_s <= last_s + SLACK_S for name, at_s in moments
-    ]
+    right = [is_right(case, *picture) for picture in shown]
     found = status == "seen" and right[0]
     return {
         "found": found,
         **({"found_small": found} if case["size"] == "small" else {}),
-        "fresh": found and moments[0][1] >= last_s - FRESH_S,
-        "in_top_3": any(right[:3]),
+        "fresh": found and shown[0][1] >= case["accept_s"][1] - FRESH_S,
+        "shown": any(right[:MAX_PICTURES]),
         "wrong_place": status == "seen" and not found,
     }
 
 
-def group_of(case: Case) -> str:
+def is_right(case: Case, name: str, offset_s: float, box: Box | None) -> bool:
+    first_s, last_s = case["accept_s"]
+    in_time = name == case["video"] and first_s - SLACK_S <= offset_s <= last_s + SLACK_S
+    if not case.get("box"):
+        return in_time
+    overlap = pictures.overlaps(np.float32([case["box"]]), np.float32([box]))[0, 0] if box else 0
+    return in_time and bool(overlap >= MIN_OVERLAP)
+
+
+def kind_of(case: Case) -> str:
     return "photo" if "reference" in case else "whole_memory" if case.get("whole_memory") else "text"
 
 
-def egomem_answer(data: Data, clips: Clips, case: Case) -> tuple[str, list[Moment]]:
-    photo = None
-    if "reference" in case:
-        photo = data.scratch / "reference.png"
-        Image.fromarray(clips.reference(case)).save(photo)
+def egomem_verdict(clips: Clips, case: Case, weights: dict[str, Fit]) -> Verdict:
+    photo = clips.reference(case) if "reference" in case else None
     stretch = clips.stretch(case)
     after, before = (
-        datetime.fromtimestamp(at, UTC) if np.isfinite(at) else None for at in vars(stretch).values()
+        datetime.fromtimestamp(at, UTC) if np.isfinite(at) else None for at in (stretch.first, stretch.last)
     )
-    answer = clips.memory.ask(case.get("question"), image=photo, after=after, before=before)
-    return answer.status, [(each.source.name, each.offset_s) for each in answer.sightings]
+    with patch.dict(fits(), weights):
+        answer = clips.memory.ask(case.get("question"), image=photo, after=after, before=before)
+    shown = [(each.source.name, each.offset_s, each.box) for each in answer.sightings + answer.candidates]
+    return judge(case, answer.status, shown)
 
 
-def score_clips(data: Data, name: str) -> tuple[Figures, Figures]:
-    clips = data.clips(name)
-    clips.memory._models = lambda device: data.models
-    ours, theirs = defaultdict(list), defaultdict(list)
-    for group in dict.fromkeys(map(group_of, clips.cases)):
-        cases = [case for case in clips.cases if group_of(case) == group]
-        best = [whole_frame.ranked(data, clips, case)[:3] for case in cases]
-        moments = [[(match.recording.source.name, match.offset_s) for match in matches] for matches in best]
-        verdicts = [judge(case, "seen", each) for case, each in zip(cases, moments, strict=True)]
-        threshold = whole_frame.best_threshold(
-            *(
-                [
-                    matches[0].cosine
-                    for matches, verdict in zip(best, verdicts, strict=True)
-                    if verdict.get(key)
-                ]
-                for key in ("found", "false_claim")
-            )
-        )
-        for case, matches, each in zip(cases, best, moments, strict=True):
-            baseline = "seen" if matches[0].cosine >= threshold else "not_seen", each
-            for figures, answer in (ours, egomem_answer(data, clips, case)), (theirs, baseline):
-                for figure, held in judge(case, *answer).items():
-                    figures[f"{group}.{figure}"].append(held)
-    return ours, theirs
-
-
-def score_photos(data: Data, name: str) -> tuple[Figures, Figures]:
-    """Average precision for each class. For small objects, photos of large ones are left out."""
-    scenes = np.stack(
-        [each[2] for each in whole_frame.scene_vectors(data, data.album(name, data.photos), Stretch())]
-    )
-    ours, theirs = defaultdict(list), defaultdict(list)
-    for thing, order, views in evidence.photo_rankings(data):
-        scores = -100.0 - np.argsort(order)
-        scores[list(views)] = [view.log_odds for view in views.values()]
-        shares = evidence.largest_shares(data, thing)
-        for figures, ranking in (ours, scores), (theirs, scenes @ whole_frame.text_vector(data, thing)):
-            for figure, kept in ("mAP", shares >= 0), ("mAP_small", shares < evidence.SMALL):
-                if (shares[kept] > 0).any():
-                    figures[figure].append(average_precision_score(shares[kept] > 0, ranking[kept]))
-    return ours, theirs
-
-
-def score_instances(data: Data, name: str) -> tuple[Figures, Figures]:
-    things = [path.parent for path in data.instances]
-    memory = data.album("instances-640", data.instances)
-    scenes = np.stack([each[2] for each in whole_frame.scene_vectors(data, memory, Stretch())])
-    nearest = (scenes @ scenes.T - 2 * np.eye(len(scenes))).argmax(axis=1)
-    ours = [
-        things[max(views, key=lambda number: views[number].log_odds)] == things[asked]
-        for asked, views in evidence.instance_views(data)
-    ]
-    theirs = [things[found] == thing for found, thing in zip(nearest, things, strict=True)]
-    return {"right_first": ours}, {"right_first": theirs}
+def whole_frame_verdicts(data: Data, clips: Clips, cases: list[Case]) -> list[Verdict]:
+    best = [whole_frame.ranked(data, clips, case)[:MAX_PICTURES] for case in cases]
+    shown = [[(match.recording.source.name, match.offset_s, None) for match in matches] for matches in best]
+    cosines = np.array([matches[0].cosine for matches in best])
+    if_seen = [judge(case, "seen", each) for case, each in zip(cases, shown, strict=True)]
+    right = cosines[[each.get("found", False) for each in if_seen]]
+    absent = cosines[["false_claim" in each for each in if_seen]]
+    threshold = whole_frame.best_threshold(right.tolist(), absent.tolist())
+    statuses = np.where(cosines >= threshold, "seen", "not_seen")
+    return [judge(*each) for each in zip(cases, statuses, shown, strict=True)]
 
 
 def main() -> None:
-    scorers = {
-        "footage": score_clips,
-        "belongings": score_clips,
-        "photos": score_photos,
-        "instances": score_instances,
-    }
     parser = Data.parser(__doc__)
-    parser.add_argument("--only", nargs="+", choices=list(scorers), default=list(scorers))
+    parser.add_argument("--only", nargs="+", choices=list(SETS), default=list(SETS))
+    parser.add_argument(
+        "--misses", action="store_true", help="name the cases that the held-out fits get wrong"
+    )
     arguments = parser.parse_args()
     data = Data(arguments.data, arguments.scratch)
-    print("| Data | Figure | Cases | egomem | Whole frames |\n|---|---|---|---|---|")
+    held_out = held_out_fits(list(examples(data)))
+    print("| Set | Figure | Cases | Held out | Shipped | Whole frames |\n" + "|---" * 6 + "|")
     for name in arguments.only:
-        ours, theirs = scorers[name](data, name)
-        for figure in sorted(ours):
-            means = f"{np.mean(ours[figure]):.2f} | {np.mean(theirs[figure]):.2f}"
-            print(f"| {name} | {figure} | {len(ours[figure])} | {means} |", flush=True)
+        clips = data.clips(name)
+        for kind in dict.fromkeys(map(kind_of, clips.cases)):
+            cases = [case for case in clips.cases if kind_of(case) == kind]
+            columns = (
+                [egomem_verdict(clips, case, held_out.get(clips.group(case), {})) for case in cases],
+                [egomem_verdict(clips, case, {}) for case in cases],
+                whole_frame_verdicts(data, clips, cases),
+            )
+            figures = defaultdict(list)
+            for case, *verdicts in zip(cases, *columns, strict=True):
+                for figure in verdicts[0]:
+                    figures[figure].append([verdict[figure] for verdict in verdicts])
+                if arguments.misses and (
+                    verdicts[0].get("false_claim") or not verdicts[0].get("found", True)
+                ):
+                    print(case["id"], *(figure for figure, held in verdicts[0].items() if held))
+            for figure, rows in sorted(figures.items()):
+                means = " | ".join(f"{mean:.2f}" for mean in np.mean(np.array(rows, bool), axis=0))
+                print(f"| {name} | {kind}.{figure} | {len(rows)} | {means} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import atexit
 import hashlib
 import json
 import shelve
-import tempfile
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,19 +15,28 @@ from typing import Any
 
 import av
 import numpy as np
-from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from egomem import Memory, Recording
+from egomem.language.intent import understand
+from egomem.language.thing import Thing, find_thing
 from egomem.models.bundle import Models
 from egomem.models.cache import export_folder
-from egomem.records import Pixels
+from egomem.models.vocabulary import place_names
 from egomem.search.footage import Footage, Stretch
 from egomem.store.folder import Folder
 from egomem.store.reader import Reader
 
 FIRST_DAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
 SLACK_S = 1.0
+MIN_OVERLAP = 0.3  # of an answer's box with the label's, where a case has one
+# Each set's folder, and its file of cases.
+SETS = {
+    "footage": ("footage", "cases.jsonl"),
+    "handled": ("footage", "handled.jsonl"),
+    "office": ("office", "cases.jsonl"),
+    "belongings": ("belongings", "cases.jsonl"),
+}
 Case = dict[str, Any]
 
 
@@ -48,9 +57,19 @@ class Clips:
         start = self.recording(case).start.timestamp()
         return Stretch(start + first_s, start + min(last_s, case["asked_at_s"] or last_s))
 
-    def reference(self, case: Case) -> Pixels:
-        """The labelled box of one frame, with a small margin."""
+    def group(self, case: Case) -> str:
+        """What is left out of a fit together with this case."""
+        return self.folder.name if self.folder.name == "belongings" else case["video"]
+
+    def thing(self, case: Case) -> Thing:
+        intent = understand(case["question"], FIRST_DAY, place_names())
+        return intent.thing or find_thing(case["question"])
+
+    def reference(self, case: Case) -> Path:
+        """A separate photo, or else the labelled box of one frame with a small margin."""
         reference = case["reference"]
+        if isinstance(reference, str):
+            return self.folder / reference
         with av.open(str(self.folder / reference["video"])) as container:
             first_s = float(container.streams.video[0].start_time * container.streams.video[0].time_base)
             container.seek(int(reference["at_s"] * av.time_base))
@@ -61,11 +80,12 @@ class Clips:
         low, high = np.array(reference["box"]).reshape(2, 2)
         margin = 0.05 * (high - low)
         corners = np.concatenate([low - margin, high + margin]).clip(0, 1) * (picture.size * 2)
-        return np.asarray(picture.crop(tuple(corners)))
+        picture.crop(tuple(corners)).save(path := self.memory.path.with_name("reference.png"))
+        return path
 
 
 class Data:
-    """`root` holds footage/, belongings/, photos/ and instances/, as docs/accuracy.md describes them."""
+    """`root` holds footage/, office/ and belongings/, as docs/accuracy.md describes them."""
 
     def __init__(self, root: Path, scratch: Path) -> None:
         self.root, self.scratch = root, scratch
@@ -86,7 +106,7 @@ class Data:
         atexit.register(store.close)
         for model in (models.scene, models.regions, models.identity):
             exported = f"{model.name} {(export_folder(model.name) / 'image.onnx').stat().st_mtime}"
-            for method in ("embed_pictures", "embed_texts", "detect"):
+            for method in ("embed_pictures", "embed_crops", "embed_texts", "detect"):
                 if hasattr(model, method):
                     setattr(model, method, _cached(getattr(model, method), store, f"{exported} {method}"))
         return models
@@ -95,37 +115,21 @@ class Data:
         return Footage(Reader(Folder(memory.path)), stretch or Stretch())
 
     def clips(self, name: str) -> Clips:
-        folder, memory = self.root / name, Memory(self.scratch / name)
-        cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text().splitlines()]
+        folder = self.root / SETS[name][0]
+        cases = [json.loads(line) for line in (folder / SETS[name][1]).read_text().splitlines()]
+        # The handled things are asked of one clip at a time, so their memory may hold other clips too.
+        if name == "handled" and not (self.scratch / name).exists():
+            shutil.copytree(self.clips("footage").memory.path, self.scratch / name)
+        memory = Memory(self.scratch / name)
         known = {each.source.name for each in memory.recordings() if each.complete}
-        for day, video in enumerate(sorted({case["video"] for case in cases if case["video"]})):
-            if video not in known:
-                memory.ingest(folder / video, start=FIRST_DAY + timedelta(days=day))
+        new = sorted({case["video"] for case in cases if case["video"]} - known)
+        for day, video in enumerate(new, start=len(known)):
+            memory.ingest(folder / video, start=FIRST_DAY + timedelta(days=day))
+        memory._models = lambda device: self.models
         return Clips(folder, memory, cases)
 
-    def album(self, name: str, photos: list[Path], side_px: int = 640) -> Memory:
-        """A memory in which photo number n is at offset n."""
-        memory = Memory(self.scratch / name)
-        if not any(each.complete for each in memory.recordings()):
-            with tempfile.TemporaryDirectory() as folder:
-                for number, path in enumerate(photos):
-                    photo = Image.open(path).convert("RGB")
-                    photo.thumbnail((side_px, side_px))
-                    photo.save(Path(folder, f"{number}.bmp"))
-                memory.ingest(folder, start=FIRST_DAY)
-        return memory
-
-    @cached_property
-    def photos(self) -> list[Path]:
-        return sorted((self.root / "photos/images").glob("*.jpg"))
-
-    @cached_property
-    def instances(self) -> list[Path]:
-        return sorted((self.root / "instances").glob("*/*.jpg"))
-
-
-def photo_number(number: int) -> Stretch:
-    return Stretch(FIRST_DAY.timestamp() + number, FIRST_DAY.timestamp() + number)
+    def all_clips(self) -> list[Clips]:
+        return [self.clips(name) for name in SETS]
 
 
 def _cached(method: Callable[..., Any], store: shelve.Shelf[Any], prefix: str) -> Callable[..., Any]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from benchmarks.labelled import Case, Clips, Data
 from egomem import Memory, Recording
-from egomem.language.thing import find_thing
 from egomem.models.vocabulary import caption
 from egomem.records import Floats
 from egomem.search.footage import Stretch
+from egomem.sources.reference import read_references
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,12 @@ def scene_vectors(data: Data, memory: Memory, stretch: Stretch) -> Iterator[tupl
             yield span.recording, frame.offset_s, scene
 
 
-def text_vector(data: Data, question: str) -> Floats:
-    return data.models.scene.embed_texts([caption(find_thing(question).words)])[0]
-
-
 def ranked(data: Data, clips: Clips, case: Case) -> list[Match]:
     if "reference" in case:
-        query = data.models.scene.embed_pictures([clips.reference(case)])[0]
+        (photo,) = read_references([clips.reference(case)], None)
+        (query,) = data.models.scene.embed_pictures([photo.pixels])
     else:
-        query = text_vector(data, case["question"])
+        (query,) = data.models.scene.embed_texts([caption(clips.thing(case).words)])
     frames = scene_vectors(data, clips.memory, clips.stretch(case))
     matches = [Match(float(scene @ query), recording, offset_s) for recording, offset_s, scene in frames]
     return sorted(matches, key=lambda match: -match.cosine)

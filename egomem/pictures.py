@@ -1,15 +1,20 @@
 """Boxes and crops."""
 
 import io
+from itertools import pairwise
 from typing import Literal
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from egomem.records import Box, Floats, Pixels
 
 WEBP_EFFORT = 2  # of 6: half the time of the usual 4, for 5% more bytes
+EDGE = 0.01  # of the picture; a thing whose box comes this close to the border is probably cut off
+ANSWER_COLOUR, GUESS_COLOUR = (70, 255, 110), (255, 176, 32)
+CLOSEUP_PX, CLOSEUP_ZOOM = 320, 1.4
 
 
 def overlaps(first_xyxy: Floats, second_xyxy: Floats) -> Floats:
@@ -20,8 +25,33 @@ def overlaps(first_xyxy: Floats, second_xyxy: Floats) -> Floats:
     return np.asarray(shared / (areas(first_xyxy)[:, None] + areas(second_xyxy) - shared + 1e-9), np.float32)
 
 
+def containment(boxes_xyxy: Floats, box_xyxy: Floats) -> Floats:
+    """For each box and that one, how much of the smaller lies inside the other."""
+    low, high = np.maximum(boxes_xyxy[:, :2], box_xyxy[:2]), np.minimum(boxes_xyxy[:, 2:], box_xyxy[2:])
+    smaller = np.minimum(areas(boxes_xyxy), areas(box_xyxy)).clip(1e-9)
+    return np.asarray((high - low).clip(0).prod(axis=1) / smaller, np.float32)
+
+
+def distinct(boxes_xyxy: Floats, max_overlap: float) -> NDArray[np.bool_]:
+    """Non-maximum suppression: which boxes do not overlap an earlier one that is kept."""
+    clashes = overlaps(boxes_xyxy, boxes_xyxy) > max_overlap
+    kept = np.zeros(len(boxes_xyxy), bool)
+    for row in range(len(kept)):
+        kept[row] = not clashes[row, kept].any()
+    return kept
+
+
 def areas(boxes_xyxy: Floats) -> Floats:
     return np.asarray((boxes_xyxy[..., 2:] - boxes_xyxy[..., :2]).prod(-1), np.float32)
+
+
+def sides_px(boxes_xyxy: Floats, picture: Pixels) -> Floats:
+    """Of a square with each box's area."""
+    return np.asarray(np.sqrt(areas(boxes_xyxy) * picture.shape[0] * picture.shape[1]), np.float32)
+
+
+def touch_edge(boxes_xyxy: Floats) -> NDArray[np.bool_]:
+    return np.asarray(((boxes_xyxy[:, :2] < EDGE) | (boxes_xyxy[:, 2:] > 1 - EDGE)).any(axis=1))
 
 
 def as_box(box_xyxy: Floats) -> Box:
@@ -61,15 +91,36 @@ def decode(data: bytes) -> Pixels:
     return np.asarray(pixels, np.uint8)
 
 
-def with_box(picture: Pixels, box: Box | None) -> Pixels:
-    """A copy large enough to look at, with the box drawn just outside the thing so as not to hide it."""
+def with_box(picture: Pixels, box: Box | None, *, guess: bool = False) -> Pixels:
+    """A copy large enough to look at, with the box drawn just outside the thing so as not to hide it.
+
+    A guess is amber and dashed, so that it differs from an answer without colour vision too.
+    """
     scale = max(1.0, 720 / max(picture.shape[:2]))
     drawn = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
     if box is not None:
         size = np.array(drawn.shape[1::-1])
         line_px = max(2, round(size.max() / 320))
-        low = (size * box[:2] - 2 * line_px).clip(line_px, size - line_px).astype(int).tolist()
-        high = (size * box[2:] + 2 * line_px).clip(line_px, size - line_px).astype(int).tolist()
-        cv2.rectangle(drawn, low, high, (0, 0, 0), line_px + 2, cv2.LINE_AA)
-        cv2.rectangle(drawn, low, high, (70, 255, 110), line_px, cv2.LINE_AA)
+        left, top = (size * box[:2] - 2 * line_px).clip(line_px, size - line_px)
+        right, bottom = (size * box[2:] + 2 * line_px).clip(line_px, size - line_px)
+        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
+        lines = [each.astype(np.int32) for each in (_dashes(corners, 4 * line_px) if guess else [corners])]
+        cv2.polylines(drawn, lines, False, (0, 0, 0), line_px + 2, cv2.LINE_AA)
+        cv2.polylines(drawn, lines, False, GUESS_COLOUR if guess else ANSWER_COLOUR, line_px, cv2.LINE_AA)
     return np.asarray(drawn, np.uint8)
+
+
+def closeup(picture: Pixels, box: Box) -> Pixels:
+    """The thing and a little around it, at a size that is easy to recognise."""
+    part = crop(picture, box, CLOSEUP_ZOOM, square=True)
+    scale = CLOSEUP_PX / max(part.shape[:2])
+    size = [max(1, round(side * scale)) for side in part.shape[1::-1]]
+    return np.asarray(cv2.resize(part, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA))
+
+
+def _dashes(corners: Floats, dash_px: int) -> list[Floats]:
+    dashes = []
+    for start, end in pairwise(corners):
+        count = 1 + int(np.abs(end - start).max() / dash_px / 2)
+        dashes += list(np.linspace(start, end, 2 * count).reshape(count, 2, 2))
+    return dashes

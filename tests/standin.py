@@ -40,6 +40,8 @@ class Scene:
         counts = [np.bincount(colour_indices(each[::2, ::2]).ravel(), minlength=64) for each in pictures]
         return unit(np.sqrt(np.stack(counts)))
 
+    embed_crops = embed_pictures
+
     def embed_texts(self, texts):
         return np.stack([text_vector(text, 64) for text in texts])
 

@@ -8,6 +8,7 @@ from functools import partial
 from filelock import Timeout
 
 from egomem.errors import InputError
+from egomem.ingest.backfill import backfill
 from egomem.ingest.pipeline import store_recording
 from egomem.ingest.quality import Quality
 from egomem.models.bundle import Models
@@ -95,6 +96,8 @@ class Job:
         if recording.complete:
             self._known.append(recording)
             return
+        if recording.lacks_objects:  # the new frames are grouped with them
+            backfill([recording.id], self._writer, models, self._progress)
         try:
             recording = store_recording(source, recording, models, self._quality, self._writer, report)
         except InputError as error:

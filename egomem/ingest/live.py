@@ -8,11 +8,13 @@ from datetime import datetime
 from pathlib import Path
 from time import monotonic
 
-from egomem.ingest.keyframes import to_keyframes
+from egomem.ingest.describing import objects_in
+from egomem.ingest.detection import look_at
+from egomem.ingest.grouping import Grouper
 from egomem.ingest.quality import Quality
 from egomem.ingest.stillness import worth_keeping
 from egomem.models.bundle import Models
-from egomem.records import Frame, Recording
+from egomem.records import Batch, Frame, Recording
 from egomem.sources.base import ID_CHARS
 from egomem.sources.stream import Stream
 from egomem.store.retention import apply_rule
@@ -31,6 +33,7 @@ class Live:
         self._writer, self._name, self.quality = writer, name, quality
         self.run = run or secrets.token_hex(ID_CHARS // 2)
         self._recording: Recording | None = None
+        self._grouper: Grouper | None = None
         self._began = self._latest = 0.0  # seconds since 1970; `retime` may move the recording's own start
         self._retained_at = monotonic()
         self._lock = threading.Lock()
@@ -38,26 +41,34 @@ class Live:
     def remember(self, frame: Frame, time: datetime, models: Models) -> Recording:
         at = time.timestamp()
         with self._lock:
-            slot = self._recording.frames if self._recording and 0 < at - self._latest < SPARSE_S else 0
-            (keyframe,) = to_keyframes([frame], [slot], models, self.quality)
-            with self._writer.writing():
-                recording = self._recording and self._writer.stored([self._recording.id]).get(
-                    self._recording.id
+            last = self._recording
+            recording = last and self._writer.stored([last.id]).get(last.id)
+            if not recording or recording.forgotten or at - self._latest < 1e-3:
+                self._writer.put(recording := self._begin(frame, time))
+                self._began = at
+            # Its open objects are read again after forgetting, which may have taken some.
+            if (
+                not self._grouper
+                or not last
+                or (last.id, last.erased_s) != (recording.id, recording.erased_s)
+            ):
+                self._grouper = Grouper(
+                    recording, self._writer.open_objects(recording, recording.stored_until_s)
                 )
-                if not recording or recording.forgotten or at - self._latest < 1e-3:
-                    self._writer.put(recording := self._begin(frame, time))
-                    self._began = at
-                keyframe = replace(keyframe, offset_s=round(at - self._began, 6))
-                try:
-                    self._recording, self._latest = self._writer.append(recording.id, [keyframe]), at
-                except BaseException:  # rows of a half-written frame must not fall inside later offsets
-                    self._recording = None
-                    raise
+            slot = recording.frames if at - self._latest < SPARSE_S else 0
+            frame = replace(frame, offset_s=round(at - self._began, 6))
+            self._recording = (
+                None  # after an error a new one begins, so that half a frame is never inside one
+            )
+            ((keyframe, detected),) = look_at([frame], [slot], models, self.quality)
+            batch = Batch([keyframe]) + objects_in([detected], self._grouper, recording.id, models)
+            stored = self._writer.append(recording, batch)
+            self._recording, self._latest = recording, at
             tidy_when_due(self._writer)
             if monotonic() - self._retained_at > RETENTION_EVERY_S:
                 apply_rule(self._writer)
                 self._retained_at = monotonic()
-            return self._recording
+            return stored
 
     def _begin(self, frame: Frame, time: datetime) -> Recording:
         height, width = frame.pixels.shape[:2]

@@ -93,9 +93,7 @@ class Passes:
                     with writer.writing():
                         for now in writer.update([recording_id], lambda each: each):
                             writer.add(table, rows := [row for row in rows if not _is_erased(row, now)])
-                            writer.put(
-                                replace(now, passes_s=tuple((dict(now.passes_s) | {name: until_s}).items()))
-                            )
+                            writer.put(now.with_pass(name, until_s))
                             added += len(rows)
                     tidy_when_due(writer)
                     report(min(until_s, recording.duration_s))

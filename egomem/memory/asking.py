@@ -50,6 +50,7 @@ class Asking(Base):
             lambda reader: any(each.frames for each in reader.recordings) or reader.rows("notes", ["id"])
         ):
             raise StoreError(f"{self.path}: the memory is empty. Add footage with: egomem ingest VIDEO")
+        self._backfill(period.after, period.before)
         with one_blas_thread():
             answered = self._read(
                 lambda reader: answer(query, reader, lambda: self._models("cpu"), self._embed_sentence)
@@ -64,6 +65,7 @@ class Asking(Base):
         warm_up(models := self._models("cpu"))
         models.preload(text=True)
         models.preload(text=False)
+        self._backfill()
 
     def reject(self, answer: Answer, sighting: Sighting | None) -> None:
         """Say that a sighting was not the thing, so that later questions about it pass over that one.

@@ -6,6 +6,7 @@ import platform
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -18,6 +19,7 @@ from egomem.models.catalog import default_names, scene_model_name
 from egomem.progress import Progress
 from egomem.records import Floats, ModelNames, Recording
 from egomem.store.folder import Folder
+from egomem.store.selection import between
 
 if TYPE_CHECKING:
     from egomem.ingest.live import Live
@@ -75,6 +77,19 @@ class Base:
         from egomem.store.writer import Writer
 
         return Writer(self._folder, self._model_names())
+
+    def _backfill(self, after: datetime | None = None, before: datetime | None = None) -> None:
+        """Migrate, and make the objects that the recordings of that time lack. Most often there are none."""
+        if not self._folder.is_current():
+            self._writer()
+        lacking = between([each for each in self.recordings() if each.lacks_objects], after, before)
+        if lacking:
+            from egomem.ingest.backfill import backfill
+
+            ids = [span.recording.id for span in lacking]
+            models = self._models(self._device)
+            with one_blas_thread():
+                backfill(ids, self._writer(), models, self._progress)
 
     def _model_names(self) -> ModelNames:
         names = self._folder.models() or default_names(self._scene)

@@ -3,13 +3,14 @@
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, astuple, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from egomem.errors import InputError, StoreError
+from egomem.errors import EgomemError, InputError, StoreError
 from egomem.memory.arguments import PathLike, Time, time_range
 from egomem.memory.base import Base
-from egomem.records import Erasure, Health, Recording, Retention
+from egomem.records import REGROUP, Erasure, Health, Recording, Retention
 from egomem.store.folder import size_of
 from egomem.times import parse_duration, parse_time, parse_zone
 
@@ -93,6 +94,9 @@ class Keeping(Base):
         if not erasure or (confirm and not confirm(erasure)):
             return Erasure()
         erase(self._writer(), erasure.spans, erasure.notes, keys)
+        if not any(REGROUP in dict(each.passes_s) for each in self.recordings()):  # which can take hours
+            with suppress(EgomemError):  # the erasure is done, and the next question would try again
+                self._backfill()
         return erasure
 
     def _taught_as(self, name: str) -> tuple[Erasure, list[str]]:

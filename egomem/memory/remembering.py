@@ -76,6 +76,8 @@ class Remembering(Base):
                     replace(report, known=(*found.known, *report.known)), writer, self._embed_sentence
                 )
             report = replace(report, expired=apply_rule(writer))
+        if not dry_run:
+            self._backfill()
         known = {each.id: each for each in report.known}.values()
         if (gpx or poses) and any(not each.forgotten for each in known):
             self._progress.message(

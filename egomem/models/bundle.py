@@ -40,10 +40,11 @@ class Models:
         self._fixed: dict[tuple[str, ...], Floats] = {}
 
     def preload(self, *, text: bool) -> None:
-        """Start loading, side by side, the towers that a question by words or by photo needs first."""
+        """Start loading, side by side, the towers that a question by words or by photo needs."""
         self.regions.preload("text" if text else "image")
         self.scene.preload(*(["text", "image"] if text else ["image"]))
-        self.identity.preload("image")
+        if not text:
+            self.identity.preload("image")
 
     @property
     def calibrated(self) -> bool:
@@ -76,6 +77,6 @@ class Models:
 
 def _background(model: SceneModel | IdentityModel) -> Floats:
     def embed(_: list[str]) -> Floats:
-        return model.embed_pictures(blurry_nothings())
+        return model.embed_crops(blurry_nothings())
 
     return np.asarray(cached_vectors(model.name, [DRAWING], embed).mean(axis=0), np.float32)

@@ -18,7 +18,7 @@ from egomem.models.catalog import CHECKPOINTS, Role
 from egomem.progress import Progress
 from egomem.records import Floats
 
-EXPORT_VERSION = 1  # raise it when an export's inputs or outputs change
+EXPORT_VERSION = 2  # raise it when an export's inputs or outputs change
 
 
 def cache_folder() -> Path:

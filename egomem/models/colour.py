@@ -25,14 +25,37 @@ _PALETTE = _WEIGHTS * np.array(
 _SOFTNESS = 200  # squared CIELAB distance over which a colour is shared between palette entries
 _GRID = 10
 
+# The basic colour words of English, each in a few of the shades that it has indoors.
+_SHADES_RGB = {
+    "red": [(200, 30, 30), (120, 20, 25)],
+    "orange": [(240, 140, 20), (200, 100, 30)],
+    "yellow": [(240, 220, 40), (190, 160, 30)],
+    "green": [(40, 160, 60), (140, 180, 80), (30, 80, 50), (60, 190, 150)],
+    "blue": [(30, 70, 200), (110, 170, 220), (20, 35, 90)],
+    "purple": [(110, 40, 140), (70, 30, 60)],
+    "pink": [(245, 150, 180), (230, 70, 150)],
+    "brown": [(110, 70, 40), (60, 35, 25), (170, 130, 90)],
+    "black": [(15, 15, 15), (45, 45, 48)],
+    "white": [(245, 245, 245), (200, 198, 195), (220, 205, 185)],
+    "grey": [(128, 128, 128), (80, 80, 85), (170, 170, 170)],
+}
+COLOUR_NAMES = tuple(_SHADES_RGB)
+
 
 def colour_signatures(picture: Pixels, boxes_xyxy: Floats) -> Floats:
     """Unit vectors: the dot product of two is the Bhattacharyya overlap of their colour histograms."""
     # The outer cells of a box are mostly background.
     cells = np.stack([_cells(pictures.crop(picture, pictures.as_box(box)))[1:-1, 1:-1] for box in boxes_xyxy])
-    lab = (
-        cv2.cvtColor(cells.reshape(len(cells), -1, 3).astype(np.float32) / 255, cv2.COLOR_RGB2Lab) * _WEIGHTS
-    )
+    return _signatures(cells.reshape(len(cells), -1, 3))
+
+
+def signatures_named(names: list[str]) -> Floats:
+    """Of a plain patch in each shade of these colours."""
+    return _signatures(np.array([[shade] for name in names for shade in _SHADES_RGB[name]], np.uint8))
+
+
+def _signatures(rows_of_pixels: Pixels) -> Floats:
+    lab = cv2.cvtColor(rows_of_pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab) * _WEIGHTS
     closeness = (2 * lab @ _PALETTE.T - (_PALETTE**2).sum(axis=1)) / _SOFTNESS
     shares = np.exp(closeness - closeness.max(axis=-1, keepdims=True))
     return np.asarray(np.sqrt((shares / shares.sum(axis=-1, keepdims=True)).mean(axis=1)), np.float32)

@@ -22,7 +22,11 @@ class SceneModel(Exported):
         return float(self._settings["logit_scale"])
 
     def embed_pictures(self, pictures: list[Pixels]) -> Floats:
-        return unit(self._run_squashed(pictures))
+        return unit(self._run_squashed(pictures, self._settings["size"]))
+
+    def embed_crops(self, crops: list[Pixels]) -> Floats:
+        """Like `embed_pictures`, at a lower resolution if the model can take one."""
+        return unit(self._run_squashed(crops, self._settings.get("crop_size", self._settings["size"])))
 
     def embed_texts(self, texts: list[str]) -> Floats:
         return unit(self._embed_texts(texts))
@@ -50,8 +54,13 @@ class RegionModel(Exported):
 class IdentityModel(Exported):
     """DINOv2: tells one particular object from another of its kind."""
 
-    def embed_pictures(self, pictures: list[Pixels]) -> Floats:
-        return unit(self._run_squashed(pictures)[:, 0])
+    def embed_crops(self, crops: list[Pixels]) -> Floats:
+        return unit(self._run_squashed(crops, self._settings["size"]))
+
+
+def directions(vectors: Floats) -> Floats:
+    """The region model's vectors without their shift and scale, for comparing one region with another."""
+    return unit(vectors[..., :-1])
 
 
 def _grid(picture: Pixels, tokens: int) -> tuple[int, int]:

@@ -17,10 +17,7 @@ OPSET = 23  # the first with a fused Attention operator
 
 def export_towers(role: Role, name: str, folder: Path) -> None:
     towers = load_towers(role, name)
-    shapes: list[dict[int, str]] = [{0: "batch"}]
-    if role == "regions":
-        shapes = [{0: "batch", 1: "tokens"}, {0: "tokens"}]
-    _export_int8(towers.image, towers.example, shapes, folder / "image.onnx")
+    _export_int8(towers.image, towers.example, list(towers.shapes), folder / "image.onnx")
     if towers.text is not None and towers.tokenizer is not None:
         # Text stays in float32: in int8 its vectors drift enough to change answers.
         token_ids = torch.tensor([each.ids for each in towers.tokenizer.encode_batch(["a", "b c"])])

@@ -132,9 +132,9 @@ class Exported:
         batches = [self._text(ids[at : at + TEXT_BATCH])[0] for at in range(0, len(ids), TEXT_BATCH)]
         return np.concatenate(batches)
 
-    def _run_squashed(self, pictures: list[Pixels]) -> Floats:
-        """The image tower's output for pictures that are each resized to its square."""
-        size, mean, std = (self._settings[key] for key in ("size", "mean", "std"))
+    def _run_squashed(self, pictures: list[Pixels], size: int) -> Floats:
+        """The image tower's output for pictures that are each resized to a square."""
+        mean, std = self._settings["mean"], self._settings["std"]
         batch = np.stack([normalised(resized(each, size, size), mean, std) for each in pictures])
         return self._run(np.ascontiguousarray(batch.transpose(0, 3, 1, 2)))[0]
 

@@ -1,7 +1,7 @@
 """The models as torch modules, one per tower. Imported only to export them or to run on a GPU."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,9 @@ transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
 OWL_TEXT_TOKENS = 16
+# Most crops are far smaller than the 224 pixels that these models were trained on. At these sides they are
+# told apart nearly as well, in half and a quarter of the time. SigLIP falls off steeply at 128.
+SIGLIP_CROP_PX, DINO_PX = 160, 112
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Towers:
     text: nn.Module | None = None
     tokenizer: Tokenizer | None = None
     settings: dict[str, Any] = field(default_factory=dict)
+    shapes: tuple[dict[int, str], ...] = ({0: "batch"},)  # the axes of each input that may vary
 
 
 class _Method(nn.Module):
@@ -46,6 +50,23 @@ class _Method(nn.Module):
 
     def forward(self, inputs: Tensor) -> Any:
         return getattr(self.model, self.method)(inputs)
+
+
+class _SiglipImage(nn.Module):
+    """SigLIP's image side, for a square of any number of patches."""
+
+    def __init__(self, siglip: Any) -> None:
+        super().__init__()
+        self.trunk = siglip.visual.trunk
+        positions = self.trunk.pos_embed.detach().unflatten(1, self.trunk.patch_embed.grid_size)
+        self.positions = nn.Buffer(positions.permute(0, 3, 1, 2).contiguous())
+
+    def forward(self, pixels: Tensor) -> Any:
+        patches = self.trunk.patch_embed.proj(pixels)
+        # Without antialiasing, which blurs the positions into ones that the model has never seen.
+        positions = nn.functional.interpolate(self.positions, patches.shape[2:], mode="bilinear")
+        tokens = (patches + positions).flatten(2).transpose(1, 2)
+        return self.trunk.attn_pool(self.trunk.norm(self.trunk.blocks(tokens)))
 
 
 class _OwlImage(nn.Module):
@@ -111,7 +132,7 @@ class _Dino(nn.Module):
         self.dino = dino
 
     def forward(self, pixels: Tensor) -> Any:
-        return self.dino(pixel_values=pixels).last_hidden_state
+        return self.dino(pixel_values=pixels).last_hidden_state[:, 0]
 
 
 def load_towers(role: Role, name: str) -> Towers:
@@ -124,8 +145,10 @@ def load_towers(role: Role, name: str) -> Towers:
 
 def _siglip(name: str, folder: Path) -> Towers:
     tokenizer = _padded(Tokenizer.from_file(str(folder / "tokenizer.json")), 64, "SigLIP2" not in name)
-    pixels = {"size": 224, "mean": [0.5] * 3, "std": [0.5] * 3}
-    return _scene_towers(load_siglip(name, folder), tokenizer, pixels)
+    pixels = {"size": 224, "crop_size": SIGLIP_CROP_PX, "mean": [0.5] * 3, "std": [0.5] * 3}
+    siglip = load_siglip(name, folder)
+    towers = _scene_towers(siglip, tokenizer, pixels)
+    return replace(towers, image=_SiglipImage(siglip).eval(), shapes=({0: "batch", 2: "height", 3: "width"},))
 
 
 def _any_open_clip(name: str) -> Towers:
@@ -186,14 +209,14 @@ def _owl(name: str, folder: Path) -> Towers:
     patches = patches.unfold(3, PATCH_PX, PATCH_PX).permute(0, 2, 3, 4, 5, 1).flatten(3).flatten(1, 2)
     example = patches, torch.arange(12 * GRID)
     tokenizer = _padded(clip.backend_tokenizer, OWL_TEXT_TOKENS, 0)
-    return Towers(_OwlImage(owl).eval(), example, _OwlText(owl).eval(), tokenizer)
+    shapes = {0: "batch", 1: "tokens"}, {0: "tokens"}
+    return Towers(_OwlImage(owl).eval(), example, _OwlText(owl).eval(), tokenizer, shapes=shapes)
 
 
 def _dino(name: str, folder: Path) -> Towers:
     dino = transformers.Dinov2Model.from_pretrained(folder)
-    size = 224
-    settings = {"size": size, "mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
-    return Towers(_Dino(dino).eval(), (drawn_pictures(size, size),), settings=settings)
+    settings = {"size": DINO_PX, "mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
+    return Towers(_Dino(dino).eval(), (drawn_pictures(DINO_PX, DINO_PX),), settings=settings)
 
 
 def _padded(tokenizer: Tokenizer, length: int, pad_id: int) -> Tokenizer:

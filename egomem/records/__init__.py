@@ -15,8 +15,10 @@ from egomem.records.answers import (
 )
 from egomem.records.footage import (
     COLOUR_DIMS,
+    DESCRIBE,
     EVERYTHING_S,
     REGION_DIMS,
+    REGROUP,
     Box,
     Detection,
     Floats,
@@ -30,23 +32,31 @@ from egomem.records.footage import (
     Regions,
     Span,
 )
+from egomem.records.objects import Batch, Columns, Exemplars, FrameViews, Ids, Objects, Scenery, Seconds
 from egomem.records.upkeep import Erasure, Health, IngestReport, ModelNames, Retention
 from egomem.records.words import NOTE_DIMS, Name, Note, NoteKind, Recalled
 
 __all__ = [
     "COLOUR_DIMS",
+    "DESCRIBE",
     "EVERYTHING_S",
     "NOTE_DIMS",
     "REGION_DIMS",
+    "REGROUP",
     "Answer",
+    "Batch",
     "Box",
+    "Columns",
     "Coverage",
     "Detection",
     "Episode",
     "Erasure",
+    "Exemplars",
     "Floats",
     "Frame",
+    "FrameViews",
     "Health",
+    "Ids",
     "IngestReport",
     "Keyframe",
     "Kind",
@@ -56,6 +66,7 @@ __all__ = [
     "Name",
     "Note",
     "NoteKind",
+    "Objects",
     "Pixels",
     "Pose",
     "Recalled",
@@ -63,6 +74,8 @@ __all__ = [
     "Reference",
     "Regions",
     "Retention",
+    "Scenery",
+    "Seconds",
     "Sighting",
     "Span",
     "Status",

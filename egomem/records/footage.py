@@ -1,7 +1,7 @@
 """Recordings and their frames."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,8 @@ LatLon = tuple[float, float]
 REGION_DIMS = 192  # a direction, and in the last place a shift
 COLOUR_DIMS = 30
 EVERYTHING_S = ((0.0, math.inf),)
+# The passes that a recording has for as long as it lacks objects. See ingest/backfill.py.
+REGROUP, DESCRIBE = "regroup", "describe"
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,15 @@ class Recording:
     @property
     def forgotten(self) -> bool:
         return self.erased_s == EVERYTHING_S
+
+    @property
+    def lacks_objects(self) -> bool:
+        return any(name in (REGROUP, DESCRIBE) for name, _ in self.passes_s)
+
+    def with_pass(self, name: str, until_s: float | None) -> "Recording":
+        """With that pass at an offset, or for None without it."""
+        others = tuple(each for each in self.passes_s if each[0] != name)
+        return replace(self, passes_s=others if until_s is None else (*others, (name, until_s)))
 
     def is_erased(self, offset_s: float) -> bool:
         return any(first_s <= offset_s <= last_s for first_s, last_s in self.erased_s)
@@ -141,8 +152,6 @@ class Keyframe:
     offset_s: float
     webp: bytes
     scene: Floats | None
-    regions: Regions
-    colours: Floats  # one signature per region
     gps: LatLon | None = None
     pose: Pose | None = None
     hands: Floats | None = None  # the scene model's vector of the part where the wearer's hands are

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache, partial
 
 from egomem.language.intent import Intent
 from egomem.models.bundle import Models
@@ -84,7 +85,7 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         if not footage.spans:
             return replace(blank, status="unsure", caveats=(said, "The camera never stood there."))
     found = finder.find(intent, query.references, footage)
-    sightings, later_guess = _described(found, intent, footage, finder, models)
+    sightings, later_guess, candidates = _described(found, intent, footage, finder, models)
     return Answer(
         found.outcome.status,
         tuple(sightings[:1] if intent.beyond else sightings),
@@ -96,20 +97,24 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         calibrated=models.calibrated and found.caveat != JUDGED_BY_LOOKS,
         rejected=len(read_rejections(footage.reader, found.key)) if found.key else 0,
         key=found.key,
+        candidates=tuple(candidates),
     )
 
 
 def _described(
     found: Found, intent: Intent, footage: Footage, finder: Finder, models: Models
-) -> tuple[list[Sighting], Sighting | None]:
+) -> tuple[list[Sighting], Sighting | None, list[Sighting]]:
+    """The sightings, the later guess and the candidates."""
     outcome = found.outcome
-    sightings = [sighting_of(find, footage, finder.places, models) for find in outcome.finds]
+    describe = cache(partial(sighting_of, footage=footage, places=finder.places, models=models))
+    is_answer = outcome.status == "seen" and not intent.beyond
+    sightings = [describe(find, guess=not is_answer) for find in outcome.finds]
     if outcome.status == "seen":
         if intent.which == "all" and found.kind == "object":
             sightings = merged_by_place(sightings)
         sightings[0] = with_surroundings(sightings[0], outcome.finds[0].span.recording, footage, models)
-    later = outcome.later_guess
-    return sightings, sighting_of(later, footage, finder.places, models) if later else None
+    later_guess = outcome.later_guess and describe(outcome.later_guess, guess=True)
+    return sightings, later_guess, [describe(find, guess=True) for find in outcome.candidates]
 
 
 def _around(side: str, event: Find) -> Stretch:

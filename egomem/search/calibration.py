@@ -1,46 +1,42 @@
-"""The fitted numbers that turn evidence into a probability. benchmarks/calibrate.py writes them."""
+"""The fitted model that turns evidence into a probability. benchmarks/calibrate.py writes its weights."""
 
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Literal
 
 import numpy as np
 
 from egomem.records import Floats
 
-# The fit takes a thing to be absent about twice as often as present, which already leans towards "not sure".
 SEEN = 0.5
 UNSURE = 0.2
+
+# Whether an object is what the words name, or what the photo shows, and whether two are the same thing.
+Decision = Literal["words", "photo", "same"]
+Evidence = Mapping[str, Floats]  # by name, one number for each object or view
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A logistic model of named evidence, and what to expect of it before the second look."""
+    """A logistic regression."""
 
     weights: dict[str, float]
     bias: float
-    expected_slope: float  # per unit of the screening score, beside the evidence that is known in advance
-    expected_bias: float
-    spread: float  # standard deviation of the log-odds about that expectation
 
-    def log_odds(self, evidence: dict[str, float]) -> float:
-        return self.bias + sum(weight * evidence[name] for name, weight in self.weights.items())
-
-    def expected(self, screens: Floats, details: Floats, searched: float) -> Floats:
-        known = self.weights.get("detail", 0) * details + self.weights.get("searched", 0) * searched
-        return np.asarray(self.expected_slope * screens + known + self.expected_bias, np.float32)
+    def log_odds(self, evidence: Evidence) -> Floats:
+        terms = (weight * evidence[name] for name, weight in self.weights.items())
+        return np.asarray(sum(terms, self.bias), np.float32)
 
 
 @cache
-def fitted(kind: str) -> Fit:
-    return Fit(**json.loads((files("egomem.search") / "calibration.json").read_text())[kind])
+def fits() -> dict[str, Fit]:
+    stored = json.loads((files("egomem.search") / "calibration.json").read_text())
+    return {decision: Fit(**fit) for decision, fit in stored.items()}
 
 
 def probability(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2
-
-
-def log_odds_of(chance: float) -> float:
-    return math.log(chance / (1 - chance))

@@ -8,8 +8,7 @@ from egomem.language.thing import Thing, thing_named
 from egomem.records import Detection, Recording, Span
 from egomem.search.calibration import SEEN
 from egomem.search.footage import Footage
-from egomem.search.latest import SIGHTING_GAP_S
-from egomem.search.sightings import Find
+from egomem.search.sightings import SIGHTING_GAP_S, Find
 
 
 def find_detected(thing: Thing, footage: Footage) -> tuple[list[Find], set[str]]:

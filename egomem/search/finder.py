@@ -9,7 +9,7 @@ from egomem.language.intent import Intent
 from egomem.language.thing import Thing
 from egomem.models.bundle import Models
 from egomem.models.vocabulary import place_names
-from egomem.records import Box, Kind, Pixels, Reference, Span, Subject, Which
+from egomem.records import Box, Kind, Objects, Pixels, Recording, Reference, Span, Subject, Which
 from egomem.search.activities import find_activity, find_scene
 from egomem.search.by_photo import PhotoTarget, find_subject
 from egomem.search.by_words import WordsTarget
@@ -17,9 +17,8 @@ from egomem.search.calibration import SEEN
 from egomem.search.detected import find_detected
 from egomem.search.episodes import parts_in, stays
 from egomem.search.footage import Footage, Stretch, Struck
-from egomem.search.latest import SIGHTING_GAP_S
 from egomem.search.places import Places
-from egomem.search.sightings import Find, Outcome, chosen
+from egomem.search.sightings import SIGHTING_GAP_S, Find, Outcome, chosen
 from egomem.search.things import find_thing
 from egomem.store.answers import save_answer_picture
 from egomem.store.folder import Folder
@@ -125,17 +124,23 @@ class Finder:
         return name if name in self.places.names else place_names().get(name)
 
     def _unstruck(self, footage: Footage, key: str) -> Footage:
-        recordings, struck = {span.recording.id: span.recording for span in footage.spans}, []
+        struck = []
         for each in read_rejections(self._reader, key):
-            if recording := recordings.get(each.recording_id):
-                region, margin_s = None, 0.0
-                if each.box:
-                    regions = self._reader.regions(Span(recording, each.offset_s, each.offset_s))
-                    overlap = pictures.overlaps(np.array([each.box], np.float32), regions.boxes_xyxy)[0]
-                    region = regions[[overlap.argmax()]] if len(regions) else None
-                    margin_s = 0.0 if recording.parts else SIGHTING_GAP_S
-                struck.append(Struck(Span(recording, each.start_s - margin_s, each.end_s + margin_s), region))
+            if span := footage.span_of.get(each.recording_id):
+                rejected = self._object_at(span.recording, each.offset_s, each.box) if each.box else None
+                margin_s = SIGHTING_GAP_S if each.box and not span.recording.parts else 0.0
+                struck.append(
+                    Struck(Span(span.recording, each.start_s - margin_s, each.end_s + margin_s), rejected)
+                )
         return footage.without(struck)
+
+    def _object_at(self, recording: Recording, offset_s: float, box: Box) -> Objects | None:
+        frame = self._reader.in_frame(recording, offset_s)
+        if frame is None or not len(frame[1]):
+            return None
+        views, objects = frame
+        overlap = pictures.overlaps(np.array([box], np.float32), views.boxes_xyxy)[0]
+        return objects[[overlap.argmax()]]
 
 
 def subjects_of(references: list[Reference], thing: Thing | None, models: Models) -> list[tuple[Pixels, Box]]:

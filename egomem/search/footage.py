@@ -1,19 +1,20 @@
 """The part of a memory that one question searches."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from egomem import pictures
-from egomem.records import Pixels, Recording, Span
-from egomem.store.reader import Reader, RegionRows
+from egomem.records import Objects, Pixels, Recording, Seconds, Span
+from egomem.store.reader import Reader
 
 Times = NDArray[np.float64]  # seconds since 1970
+TICK_S = 1e-3  # less than lies between any two frames
 _EPSILON_S = 1e-5
 
 
@@ -27,6 +28,9 @@ class Stretch:
     def __and__(self, other: "Stretch") -> "Stretch":
         return Stretch(max(self.first, other.first), min(self.last, other.last))
 
+    def holds(self, times: Times) -> NDArray[np.bool_]:
+        return (times >= self.first) & (times <= self.last)
+
     @staticmethod
     def between(after: datetime | None, before: datetime | None) -> "Stretch":
         return Stretch(after.timestamp() if after else -np.inf, before.timestamp() if before else np.inf)
@@ -37,7 +41,7 @@ class Struck:
     """A sighting that the user has said was not the thing."""
 
     span: Span
-    region: RegionRows | None  # None strikes out the whole frames
+    rejected: Objects | None  # the one that was boxed; None strikes out the whole frames
 
 
 class Footage:
@@ -55,6 +59,7 @@ class Footage:
         for part in sorted(only or (), key=lambda part: part.first_s):
             self._parts[part.recording.id].append(part)
         self.spans = [span for each in reader.recordings if (span := self._searched_part(each, stretch))]
+        self.span_of = {span.recording.id: span for span in self.spans}
         self._firsts = np.array([time_of(span.recording, span.first_s) for span in self.spans])
         self._lasts = np.array([time_of(span.recording, span.last_s) for span in self.spans])
         self.picture = lru_cache(maxsize=16)(partial(_picture, reader))
@@ -75,21 +80,36 @@ class Footage:
     def without(self, struck: Sequence[Struck]) -> "Footage":
         return Footage(self.reader, self.stretch, self._only, struck)
 
-    def holds(self, spans: Sequence[Span], indices: NDArray[np.int64], offsets_s: Times) -> NDArray[np.bool_]:
-        """Which frames are to be searched, of those at these offsets of `spans[indices]`."""
+    def holds(self, recording_ids: NDArray[np.str_], offsets_s: Seconds) -> NDArray[np.bool_]:
+        """Which of these frames lie in the parts that the search is limited to."""
         held = np.ones(len(offsets_s), bool)
-        for index in np.unique(indices) if self._only is not None else ():
-            rows, parts = indices == index, self._parts[spans[index].recording.id]
+        for recording_id, rows in _by_recording(recording_ids) if self._only is not None else ():
+            parts = self._parts[recording_id]
             begun = np.searchsorted([part.first_s for part in parts], offsets_s[rows], "right")
             ends_s = np.maximum.accumulate([-1.0, *(part.last_s for part in parts)])
             held[rows] = offsets_s[rows] <= ends_s[begun]
         return held
 
-    def searched(self, recording: Recording, offsets_s: Sequence[float] | Times) -> NDArray[np.bool_]:
+    def searched(self, recording: Recording, offsets_s: Sequence[float] | Seconds) -> NDArray[np.bool_]:
         """Which of one recording's frames are held, and not struck out."""
-        whole, indices = Span(recording, 0, recording.duration_s), np.zeros(len(offsets_s), np.int64)
         struck = np.array([self.is_struck(recording.id, each) for each in offsets_s], bool)
-        return np.asarray(self.holds([whole], indices, np.array(offsets_s)) & ~struck)
+        return self.holds(np.full(len(offsets_s), recording.id), np.array(offsets_s)) & ~struck
+
+    def may_show(self, objects: Objects, stretch: Stretch) -> NDArray[np.bool_]:
+        """Which objects were open for views at some time in that part of the footage."""
+        may = np.zeros(len(objects), bool)
+        for recording_id, rows in _by_recording(objects.recording_ids):
+            if span := self._searched_part(self.span_of[recording_id].recording, self.stretch & stretch):
+                may[rows] = (objects.until_s[rows] >= span.first_s) & (objects.since_s[rows] <= span.last_s)
+        return may
+
+    def times(self, recording_ids: NDArray[np.str_], offsets_s: Seconds) -> Times:
+        times = np.zeros(len(offsets_s))
+        for recording_id, rows in _by_recording(recording_ids):
+            recording = self.span_of[recording_id].recording
+            distinct_s, places = np.unique(offsets_s[rows], return_inverse=True)
+            times[rows] = np.array([time_of(recording, each) for each in distinct_s])[places]
+        return times
 
     def has(self, recording: Recording, offset_s: float) -> bool:
         return bool(self.searched(recording, [offset_s])[0])
@@ -114,30 +134,41 @@ class Footage:
 
     def within(self, stretch: Stretch) -> list[Span]:
         both = self.stretch & stretch
-        return [part for span in self.spans if (part := self._searched_part(span.recording, both))]
+        overlapping = np.flatnonzero(
+            (self._lasts >= both.first - TICK_S) & (self._firsts <= both.last + TICK_S)
+        )
+        parts = (self._searched_part(self.spans[index].recording, both) for index in overlapping)
+        return [part for part in parts if part]
 
     def frames_after(self, times: Times) -> NDArray[np.float64]:
         """About how many stored frames are later than each time."""
-        total = np.zeros(len(times))
-        for span, first, last in zip(self.spans, self._firsts, self._lasts, strict=True):
-            total += span.frames * ((last - times) / max(last - first, _EPSILON_S)).clip(0, 1)
-        return total
+        knots, before = self._frames_before
+        return np.asarray(before[-1] - np.interp(times, knots, before))
 
-    def windows(self, stretch: Stretch, frames: int, growth: int) -> list[list[Span]]:
-        """Cut a stretch into parts, newest first, that hold `frames` frames and then `growth` times more."""
-        knots = np.unique(np.concatenate([self._firsts - 1, self._firsts, self._lasts]))[::-1]
-        later = self.frames_after(knots)
-        end = min(stretch.last, knots[0])
-        covered = self.frames_after(np.array([end]))[0]
-        windows = []
-        while end >= stretch.first:
-            covered, frames = covered + frames, frames * growth
-            start = float(np.interp(covered, later, knots)) if covered < later[-1] else -np.inf
-            windows.append(self.within(Stretch(max(start, stretch.first), end)))
-            if start == -np.inf:
-                break
-            end = start
-        return [window for window in windows if window]
+    def split(self, frames: int, *, earliest: bool) -> tuple[Stretch, Stretch]:
+        """The stretch of about that many frames at the end, or at the beginning, and the rest."""
+        knots, before = self._frames_before
+        if before[-1] <= frames:
+            return Stretch(), Stretch(np.inf, -np.inf)
+        cut = float(np.interp(frames if earliest else before[-1] - frames, before, knots))
+        early, late = Stretch(last=cut), Stretch(first=cut)
+        return (early, late) if earliest else (late, early)
+
+    @cached_property
+    def _frames_before(self) -> tuple[Times, NDArray[np.float64]]:
+        """The times at which a span begins or ends, and about how many frames are earlier than each."""
+        lasts = np.maximum(self._lasts, self._firsts + 1)
+        rates = np.array([span.frames for span in self.spans]) / (lasts - self._firsts)
+        knots, changes = np.r_[self._firsts, lasts], np.r_[rates, -rates]
+        order = np.argsort(knots)
+        per_second = np.cumsum(changes[order]).clip(0)
+        return knots[order], np.r_[0, np.cumsum(per_second[:-1] * np.diff(knots[order]))]
+
+
+def _by_recording(recording_ids: NDArray[np.str_]) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+    distinct, places = np.unique(recording_ids, return_inverse=True)
+    for place, recording_id in enumerate(distinct.tolist()):
+        yield recording_id, places == place
 
 
 def _picture(reader: Reader, recording: Recording, offset_s: float) -> Pixels:

@@ -1,16 +1,22 @@
 """From a stretch in which something was found to a sighting, with its picture and its place."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Box, Sighting, Span, Status, Which
+from egomem.records import Box, Objects, Sighting, Span, Status, Which
 from egomem.search.calibration import SEEN
 from egomem.search.footage import Footage, time_of
 from egomem.search.places import Places
 from egomem.store.answers import save_answer_picture
 
 MAX_SIGHTINGS = 3
+MAX_PICTURES = 6  # sightings and candidates together: what a person takes in at a glance
+SIGHTING_GAP_S = 10.0  # views further apart are separate sightings
+SAME_SPOT = 0.7  # of the smaller box inside the other
 MAX_OCCURRENCES = 200
 PLACE_CONTEXT_S = 3.0  # a close-up of a table top names no room, but the moments around it may
 SAME_PLACE_S = 60.0  # sightings whose place has no name count as one place when they are this close
@@ -24,6 +30,7 @@ class Find:
     box: Box | None = None
     label: str | None = None
     place: str | None = None  # where that is known already
+    exemplar: Objects | None = field(default=None, compare=False)  # one row: its clearest view
 
     @property
     def time(self) -> float:
@@ -33,6 +40,12 @@ class Find:
     def began(self) -> float:
         return time_of(self.span.recording, self.span.first_s)
 
+    def shows_the_same_spot(self, other: "Find") -> bool:
+        if (self.span.recording.id, self.offset_s) != (other.span.recording.id, other.offset_s):
+            return False
+        overlap = pictures.containment(np.array([self.box], np.float32), np.array(other.box, np.float32))
+        return bool(overlap[0] >= SAME_SPOT)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -40,6 +53,7 @@ class Outcome:
     finds: list[Find] = field(default_factory=list)
     later_guess: Find | None = None
     searched_all: bool = True
+    candidates: list[Find] = field(default_factory=list)  # other things that might be meant, best first
 
 
 def chosen(newest_first: list[Find], which: Which) -> Outcome:
@@ -56,7 +70,7 @@ def chosen(newest_first: list[Find], which: Which) -> Outcome:
     return Outcome("seen", sure[:MAX_SIGHTINGS], later)
 
 
-def sighting_of(find: Find, footage: Footage, places: Places, models: Models) -> Sighting:
+def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *, guess: bool) -> Sighting:
     recording = find.span.recording
     until_s = min(find.offset_s + 1, recording.stored_until_s or 0)
     frames = footage.reader.frames(Span(recording, find.offset_s - PLACE_CONTEXT_S, until_s))
@@ -74,7 +88,9 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models) ->
         end_s=find.span.last_s,
         confidence=find.confidence,
         box=find.box,
-        image=save_answer_picture(footage.reader.folder, name, pictures.with_box(picture, find.box)),
+        image=save_answer_picture(
+            footage.reader.folder, name, pictures.with_box(picture, find.box, guess=guess)
+        ),
         place=find.place or places.name(scenes or list(models.scene.embed_pictures([picture]))),
         gps=frame.gps,
         pose=frame.pose,
@@ -82,7 +98,20 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models) ->
         since=recording.time_at(find.span.first_s),
         until=recording.time_at(find.span.last_s),
         label=find.label,
+        object_id=None if find.exemplar is None else f"{find.exemplar.ids[0]:016x}",
+        closeup=_closeup(find, footage, name),
     )
+
+
+def _closeup(find: Find, footage: Footage, name: str) -> Path | None:
+    recording, offset_s, box = find.span.recording, find.offset_s, find.box
+    if box is None:
+        return None
+    if (exemplar := find.exemplar) is not None:
+        recording = footage.span_of[exemplar.recording_ids[0]].recording
+        offset_s, box = float(exemplar.offsets_s[0]), pictures.as_box(exemplar.boxes_xyxy[0])
+    picture = pictures.closeup(footage.picture(recording, offset_s), box)
+    return save_answer_picture(footage.reader.folder, f"{name}-closeup", picture)
 
 
 def merged_by_place(newest_first: list[Sighting]) -> list[Sighting]:

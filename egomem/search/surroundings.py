@@ -7,15 +7,14 @@ import numpy as np
 from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.vocabulary import surroundings, word_list
-from egomem.records import Floats, Pixels, Recording, Sighting, Span
+from egomem.records import Floats, Objects, Recording, Scenery, Sighting
 from egomem.search.footage import Footage
-from egomem.search.views import scenes
 
 # The crop's side, as a multiple of the box's and a share of the frame's.
 CONTEXT_ZOOM, MIN_CONTEXT = (2.0, 0.25)
 _POSTURES = ("a photo of a hand holding something", "a photo of something lying on a surface")
-HAND_LOGIT, HAND_TOUCH, HELD_LOGITS = -3.5, 0.1, 0.0
-SURFACE_LOGIT, SURFACE_SHARE = -4.5, 0.5
+HAND_LOGIT, HAND_TOUCH = -3.5, 0.1
+SURFACE_SHARE = 0.5
 NEIGHBOUR_LOGIT, NEIGHBOUR_SHARE = -2.5, 0.5
 NEIGHBOUR_GAP = 1.0  # between the boxes, in sides of the larger one
 SAME_THING = 0.5  # of the smaller box inside the other
@@ -26,57 +25,66 @@ def posture_vectors(models: Models) -> Floats:
 
 
 def with_surroundings(sighting: Sighting, recording: Recording, footage: Footage, models: Models) -> Sighting:
-    if sighting.box is None:
+    if sighting.box is None or not (frame := footage.reader.in_frame(recording, sighting.offset_s)):
         return sighting
-    regions = footage.reader.regions(Span(recording, sighting.offset_s, sighting.offset_s))
+    views, objects = frame
     picture = footage.picture(recording, sighting.offset_s)
-    scale = np.array(picture.shape[1::-1] * 2, np.float32) / max(picture.shape[:2])
-    box, boxes = np.array(sighting.box, np.float32) * scale, regions.boxes_xyxy * scale
-    logits = regions.vectors @ models.things_for_regions.T
-    gaps = np.maximum(boxes[:, :2] - box[2:], box[:2] - boxes[:, 2:]).clip(0).max(axis=1)
-    shared = (np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])).clip(0).prod(axis=1)
-    inside = shared / np.minimum(pictures.areas(boxes), pictures.areas(box)).clip(1e-9)
+    box = np.array(sighting.box, np.float32)
+    scale = np.array(picture.shape[1::-1] * 2, np.float32) / max(picture.shape[:2])  # to square pixels
 
-    zoom = max(CONTEXT_ZOOM, MIN_CONTEXT / float((box[2:] - box[:2]).max(initial=1e-3)))
-    (context,) = (
-        scenes([pictures.crop(picture, sighting.box, zoom, square=True)], models) * models.scene.logit_scale
-    )
+    zoom = max(CONTEXT_ZOOM, MIN_CONTEXT / float(_long_sides(box * scale).clip(1e-3)))
+    (crop,) = models.scene.embed_crops([pictures.crop(picture, sighting.box, zoom, square=True)])
+    context = (crop - models.scene_background) * models.scene.logit_scale
     held, lying = posture_vectors(models) @ context
-    touched = logits[inside >= HAND_TOUCH, models.things.index("hand")].max(initial=-np.inf) >= HAND_LOGIT
-    if touched and held - lying >= HELD_LOGITS:
+    if held >= lying and any(_is_touching_hand(part, box) for part in views.scenery):
         return replace(sighting, in_hand=True)
-
-    foot = np.array([(box[0] + box[2]) / 2, box[3]])
-    beneath = (boxes[:, :2] <= foot).all(axis=1) & (boxes[:, 2:] >= foot).all(axis=1)
-    beneath &= pictures.areas(boxes) > 2 * pictures.areas(box)
-    sides = np.maximum((boxes[:, 2:] - boxes[:, :2]).max(axis=1), (box[2:] - box[:2]).max())
-    beside = (inside < SAME_THING) & (gaps <= NEIGHBOUR_GAP * sides)
-    return replace(
-        sighting,
-        on=_surface(logits[beneath], context, models),
-        next_to=_neighbour(logits[beside], regions.boxes_xyxy[beside], picture, models),
-    )
+    beneath = [part for part in views.scenery if _is_surface_beneath(part, box)]
+    beside = objects[_are_beside(views.boxes_xyxy * scale, box * scale)]
+    return replace(sighting, on=_surface(beneath, context, models), next_to=_neighbour(beside, models))
 
 
-def _surface(logits: Floats, context: Floats, models: Models) -> str | None:
-    columns = [index for index, thing in enumerate(models.things) if thing in word_list("surfaces")]
-    if not len(logits) or not columns:
+def _is_touching_hand(part: Scenery, box: Floats) -> bool:
+    touch = pictures.containment(np.array([part.box], np.float32), box)[0]
+    return part.name == "hand" and part.logit >= HAND_LOGIT and bool(touch >= HAND_TOUCH)
+
+
+def _is_surface_beneath(part: Scenery, box: Floats) -> bool:
+    left, top, right, bottom = part.box
+    holds_foot = left <= (box[0] + box[2]) / 2 <= right and top <= box[3] <= bottom
+    is_larger = (right - left) * (bottom - top) > 2 * pictures.areas(box)
+    return part.name != "hand" and bool(holds_foot and is_larger)
+
+
+def _are_beside(boxes: Floats, box: Floats) -> np.ndarray:
+    gaps = np.maximum(boxes[:, :2] - box[2:], box[:2] - boxes[:, 2:]).clip(0).max(axis=1)
+    near = gaps <= NEIGHBOUR_GAP * np.maximum(_long_sides(boxes), _long_sides(box))
+    return np.asarray(near & (pictures.containment(boxes, box) < SAME_THING))
+
+
+def _surface(beneath: list[Scenery], context: Floats, models: Models) -> str | None:
+    if not beneath:
         return None
-    by_regions, by_scene = logits[:, columns].max(axis=0), _shares(models.things_for_scene[columns] @ context)
-    best = int(by_regions.argmax())
-    agreed = by_regions[best] >= SURFACE_LOGIT and by_scene[best] >= SURFACE_SHARE
-    return models.things[columns[best]] if agreed else None
+    name = max(beneath, key=lambda part: part.logit).name
+    surfaces = [index for index, thing in enumerate(models.things) if thing in word_list("surfaces")]
+    shares = _shares(models.things_for_scene[surfaces] @ context)
+    agreed = models.things[surfaces[shares.argmax()]] == name and shares.max() >= SURFACE_SHARE
+    return name if agreed else None
 
 
-def _neighbour(logits: Floats, boxes_xyxy: Floats, picture: Pixels, models: Models) -> str | None:
+def _neighbour(beside: Objects, models: Models) -> str | None:
+    logits = beside.regions @ models.things_for_regions.T
     labels, peaks = logits.argmax(axis=1), logits.max(axis=1)
     peaks[[models.things[label] in surroundings() for label in labels]] = -np.inf
     if peaks.max(initial=-np.inf) < NEIGHBOUR_LOGIT:
         return None
     row = peaks.argmax()
-    (crop,) = scenes([pictures.crop(picture, pictures.as_box(boxes_xyxy[row]), 1.2, square=True)], models)
-    shares = _shares(models.things_for_scene @ crop * models.scene.logit_scale)
-    return models.things[labels[row]] if shares[labels[row]] >= NEIGHBOUR_SHARE else None
+    crop = (beside.scenes[row] - models.scene_background) * models.scene.logit_scale
+    agreed = _shares(models.things_for_scene @ crop)[labels[row]] >= NEIGHBOUR_SHARE
+    return models.things[labels[row]] if agreed else None
+
+
+def _long_sides(boxes_xyxy: Floats) -> Floats:
+    return np.asarray((boxes_xyxy[..., 2:] - boxes_xyxy[..., :2]).max(axis=-1))
 
 
 def _shares(logits: Floats) -> Floats:

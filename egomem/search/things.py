@@ -1,132 +1,195 @@
-"""From the views that were looked at to the last, the first or every sighting of a thing."""
+"""Where "seen" is decided: pick the thing first, and then take its last, its first or every clear view."""
 
-import math
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Box, Span, Which
-from egomem.search.calibration import SEEN, UNSURE
-from egomem.search.footage import Footage, Stretch
-from egomem.search.latest import SIGHTING_GAP_S, Trail, find_earliest, find_latest
-from egomem.search.sightings import MAX_SIGHTINGS, Find, Outcome
-from egomem.search.views import Asked, View, likeness
+from egomem.models.crops import scene_crop
+from egomem.records import Recording, Span, Which
+from egomem.search.calibration import SEEN, UNSURE, probability
+from egomem.search.footage import TICK_S, Footage, Stretch
+from egomem.search.linking import same_log_odds
+from egomem.search.pool import Pool, gather
+from egomem.search.scoring import Scorer, Target
+from egomem.search.sightings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome
 
-MIN_GUESS = 0.03  # beside the best guess, others are listed down to this confidence
-LATER_GUESS = 0.35
-MAX_HISTORY = 25  # sightings, each of which costs as much as a question
+AS_GOOD = 0.05  # of two things whose confidences are this close, the newer is the answer
+LATER_GUESS = 0.35  # the confidence from which a later thing is pointed out
+MIN_CANDIDATE = 0.01
+MAX_HISTORY = 25
 
-# A sighting's ends are traced by stored vectors alone, which is only safe for a close likeness.
-TRACE_S, TRACE_LIKENESS = 120.0, 1.75
-SAME_VIEW_S = 5.0  # a clearer view lends its confidence over this long; after that it may be a look-alike
+# Grouping takes a stray region for a view now and then. So unless the last view is this close to its
+# exemplar, the scene model looks at it, and it is dropped if it has next to nothing in common with that.
+TRUSTED_RESEMBLANCE, MIN_LIKENESS, SECOND_LOOKS = 0.925, 0.2, 2
+SLIVER = 0.5  # of its exemplar's area, for a view that the frame's edge cuts
+
+Rows = NDArray[np.int64]
 
 
-def find_thing(footage: Footage, target: Asked, which: Which, models: Models) -> Outcome:
+@dataclass(frozen=True)
+class Track:
+    """One thing: the object that suits the question best, and the views of all that are the same as it."""
+
+    pool: Pool
+    best: int
+    views: Rows  # one for each frame, beginning at the end that was asked for
+
+    @property
+    def confidence(self) -> float:
+        return probability(float(self.pool.log_odds[self.best]))
+
+    @property
+    def time(self) -> float:
+        return float(self.pool.times[self.views[0]])
+
+
+def find_thing(footage: Footage, target: Target, which: Which, models: Models) -> Outcome:
     if which == "all":
         return _history(footage, target, models)
-    trail = find_earliest(footage, target) if which == "first" else find_latest(footage, target, models)
-    remaining = _confirmed(trail)
-    if not remaining:
-        return _doubtful(trail)
-    if which == "first":
-        find = _traced(remaining[::-1], footage, onward=True)
-        offset_s, box = _edge(remaining[-1], remaining[-1:], footage, -TRACE_S)
-        return Outcome("seen", [replace(find, offset_s=offset_s, box=box)], searched_all=trail.searched_all)
-    finds: list[Find] = []
-    while remaining and len(finds) < MAX_SIGHTINGS:
-        # Only the latest sighting has been followed to its end.
-        before = footage.during(Stretch(last=finds[-1].began - 1e-3)) if finds else footage
-        finds.append(find := _traced(remaining, before, onward=bool(finds)))
-        remaining = [view for view in remaining if view.time < find.began - 1e-3]
-    later = [view for view in trail.views if view.time > finds[0].time + SIGHTING_GAP_S]
-    guesses = _best_apart([view for view in later if view.confidence >= LATER_GUESS])
-    return Outcome("seen", finds, guesses[0] if guesses else None, trail.searched_all)
+    return ThingSearch(footage, target, models, earliest=which == "first").outcome()
 
 
-def _history(footage: Footage, target: Asked, models: Models) -> Outcome:
+def _history(footage: Footage, target: Target, models: Models) -> Outcome:
     """Ask for the latest sighting, then for the latest before that one began, and so on."""
     finds: list[Find] = []
-    searched_all = True
     while footage.spans and len(finds) < MAX_HISTORY:
-        trail = find_latest(footage, target, models, earlier_looks=0)
-        searched_all &= trail.searched_all
-        if not (views := _confirmed(trail)):
-            return Outcome("seen", finds, searched_all=searched_all) if finds else _doubtful(trail)
-        finds.append(_traced(views, footage, reach_s=math.inf))
-        footage = footage.during(Stretch(last=finds[-1].began - 1e-3))
-    return Outcome("seen", finds, searched_all=searched_all and not footage.spans)
+        outcome = ThingSearch(footage, target, models).outcome()
+        if outcome.status != "seen":
+            return Outcome("seen", finds) if finds else outcome
+        finds += outcome.finds
+        footage = footage.during(Stretch(last=finds[-1].began - TICK_S))
+    searched_all = not footage.spans and len(finds) <= MAX_HISTORY
+    return Outcome("seen", finds[:MAX_HISTORY], searched_all=searched_all)
 
 
-def _confirmed(trail: Trail) -> list[View]:
-    """Newest first."""
-    views = [view for view in trail.views if view.confidence >= SEEN]
-    return sorted(views, key=lambda view: (view.time, view.log_odds), reverse=True)
+class ThingSearch:
+    """It speaks of the last view and of later ones. With `earliest`, time runs the other way."""
 
+    def __init__(self, footage: Footage, target: Target, models: Models, *, earliest: bool = False) -> None:
+        self._footage, self._models, self._earliest = footage, models, earliest
+        self._sign = -1 if earliest else 1
+        self._scorer = Scorer(footage, target, models, earliest=earliest)
 
-def _doubtful(trail: Trail) -> Outcome:
-    if trail.searched_all and all(view.confidence < UNSURE for view in trail.views):
-        return Outcome("not_seen")
-    guesses = _best_apart([view for view in trail.views if view.confidence >= MIN_GUESS])
-    return Outcome("unsure", guesses, searched_all=trail.searched_all)
+    def outcome(self) -> Outcome:
+        tracks = self._likeliest_tracks()
+        if not tracks or tracks[0].confidence < UNSURE:
+            return Outcome("not_seen", candidates=self._glimpses(tracks))
+        if tracks[0].confidence < SEEN:
+            guesses = self._glimpses(tracks)
+            return Outcome("unsure", guesses[:MAX_SIGHTINGS], candidates=guesses[MAX_SIGHTINGS:])
 
+        answer = self._newest_of_the_best(tracks)
+        sightings = self._sightings(self._checked(answer))
+        finds = list(islice(sightings, 1 if self._earliest else MAX_SIGHTINGS))
+        candidates = self._glimpses([track for track in tracks if track is not answer], beside=finds)
+        later = [
+            each
+            for each in candidates
+            if each.confidence >= LATER_GUESS and each.time > finds[0].time and not self._earliest
+        ]
+        return Outcome("seen", finds, later[0] if later else None, candidates=candidates)
 
-def _best_apart(views: list[View]) -> list[Find]:
-    kept: list[View] = []
-    for view in sorted(views, key=lambda view: -view.log_odds):
-        if all(abs(view.time - other.time) > SIGHTING_GAP_S / 2 for other in kept):
-            kept.append(view)
-    return [_glimpse(view) for view in kept[:MAX_SIGHTINGS]]
+    def _likeliest_tracks(self) -> list[Track]:
+        """Best first. Old views of a thing can fill the pool, so the time after them gets its own turn."""
+        pool = gather(self._scorer, self._footage, Stretch())
+        tracks = self._tracks(pool)
+        searched_from = None
+        while tracks and tracks[0].confidence >= SEEN:
+            time = self._newest_of_the_best(tracks).time
+            if searched_from is not None and self._sign * (time - searched_from) <= 0:
+                break
+            beyond = Stretch(last=time - TICK_S) if self._earliest else Stretch(first=time + TICK_S)
+            pool = gather(self._scorer, self._footage, beyond, pool)
+            tracks, searched_from = self._tracks(pool), time
+        return tracks
 
+    def _tracks(self, pool: Pool) -> list[Track]:
+        """The best object takes all that are the same as it, then the best of the rest does, and so on."""
+        tracks = []
+        free = np.ones(len(pool.objects), bool)
+        for best in np.argsort(-pool.log_odds, kind="stable").tolist():
+            if not free[best] or probability(float(pool.log_odds[best])) < MIN_CANDIDATE:
+                continue
+            shortfalls = (pool.log_odds - pool.log_odds[best]).clip(max=0)
+            same = same_log_odds(
+                pool.objects[[best]],
+                pool.objects,
+                pool.rows,
+                pool.views.resemblances,
+                self._scorer.likeness,
+                shortfalls,
+            )
+            # If only poor views of the best object lie in the time that is searched, the least poor counts.
+            enough = min(0.0, float(same[pool.rows == best].max()))
+            views = np.flatnonzero((same >= enough) & free[pool.rows])
+            free[pool.rows[views]] = False
+            views = views[np.lexsort((-same[views], -self._sign * pool.times[views]))]
+            is_best_in_frame = np.r_[True, np.diff(pool.times[views]) != 0]
+            tracks.append(Track(pool, best, views[is_best_in_frame]))
+        return tracks
 
-def _glimpse(view: View) -> Find:
-    return Find(Span(view.recording, view.offset_s, view.offset_s), view.offset_s, view.confidence, view.box)
+    def _newest_of_the_best(self, tracks: list[Track]) -> Track:
+        enough = max(SEEN, tracks[0].confidence - AS_GOOD)
+        as_good = [track for track in tracks if track.confidence >= enough]
+        return max(as_good, key=lambda track: self._sign * track.time)
 
+    def _checked(self, track: Track) -> Track:
+        """Without last views that turn out to show something else."""
+        pool, likeness = track.pool, self._scorer.likeness
+        for _ in range(SECOND_LOOKS):
+            view = track.views[0]
+            if len(track.views) == 1 or pool.views.resemblances[view] >= TRUSTED_RESEMBLANCE:
+                break
+            picture = self._footage.picture(self._recording(pool, view), float(pool.views.offsets_s[view]))
+            crop = scene_crop(picture, pictures.as_box(pool.views.boxes_xyxy[view]))
+            (seen,) = likeness.scenes(self._models.scene.embed_crops([crop]))
+            if seen @ likeness.scenes(pool.objects.scenes[pool.rows[view]]) >= MIN_LIKENESS:
+                break
+            track = replace(track, views=track.views[1:])
+        return track
 
-def _traced(views: list[View], footage: Footage, reach_s: float = TRACE_S, *, onward: bool = False) -> Find:
-    """The sighting of the first of these views: back to where it began, and with `onward` to its end."""
-    view = views[0]
-    views = [each for each in views if each.recording.id == view.recording.id]
-    start_s = _edge(view, views, footage, -reach_s)[0]
-    end_s, box = _edge(view, views, footage, reach_s) if onward else (view.offset_s, view.box)
-    span = Span(view.recording, start_s, end_s)
-    same = (
-        each
-        for each in views
-        if abs(each.time - view.time) <= SAME_VIEW_S and each.resembles(view, TRACE_LIKENESS)
-    )
-    return Find(span, end_s, max(each.confidence for each in same), box)
+    def _sightings(self, track: Track) -> Iterator[Find]:
+        """One for each stretch in which the thing stayed in view."""
+        pool, views = track.pool, track.views
+        recording_ids = pool.objects.recording_ids[pool.rows[views]]
+        offsets_s = pool.views.offsets_s[views]
+        # While nothing changes no frames are stored, and that is no gap.
+        earlier, later = (views[:-1], views[1:]) if self._earliest else (views[1:], views[:-1])
+        next_frame = pool.views.previous_s[later] == pool.views.offsets_s[earlier]
+        next_frame &= np.array([not self._recording(pool, view).parts for view in later], bool)
+        joined = (np.abs(np.diff(pool.times[views])) <= SIGHTING_GAP_S) | next_frame
+        joined &= recording_ids[1:] == recording_ids[:-1]
+        for run in np.split(np.arange(len(views)), np.flatnonzero(~joined) + 1):
+            shown = views[run][self._first_clear(pool, views[run])]
+            yield Find(
+                Span(self._recording(pool, shown), float(offsets_s[run].min()), float(offsets_s[run].max())),
+                float(pool.views.offsets_s[shown]),
+                track.confidence,
+                pictures.as_box(pool.views.boxes_xyxy[shown]),
+                exemplar=pool.objects[[track.best]],
+            )
 
+    def _first_clear(self, pool: Pool, views: Rows) -> int:
+        boxes, exemplars = pool.views.boxes_xyxy[views], pool.objects.boxes_xyxy[pool.rows[views]]
+        slivers = pictures.touch_edge(boxes) & (pictures.areas(boxes) < SLIVER * pictures.areas(exemplars))
+        nearby = np.abs(pool.times[views] - pool.times[views[0]]) <= SIGHTING_GAP_S
+        return int((~slivers & nearby).argmax())
 
-def _edge(view: View, views: list[View], footage: Footage, reach_s: float) -> tuple[float, Box]:
-    """The furthest frame, within a reach before or after the view, up to which the thing stays in sight."""
-    recording, sign = view.recording, math.copysign(1, reach_s)
-    searched = next(span for span in footage.spans if span.recording.id == recording.id)
-    limit_s = float(np.clip(view.offset_s + reach_s, searched.first_s, searched.last_s))
-    directions, colours = (
-        np.stack([each.direction for each in views]),
-        np.stack([each.colour for each in views]),
-    )
-    edge_s, box = view.offset_s, view.box
-    while True:
-        from_s, to_s = edge_s, edge_s + sign * min(TRACE_S, abs(limit_s - edge_s))
-        regions = footage.reader.regions(Span(recording, min(from_s, to_s), max(from_s, to_s)))
-        alike = likeness(regions, directions, colours)
-        rows = [row for row in np.argsort(alike) if alike[row] >= TRACE_LIKENESS]
-        boxes = {float(regions.offsets_s[row]): pictures.as_box(regions.boxes_xyxy[row]) for row in rows}
-        boxes |= {
-            each.offset_s: each.box for each in views if 0 <= sign * (each.offset_s - from_s) <= TRACE_S
-        }
-        stored_s = np.unique(regions.offsets_s)
-        for offset_s in sorted(boxes, reverse=sign < 0):
-            gap_s = abs(recording.elapsed_s(edge_s) - recording.elapsed_s(offset_s))
-            # While nothing changes no frames are stored, and that is no gap.
-            passed = ((stored_s > min(edge_s, offset_s)) & (stored_s < max(edge_s, offset_s))).any()
-            if (gap_s > SIGHTING_GAP_S and (passed or recording.parts)) or not footage.has(
-                recording, offset_s
-            ):
-                return edge_s, box
-            edge_s, box = offset_s, boxes[offset_s]
-        if abs(limit_s - from_s) <= TRACE_S or abs(edge_s - from_s) < TRACE_S / 2:
-            return edge_s, box
+    def _glimpses(self, tracks: list[Track], beside: list[Find] | None = None) -> list[Find]:
+        """The last sighting of each, except where another picture already boxes the same spot."""
+        shown = list(beside or [])
+        for track in tracks:
+            if len(shown) == MAX_PICTURES:
+                break
+            find = next(self._sightings(track))
+            if not any(find.shows_the_same_spot(other) for other in shown):
+                shown.append(find)
+        return shown[len(beside or []) :]
+
+    def _recording(self, pool: Pool, view: int) -> Recording:
+        return self._footage.span_of[pool.objects.recording_ids[pool.rows[view]]].recording

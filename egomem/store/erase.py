@@ -13,7 +13,8 @@ from pathlib import Path
 
 from lancedb.expr import col
 
-from egomem.records import EVERYTHING_S, Note, Recording, Span
+from egomem.records import DESCRIBE, EVERYTHING_S, Note, Recording, Span
+from egomem.store.migrations import drop_regions_when_done
 from egomem.store.upkeep import tidy
 from egomem.store.writer import Writer, offsets_of
 
@@ -44,6 +45,7 @@ def finish_erasing(writer: Writer) -> None:
             shutil.rmtree(writer.folder.answers, ignore_errors=True)
         marked = writer.stored(writer.folder.erasing.read_text().split()).values()
         writer.put(*(_emptied(writer, recording) for recording in marked))
+        drop_regions_when_done(writer)
         tidy(writer, erase=True)
         writer.folder.erasing.unlink()
 
@@ -58,7 +60,9 @@ def _marked(recording: Recording, span: Span) -> Recording:
         else:
             erased_s.append((first_s, last_s))
     # The recording's position is where it began.
-    return replace(recording, erased_s=tuple(erased_s), gps=None if span.first_s <= 0 else recording.gps)
+    gps = None if span.first_s <= 0 else recording.gps
+    # Objects lose the exemplars that lay in the span, and need new ones if they have views outside it.
+    return replace(recording, erased_s=tuple(erased_s), gps=gps).with_pass(DESCRIBE, 0.0)
 
 
 def _emptied(writer: Writer, recording: Recording) -> Recording:

@@ -14,7 +14,7 @@ from filelock import FileLock
 from egomem.errors import EgomemError, StoreError
 from egomem.records import ModelNames, Retention
 
-FORMAT = 1
+FORMAT = 2
 _OWN_ENTRIES = {"locks", "tables", "answers", "memory.json", "memory.partial"}
 
 
@@ -60,6 +60,10 @@ class Folder:
                 f"up to {FORMAT}). Upgrade egomem to open it. Nothing was changed."
             )
         return stamp
+
+    def is_current(self) -> bool:
+        """False for a memory of an earlier format, which the next writer migrates."""
+        return (self.stamp() or {}).get("format", FORMAT) == FORMAT
 
     def models(self) -> ModelNames | None:
         stamp = self.stamp()

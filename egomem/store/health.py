@@ -43,7 +43,10 @@ def _fault(reader: Reader, recording: Recording) -> str | None:
             return f"{len(offsets_s)} frames are stored where {recording.frames} should be"
         for offset_s in offsets_s[:: max(1, len(offsets_s) // PICTURES_TRIED)]:
             pictures.decode(reader.picture(recording, offset_s))
-            reader.regions(Span(recording, offset_s, offset_s))
+        if not recording.lacks_objects and reader.folder.is_current():
+            reader.objects([Span(recording, 0, recording.stored_until_s or 0)])
+            if reader.views_without_objects(recording):
+                return "some of its objects are missing"
     except (OSError, ValueError, RuntimeError):
         return "some of its stored data cannot be read"
     return None

@@ -1,7 +1,7 @@
 """Reads from the tables, through pylance, which starts in a quarter of the time that LanceDB takes."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,51 +14,38 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from egomem.errors import StoreError
-from egomem.records import COLOUR_DIMS, REGION_DIMS, Detection, Floats, LatLon, Moment, Pose, Recording, Span
+from egomem.records import (
+    Columns,
+    Detection,
+    Floats,
+    FrameViews,
+    Ids,
+    LatLon,
+    Moment,
+    Objects,
+    Pose,
+    Recording,
+    Seconds,
+    Span,
+)
 from egomem.store import schema
 from egomem.store.folder import Folder
 
 Result = TypeVar("Result")
 
-# The newest footage matters most, so a search of this many frames reads every vector. Longer ones use the
-# index.
-EXACT_FRAMES = 1000
-PROBES = 24  # of 64 partitions, which hold 19 in 20 of the best matches
-# Filtering hours of rows by time costs five times as much as searching them. So long stretches share one
-# search of the whole table, for that many times more matches.
-BROAD_FRAMES, BROAD_SHARE, BROAD_FACTOR = 8000, 0.1, 4
-INDEX_CACHE_BYTES = 100 * 10**6
-_REGION_COLUMNS = ["recording_id", "offset_s", "box", "vector", "colour"]
+PROBES = 16  # partitions of the index, of about 4,000 objects each
+INDEX_CACHE_BYTES = 300 * 10**6
 
 
 @dataclass(frozen=True)
-class RegionRows:
-    """Stored regions, as columns. `spans` holds each one's index among the spans that were asked for."""
+class Views(Columns):
+    """Views of some objects."""
 
-    spans: NDArray[np.int64]
-    offsets_s: NDArray[np.float64]
+    object_ids: Ids
+    offsets_s: Seconds
     boxes_xyxy: Floats
-    vectors: Floats
-    colours: Floats
-
-    def __len__(self) -> int:
-        return len(self.spans)
-
-    def __getitem__(self, rows: Any) -> "RegionRows":
-        return RegionRows(*(column[rows] for column in vars(self).values()))
-
-
-@dataclass(frozen=True)
-class Matches:
-    """Regions that match a query, best first, without their vectors."""
-
-    row_ids: NDArray[np.uint64]
-    spans: NDArray[np.int64]
-    offsets_s: NDArray[np.float64]
-    dots: Floats
-
-    def __getitem__(self, rows: Any) -> "Matches":
-        return Matches(*(column[rows] for column in vars(self).values()))
+    resemblances: Floats
+    previous_s: Seconds  # the offset of the stored frame before each
 
 
 @dataclass(frozen=True)
@@ -82,7 +69,6 @@ class Reader:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self._tables: dict[str, Any] = {}
-        self._everywhere: dict[bytes, pa.Table] = {}
 
     def table(self, name: str) -> Any:
         if name not in self._tables:
@@ -112,35 +98,70 @@ class Reader:
             rows = self.table("recordings").to_table().to_pylist()
         return sorted(map(schema.recording_from, rows), key=lambda each: (each.start, each.id))
 
-    def matches(self, spans: Sequence[Span], query: Floats, count: int) -> Matches:
-        """The regions with the highest dot product. No two spans may share a recording."""
-        frames = sum(span.frames for span in spans)
-        if frames > max(BROAD_FRAMES, BROAD_SHARE * sum(each.frames for each in self.recordings)):
-            if (key := query.tobytes()) not in self._everywhere:
-                self._everywhere[key] = self._nearest(query, BROAD_FACTOR * count, None, indexed=True)
-            found = _matches_in(self._everywhere[key], spans)
-            if len(found.dots) >= count / BROAD_FACTOR:  # or else other times have crowded these out
-                return found[:count]
-        return _matches_in(self._nearest(query, count, _within(spans), indexed=frames > EXACT_FRAMES), spans)
+    def objects(self, spans: Sequence[Span]) -> Objects:
+        """All that may have a view in the spans."""
+        return schema.objects_from(self.table("objects").to_table(filter=_alive_in(spans)))
 
-    def _nearest(self, query: Floats, count: int, where: str | None, *, indexed: bool) -> pa.Table:
-        nearest = {"column": "vector", "q": query, "k": count, "metric": "dot", "use_index": indexed}
-        nearest |= {"minimum_nprobes": PROBES, "maximum_nprobes": PROBES}
-        columns = ["recording_id", "offset_s", "_distance"]
-        return self.table("regions").to_table(
-            columns, filter=where, prefilter=True, nearest=nearest, with_row_id=True
+    def nearest_objects(self, spans: Sequence[Span], query: Floats, count: int) -> Objects:
+        """Of the spans' recordings, those whose scene vectors are closest to the query, by the index."""
+        ids = {span.recording.id for span in spans}
+        everywhere = len(ids) == len(self.recordings) and all(map(_is_all_stored, spans))
+        nearest = {"column": "scene", "q": query, "k": count, "metric": "cosine"}
+        nearest |= {"minimum_nprobes": PROBES, "maximum_nprobes": 4 * PROBES}
+        table = self.table("objects").to_table(
+            [*schema.OBJECTS.names, "_distance"],
+            filter=None if everywhere else _alive_in(spans),
+            prefilter=True,
+            nearest=nearest,
+        )
+        objects = schema.objects_from(table)
+        return objects[np.isin(objects.recording_ids, list(ids))]
+
+    def views_of(self, object_ids: Ids, spans: Sequence[Span]) -> Views:
+        columns = ["recording_id", "offset_s", "objects", "boxes", "resemblances"]
+        table = self.table("views").to_table(columns, filter=within(spans))
+        table = table.sort_by([("recording_id", "ascending"), ("offset_s", "ascending")]).combine_chunks()
+        offsets_s = table["offset_s"].to_numpy()
+        ids = pc.list_flatten(table["objects"]).to_numpy()
+        rows = np.flatnonzero(np.isin(ids, object_ids))
+        frames = pc.list_parent_indices(table["objects"]).to_numpy()[rows]
+        return Views(
+            object_ids=ids[rows],
+            offsets_s=offsets_s[frames],
+            boxes_xyxy=pc.list_flatten(table["boxes"]).to_numpy().reshape(-1, 4)[rows],
+            resemblances=pc.list_flatten(table["resemblances"]).to_numpy()[rows] / np.float32(255),
+            previous_s=np.r_[np.nan, offsets_s][frames],
         )
 
-    def take(self, row_ids: NDArray[np.uint64], spans: Sequence[Span]) -> RegionRows:
-        return _region_rows(self.table("regions")._take_rows(row_ids.tolist(), _REGION_COLUMNS), spans)
+    def in_frame(self, recording: Recording, offset_s: float) -> tuple[FrameViews, Objects] | None:
+        """What one frame shows, with an object for each view. None if there is no such frame."""
+        span = Span(recording, offset_s, offset_s)
+        rows = self.table("views").to_table(filter=within([span])).to_pylist()
+        if not rows:
+            return None
+        views = schema.views_from(rows[0])
+        listed = ", ".join(map(str, [-1, *views.object_ids.tolist()]))
+        wanted = f"({_alive_in([span])}) AND id IN ({listed})"
+        objects = schema.objects_from(self.table("objects").to_table(filter=wanted))
+        _, view_rows, object_rows = np.intersect1d(views.object_ids, objects.ids, return_indices=True)
+        return views.only(view_rows), objects[object_rows]
 
-    def regions(self, span: Span) -> RegionRows:
-        return _region_rows(self.table("regions").to_table(_REGION_COLUMNS, filter=_within([span])), [span])
+    def views_without_objects(self, recording: Recording) -> list[FrameViews]:
+        """Oldest first. Forgetting an exemplar leaves them."""
+        stored = Span(recording, 0, recording.stored_until_s or 0)
+        known = self.table("objects").to_table(["id"], filter=_alive_in([stored]))["id"].to_numpy()
+        orphans = []
+        for batch in self.table("views").to_batches(filter=within([stored])):
+            lost = ~np.isin(pc.list_flatten(batch["objects"]).to_numpy(), known)
+            frames = np.unique(pc.list_parent_indices(batch["objects"]).to_numpy()[lost])
+            for views in map(schema.views_from, batch.take(frames).to_pylist()):
+                orphans.append(views.only(~np.isin(views.object_ids, known)))
+        return sorted(orphans, key=lambda views: views.offset_s)
 
     def frames(self, span: Span) -> list[StoredFrame]:
         rows = (
             self.table("frames")
-            .to_table(["offset_s", "scene", "gps", "pose"], filter=_within([span]))
+            .to_table(["offset_s", "scene", "gps", "pose"], filter=within([span]))
             .to_pylist()
         )
         frames = [
@@ -155,7 +176,7 @@ class Reader:
         return sorted(frames, key=lambda frame: frame.offset_s)
 
     def moments(self, span: Span) -> list[Moment]:
-        rows = self.table("frames").to_table(["offset_s", "gps", "pose"], filter=_within([span])).to_pylist()
+        rows = self.table("frames").to_table(["offset_s", "gps", "pose"], filter=within([span])).to_pylist()
         moments = [
             Moment(row["offset_s"], row["gps"] and tuple(row["gps"]), row["pose"] and Pose(**row["pose"]))
             for row in rows
@@ -172,7 +193,7 @@ class Reader:
         parts = []
         columns = ["recording_id", "offset_s", *(["hands"] if hands else []), "scene"]
         for batch in (
-            self.table("frames").to_batches(columns, filter=_within(spans), batch_size=2048) if spans else ()
+            self.table("frames").to_batches(columns, filter=within(spans), batch_size=2048) if spans else ()
         ):
             column = pc.coalesce(*batch.columns[2:])
             if len(table := pa.Table.from_batches([batch.filter(column.is_valid())])):
@@ -193,7 +214,7 @@ class Reader:
             return []
         rows = [
             row
-            for batch in table.to_batches(filter=_within(spans))
+            for batch in table.to_batches(filter=within(spans))
             for row in batch.filter(pc.is_in(batch["label"], pa.array(labels))).to_pylist()
         ]
         return [Detection(**row | {"box": tuple(row["box"])}) for row in rows]
@@ -207,12 +228,12 @@ class Reader:
                     yield recording.time_at(offset_s).timestamp()
 
     def pictures(self, span: Span) -> list[tuple[float, bytes]]:
-        table = self.table("frames").to_table(["offset_s", "webp"], filter=_within([span]))
+        table = self.table("frames").to_table(["offset_s", "webp"], filter=within([span]))
         return list(zip(*table.to_pydict().values(), strict=True))
 
     def picture(self, recording: Recording, offset_s: float) -> bytes:
         found = self.table("frames").to_table(
-            ["webp"], filter=_within([Span(recording, offset_s, offset_s)]), limit=1
+            ["webp"], filter=within([Span(recording, offset_s, offset_s)]), limit=1
         )
         if not len(found):
             raise ValueError(f"a frame of {recording.source.name} is missing")
@@ -227,23 +248,44 @@ def consistently(folder: Folder, job: Callable[[Reader], Result]) -> Result:
         return job(Reader(folder))
 
 
-def _within(spans: Sequence[Span]) -> str:
+def vector_partitions(objects: Any) -> int:
+    """How many the index of that table has, or 0 if it has none."""
+    if not any(index.name == "scene_idx" for index in objects.describe_indices()):
+        return 0
+    return int(objects.stats.index_stats("scene_idx")["indices"][0]["num_partitions"])
+
+
+def within(spans: Sequence[Span]) -> str:
     """A filter. Only hexadecimal ids and numbers go into it, never a user's text."""
-    whole, terms = [], []
-    for span in spans:
-        recording = span.recording
-        _hex(recording.id)
-        if (
-            recording.complete
-            and not recording.live
-            and span.first_s <= 0
-            and span.last_s >= (recording.stored_until_s or 0)
-        ):
-            whole.append(f"'{recording.id}'")
-        else:
-            first_s, last_s = float(span.first_s), float(span.last_s)
-            terms.append(f"(recording_id = '{recording.id}' AND offset_s BETWEEN {first_s!r} AND {last_s!r})")
-    return " OR ".join([*terms, f"recording_id IN ({', '.join(whole)})"] if whole else terms)
+    return _filter(spans, lambda span: f"offset_s BETWEEN {float(span.first_s)!r} AND {float(span.last_s)!r}")
+
+
+def _alive_in(spans: Sequence[Span]) -> str:
+    return _filter(
+        spans, lambda span: f"until_s >= {float(span.first_s)!r} AND since_s <= {float(span.last_s)!r}"
+    )
+
+
+def _filter(spans: Sequence[Span], condition: Callable[[Span], str]) -> str:
+    def listed(ids: Iterable[str]) -> str:
+        return "recording_id IN (" + ", ".join(f"'{_hex(each)}'" for each in sorted(set(ids))) + ")"
+
+    if not spans:
+        return "false"
+    whole = [span.recording.id for span in spans if _is_all_stored(span)]
+    terms = [listed(whole)] if whole else []
+    terms += [
+        f"({listed([span.recording.id])} AND {condition(span)})" for span in spans if not _is_all_stored(span)
+    ]
+    # The first half is redundant, and is there because only it can use the index.
+    return f"{listed(span.recording.id for span in spans)} AND ({' OR '.join(terms)})"
+
+
+def _is_all_stored(span: Span) -> bool:
+    """A recording that still grows may have rows that are not committed yet."""
+    recording = span.recording
+    covered = span.first_s <= 0 and span.last_s >= (recording.stored_until_s or 0)
+    return covered and recording.complete and not recording.live
 
 
 def _hex(text: str) -> str:
@@ -258,23 +300,3 @@ def _span_indices(table: pa.Table, spans: Sequence[Span]) -> NDArray[np.int64]:
     index_of = {span.recording.id: index for index, span in enumerate(spans)}
     indices = np.array([index_of.get(each, -1) for each in ids.dictionary.to_pylist()], np.int64)
     return np.asarray(indices[ids.indices.to_numpy()])
-
-
-def _matches_in(table: pa.Table, spans: Sequence[Span]) -> Matches:
-    indices, offsets_s = _span_indices(table, spans), table["offset_s"].to_numpy()
-    firsts_s, lasts_s = np.array([(span.first_s, span.last_s) for span in spans])[indices].T
-    matches = Matches(table["_rowid"].to_numpy(), indices, offsets_s, 1 - table["_distance"].to_numpy())
-    return matches[(indices >= 0) & (offsets_s >= firsts_s) & (offsets_s <= lasts_s)]
-
-
-def _region_rows(table: pa.Table, spans: Sequence[Span]) -> RegionRows:
-    def matrix(column: str, width: int) -> Floats:
-        return np.asarray(table[column].combine_chunks().flatten(), np.float32).reshape(-1, width)
-
-    return RegionRows(
-        _span_indices(table, spans),
-        table["offset_s"].to_numpy(),
-        matrix("box", 4),
-        matrix("vector", REGION_DIMS),
-        matrix("colour", COLOUR_DIMS) / np.float32(255),
-    )

@@ -1,6 +1,7 @@
 """The tables' columns, and records as rows. docs/design.md describes them."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import timedelta, timezone
 from pathlib import Path
@@ -9,7 +10,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from egomem.records import COLOUR_DIMS, NOTE_DIMS, REGION_DIMS, Keyframe, Recording
+from egomem.records import (
+    COLOUR_DIMS,
+    NOTE_DIMS,
+    REGION_DIMS,
+    Exemplars,
+    Floats,
+    FrameViews,
+    Keyframe,
+    Objects,
+    Recording,
+    Scenery,
+)
 
 _PAIR = pa.list_(pa.float64())
 _VECTOR = pa.list_(pa.float16())
@@ -49,12 +61,30 @@ FRAMES = pa.schema(
         ("pose", _POSE),
     ]
 )
-REGIONS = pa.schema(
+_BOX = pa.list_(pa.float32(), 4)
+# The key is that of the exemplar, so forgetting a frame takes every vector that was made from it.
+OBJECTS = pa.schema(
     [
         *_KEY,
-        ("box", pa.list_(pa.float32(), 4)),
-        ("vector", pa.list_(pa.float16(), REGION_DIMS)),
+        ("id", pa.int64()),
+        ("since_s", pa.float64()),
+        ("until_s", pa.float64()),
+        ("box", _BOX),
+        ("side_px", pa.float32()),
+        ("region", pa.list_(pa.float16(), REGION_DIMS)),
         ("colour", pa.list_(pa.uint8(), COLOUR_DIMS)),
+        ("scene", pa.list_(pa.float16(), 1)),  # the first objects give these two their models' widths
+        ("identity", pa.list_(pa.int8(), 1)),
+    ]
+)
+# One row for each frame.
+VIEWS = pa.schema(
+    [
+        *_KEY,
+        ("objects", pa.list_(pa.int64())),
+        ("boxes", pa.list_(pa.float32())),
+        ("resemblances", pa.list_(pa.uint8())),
+        ("scenery", pa.list_(pa.struct([("name", pa.string()), ("logit", pa.float32()), ("box", _BOX)]))),
     ]
 )
 DETECTIONS = pa.schema(
@@ -93,13 +123,14 @@ REJECTIONS = pa.schema(
 TABLES = {
     "recordings": RECORDINGS,
     "frames": FRAMES,
-    "regions": REGIONS,
+    "objects": OBJECTS,
+    "views": VIEWS,
     "detections": DETECTIONS,
     "notes": NOTES,
     "names": NAMES,
     "rejections": REJECTIONS,
 }
-FOOTAGE_TABLES = [name for name, columns in TABLES.items() if "recording_id" in columns.names]
+EXEMPLAR_COLUMNS = ["id", "offset_s", "box", "side_px", "region", "colour", "since_s", "until_s"]
 
 
 def recording_rows(recordings: list[Recording]) -> pa.Table:
@@ -152,16 +183,83 @@ def frame_rows(recording_id: str, keyframes: list[Keyframe]) -> pa.Table:
     return pa.table(columns, FRAMES)
 
 
-def region_rows(recording_id: str, keyframes: list[Keyframe]) -> pa.Table:
-    counts = [len(each.regions.vectors) for each in keyframes]
-    boxes = np.concatenate([each.regions.boxes_xyxy for each in keyframes]).astype(np.float32)
-    vectors = np.concatenate([each.regions.vectors for each in keyframes]).astype(np.float16)
-    colours = (np.concatenate([each.colours for each in keyframes]) * 255).round().astype(np.uint8)
+def object_rows(objects: Objects) -> pa.Table:
     columns = {
-        "recording_id": pa.repeat(recording_id, sum(counts)),
-        "offset_s": np.repeat([each.offset_s for each in keyframes], counts).astype(np.float64),
-        "box": pa.FixedSizeListArray.from_arrays(pa.array(boxes.ravel()), 4),
-        "vector": pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), REGION_DIMS),
-        "colour": pa.FixedSizeListArray.from_arrays(pa.array(colours.ravel()), COLOUR_DIMS),
+        "recording_id": pa.array(objects.recording_ids, pa.string()),
+        "offset_s": objects.offsets_s,
+        "id": objects.ids,
+        "since_s": objects.since_s,
+        "until_s": objects.until_s,
+        "box": _vector_column(objects.boxes_xyxy.astype(np.float32)),
+        "side_px": objects.sides_px.astype(np.float32),
+        "region": _vector_column(objects.regions.astype(np.float16)),
+        "colour": _vector_column((objects.colours * 255).round().astype(np.uint8)),
+        "scene": _vector_column(objects.scenes.astype(np.float16)),
+        "identity": _vector_column(_as_bytes(objects.identities)),
     }
-    return pa.table(columns, REGIONS)
+    return pa.table(columns)
+
+
+def exemplars_from(table: pa.Table) -> Exemplars:
+    return Exemplars(
+        ids=table["id"].to_numpy(),
+        offsets_s=table["offset_s"].to_numpy(),
+        boxes_xyxy=matrix(table["box"]),
+        sides_px=table["side_px"].to_numpy(),
+        regions=matrix(table["region"]),
+        colours=matrix(table["colour"]) / np.float32(255),
+        since_s=table["since_s"].to_numpy(),
+        until_s=table["until_s"].to_numpy(),
+    )
+
+
+def objects_from(table: pa.Table) -> Objects:
+    return Objects(
+        **vars(exemplars_from(table)),
+        recording_ids=table["recording_id"].to_numpy().astype(str),
+        scenes=matrix(table["scene"]),
+        identities=_from_bytes(table["identity"]),
+    )
+
+
+def view_rows(recording_id: str, frames: Sequence[FrameViews]) -> pa.Table:
+    columns = {
+        "recording_id": [recording_id] * len(frames),
+        "offset_s": [each.offset_s for each in frames],
+        "objects": [each.object_ids for each in frames],
+        "boxes": [each.boxes_xyxy.ravel() for each in frames],
+        "resemblances": [(each.resemblances.clip(0, 1) * 255).round().astype(np.uint8) for each in frames],
+        "scenery": [[asdict(part) for part in each.scenery] for each in frames],
+    }
+    return pa.table(columns, VIEWS)
+
+
+def views_from(row: dict[str, Any]) -> FrameViews:
+    return FrameViews(
+        row["offset_s"],
+        np.array(row["objects"], np.int64),
+        np.array(row["boxes"], np.float32).reshape(-1, 4),
+        np.array(row["resemblances"], np.float32) / 255,
+        tuple(Scenery(each["name"], each["logit"], tuple(each["box"])) for each in row["scenery"]),
+    )
+
+
+def matrix(column: pa.ChunkedArray) -> Floats:
+    """From a column of lists of one length."""
+    return np.asarray(column.combine_chunks().flatten(), np.float32).reshape(-1, column.type.list_size)
+
+
+def _vector_column(rows: np.ndarray) -> pa.Array:
+    return pa.FixedSizeListArray.from_arrays(pa.array(rows.ravel()), rows.shape[1])
+
+
+def _as_bytes(unit_vectors: Floats) -> np.ndarray:
+    """Only a direction has to be kept, so each vector is stretched to use the whole range."""
+    peaks = np.abs(unit_vectors).max(axis=1, keepdims=True).clip(1e-9)
+    return np.asarray((unit_vectors / peaks * 127).round(), np.int8)
+
+
+def _from_bytes(column: pa.ChunkedArray) -> Floats:
+    vectors = matrix(column)
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-9)[:, None]
+    return vectors

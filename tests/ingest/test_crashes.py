@@ -12,6 +12,7 @@ import lance
 import pytest
 
 from egomem import Memory
+from egomem.ingest import pipeline
 from tests.conftest import ROOT
 from tests.footage import write_video
 from tests.standin import standin_models
@@ -23,7 +24,7 @@ PROGRAM = """
 import runpy
 from egomem.ingest import pipeline
 from egomem.store import upkeep
-pipeline.MAX_BATCH, upkeep.MAX_SMALL_FILES = 3, 8
+pipeline.BATCH_FRAMES, pipeline.MAX_COMMIT_FRAMES, upkeep.MAX_SMALL_FILES = 3, 3, 8
 runpy.run_module("tests.standin", run_name="__main__")
 """
 SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))"
@@ -47,7 +48,8 @@ def wait_for_progress(memory, process):
 
 def rows(memory):
     tables = (
-        lance.dataset(memory.path / f"tables/{name}.lance") for name in ("frames", "regions", "recordings")
+        lance.dataset(memory.path / f"tables/{name}.lance")
+        for name in ("frames", "objects", "views", "recordings")
     )
     return [sorted(map(repr, table.to_table().to_pylist())) for table in tables]
 
@@ -65,6 +67,7 @@ def card(tmp_path_factory):
 def unbroken(card, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Memory, "_models", standin_models)
+        patch.setattr(pipeline, "BATCH_FRAMES", 3)
         memory = Memory(tmp_path_factory.mktemp("unbroken"))
         memory.ingest(card)
     return rows(memory)

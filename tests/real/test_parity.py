@@ -52,6 +52,7 @@ def test_the_scene_model_matches_googles(models):
     through_open_clip = SceneModel(name, TorchTower("scene", name, "cpu"))
     assert cosines(through_open_clip.embed_pictures([PHOTO]), expected.image_embeds) > 0.99999
     assert cosines(models.scene.embed_pictures([PHOTO]), expected.image_embeds) > 0.985
+    assert cosines(models.scene.embed_crops([PHOTO]), expected.image_embeds) > 0.9
     assert cosines(models.scene.embed_texts(TEXTS), expected.text_embeds).min() > 0.99999
 
 
@@ -76,8 +77,8 @@ def test_the_region_model_matches_googles(models):
 
 def test_the_identity_model_matches_metas(models):
     meta = transformers.Dinov2Model.from_pretrained(weights(catalog.IDENTITY))
-    expected = meta(pixels(224, [0.485, 0.456, 0.406], [0.229, 0.224, 0.225])).pooler_output
-    assert cosines(models.identity.embed_pictures([PHOTO]), expected) > 0.98
+    expected = meta(pixels(112, [0.485, 0.456, 0.406], [0.229, 0.224, 0.225])).pooler_output
+    assert cosines(models.identity.embed_crops([PHOTO]), expected) > 0.98
 
 
 def test_another_open_clip_model_from_a_folder(models, tmp_path):

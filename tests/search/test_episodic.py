@@ -36,7 +36,7 @@ def test_first_and_last(walked):
 def test_a_time_in_the_question_limits_the_search_and_is_printed(walked, egomem):
     lines = egomem("ask", "where was the red square before 12:01 on 1 July 2024").stdout.splitlines()
     assert lines[0] == 'Understood as: the thing "red square", last time, until Mon 1 Jul 2024 at 12:01.'
-    assert "at 0:46" in lines[3]
+    assert "at 0:46" in lines[4]
     assert not walked.ask("red square in the last hour").coverage.has_footage
 
 

@@ -6,29 +6,35 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from egomem.search import by_words, latest, shortlist
-from egomem.search.hunt import FREE_FRAMES, crowd_discount
-from egomem.store.reader import Matches
+from egomem.pictures import ANSWER_COLOUR, GUESS_COLOUR
+from egomem.search import pool
+from egomem.search.by_words import WordsTarget
+from egomem.search.calibration import Fit, fits
 from tests.footage import START, scene, write_video
+from tests.standin import COLOURS
 
 SMALL = (0.7, 0.6, 0.78, 0.74)
+RIGHT = (0.6, 0.2, 0.85, 0.7)
 
 
 @pytest.fixture
 def judged(monkeypatch):
-    """Lets a test say what the second look finds at each offset, and lists the offsets looked at."""
+    """Lets a test give each colour of square its confidence, whatever the question."""
 
-    def set_up(words_at):
-        looked = []
+    def set_up(**confidences):
+        def evidence(target, objects, likeness):
+            chances = np.array([*(confidences.get(colour, 1e-9) for colour in COLOURS), 1e-9])
+            chances = chances[objects.regions[:, :5].argmax(axis=1)]
+            return {"given": np.log(chances / (1 - chances))}
 
-        def look(target, view, picture):
-            looked.append(view.offset_s)
-            return {"words": words_at(view), "margin": 0.0, "wrong_colour": 0.0}
-
-        monkeypatch.setattr(by_words.WordsTarget, "look", look)
-        return looked
+        monkeypatch.setattr(WordsTarget, "evidence", evidence)
+        monkeypatch.setitem(fits(), "words", Fit({"given": 1.0}, 0.0))
 
     return set_up
+
+
+def has_colour(path, colour):
+    return (np.abs(np.asarray(Image.open(path), int) - colour).sum(axis=-1) < 70).sum() > 20
 
 
 def test_a_fair_view_today_beats_a_perfect_one_last_month(memory, tmp_path):
@@ -39,35 +45,66 @@ def test_a_fair_view_today_beats_a_perfect_one_last_month(memory, tmp_path):
     assert (last.source.name, last.offset_s, earlier.source.name) == ("today.mp4", 5, "old.mp4")
 
 
-def test_a_hundred_decoys_do_not_hide_the_real_sighting(memory, tmp_path, judged, monkeypatch):
-    memory.ingest(write_video(tmp_path / "a.mp4", 110, [("yellow", 3, 4), ("red", 10, 110)]))
-
-    def screen(target, regions):  # every decoy looks better than the real thing, until the second look
-        return np.select([regions.vectors[:, 0] > 1, regions.vectors[:, 3] > 1], [0.0, -2.0], -30.0)
-
-    monkeypatch.setattr(by_words.WordsTarget, "screen", screen)
-    looked = judged(lambda view: 10.0 if view.offset_s < 5 else -25.0)
-    assert memory.ask("red square").sightings[0].offset_s == 4
-    assert looked.index(3 if 3 in looked else 4) < 6
+def test_many_better_views_from_other_days_do_not_crowd_out_todays(memory, tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "POOL_SIZE", 2)
+    for day in range(1, 5):
+        old = write_video(tmp_path / f"{day}.mp4", day + 1, [("red", 0, 9)])
+        memory.ingest(old, start=START - timedelta(days=day))
+    memory.ingest(write_video(tmp_path / "today.mp4", 6, [("red", 4, 5, SMALL)]))
+    assert memory.ask("red square").sightings[0].source.name == "today.mp4"
 
 
-def test_a_doubtful_later_view_is_shown_beside_the_answer(memory, tmp_path, judged, monkeypatch):
-    memory.ingest(write_video(tmp_path / "a.mp4", 30, [("red", 2, 4), ("red", 25, 25)]))
-    monkeypatch.setattr(latest, "_follow", lambda *arguments: [])
-    fit = by_words.fitted("text")
-    rest = {"words": 0, "margin": 0, "wrong_colour": 0, "detail": np.log(85), "searched": np.log(30)}
-    doubtful = (-0.3 - fit.log_odds(rest)) / fit.weights["words"]
-    judged(lambda view: {2: 9.0, 3: 9.0, 4: 9.0, 25: doubtful}.get(view.offset_s, -25.0))
-    answer = memory.ask("red square")
+def test_a_later_weaker_thing_is_a_guess_and_not_the_answer(memory, tmp_path, judged):
+    memory.ingest(write_video(tmp_path / "a.mp4", 30, [("red", 2, 4), ("blue", 24, 25)]))
+    judged(red=0.96, blue=0.54)
+    answer = memory.ask("toolbox")
     assert (answer.status, answer.sightings[0].offset_s, answer.later_guess.offset_s) == ("seen", 4, 25)
+    assert answer.candidates == (answer.later_guess,)
+    assert answer.later_guess.object_id != answer.sightings[0].object_id
 
 
-def test_a_search_that_runs_out_of_looks_does_not_say_not_seen(memory, tmp_path, judged, monkeypatch):
-    memory.ingest(write_video(tmp_path / "a.mp4", 10, [("red", 0, 10)]))
-    monkeypatch.setattr(latest, "FIRST_LOOKS", 0)
-    monkeypatch.setattr(latest, "MORE_LOOKS", 0)
-    answer = memory.ask("red square")
-    assert (answer.status, answer.coverage.complete) == ("unsure", False)
+def test_of_two_equally_good_things_the_newer_is_the_answer_and_both_are_shown(memory, tmp_path, judged):
+    memory.ingest(write_video(tmp_path / "a.mp4", 30, [("red", 2, 4), ("blue", 24, 25)]))
+    judged(red=0.96, blue=0.94)
+    answer = memory.ask("mug")
+    assert [each.offset_s for each in answer.sightings + answer.candidates] == [25, 4]
+    assert answer.later_guess is None
+
+
+@pytest.mark.parametrize(("confidence", "status"), [(0.9, "seen"), (0.4, "unsure"), (0.1, "not_seen")])
+def test_only_an_answer_has_a_green_box(memory, tmp_path, judged, confidence, status):
+    memory.ingest(write_video(tmp_path / "a.mp4", 8, [("red", 2, 4), ("blue", 1, 2, RIGHT)]))
+    judged(red=confidence, blue=0.05)
+    answer = memory.ask("mug")
+    first, second = answer.sightings + answer.candidates
+    assert (answer.status, first.offset_s, second.offset_s) == (status, 4, 2)
+    assert bool(answer.sightings) == (status != "not_seen")
+    assert has_colour(first.image, ANSWER_COLOUR) == (status == "seen")
+    assert has_colour(second.image, GUESS_COLOUR) and not has_colour(second.image, ANSWER_COLOUR)
+    assert has_colour(first.closeup, COLOURS["red"]) and has_colour(second.closeup, COLOURS["blue"])
+
+
+def test_there_are_at_most_six_pictures(memory, tmp_path, judged):
+    squares = [("red", at_s, at_s + 1) for at_s in range(0, 60, 15)]
+    squares += [("blue", 20, 21, RIGHT), ("green", 35, 36, RIGHT), ("yellow", 50, 51, RIGHT)]
+    memory.ingest(write_video(tmp_path / "a.mp4", 60, squares, fps=1, gop=1))
+    judged(red=0.9, blue=0.1, green=0.3, yellow=0.2)
+    answer = memory.ask("mug")
+    assert [each.offset_s for each in answer.sightings] == [46, 31, 16]
+    assert [each.offset_s for each in answer.candidates] == [36, 51, 21]
+
+
+def test_a_sliver_at_the_edge_ends_the_sighting_but_is_not_shown(memory, tmp_path):
+    memory.ingest(write_video(tmp_path / "a.mp4", 8, [("red", 1, 4.5), ("red", 5, 5, (0, 0.25, 0.04, 0.75))]))
+    (sighting,) = memory.ask("red square").sightings
+    assert (sighting.start_s, sighting.offset_s, sighting.end_s) == (1, 4, 5)
+
+
+def test_a_thing_that_stays_for_longer_than_an_object_lives_is_one_sighting(memory, tmp_path):
+    memory.ingest(write_video(tmp_path / "a.mp4", 340, [("red", 5, 330)], fps=1, gop=1, size=(160, 90)))
+    (sighting,) = memory.ask("red square").sightings
+    assert (sighting.start_s, sighting.offset_s) == (5, 330)
+    assert memory.ask("when did I first see the red square").sightings[0].offset_s == 5
 
 
 def test_several_photos_describe_one_thing(memory, tmp_path):
@@ -79,13 +116,10 @@ def test_several_photos_describe_one_thing(memory, tmp_path):
     assert (answer.sightings[0].offset_s, len(answer.subjects)) == (5, 2)
 
 
-def test_evidence_is_discounted_only_by_the_footage_after_it():
-    recent, edge, week = crowd_discount(np.array([0, FREE_FRAMES, 30 * 3600]))
-    assert recent == edge == 0 and 2 < week < 3
-
-
-def test_one_crowded_half_minute_cannot_fill_the_shortlist():
-    dots = np.linspace(1, 0, 1010, dtype=np.float32)
-    offsets_s = np.r_[np.linspace(0, 29, 1000), 100 + 60 * np.arange(10)]
-    matches = Matches(np.arange(1010, dtype=np.uint64), np.zeros(1010, np.int64), offsets_s, dots)
-    assert set(range(1000, 1010)) <= set(shortlist._spread_out(matches, 100).tolist())
+def test_a_rejection_is_counted_and_spares_another_thing_in_the_same_frames(memory, tmp_path, judged):
+    memory.ingest(write_video(tmp_path / "a.mp4", 8, [("red", 2, 5), ("blue", 2, 4, RIGHT)]))
+    judged(red=0.95, blue=0.8)
+    answer = memory.ask("mug")
+    memory.reject(answer, answer.sightings[0])
+    again = memory.ask("mug")
+    assert (again.sightings[0].object_id, again.rejected) == (answer.candidates[0].object_id, 1)

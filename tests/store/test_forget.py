@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from egomem import InputError, Memory, StoreError
+from egomem.ingest import grouping
 from egomem.store import erase, upkeep
 from tests.footage import START, write_video
 
@@ -64,8 +65,35 @@ def test_forgotten_bytes_are_gone_from_the_folder(memory, card, whole):
     assert [each.frames for each in memory.recordings()] == [20, 8]
 
 
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_an_object_that_crosses_a_forgotten_range_keeps_nothing_from_it(
+    memory, tmp_path, monkeypatch, interrupted
+):
+    memory.ingest(
+        write_video(
+            tmp_path / "a.mp4", 12, [("blue", 2, 3.5, SECRET_BOX), ("blue", 4, 9, (0.2, 0.3, 0.4, 0.6))]
+        )
+    )
+    before = memory.ask("blue square").sightings[0]
+    where = f"id = {int(before.object_id, 16)}"
+    assert column(memory, "objects", "offset_s", where) == [2]
+    secrets = [np.float32(column(memory, "objects", "box", where)).tobytes(), before.closeup.read_bytes()]
+    secrets += [np.float16(column(memory, "objects", "scene", where)).tobytes()]
+    assert all(secret in all_bytes(memory) for secret in secrets)
+
+    with monkeypatch.context() as patch:
+        if interrupted:
+            patch.setattr(Memory, "_backfill", lambda memory: None)
+        memory.forget(after=START + timedelta(seconds=1), before=START + timedelta(seconds=3.5))
+    assert not any(secret in all_bytes(memory) for secret in secrets)
+    (after,) = memory.ask("blue square").sightings
+    assert (after.object_id, after.start_s, after.offset_s) == (before.object_id, 4, 9)
+    assert column(memory, "objects", "offset_s", where) == [4] and memory.health().problems == ()
+
+
 def test_forgetting_replaces_the_indexes(memory, tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "MIN_INDEXED_ROWS", 300)
+    monkeypatch.setattr(grouping, "LIFESPAN_S", 0.5)  # so that every view is an object
+    monkeypatch.setattr(upkeep, "MIN_INDEXED_OBJECTS", 300)
     monkeypatch.setattr(upkeep, "MAX_SMALL_FILES", 0)
     memory.ingest(write_video(tmp_path / "a.mp4", 200, [("red", 0, 180), ("blue", 190, 195)], size=(160, 90)))
     before = set(memory.path.glob("tables/*/_indices/*/*"))

@@ -1,0 +1,149 @@
+"""Where a region becomes an object.
+
+Each object has one exemplar, its clearest view. A region joins the object whose exemplar it resembles most,
+and otherwise founds a new one. Exemplars never move: a tracker that follows a running mean drifts from one
+thing to the next at a frame a second. So one thing seen from two sides is two objects, which a question
+links again (search/linking.py).
+"""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from egomem import pictures
+from egomem.ingest.detection import Detected
+from egomem.models.encoders import directions
+from egomem.models.runtime import unit
+from egomem.records import Exemplars, Floats, FrameViews, Recording
+
+MIN_RESEMBLANCE = 0.85
+# A photo is the only chance of the things in it, and has little to do with the one before.
+MIN_RESEMBLANCE_OF_PHOTOS = 0.925
+# A fainter region can be a view of a known object, but founds none unless it is among a frame's best few.
+MIN_OBJECTNESS, ALWAYS_KEPT = -3.5, 8
+SECOND_BOX_OVERLAP = 0.4
+# A thing that was first seen from afar is described again once it is this much nearer.
+MUCH_NEARER, ENOUGH_DETAIL_PX = 2.0, 100.0
+# After this long an object takes no more views, which bounds the work of a frame and of a question.
+LIFESPAN_S = 300.0
+FULL_SIZE = 0.05  # of the frame's area; a larger view is no clearer
+
+_NO_OBJECT = -1
+
+
+class Grouper:
+    """The objects of one recording that can still take views."""
+
+    def __init__(self, recording: Recording, still_open: Exemplars) -> None:
+        self._recording, self._open = recording, still_open
+        self._min_resemblance = MIN_RESEMBLANCE_OF_PHOTOS if recording.parts else MIN_RESEMBLANCE
+
+    def group(self, frames: Sequence[Detected]) -> tuple[list[FrameViews], Exemplars]:
+        """The views in some frames, and the objects that are new in them.
+
+        A first view is often a blur at the frame's edge. So it stands for its object only until these
+        frames are through, and then gives way to the clearest view in them.
+        """
+        known = self._open[self._open.until_s >= frames[0].offset_s]
+        # In an order that a resumed ingest arrives at too, since it decides between equal resemblances.
+        known = known[np.argsort(known.ids)]
+        objects, owners = known, []
+        for frame in frames:
+            owner = self._assign(frame, objects)
+            founders = self._founders(frame, owner)
+            owner[founders] = len(objects) + np.arange(len(founders))
+            objects = Exemplars.joined([objects, self._founded(frame, founders)])
+            owners.append(owner)
+
+        new = _at_clearest(objects, len(known), frames, owners)
+        self._open = Exemplars.joined([known, new])
+        views = [_views(frame, owner, self._open) for frame, owner in zip(frames, owners, strict=True)]
+        return views, new
+
+    def _assign(self, frame: Detected, objects: Exemplars) -> NDArray[np.int64]:
+        """For each region, the row of its object. An object has at most one view in a frame."""
+        alike = _appearance(frame.vectors, frame.colours) @ _appearance(objects.regions, objects.colours).T
+        much_nearer = frame.sides_px.clip(max=ENOUGH_DETAIL_PX)[:, None] > MUCH_NEARER * objects.sides_px
+        possible = (alike > self._min_resemblance) & (objects.until_s >= frame.offset_s) & ~much_nearer
+        regions, rows = np.nonzero(possible)
+        owner = np.full(len(alike), _NO_OBJECT)
+        taken = np.zeros(len(objects), bool)
+        for pair in np.argsort(-alike[regions, rows], kind="stable"):
+            if owner[regions[pair]] == _NO_OBJECT and not taken[rows[pair]]:
+                owner[regions[pair]] = rows[pair]
+                taken[rows[pair]] = True
+        return owner
+
+    def _founders(self, frame: Detected, owner: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The regions that are left over, clear enough, and not just another box on a thing that has one."""
+        appearance = _appearance(frame.vectors, frame.colours)
+        overlapping = pictures.overlaps(frame.boxes_xyxy, frame.boxes_xyxy) > SECOND_BOX_OVERLAP
+        same_thing = overlapping & (appearance @ appearance.T > self._min_resemblance)
+        clear = (frame.objectness > MIN_OBJECTNESS) | (np.arange(len(owner)) < ALWAYS_KEPT)
+        boxed = owner != _NO_OBJECT
+        for region in np.flatnonzero(clear & ~boxed):
+            boxed[region] = not same_thing[region, boxed].any()
+        return np.flatnonzero(boxed & (owner == _NO_OBJECT))
+
+    def _founded(self, frame: Detected, regions: NDArray[np.int64]) -> Exemplars:
+        ids = [_object_id(self._recording, frame.offset_s, region) for region in regions]
+        return Exemplars(
+            ids=np.array(ids, np.int64),
+            offsets_s=np.full(len(ids), frame.offset_s),
+            boxes_xyxy=frame.boxes_xyxy[regions],
+            sides_px=frame.sides_px[regions],
+            regions=frame.vectors[regions],
+            colours=frame.colours[regions],
+            since_s=np.full(len(ids), frame.offset_s),
+            until_s=np.full(len(ids), end_of_life_s(self._recording, frame.offset_s)),
+        )
+
+
+def end_of_life_s(recording: Recording, since_s: float) -> float:
+    return recording.offset_after(recording.elapsed_s(since_s) + LIFESPAN_S)
+
+
+def _appearance(vectors: Floats, colours: Floats) -> Floats:
+    """Unit vectors whose dot product is a resemblance: half of it by kind and shape, and half by colour."""
+    return unit(np.hstack([directions(vectors), unit(colours)]))
+
+
+def _at_clearest(
+    objects: Exemplars, first_new: int, frames: Sequence[Detected], owners: Sequence[NDArray[np.int64]]
+) -> Exemplars:
+    """The objects from that row on, each with its clearest view as its exemplar."""
+    new = objects[np.arange(first_new, len(objects))]
+    best = np.full(len(new), -np.inf)
+    for frame, owner in zip(frames, owners, strict=True):
+        clarity = _clarity(frame)
+        regions = np.flatnonzero(owner >= first_new)
+        regions = regions[clarity[regions] > best[owner[regions] - first_new]]
+        rows = owner[regions] - first_new
+        best[rows] = clarity[regions]
+        new.offsets_s[rows] = frame.offset_s
+        new.boxes_xyxy[rows] = frame.boxes_xyxy[regions]
+        new.sides_px[rows] = frame.sides_px[regions]
+        new.regions[rows] = frame.vectors[regions]
+        new.colours[rows] = frame.colours[regions]
+    return new
+
+
+def _clarity(frame: Detected) -> Floats:
+    """In logits. The region model is less sure of what is blurred or half hidden."""
+    size = np.log(pictures.areas(frame.boxes_xyxy).clip(1e-5, FULL_SIZE)) / 2
+    return np.asarray(frame.objectness + size - pictures.touch_edge(frame.boxes_xyxy), np.float32)
+
+
+def _views(frame: Detected, owner: NDArray[np.int64], objects: Exemplars) -> FrameViews:
+    regions = np.flatnonzero(owner != _NO_OBJECT)
+    seen = objects[owner[regions]]
+    appearance = _appearance(frame.vectors[regions], frame.colours[regions])
+    resemblances = (appearance * _appearance(seen.regions, seen.colours)).sum(axis=1)
+    return FrameViews(frame.offset_s, seen.ids, frame.boxes_xyxy[regions], resemblances, frame.scenery)
+
+
+def _object_id(recording: Recording, offset_s: float, region: int) -> int:
+    digest = hashlib.sha256(f"{recording.id} {offset_s:.6f} {region}".encode()).digest()
+    return int.from_bytes(digest[:8]) >> 1

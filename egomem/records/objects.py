@@ -1,0 +1,92 @@
+"""Objects, and the views that frames have of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from egomem.records.footage import Box, Floats, Keyframe
+
+Ids = NDArray[np.int64]
+Seconds = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table whose fields are arrays of one length. Indexing it selects rows, as with one array."""
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def __getitem__(self, rows: Any) -> Self:
+        return type(self)(*(column[rows] for column in vars(self).values()))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The rows of all parts, of which there must be at least one."""
+        filled = [part for part in parts if len(part)] or parts[:1]
+        columns = zip(*(vars(part).values() for part in filled), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+
+@dataclass(frozen=True)
+class Exemplars(Columns):
+    """Objects of one recording, each as its clearest view. That view alone is what describes it."""
+
+    ids: Ids
+    offsets_s: Seconds
+    boxes_xyxy: Floats
+    sides_px: Floats  # the square root of the box's area
+    regions: Floats  # the region model's vectors
+    colours: Floats
+    since_s: Seconds  # all of an object's views lie between these two offsets
+    until_s: Seconds
+
+
+@dataclass(frozen=True)
+class Objects(Exemplars):
+    """Exemplars with the vectors of their crops."""
+
+    recording_ids: NDArray[np.str_]
+    scenes: Floats  # comparable with words
+    identities: Floats
+
+
+@dataclass(frozen=True)
+class Scenery:
+    """A hand or a surface in one frame. These say where a thing is, and are too faint to be objects."""
+
+    name: str
+    logit: float
+    box: Box
+
+
+@dataclass(frozen=True)
+class FrameViews:
+    """The objects that one frame shows."""
+
+    offset_s: float
+    object_ids: Ids
+    boxes_xyxy: Floats
+    resemblances: Floats  # of each view to its object's exemplar, from 0 to 1
+    scenery: tuple[Scenery, ...]
+
+    def only(self, rows: Any) -> "FrameViews":
+        columns = self.object_ids[rows], self.boxes_xyxy[rows], self.resemblances[rows]
+        return FrameViews(self.offset_s, *columns, self.scenery)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What some frames of one recording add to a memory."""
+
+    keyframes: Sequence[Keyframe] = ()
+    views: Sequence[FrameViews] = ()
+    objects: Sequence[Objects] = ()
+
+    def __add__(self, later: "Batch") -> "Batch":
+        return Batch(
+            [*self.keyframes, *later.keyframes], [*self.views, *later.views], [*self.objects, *later.objects]
+        )
