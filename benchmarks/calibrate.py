@@ -30,7 +30,11 @@ def fit_all(known: list[Example]) -> dict[str, Fit]:
         decision: fit([bag for each in known if each.decision == decision for bag in each.object_bags()])
         for decision in ("words", "photo")
     }
-    return fits | {"same": fit([bag for each in known for bag in each.view_bags(fits[each.decision])])}
+    for step in "kin", "same":
+        fits[step] = fit(
+            [bag for each in known for bag in each.link_bags(fits[each.decision], fits.get("kin"))]
+        )
+    return fits
 
 
 def held_out_fits(known: list[Example]) -> dict[str, dict[str, Fit]]:

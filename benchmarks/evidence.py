@@ -1,4 +1,4 @@
-"""Turn labelled questions into bags: sets of objects or views, each known to hold the thing or not to.
+"""Turn labelled questions into bags: sets of objects, each known to hold the thing or not to.
 
 Most labels give times, not boxes. So no single object is known to be the thing, only that one in a bag is.
 """
@@ -17,17 +17,15 @@ from egomem.search.by_words import WordsTarget
 from egomem.search.calibration import Evidence, Fit
 from egomem.search.footage import Stretch
 from egomem.search.likeness import Likeness
-from egomem.search.linking import same_evidence
-from egomem.search.pool import HOPELESS
+from egomem.search.linking import Linker
+from egomem.search.pool import MIN_RESEMBLANCE, POOL_SIZE
 from egomem.search.scoring import Scorer
 from egomem.sources.reference import read_references
 from egomem.store.reader import Views
 
 # What a bag counts for in the fit. A false claim is worse than "not sure", and so is a later look-alike.
 PRESENT, ABSENT, AFTERWARDS, RECOLOURED = 1.0, 1.5, 0.5, 0.5
-LAST_SECONDS, LOOK_ALIKES = 1.0, 2.0
-CLOSE_UPS = 0.3  # the share for belongings/, which is many easy photos and not footage
-ENDING_S = 4.0
+STARTING_OBJECTS, ENDING_S = 3, 4.0
 # Few labelled questions ask for a thing in the wrong colour, so a right colour is swapped for two of these.
 OTHER_COLOURS = ("red", "green", "blue", "black", "white", "yellow")
 
@@ -46,7 +44,6 @@ class Example:
     group: str  # the examples of one group are left out of a fit together
     case: Case
     decision: str
-    weight: float
     objects: Objects
     evidence: Evidence
     likeness: Likeness
@@ -55,9 +52,7 @@ class Example:
 
     def object_bags(self) -> Iterator[Bag]:
         if self.case["accept_s"] is None:
-            yield Bag(
-                self.evidence, False, self.weight * (RECOLOURED if "recoloured" in self.case else ABSENT)
-            )
+            yield Bag(self.evidence, False, RECOLOURED if "recoloured" in self.case else ABSENT)
             return
         first_s, last_s = self.case["accept_s"]
         right = (self.views.offsets_s >= first_s - SLACK_S) & (self.views.offsets_s <= last_s + SLACK_S)
@@ -65,38 +60,28 @@ class Example:
             right &= (
                 pictures.overlaps(np.float32([self.case["box"]]), self.views.boxes_xyxy)[0] >= MIN_OVERLAP
             )
-        yield from _bag(self.evidence, np.unique(self.rows[right]), True, self.weight * PRESENT)
-        yield from _bag(
-            self.evidence, np.flatnonzero(self._share_after() > 0.8), False, self.weight * AFTERWARDS
-        )
+        yield from _bag(self.evidence, np.unique(self.rows[right]), True, PRESENT)
+        yield from _bag(self.evidence, np.flatnonzero(self._share_after() > 0.8), False, AFTERWARDS)
 
-    def view_bags(self, fit: Fit) -> Iterator[Bag]:
-        """Starting from the best object, if it is probably right: views at the end of its stay, and after."""
-        log_odds = fit.log_odds(self.evidence)
-        best = log_odds.argmax()
-        is_video = np.ptp(self.views.offsets_s) > 0
-        if (
-            self.case["accept_s"] is None
-            or not is_video
-            or log_odds[best] < -1
-            or self._share_after()[best] > 0.5
-        ):
+    def link_bags(self, fit: Fit, kin: Fit | None) -> Iterator[Bag]:
+        """From an object that is probably right: those in view at the end of the thing's stay, and after."""
+        if self.case["accept_s"] is None or np.ptp(self.views.offsets_s) == 0:
             return
-        views = np.flatnonzero(log_odds[self.rows] > min(HOPELESS, log_odds[best] - 1))
-        evidence = same_evidence(
-            self.objects[[best]],
-            self.objects,
-            self.rows[views],
-            self.views.resemblances[views],
-            self.likeness,
-            log_odds - log_odds[best],
-        )
-        (first_s, last_s), offsets_s = self.case["accept_s"], self.views.offsets_s[views]
+        log_odds = fit.log_odds(self.evidence)
+        pool = np.argsort(-log_odds)[:POOL_SIZE]
+        (first_s, last_s), offsets_s = self.case["accept_s"], self.views.offsets_s
         ending = (offsets_s >= max(first_s, last_s - ENDING_S) - SLACK_S / 2) & (
             offsets_s <= last_s + SLACK_S / 2
         )
-        yield from _bag(evidence, np.flatnonzero(ending), True, LAST_SECONDS)
-        yield from _bag(evidence, np.flatnonzero(offsets_s > last_s + SLACK_S), False, LOOK_ALIKES)
+        at_the_end = np.flatnonzero(np.isin(pool, self.rows[ending]))
+        afterwards = np.flatnonzero(np.isin(pool, self.rows[offsets_s > last_s + SLACK_S]))
+        for known in pool[:STARTING_OBJECTS]:
+            if log_odds[known] > max(0, log_odds.max()) - 1 and self._share_after()[known] <= 0.5:
+                shortfalls = log_odds[pool] - log_odds[known]
+                linker = Linker(self.objects[[known]], self.objects[pool], shortfalls, self.likeness)
+                evidence = linker.against_its_kin(kin) if kin else linker.against_the_known()
+                yield from _bag(evidence, at_the_end, True, PRESENT)
+                yield from _bag(evidence, afterwards, False, ABSENT)
 
     def _share_after(self) -> np.ndarray:
         """Of each object's views, how many come after the thing was last in view."""
@@ -122,13 +107,11 @@ def _example(data: Data, clips: Clips, case: Case) -> Example:
     scorer = Scorer(footage, target, data.models)
     objects = scorer.scored(Stretch()).objects
     views = footage.reader.views_of(objects.ids, footage.spans)
+    views = views[views.resemblances >= MIN_RESEMBLANCE]
     ids, rows = np.unique(views.object_ids, return_inverse=True)
     objects = objects[np.intersect1d(objects.ids, ids, return_indices=True)[1]]
-    weight = CLOSE_UPS if clips.folder.name == "belongings" else 1.0
     evidence = scorer.evidence(objects)
-    return Example(
-        clips.group(case), case, target.decision, weight, objects, evidence, scorer.likeness, views, rows
-    )
+    return Example(clips.group(case), case, target.decision, objects, evidence, scorer.likeness, views, rows)
 
 
 def _recoloured(case: Case) -> Iterator[Case]:

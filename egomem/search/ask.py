@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache, partial
 
+from egomem.ahead import map_ahead
 from egomem.language.intent import Intent
 from egomem.models.bundle import Models
 from egomem.records import Answer, Coverage, Recording, Reference, Sighting, Understood
@@ -20,6 +20,8 @@ from egomem.search.surroundings import posture_vectors, with_surroundings
 from egomem.store.reader import Reader
 from egomem.store.taught import read_rejections
 from egomem.times import local_zone
+
+PICTURES_AT_ONCE = 3
 
 
 @dataclass(frozen=True)
@@ -106,15 +108,22 @@ def _described(
 ) -> tuple[list[Sighting], Sighting | None, list[Sighting]]:
     """The sightings, the later guess and the candidates."""
     outcome = found.outcome
-    describe = cache(partial(sighting_of, footage=footage, places=finder.places, models=models))
     is_answer = outcome.status == "seen" and not intent.beyond
-    sightings = [describe(find, guess=not is_answer) for find in outcome.finds]
-    if outcome.status == "seen":
-        if intent.which == "all" and found.kind == "object":
-            sightings = merged_by_place(sightings)
-        sightings[0] = with_surroundings(sightings[0], outcome.finds[0].span.recording, footage, models)
-    later_guess = outcome.later_guess and describe(outcome.later_guess, guess=True)
-    return sightings, later_guess, [describe(find, guess=True) for find in outcome.candidates]
+
+    def describe(find: Find) -> Sighting:
+        guess = not (is_answer and find in outcome.finds)
+        sighting = sighting_of(find, footage, finder.places, models, guess=guess)
+        if outcome.status == "seen" and find is outcome.finds[0]:
+            return with_surroundings(sighting, find.span.recording, footage, models)
+        return sighting
+
+    finds = list(dict.fromkeys(filter(None, [*outcome.finds, outcome.later_guess, *outcome.candidates])))
+    described = dict(zip(finds, map_ahead(describe, finds, PICTURES_AT_ONCE, len(finds)), strict=True))
+    sightings = [described[find] for find in outcome.finds]
+    if outcome.status == "seen" and intent.which == "all" and found.kind == "object":
+        sightings = merged_by_place(sightings)
+    later_guess = outcome.later_guess and described[outcome.later_guess]
+    return sightings, later_guess, [described[find] for find in outcome.candidates]
 
 
 def _around(side: str, event: Find) -> Stretch:

@@ -11,7 +11,7 @@ from egomem.models.vocabulary import surroundings
 from egomem.records import Box, Floats, Objects, Pixels
 from egomem.search.by_words import WordsTarget
 from egomem.search.calibration import Decision, Evidence
-from egomem.search.likeness import Likeness, to_nearest
+from egomem.search.likeness import Likeness
 
 # A sharp photo hardly resembles a smudge of the same thing, so it is also taken at a smudge's size.
 SMUDGE_PX = 48
@@ -23,6 +23,7 @@ SIZE_BONUS, OFF_CENTRE_PENALTY = 0.4, 6.0
 
 class PhotoTarget:
     decision: Decision = "photo"
+    names_a_kind = False
 
     def __init__(self, subjects: list[tuple[Pixels, Box]], models: Models) -> None:
         # Tight crops, since what is around the thing in its photo is not what is around it in the footage.
@@ -41,9 +42,9 @@ class PhotoTarget:
         scenes = unit(np.sum([likeness.scenes(each) for each in self._scenes], axis=0))
         identities = unit(np.sum([likeness.identities(each) for each in self._identities], axis=0))
         return {
-            "scene": to_nearest(likeness.scenes(objects.scenes), scenes),
-            "identity": to_nearest(likeness.identities(objects.identities), identities),
-            "colour": to_nearest(objects.colours, self._colours),
+            "scene": _to_nearest(likeness.scenes(objects.scenes), scenes),
+            "identity": _to_nearest(likeness.identities(objects.identities), identities),
+            "colour": _to_nearest(objects.colours, self._colours),
         }
 
 
@@ -59,6 +60,10 @@ def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None
     off_centre = np.linalg.norm((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5, axis=1)
     framing = SIZE_BONUS * np.log(pictures.areas(boxes) + 1e-4) - OFF_CENTRE_PENALTY * off_centre
     return pictures.as_box(boxes[(logits + framing * (0.25 if words else 1)).argmax()])
+
+
+def _to_nearest(vectors: Floats, of_photos: Floats) -> Floats:
+    return np.asarray((vectors @ of_photos.T).max(axis=1), np.float32)
 
 
 def _no_larger(crop: Pixels, side_px: int) -> Pixels:

@@ -27,6 +27,7 @@ class WordsTarget:
 
     def __init__(self, thing: Thing, models: Models) -> None:
         self._models = models
+        self.names_a_kind = not thing.modifiers and not thing.rest
         # Things that come in numbers are listed in the plural, and the models know them better that way.
         head = next((form for form in (f"{thing.head}s", f"{thing.head}es") if form in models.things), None)
         head = head if head and singular(head) == thing.head else thing.head

@@ -13,11 +13,11 @@ import numpy as np
 from egomem.records import Floats
 
 SEEN = 0.5
-UNSURE = 0.2
+UNSURE = 0.4  # an absent thing often has a look-alike just below this
 
-# Whether an object is what the words name, or what the photo shows, and whether two are the same thing.
-Decision = Literal["words", "photo", "same"]
-Evidence = Mapping[str, Floats]  # by name, one number for each object or view
+# Whether an object is what the words name, or what the photo shows. "kin" and "same" are linking's two steps.
+Decision = Literal["words", "photo", "kin", "same"]
+Evidence = Mapping[str, Floats]  # by name, one number for each object
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomem import pictures
-from egomem.records import Objects, Pixels, Recording, Seconds, Span
+from egomem.records import Box, Objects, Pixels, Recording, Seconds, Span
 from egomem.store.reader import Reader
 
 Times = NDArray[np.float64]  # seconds since 1970
@@ -110,6 +110,11 @@ class Footage:
             distinct_s, places = np.unique(offsets_s[rows], return_inverse=True)
             times[rows] = np.array([time_of(recording, each) for each in distinct_s])[places]
         return times
+
+    def exemplar_of(self, single: Objects) -> tuple[Pixels, Box]:
+        """The frame with one object's clearest view, and its box."""
+        recording = self.span_of[single.recording_ids[0]].recording
+        return self.picture(recording, float(single.offsets_s[0])), pictures.as_box(single.boxes_xyxy[0])
 
     def has(self, recording: Recording, offset_s: float) -> bool:
         return bool(self.searched(recording, [offset_s])[0])

@@ -1,7 +1,5 @@
 """Compare crops with one another."""
 
-import numpy as np
-
 from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.records import Floats, Objects
@@ -28,7 +26,3 @@ class Likeness:
 
     def identities(self, vectors: Floats) -> Floats:
         return unit(unit(vectors - self._models.identity_background) - self._usual_identity)
-
-
-def to_nearest(vectors: Floats, others: Floats) -> Floats:
-    return np.asarray((vectors @ others.T).max(axis=1), np.float32)

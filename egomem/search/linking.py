@@ -5,46 +5,42 @@ recording. This is the one place that decides which of them belong together.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from egomem.models.encoders import directions
+from egomem.models.runtime import unit
 from egomem.records import Floats, Objects
-from egomem.search.calibration import Evidence, fits
-from egomem.search.likeness import Likeness, to_nearest
-
-CLOSE_RESEMBLANCE = 0.95  # a view as close as this to its exemplar is as good as the exemplar
+from egomem.search.calibration import Evidence, Fit, fits
+from egomem.search.likeness import Likeness
 
 
-def same_evidence(
-    known: Objects,
-    objects: Objects,
-    rows: NDArray[np.int64],
-    resemblances: Floats,
-    likeness: Likeness,
-    shortfalls: Floats | None = None,
-) -> Evidence:
-    """For some views, that each shows the known object. `rows` says which of `objects` each is a view of.
+class Linker:
+    """Compares objects with a known one.
 
-    An object's shortfall is how much worse it suits the question than the known one does, in log-odds. A
-    look-alike differs most in just what was asked for, such as a pattern or a colour.
+    An object's shortfall is how much worse it suits the question than the known one does, in log-odds. It
+    counts because a look-alike differs most in just what was asked for, such as a pattern or a colour.
     """
-    of_objects = {
-        "scene": to_nearest(likeness.scenes(objects.scenes), likeness.scenes(known.scenes)),
-        "region": to_nearest(directions(objects.regions), directions(known.regions)),
-        "colour": to_nearest(objects.colours, known.colours),
-        "shortfall": np.zeros(len(objects), np.float32) if shortfalls is None else shortfalls,
-    }
-    of_views = {name: values[rows] for name, values in of_objects.items()}
-    return of_views | {"resemblance": resemblances.clip(max=CLOSE_RESEMBLANCE)}
 
+    def __init__(self, known: Objects, objects: Objects, shortfalls: Floats, likeness: Likeness) -> None:
+        self._known_scene, self._known_colour = likeness.scenes(known.scenes)[0], known.colours[0]
+        self._scenes, self._colours = likeness.scenes(objects.scenes), objects.colours
+        self._shortfalls = shortfalls.clip(max=0)
 
-def same_log_odds(
-    known: Objects,
-    objects: Objects,
-    rows: NDArray[np.int64],
-    resemblances: Floats,
-    likeness: Likeness,
-    shortfalls: Floats | None = None,
-) -> Floats:
-    """Above 0, a view shows the same thing as the known object."""
-    return fits()["same"].log_odds(same_evidence(known, objects, rows, resemblances, likeness, shortfalls))
+    def is_same(self) -> np.ndarray:
+        """For each object, whether it is the same thing as the known one."""
+        return fits()["same"].log_odds(self.against_its_kin(fits()["kin"])) > 0
+
+    def against_the_known(self) -> Evidence:
+        return self._against(self._known_scene, self._known_colour)
+
+    def against_its_kin(self, kin: Fit) -> Evidence:
+        """One crop shows one side, in one light. The mean of the objects that are surely it shows more."""
+        weights = np.exp(
+            -2 * np.logaddexp(0, -kin.log_odds(self.against_the_known()))
+        )  # the chances, squared
+        return self._against(unit(weights @ self._scenes), unit(weights @ self._colours))
+
+    def _against(self, scene: Floats, colour: Floats) -> Evidence:
+        return {
+            "scene": self._scenes @ scene,
+            "colour": self._colours @ colour,
+            "shortfall": self._shortfalls,
+        }

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from egomem.records import Floats, Objects, Span
 from egomem.search.footage import Footage, Stretch, Times
-from egomem.search.linking import same_log_odds
+from egomem.search.linking import Linker
 from egomem.search.scoring import Scorer
 from egomem.store.reader import Views
 
 POOL_SIZE = 40  # one thing is often a dozen objects, and six things are shown
 HOPELESS = -6.0  # log-odds below which an object is neither shown nor linked to one that is
+# Ingest is generous with views, so that fewer objects need describing. The poorest are often wrong.
+MIN_RESEMBLANCE = 0.875
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,14 @@ def _with_views(objects: Objects, log_odds: Floats, scorer: Scorer, footage: Foo
     recording_ids = objects.recording_ids[rows]
     pool = Pool(objects, log_odds, views, rows, footage.times(recording_ids, views.offsets_s))
 
-    kept = footage.holds(recording_ids, views.offsets_s)
+    kept = footage.holds(recording_ids, views.offsets_s) & (views.resemblances >= MIN_RESEMBLANCE)
     for struck in footage.struck:
         during = (views.offsets_s >= struck.span.first_s) & (views.offsets_s <= struck.span.last_s)
         during &= recording_ids == struck.span.recording.id
         if struck.rejected is not None and during.any():
-            during &= same_log_odds(struck.rejected, objects, rows, views.resemblances, scorer.likeness) > 0
+            both = Objects.joined([struck.rejected, objects])
+            linker = Linker(struck.rejected, both, np.zeros(len(both), np.float32), scorer.likeness)
+            during &= linker.is_same()[1:][rows]
         kept &= ~during
     return pool.with_views(kept)
 

@@ -24,6 +24,7 @@ class Target(Protocol):
     """Something to look for."""
 
     decision: Decision
+    names_a_kind: bool  # and not one particular thing, by its colour, its make or its photo
 
     def query(self, likeness: Likeness) -> Floats:
         """For the index: an object's scene vector is near this one if it may be the thing."""
@@ -48,7 +49,7 @@ class Scorer:
         near, self._far = footage.split(EXACT_FRAMES, earliest=earliest)
         self._near = footage.reader.objects(footage.within(near))
         self.likeness = Likeness(self._near, models)
-        self._near_log_odds = self._log_odds(self._near)
+        self._near_log_odds = self.log_odds(self._near)
 
     def scored(self, stretch: Stretch) -> Scored:
         """The objects that may have a view in that part of the footage."""
@@ -56,7 +57,7 @@ class Scorer:
         if spans := self._footage.within(self._far & stretch):
             far = self._footage.reader.nearest_objects(spans, self._target.query(self.likeness), FROM_INDEX)
             far = far[~np.isin(far.ids, objects.ids)]
-            objects, log_odds = Objects.joined([objects, far]), np.r_[log_odds, self._log_odds(far)]
+            objects, log_odds = Objects.joined([objects, far]), np.r_[log_odds, self.log_odds(far)]
         alive = np.flatnonzero(self._footage.may_show(objects, stretch))
         newness = objects.since_s[alive] * (-1 if self._earliest else 1)
         best_first = alive[np.lexsort((-newness, -log_odds[alive]))]
@@ -72,7 +73,7 @@ class Scorer:
             "searched": np.log(searched).astype(np.float32),
         }
 
-    def _log_odds(self, objects: Objects) -> Floats:
+    def log_odds(self, objects: Objects) -> Floats:
         if not len(objects):
             return np.empty(0, np.float32)
         return fits()[self._target.decision].log_odds(self.evidence(objects))

@@ -7,11 +7,12 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Box, Objects, Sighting, Span, Status, Which
+from egomem.records import Box, Floats, Objects, Recording, Sighting, Span, Status, Which
 from egomem.search.calibration import SEEN
 from egomem.search.footage import Footage, time_of
 from egomem.search.places import Places
 from egomem.store.answers import save_answer_picture
+from egomem.store.reader import StoredFrame
 
 MAX_SIGHTINGS = 3
 MAX_PICTURES = 6  # sightings and candidates together: what a person takes in at a glance
@@ -19,6 +20,7 @@ SIGHTING_GAP_S = 10.0  # views further apart are separate sightings
 SAME_SPOT = 0.7  # of the smaller box inside the other
 MAX_OCCURRENCES = 200
 PLACE_CONTEXT_S = 3.0  # a close-up of a table top names no room, but the moments around it may
+SCENE_REACH_S = 5.0  # while hands are in view, only every eighth second has a scene vector
 SAME_PLACE_S = 60.0  # sightings whose place has no name count as one place when they are this close
 
 
@@ -72,12 +74,8 @@ def chosen(newest_first: list[Find], which: Which) -> Outcome:
 
 def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *, guess: bool) -> Sighting:
     recording = find.span.recording
-    until_s = min(find.offset_s + 1, recording.stored_until_s or 0)
-    frames = footage.reader.frames(Span(recording, find.offset_s - PLACE_CONTEXT_S, until_s))
-    frame = min(frames, key=lambda frame: abs(frame.offset_s - find.offset_s))
+    frame, scenes = _frame_and_scenes(recording, find.offset_s, footage)
     picture = footage.picture(recording, find.offset_s)
-    # The photos of an album have nothing to do with their neighbours.
-    scenes = [each.scene for each in ([frame] if recording.parts else frames) if each.scene is not None]
     name = f"{recording.id}-{round(find.offset_s * 1000)}"
     return Sighting(
         recording_id=recording.id,
@@ -103,15 +101,27 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *,
     )
 
 
+def _frame_and_scenes(
+    recording: Recording, offset_s: float, footage: Footage
+) -> tuple[StoredFrame, list[Floats]]:
+    """The stored frame, and the scene vectors that say where it was taken."""
+    reach_s = 0.0 if recording.parts else SCENE_REACH_S  # photos have nothing to do with their neighbours
+    last_s = min(offset_s + reach_s, recording.stored_until_s or 0)
+    frames = footage.reader.frames(Span(recording, offset_s - reach_s, last_s))
+    frames.sort(key=lambda frame: abs(frame.offset_s - offset_s))
+    scenes = [(each.offset_s - offset_s, each.scene) for each in frames if each.scene is not None]
+    close = [scene for lead_s, scene in scenes if -PLACE_CONTEXT_S <= lead_s <= 1]
+    return frames[0], close or [scene for _, scene in scenes[:1]]
+
+
 def _closeup(find: Find, footage: Footage, name: str) -> Path | None:
-    recording, offset_s, box = find.span.recording, find.offset_s, find.box
-    if box is None:
+    if find.exemplar is not None:
+        picture, box = footage.exemplar_of(find.exemplar)
+    elif find.box is not None:
+        picture, box = footage.picture(find.span.recording, find.offset_s), find.box
+    else:
         return None
-    if (exemplar := find.exemplar) is not None:
-        recording = footage.span_of[exemplar.recording_ids[0]].recording
-        offset_s, box = float(exemplar.offsets_s[0]), pictures.as_box(exemplar.boxes_xyxy[0])
-    picture = pictures.closeup(footage.picture(recording, offset_s), box)
-    return save_answer_picture(footage.reader.folder, f"{name}-closeup", picture)
+    return save_answer_picture(footage.reader.folder, f"{name}-closeup", pictures.closeup(picture, box))
 
 
 def merged_by_place(newest_first: list[Sighting]) -> list[Sighting]:

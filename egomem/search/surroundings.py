@@ -33,7 +33,7 @@ def with_surroundings(sighting: Sighting, recording: Recording, footage: Footage
     scale = np.array(picture.shape[1::-1] * 2, np.float32) / max(picture.shape[:2])  # to square pixels
 
     zoom = max(CONTEXT_ZOOM, MIN_CONTEXT / float(_long_sides(box * scale).clip(1e-3)))
-    (crop,) = models.scene.embed_crops([pictures.crop(picture, sighting.box, zoom, square=True)])
+    (crop,) = models.scene.embed_pictures([pictures.crop(picture, sighting.box, zoom, square=True)])
     context = (crop - models.scene_background) * models.scene.logit_scale
     held, lying = posture_vectors(models) @ context
     if held >= lying and any(_is_touching_hand(part, box) for part in views.scenery):

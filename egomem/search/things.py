@@ -1,7 +1,7 @@
 """Where "seen" is decided: pick the thing first, and then take its last, its first or every clear view."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -9,23 +9,22 @@ from numpy.typing import NDArray
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.models.crops import scene_crop
 from egomem.records import Recording, Span, Which
 from egomem.search.calibration import SEEN, UNSURE, probability
 from egomem.search.footage import TICK_S, Footage, Stretch
-from egomem.search.linking import same_log_odds
+from egomem.search.linking import Linker
 from egomem.search.pool import Pool, gather
 from egomem.search.scoring import Scorer, Target
+from egomem.search.second_look import with_second_looks
 from egomem.search.sightings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome
 
 AS_GOOD = 0.05  # of two things whose confidences are this close, the newer is the answer
+# Any mug is "a mug". Above this confidence, a difference tells more about the view than about the thing.
+SURELY_OF_THE_KIND = 0.8
 LATER_GUESS = 0.35  # the confidence from which a later thing is pointed out
 MIN_CANDIDATE = 0.01
 MAX_HISTORY = 25
 
-# Grouping takes a stray region for a view now and then. So unless the last view is this close to its
-# exemplar, the scene model looks at it, and it is dropped if it has next to nothing in common with that.
-TRUSTED_RESEMBLANCE, MIN_LIKENESS, SECOND_LOOKS = 0.925, 0.2, 2
 SLIVER = 0.5  # of its exemplar's area, for a view that the frame's edge cuts
 
 Rows = NDArray[np.int64]
@@ -71,7 +70,7 @@ class ThingSearch:
     """It speaks of the last view and of later ones. With `earliest`, time runs the other way."""
 
     def __init__(self, footage: Footage, target: Target, models: Models, *, earliest: bool = False) -> None:
-        self._footage, self._models, self._earliest = footage, models, earliest
+        self._footage, self._target, self._models, self._earliest = footage, target, models, earliest
         self._sign = -1 if earliest else 1
         self._scorer = Scorer(footage, target, models, earliest=earliest)
 
@@ -84,7 +83,7 @@ class ThingSearch:
             return Outcome("unsure", guesses[:MAX_SIGHTINGS], candidates=guesses[MAX_SIGHTINGS:])
 
         answer = self._newest_of_the_best(tracks)
-        sightings = self._sightings(self._checked(answer))
+        sightings = self._sightings(answer)
         finds = list(islice(sightings, 1 if self._earliest else MAX_SIGHTINGS))
         candidates = self._glimpses([track for track in tracks if track is not answer], beside=finds)
         later = [
@@ -97,6 +96,8 @@ class ThingSearch:
     def _likeliest_tracks(self) -> list[Track]:
         """Best first. Old views of a thing can fill the pool, so the time after them gets its own turn."""
         pool = gather(self._scorer, self._footage, Stretch())
+        if self._target.decision == "words":  # a photo gains nothing from it
+            pool = with_second_looks(pool, self._scorer, self._footage, self._models)
         tracks = self._tracks(pool)
         searched_from = None
         while tracks and tracks[0].confidence >= SEEN:
@@ -115,43 +116,24 @@ class ThingSearch:
         for best in np.argsort(-pool.log_odds, kind="stable").tolist():
             if not free[best] or probability(float(pool.log_odds[best])) < MIN_CANDIDATE:
                 continue
-            shortfalls = (pool.log_odds - pool.log_odds[best]).clip(max=0)
-            same = same_log_odds(
-                pool.objects[[best]],
-                pool.objects,
-                pool.rows,
-                pool.views.resemblances,
-                self._scorer.likeness,
-                shortfalls,
+            shortfalls = pool.log_odds - pool.log_odds[best]
+            same = (
+                free & Linker(pool.objects[[best]], pool.objects, shortfalls, self._scorer.likeness).is_same()
             )
-            # If only poor views of the best object lie in the time that is searched, the least poor counts.
-            enough = min(0.0, float(same[pool.rows == best].max()))
-            views = np.flatnonzero((same >= enough) & free[pool.rows])
-            free[pool.rows[views]] = False
-            views = views[np.lexsort((-same[views], -self._sign * pool.times[views]))]
+            same[best] = True
+            free &= ~same
+            views = np.flatnonzero(same[pool.rows])
+            views = views[np.lexsort((-pool.log_odds[pool.rows[views]], -self._sign * pool.times[views]))]
             is_best_in_frame = np.r_[True, np.diff(pool.times[views]) != 0]
             tracks.append(Track(pool, best, views[is_best_in_frame]))
         return tracks
 
     def _newest_of_the_best(self, tracks: list[Track]) -> Track:
         enough = max(SEEN, tracks[0].confidence - AS_GOOD)
+        if self._target.names_a_kind:
+            enough = min(enough, SURELY_OF_THE_KIND)
         as_good = [track for track in tracks if track.confidence >= enough]
         return max(as_good, key=lambda track: self._sign * track.time)
-
-    def _checked(self, track: Track) -> Track:
-        """Without last views that turn out to show something else."""
-        pool, likeness = track.pool, self._scorer.likeness
-        for _ in range(SECOND_LOOKS):
-            view = track.views[0]
-            if len(track.views) == 1 or pool.views.resemblances[view] >= TRUSTED_RESEMBLANCE:
-                break
-            picture = self._footage.picture(self._recording(pool, view), float(pool.views.offsets_s[view]))
-            crop = scene_crop(picture, pictures.as_box(pool.views.boxes_xyxy[view]))
-            (seen,) = likeness.scenes(self._models.scene.embed_crops([crop]))
-            if seen @ likeness.scenes(pool.objects.scenes[pool.rows[view]]) >= MIN_LIKENESS:
-                break
-            track = replace(track, views=track.views[1:])
-        return track
 
     def _sightings(self, track: Track) -> Iterator[Find]:
         """One for each stretch in which the thing stayed in view."""

@@ -1,6 +1,7 @@
 """The pictures that answers point to."""
 
 import hashlib
+import os
 from pathlib import Path
 
 from egomem import pictures
@@ -19,8 +20,7 @@ def save_answer_picture(folder: Folder, name: str, picture: Pixels) -> Path:
         partial = folder.answers / "partial"
         partial.write_bytes(data)
         partial.replace(path)
-        saved = list(folder.answers.glob("*.jpg"))
-        if len(saved) > KEPT:
-            for old in sorted(saved, key=lambda each: each.stat().st_mtime)[: KEPT // 10]:
+        if len(os.listdir(folder.answers)) > KEPT:  # noqa: PTH208 (a tenth of the time that paths take)
+            for old in sorted(folder.answers.iterdir(), key=lambda each: each.stat().st_mtime)[: KEPT // 10]:
                 old.unlink()
     return path
