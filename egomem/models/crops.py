@@ -30,6 +30,8 @@ def scene_crop(picture: Pixels, box: Box) -> Pixels:
     low = np.floor(centre - extent / 2).astype(int)
     high = np.ceil(centre + extent / 2).astype(int)
     (left, top), (right, bottom) = low.clip(0, size - 1), high.clip(1, size)
-    margins = top - low[1], high[1] - bottom, left - low[0], high[0] - right
+    above, below, before, after = map(int, (top - low[1], high[1] - bottom, left - low[0], high[0] - right))
     inside = picture[top:bottom, left:right]
-    return np.asarray(cv2.copyMakeBorder(inside, *map(int, margins), cv2.BORDER_CONSTANT, value=_GREY))
+    return np.asarray(
+        cv2.copyMakeBorder(inside, above, below, before, after, cv2.BORDER_CONSTANT, value=_GREY)
+    )

@@ -122,7 +122,7 @@ def _described(
     sightings = [described[find] for find in outcome.finds]
     if outcome.status == "seen" and intent.which == "all" and found.kind == "object":
         sightings = merged_by_place(sightings)
-    later_guess = outcome.later_guess and described[outcome.later_guess]
+    later_guess = described[outcome.later_guess] if outcome.later_guess else None
     return sightings, later_guess, [described[find] for find in outcome.candidates]
 
 

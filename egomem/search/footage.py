@@ -93,7 +93,8 @@ class Footage:
     def searched(self, recording: Recording, offsets_s: Sequence[float] | Seconds) -> NDArray[np.bool_]:
         """Which of one recording's frames are held, and not struck out."""
         struck = np.array([self.is_struck(recording.id, each) for each in offsets_s], bool)
-        return self.holds(np.full(len(offsets_s), recording.id), np.array(offsets_s)) & ~struck
+        held = self.holds(np.full(len(offsets_s), recording.id), np.array(offsets_s))
+        return np.asarray(held & ~struck)
 
     def may_show(self, objects: Objects, stretch: Stretch) -> NDArray[np.bool_]:
         """Which objects were open for views at some time in that part of the footage."""

@@ -12,7 +12,7 @@ from egomem.models.bundle import Models
 from egomem.records import Recording, Span, Which
 from egomem.search.calibration import SEEN, UNSURE, probability
 from egomem.search.footage import TICK_S, Footage, Stretch
-from egomem.search.linking import Linker
+from egomem.search.linking import Linker, known_to_differ
 from egomem.search.pool import Pool, gather
 from egomem.search.scoring import Scorer, Target
 from egomem.search.second_look import with_second_looks
@@ -23,6 +23,7 @@ AS_GOOD = 0.05  # of two things whose confidences are this close, the newer is t
 SURELY_OF_THE_KIND = 0.8
 LATER_GUESS = 0.35  # the confidence from which a later thing is pointed out
 MIN_CANDIDATE = 0.01
+MAX_TRACKS = 12  # enough for six pictures of different spots
 MAX_HISTORY = 25
 
 SLIVER = 0.5  # of its exemplar's area, for a view that the frame's edge cuts
@@ -37,6 +38,7 @@ class Track:
     pool: Pool
     best: int
     views: Rows  # one for each frame, beginning at the end that was asked for
+    others: NDArray[np.bool_]  # which objects of the pool are known to be other things
 
     @property
     def confidence(self) -> float:
@@ -116,16 +118,19 @@ class ThingSearch:
         for best in np.argsort(-pool.log_odds, kind="stable").tolist():
             if not free[best] or probability(float(pool.log_odds[best])) < MIN_CANDIDATE:
                 continue
-            shortfalls = pool.log_odds - pool.log_odds[best]
-            same = (
-                free & Linker(pool.objects[[best]], pool.objects, shortfalls, self._scorer.likeness).is_same()
+            likeness, shortfalls = self._scorer.likeness, pool.log_odds - pool.log_odds[best]
+            others = known_to_differ(
+                best, pool.objects, pool.rows, pool.times, pool.views.boxes_xyxy, likeness
             )
+            same = free & ~others & Linker(pool.objects[[best]], pool.objects, shortfalls, likeness).is_same()
             same[best] = True
             free &= ~same
             views = np.flatnonzero(same[pool.rows])
             views = views[np.lexsort((-pool.log_odds[pool.rows[views]], -self._sign * pool.times[views]))]
             is_best_in_frame = np.r_[True, np.diff(pool.times[views]) != 0]
-            tracks.append(Track(pool, best, views[is_best_in_frame]))
+            tracks.append(Track(pool, best, views[is_best_in_frame], others))
+            if len(tracks) == MAX_TRACKS:
+                break
         return tracks
 
     def _newest_of_the_best(self, tracks: list[Track]) -> Track:
@@ -133,6 +138,8 @@ class ThingSearch:
         if self._target.names_a_kind:
             enough = min(enough, SURELY_OF_THE_KIND)
         as_good = [track for track in tracks if track.confidence >= enough]
+        if self._target.decision == "photo":  # it shows one thing, so two different ones cannot both be right
+            as_good = [track for track in as_good if not tracks[0].others[track.best]]
         return max(as_good, key=lambda track: self._sign * track.time)
 
     def _sightings(self, track: Track) -> Iterator[Find]:

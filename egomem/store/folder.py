@@ -63,7 +63,8 @@ class Folder:
 
     def is_current(self) -> bool:
         """False for a memory of an earlier format, which the next writer migrates."""
-        return (self.stamp() or {}).get("format", FORMAT) == FORMAT
+        stamp = self.stamp()
+        return stamp is None or bool(stamp["format"] == FORMAT)
 
     def models(self) -> ModelNames | None:
         stamp = self.stamp()

@@ -239,7 +239,7 @@ def views_from(row: dict[str, Any]) -> FrameViews:
         row["offset_s"],
         np.array(row["objects"], np.int64),
         np.array(row["boxes"], np.float32).reshape(-1, 4),
-        np.array(row["resemblances"], np.float32) / 255,
+        np.array(row["resemblances"], np.float32) / np.float32(255),
         tuple(Scenery(each["name"], each["logit"], tuple(each["box"])) for each in row["scenery"]),
     )
 

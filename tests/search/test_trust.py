@@ -123,3 +123,10 @@ def test_a_rejection_is_counted_and_spares_another_thing_in_the_same_frames(memo
     memory.reject(answer, answer.sightings[0])
     again = memory.ask("mug")
     assert (again.sightings[0].object_id, again.rejected) == (answer.candidates[0].object_id, 1)
+
+
+def test_two_alike_things_that_were_seen_side_by_side_are_not_one(memory, tmp_path):
+    memory.ingest(write_video(tmp_path / "a.mp4", 8, [("red", 1, 5), ("red", 1, 5, (0.6, 0.4, 0.95, 0.6))]))
+    answer = memory.ask("red square")
+    (sighting,), (candidate,) = answer.sightings, answer.candidates
+    assert sighting.object_id != candidate.object_id and sighting.box != candidate.box
