@@ -17,7 +17,7 @@ from benchmarks.evidence import examples
 from benchmarks.labelled import MIN_OVERLAP, SETS, SLACK_S, Case, Clips, Data
 from egomem import pictures
 from egomem.records import Box
-from egomem.search.calibration import Fit, fits
+from egomem.search.objects.calibration import Fit, fits
 from egomem.search.sightings import MAX_PICTURES
 
 FRESH_S = 5.0

@@ -2,7 +2,7 @@
 
     python -m benchmarks.calibrate DATA SCRATCH
 
-Writes egomem/search/calibration.json, from one fit on all the data, and docs/reliability.png. The weights
+Writes egomem/search/objects/calibration.json, from one fit on all the data, and docs/reliability.png. The weights
 that were there before play no part. A bag's log-odds are those of its best member, as an answer's are, so
 the fit allows for a search having many tries.
 """
@@ -18,7 +18,7 @@ from scipy.special import expit
 
 from benchmarks.evidence import Bag, Example, examples
 from benchmarks.labelled import Data
-from egomem.search.calibration import Fit
+from egomem.search.objects.calibration import Fit
 
 ROOT = Path(__file__).parents[1]
 RIDGE = 0.002
@@ -89,7 +89,7 @@ def main() -> None:
     arguments = Data.parser(__doc__).parse_args()
     known = list(examples(Data(arguments.data, arguments.scratch)))
     fits = {decision: asdict(each) for decision, each in fit_all(known).items()}
-    (ROOT / "egomem/search/calibration.json").write_text(json.dumps(fits, indent=2) + "\n")
+    (ROOT / "egomem/search/objects/calibration.json").write_text(json.dumps(fits, indent=2) + "\n")
 
     figure, panels = plt.subplots(1, 2, figsize=(8, 4), sharey=True, layout="constrained")
     held_out = held_out_fits(known)

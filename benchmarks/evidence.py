@@ -12,15 +12,15 @@ import numpy as np
 from benchmarks.labelled import MIN_OVERLAP, SLACK_S, Case, Clips, Data
 from egomem import pictures
 from egomem.records import Objects
-from egomem.search.by_photo import PhotoTarget, find_subject
-from egomem.search.by_words import WordsTarget
-from egomem.search.calibration import Evidence, Fit
 from egomem.search.footage import Stretch
-from egomem.search.likeness import Likeness
-from egomem.search.linking import Linker
-from egomem.search.pool import MIN_RESEMBLANCE, POOL_SIZE
-from egomem.search.scoring import Scorer
-from egomem.sources.reference import read_references
+from egomem.search.objects.by_photo import PhotoTarget, find_subject
+from egomem.search.objects.by_words import WordsTarget
+from egomem.search.objects.calibration import Evidence, Fit
+from egomem.search.objects.likeness import Likeness
+from egomem.search.objects.linking import Linker
+from egomem.search.objects.pool import MIN_RESEMBLANCE, POOL_SIZE
+from egomem.search.objects.scoring import Scorer
+from egomem.sources.photos.reference import read_references
 from egomem.store.reader import Views
 
 # What a bag counts for in the fit. A false claim is worse than "not sure", and so is a later look-alike.

@@ -18,11 +18,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from egomem import Memory, Recording
-from egomem.language.intent import understand
-from egomem.language.thing import Thing, find_thing
 from egomem.models.bundle import Models
 from egomem.models.cache import export_folder
 from egomem.models.vocabulary import place_names
+from egomem.query.intent import understand
+from egomem.query.thing import Thing, find_thing
 from egomem.search.footage import Footage, Stretch
 from egomem.store.folder import Folder
 from egomem.store.reader import Reader

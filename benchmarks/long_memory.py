@@ -22,7 +22,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from egomem import Memory, Recording, pictures
-from egomem.search import scoring
+from egomem.search.objects import scoring
 from egomem.sources.base import combined
 from egomem.store import schema, upkeep
 

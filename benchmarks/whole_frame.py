@@ -10,7 +10,7 @@ from egomem import Memory, Recording
 from egomem.models.vocabulary import caption
 from egomem.records import Floats
 from egomem.search.footage import Stretch
-from egomem.sources.reference import read_references
+from egomem.sources.photos.reference import read_references
 
 
 @dataclass(frozen=True)

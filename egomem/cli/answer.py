@@ -5,7 +5,7 @@ from datetime import datetime
 
 from egomem import wording
 from egomem.cli.console import say
-from egomem.cli.inline import show_closeup, show_numbered, show_picture, shows_pictures
+from egomem.cli.terminal_pictures import show_closeup, show_numbered, show_picture, shows_pictures
 from egomem.records import Answer, Sighting
 from egomem.wording import clock, moment, when
 

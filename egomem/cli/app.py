@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from egomem.cli import ask, demo, ingest, manage, serve, words
+from egomem.cli import ask, demo, ingest, manage, notes, serve
 from egomem.cli.console import say, warn
 from egomem.cli.options import MemoryOption
 from egomem.errors import EgomemError
@@ -17,7 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for panel, commands in {
     "Start here": (ingest.ingest, ask.ask, demo.demo),
     "Look around": (serve.serve, ask.timeline),
-    "Tell it things": (words.note, words.notes, words.recall, words.teach),
+    "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach),
     "Cameras and agents": (ingest.watch, serve.mcp),
     "Look after the memory": (manage.list_, manage.retime, manage.forget, manage.retention, manage.doctor),
 }.items():

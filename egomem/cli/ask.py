@@ -17,7 +17,7 @@ from egomem.cli.options import (
     numbers,
     open_memory,
 )
-from egomem.cli.show import show_timeline
+from egomem.cli.reports import show_timeline
 
 
 def ask(

@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 from egomem.cli.answer import show_answer
 from egomem.cli.console import say
 from egomem.cli.options import MemoryOption, open_memory
-from egomem.cli.show import show_ingest
+from egomem.cli.reports import show_ingest
 
 
 def demo(context: typer.Context, memory: MemoryOption = None) -> None:

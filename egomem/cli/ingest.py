@@ -10,7 +10,7 @@ import typer
 
 from egomem.cli.console import say_json, warn
 from egomem.cli.options import JsonOption, MemoryOption, ZoneOption, open_memory
-from egomem.cli.show import show_ingest, show_recordings
+from egomem.cli.reports import show_ingest, show_recordings
 from egomem.errors import IngestError, InputError
 from egomem.memory import Memory
 
@@ -126,7 +126,7 @@ def watch(
     memory: MemoryOption = None,
 ) -> None:
     """Remember what arrives in a folder, or what a live camera sees, until Ctrl-C."""
-    from egomem.sources.stream import is_camera
+    from egomem.sources.live.stream import is_camera
 
     opened, is_folder = open_memory(context, memory, model=model, device=device), os.path.isdir(source)  # noqa: PTH112
     with suppress(KeyboardInterrupt):

@@ -8,7 +8,7 @@ from humanize import naturalsize
 
 from egomem.cli.console import say, say_json, warn
 from egomem.cli.options import AfterOption, BeforeOption, JsonOption, MemoryOption, ZoneOption, open_memory
-from egomem.cli.show import show_erasure, show_recordings
+from egomem.cli.reports import show_erasure, show_recordings
 from egomem.errors import InputError
 from egomem.records import Erasure, Retention
 from egomem.wording import count

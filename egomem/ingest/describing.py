@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from egomem import pictures
-from egomem.ahead import map_ahead
 from egomem.ingest.detection import Detected
 from egomem.ingest.grouping import Grouper
 from egomem.models.bundle import Models
 from egomem.models.crops import describe
 from egomem.records import Batch, Exemplars, Objects, Pixels
+from egomem.threads import map_ahead
 
 FRAMES_AT_ONCE = 2  # a crop is too small for one run of a model to keep two cores busy
 

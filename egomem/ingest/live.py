@@ -16,7 +16,7 @@ from egomem.ingest.stillness import worth_keeping
 from egomem.models.bundle import Models
 from egomem.records import Batch, Frame, Recording
 from egomem.sources.base import ID_CHARS
-from egomem.sources.stream import Stream
+from egomem.sources.live.stream import Stream
 from egomem.store.retention import apply_rule
 from egomem.store.upkeep import tidy_when_due
 from egomem.store.writer import Writer

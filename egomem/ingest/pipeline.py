@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
-from egomem.ahead import map_ahead, read_ahead
 from egomem.ingest.describing import objects_in
 from egomem.ingest.detection import Detected, look_at
 from egomem.ingest.grouping import Grouper
@@ -17,6 +16,7 @@ from egomem.records import Batch, Exemplars, Keyframe, Recording
 from egomem.sources.base import Source
 from egomem.store import upkeep
 from egomem.store.writer import Writer
+from egomem.threads import map_ahead, read_ahead
 
 FRAMES_AHEAD = 4
 GROUPS_AT_ONCE = 2  # one is in the models while the other is being compressed

@@ -6,11 +6,11 @@ from datetime import date, datetime
 from pathlib import Path
 
 from egomem.errors import InputError, StoreError
-from egomem.language.intent import Intent, understand
-from egomem.language.periods import Period, parse_day
 from egomem.memory.arguments import PathLike, Time, as_paths, time_range
 from egomem.memory.base import Base, one_blas_thread, return_freed_memory
 from egomem.models.vocabulary import place_names
+from egomem.query.intent import Intent, understand
+from egomem.query.periods import Period, parse_day
 from egomem.records import Answer, Sighting, Timeline
 from egomem.times import local_zone
 
@@ -36,9 +36,9 @@ class Asking(Base):
         bottom, in fractions or pixels of the upright photo. Words beside a photo say which thing in it is
         meant. `near` is an x and a y, and keeps to frames that were taken within `radius` metres of there.
         """
-        from egomem.search.ask import Query, answer
+        from egomem.search.answer import Query, answer
         from egomem.search.nearby import Near
-        from egomem.sources.reference import read_references
+        from egomem.sources.photos.reference import read_references
 
         photos = [] if image is None else as_paths(image)
         intent = self._understood(question or "", with_photo=bool(photos))
@@ -60,7 +60,7 @@ class Asking(Base):
 
     def warm_up(self) -> None:
         """Load the models now, so that the first question does not wait for them."""
-        from egomem.search.ask import warm_up
+        from egomem.search.answer import warm_up
 
         warm_up(models := self._models("cpu"))
         models.preload(text=True)
@@ -83,7 +83,7 @@ class Asking(Base):
 
     def timeline(self, day: date | str | None = None) -> Timeline:
         """One day as episodes and notes. By default it is the last day that has any."""
-        from egomem.search.timeline import timeline
+        from egomem.search.scenes.timeline import timeline
 
         zone = local_zone()
         wanted = parse_day(day, datetime.now(zone)) if isinstance(day, str) else day
@@ -92,7 +92,7 @@ class Asking(Base):
 
     def clip(self, sighting: Sighting, path: PathLike) -> Path:
         """Save a sighting as an MP4, from its video, or from the stored frames when that is gone."""
-        from egomem.memory.player import Player
+        from egomem.player import Player
 
         player, target = Player(self._folder, sighting.recording_id), as_paths(path)[0].expanduser()
         first_s = (

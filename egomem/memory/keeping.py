@@ -101,7 +101,7 @@ class Keeping(Base):
 
     def _taught_as(self, name: str) -> tuple[Erasure, list[str]]:
         """Its photos, and the sightings that were rejected for it."""
-        from egomem.language.thing import thing_named
+        from egomem.query.thing import thing_named
         from egomem.store.taught import key_of
 
         named = thing_named(name)

@@ -40,10 +40,10 @@ class Remembering(Base):
         brings forgotten footage back. If some files fail, the rest are ingested and `IngestError` is raised.
         """
         from egomem.ingest.quality import quality_named
-        from egomem.sources.describe import Hints
-        from egomem.sources.gpx import read_gpx
+        from egomem.sources.metadata.describe import Hints
+        from egomem.sources.metadata.gpx import read_gpx
+        from egomem.sources.metadata.trajectory import read_trajectory
         from egomem.sources.survey import survey
-        from egomem.sources.trajectory import read_trajectory
 
         zone, settings = parse_zone(tz), quality_named(quality)
         hints = Hints(zone, None if start is None else parse_time(start, zone), speed)
@@ -61,8 +61,8 @@ class Remembering(Base):
         if dry_run:
             report = replace(report, added=tuple(source.recording for source in found.sources))
         elif found.sources or (found.known and detector):
-            from egomem.ingest.job import Job
-            from egomem.ingest.passes import Passes
+            from egomem.ingest.run import Job
+            from egomem.ingest.speech_and_detector import Passes
             from egomem.store.retention import apply_rule
 
             weights = None if detector is None else as_paths(detector)[0].expanduser()
@@ -131,7 +131,7 @@ class Remembering(Base):
         """
         from egomem.ingest.live import Live
         from egomem.ingest.quality import QUALITIES
-        from egomem.sources.observed import checked_frame
+        from egomem.sources.live.observed import checked_frame
 
         at = datetime.now(local_zone()) if time is None else parse_time(time)
         checked = checked_frame(frame, pose, gps, QUALITIES["balanced"].sampling)
@@ -147,14 +147,14 @@ class Remembering(Base):
         """Remember a webcam, by its number, or a stream, by its URL. Yields after each stored frame."""
         from egomem.ingest.live import Live, follow
         from egomem.ingest.quality import quality_named
-        from egomem.sources.stream import Stream
+        from egomem.sources.live.stream import Stream
 
         settings, models = quality_named(quality), self._ingest_models()
         with Stream(str(camera), self._progress) as stream, one_blas_thread():
             yield from follow(stream, Live(self._writer(), stream.name, settings), models)
 
     def _ingest_models(self) -> "Models":
-        from egomem.search.ask import warm_up
+        from egomem.search.answer import warm_up
 
         warm_up(models := self._models(self._device))
         return models

@@ -5,9 +5,9 @@ from datetime import datetime
 from typing import TYPE_CHECKING, cast, get_args
 
 from egomem.errors import InputError
-from egomem.language.thing import thing_named
 from egomem.memory.arguments import PathLike, Time, as_paths, time_range
 from egomem.memory.base import Base, one_blas_thread
+from egomem.query.thing import thing_named
 from egomem.records import Name, Note, NoteKind, Recalled, Subject
 from egomem.times import local_zone, parse_time
 
@@ -88,7 +88,7 @@ class Telling(Base):
         Teaching a name again adds to its photos. `box` marks the thing in the first photo.
         """
         from egomem.search.teaching import teach
-        from egomem.sources.reference import read_references
+        from egomem.sources.photos.reference import read_references
 
         named = thing_named(name) if len(name) <= MAX_NAME_CHARS else None
         if named is None:

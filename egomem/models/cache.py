@@ -88,7 +88,7 @@ def _export(role: Role, name: str) -> None:
     shutil.rmtree(partial, ignore_errors=True)  # left by a killed run
     partial.mkdir()
     try:
-        command = [sys.executable, "-P", "-m", "egomem.models.convert", role, name, str(partial)]
+        command = [sys.executable, "-P", "-m", "egomem.models.export.convert", role, name, str(partial)]
         child = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if child.returncode == 2 and child.stdout.strip():
             raise ModelError(child.stdout.strip())

@@ -91,7 +91,7 @@ class TorchTower:
     """The image tower that was exported, run by torch itself. On CUDA it runs in half precision."""
 
     def __init__(self, role: Role, name: str, device: str) -> None:
-        from egomem.models.towers import load_towers
+        from egomem.models.export.towers import load_towers
 
         self._device = device
         self._module = load_towers(role, name).image.to(device)

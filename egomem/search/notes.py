@@ -5,9 +5,9 @@ from datetime import datetime
 
 import numpy as np
 
-from egomem.language.english import singular
-from egomem.language.intent import Intent
-from egomem.language.thing import plain
+from egomem.query.english import singular
+from egomem.query.intent import Intent
+from egomem.query.thing import plain
 from egomem.records import Floats, Note, Recalled
 from egomem.search.footage import Stretch
 from egomem.store.notes import cosines, read_notes

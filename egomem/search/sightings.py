@@ -8,9 +8,9 @@ import numpy as np
 from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.records import Box, Floats, Objects, Recording, Sighting, Span, Status, Which
-from egomem.search.calibration import SEEN
 from egomem.search.footage import Footage, time_of
-from egomem.search.places import Places
+from egomem.search.objects.calibration import SEEN
+from egomem.search.scenes.places import Places
 from egomem.store.answers import save_answer_picture
 from egomem.store.reader import StoredFrame
 

@@ -2,11 +2,11 @@
 
 from egomem import pictures
 from egomem.errors import InputError
-from egomem.language.thing import Thing
 from egomem.models.bundle import Models
+from egomem.query.thing import Thing
 from egomem.records import Reference, Subject
-from egomem.search.finder import saved_subjects, subjects_of
-from egomem.sources.reference import MAX_PHOTOS
+from egomem.search.strategy import saved_subjects, subjects_of
+from egomem.sources.photos.reference import MAX_PHOTOS
 from egomem.store.reader import Reader
 from egomem.store.taught import key_of, place_row, thing_row
 from egomem.store.writer import Writer

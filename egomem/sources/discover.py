@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from egomem.sources import photo
 from egomem.sources.base import unreadable
+from egomem.sources.photos import photo
 
 VIDEO_SUFFIXES = {
     *(

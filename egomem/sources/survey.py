@@ -10,14 +10,14 @@ from pathlib import Path
 from egomem.errors import InputError
 from egomem.extras import require
 from egomem.records import Recording
-from egomem.sources import chapters
-from egomem.sources.album import AlbumSource, Photo, probe_photo
 from egomem.sources.base import Source, unreadable
-from egomem.sources.describe import Hints, describe_video
 from egomem.sources.discover import discover
-from egomem.sources.logged import Logged, with_poses
-from egomem.sources.names import gopro_chapter
-from egomem.sources.video import VideoFile, probe_video
+from egomem.sources.metadata import chapters
+from egomem.sources.metadata.describe import Hints, describe_video
+from egomem.sources.metadata.file_names import gopro_chapter
+from egomem.sources.metadata.positioned import Logged, with_poses
+from egomem.sources.photos.album import AlbumSource, Photo, probe_photo
+from egomem.sources.video.file import VideoFile, probe_video
 
 
 @dataclass

@@ -14,7 +14,7 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from egomem import wording
 from egomem.errors import InputError
 from egomem.memory import Memory
-from egomem.memory.player import Player
+from egomem.player import Player
 from egomem.records import Answer, Sighting
 from egomem.store.folder import Folder
 from egomem.web.shown import shown_note

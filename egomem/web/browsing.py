@@ -9,8 +9,8 @@ from fastapi import APIRouter, Query, Response
 
 from egomem import pictures, wording
 from egomem.memory import Memory
-from egomem.memory.player import Player
 from egomem.models.runtime import resized
+from egomem.player import Player
 from egomem.records import Moment, Recording
 from egomem.sources.base import Sampling
 from egomem.store.folder import Folder

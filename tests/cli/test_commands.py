@@ -7,7 +7,7 @@ import sys
 import pytest
 from PIL import Image
 
-from egomem.cli.inline import picture_codes
+from egomem.cli.terminal_pictures import picture_codes
 from tests.footage import scene, write_video
 
 

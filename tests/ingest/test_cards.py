@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from egomem import IngestError, InputError, Memory, Progress
-from egomem.ingest import job
+from egomem.ingest import run
 from tests.footage import START, write_video
 from tests.standin import Detector
 
@@ -92,14 +92,14 @@ def test_the_newest_comes_first_and_answers_say_what_is_pending(memory, tmp_path
         write_video(
             tmp_path / f"card/{name}.mp4", 5, RED, tags={"creation_time": str(START + timedelta(hours=hours))}
         )
-    seen, store_recording = [], job.store_recording
+    seen, store_recording = [], run.store_recording
 
     def then_ask(*arguments):
         stored = store_recording(*arguments)
         seen.append((stored.source.stem, memory.ask("red square").coverage.pending))
         return stored
 
-    monkeypatch.setattr(job, "store_recording", then_ask)
+    monkeypatch.setattr(run, "store_recording", then_ask)
     memory.ingest(tmp_path / "card")
     assert seen == [("b", 2), ("a", 1), ("c", 0)]
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from egomem import InputError, Pose, StoreError
-from egomem.memory.player import Player
-from egomem.sources.stream import public_name
+from egomem.player import Player
+from egomem.sources.live.stream import public_name
 from egomem.store.folder import Folder
 from tests.conftest import ROOT
 from tests.footage import START, scene

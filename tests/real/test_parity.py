@@ -14,10 +14,10 @@ from egomem.models import catalog
 from egomem.models.cache import export_folder
 from egomem.models.download import download
 from egomem.models.encoders import OWL_MEAN, OWL_STD, RegionModel, SceneModel
+from egomem.models.export.towers import load_towers
 from egomem.models.runtime import TorchTower, normalised, resized, unit
-from egomem.models.towers import load_towers
 from egomem.sources.base import Sampling
-from egomem.sources.photo import read_photo
+from egomem.sources.photos.photo import read_photo
 from tests.conftest import ROOT
 
 TEXTS = ["a photo of a red mug", "a photo of a bunch of keys"]

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from egomem.pictures import ANSWER_COLOUR, GUESS_COLOUR
-from egomem.search import pool
-from egomem.search.by_words import WordsTarget
-from egomem.search.calibration import Fit, fits
+from egomem.search.objects import pool
+from egomem.search.objects.by_words import WordsTarget
+from egomem.search.objects.calibration import Fit, fits
 from tests.footage import START, scene, write_video
 from tests.standin import COLOURS
 

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egomem import InputError
-from egomem.sources import gpmf
-from egomem.sources.avchd import avchd_time
-from egomem.sources.clock import clock_of
-from egomem.sources.names import Chapter, gopro_chapter, time_in_name
-from egomem.sources.subtitles import parse_subtitles
-from egomem.sources.track import Fix, Track, iso6709
+from egomem.sources.metadata import gpmf
+from egomem.sources.metadata.avchd import avchd_time
+from egomem.sources.metadata.file_names import Chapter, gopro_chapter, time_in_name
+from egomem.sources.metadata.start_time import clock_of
+from egomem.sources.metadata.subtitles import parse_subtitles
+from egomem.sources.metadata.track import Fix, Track, iso6709
 from egomem.times import parse_duration
 from tests.footage import START
 

@@ -8,10 +8,12 @@ import pytest
 from PIL import Image
 
 from egomem import InputError
-from egomem.sources import hdr, photo, video
 from egomem.sources.base import Sampling
-from egomem.sources.describe import Hints
+from egomem.sources.metadata.describe import Hints
+from egomem.sources.photos import photo
 from egomem.sources.survey import survey
+from egomem.sources.video import file as video
+from egomem.sources.video import hdr
 from tests.footage import scene, write_video
 
 PLAIN = scene(0, [("red", 0, 0)])

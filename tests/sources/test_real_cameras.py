@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from egomem.sources.gpx import read_gpx
+from egomem.sources.metadata.gpx import read_gpx
 from tests.footage import write_video
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egomem import InputError
-from egomem.sources.trajectory import parse_trajectory, read_trajectory
+from egomem.sources.metadata.trajectory import parse_trajectory, read_trajectory
 from tests.footage import START, write_video
 
 T0 = int(START.timestamp())

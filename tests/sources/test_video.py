@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from egomem.sources.base import Sampling
-from egomem.sources.describe import Hints
+from egomem.sources.metadata.describe import Hints
 from egomem.sources.survey import survey
 from tests.footage import write_video
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import lance
 
 from egomem.ingest import grouping
-from egomem.search import scoring
+from egomem.search.objects import scoring
 from egomem.store import upkeep
 from tests.footage import START, write_video
 

@@ -15,7 +15,7 @@ from PIL import Image
 
 from egomem.records import Pixels
 from egomem.sources.bags.reading import Message
-from egomem.sources.video import MAX_FRAME_PX
+from egomem.sources.video.file import MAX_FRAME_PX
 
 IMAGE_TYPES = ("Image", "CompressedImage", "CompressedVideo", "FFMPEGPacket")
 # Bytes a pixel, and the conversion to RGB. OpenCV names a Bayer pattern by its second row and column.

@@ -11,7 +11,7 @@ import numpy as np
 
 from egomem.records import Pose
 from egomem.sources.bags.reading import Bag, Message, stamp_s
-from egomem.sources.motion import Matrix, Motion, pose_of
+from egomem.sources.metadata.motion import Matrix, Motion, pose_of
 
 TF_TYPES = ("TFMessage", "tfMessage")
 POSE_TYPES = ("Odometry", "PoseWithCovarianceStamped", "PoseStamped")  # in the order of trust

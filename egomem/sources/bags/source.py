@@ -16,8 +16,8 @@ from egomem.sources.bags.images import IMAGE_TYPES, is_depth, pictures_in
 from egomem.sources.bags.poses import Poses
 from egomem.sources.bags.reading import Bag, Message, open_bag
 from egomem.sources.base import Sampling, Source, combined, fingerprint
-from egomem.sources.clock import plausible
-from egomem.sources.describe import Hints
+from egomem.sources.metadata.describe import Hints
+from egomem.sources.metadata.start_time import plausible
 
 DISAGREEMENT_S = 10.0
 _PROBE_MESSAGES = 600

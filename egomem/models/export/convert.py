@@ -1,0 +1,41 @@
+"""Turn one downloaded model into what egomem runs: `python -m egomem.models.export.convert ROLE NAME FOLDER`.
+
+It runs as a child process, so that torch and the gigabytes a conversion takes leave with it.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import cast
+
+from egomem.errors import ModelError
+from egomem.models.catalog import CHECKPOINTS, Role
+from egomem.models.download import download
+from egomem.progress import Progress
+
+REFUSED = 2
+
+
+def convert(role: Role, name: str, folder: Path) -> None:
+    if role == "notes":
+        source = download(CHECKPOINTS[name], Progress())
+        shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+        shutil.copyfile(source / "onnx/model.onnx", folder / "text.onnx")
+    elif role == "speech":
+        from ctranslate2.converters import TransformersConverter
+
+        source = download(CHECKPOINTS[name], Progress())
+        converter = TransformersConverter(str(source), copy_files=["tokenizer.json"])
+        converter.convert(str(folder), quantization="int8", force=True)
+    else:
+        from egomem.models.export.to_onnx import export_towers
+
+        export_towers(role, name, folder)
+
+
+if __name__ == "__main__":
+    try:
+        convert(cast(Role, sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    except ModelError as error:
+        print(error)
+        sys.exit(REFUSED)

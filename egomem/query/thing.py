@@ -1,0 +1,103 @@
+"""Take the thing out of a question.
+
+>>> find_thing("Hey, where did I leave my Car Keys??").words
+'car keys'
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from egomem.query.english import singular
+
+_PADDING = (
+    r"hey|hi(?! vi[sz])|hello|ok|okay|oh|so|um|sorry|excuse me|please|pls|egomem|"
+    r"quick(?:ly)?|help(?: me)?|kindly|"
+    r"(?:can|could|would|will) you|do you(?: happen to)? (?:know|remember|recall)|any idea|i wonder|"
+    r"i'?d like to know|i (?:want|need) to know|i (?:forgot|forget)|i (?:can'?t|cannot|don'?t) remember|"
+    r"(?:tell|remind) me|let me know"
+)
+HANDLING = (
+    r"leave|left|put(?: down| away)?|place[d]?|drop(?:ped)?|set(?: down)?|la(?:y|id)|hang|hung|keep|kept|"
+    r"store[d]?|stash(?:ed)?|hid(?:e|den)?|park(?:ed)?|lose|lost|misplace[d]?|see[n]?|saw|spot(?:ted)?|"
+    r"have|had|use[d]?|find|found|forget|forgot(?:ten)?|do(?:ne)? with"
+)
+WHO = r"i|we|you|he|she|they|someone|somebody|anyone|anybody"
+HELPER = r"did|do|does|have|has|had|could|can|might|would"
+_ASKING = (
+    r"(?:where|when|what time|what)(?: the \w+(?= (?:is|are|did)))?"
+    r"(?:'?s|'?re|'?d|abouts)?(?: exactly| (?:is|are|was|were))?|"
+    r"(?:the )?last (?:time|place|seen|sighting of|location of)|location of|"
+    rf"(?:(?:{HELPER}) )?(?:{WHO})(?:'?ve| have)?(?: last| just| ever)? (?:{HANDLING})|"
+    rf"(?:{HELPER}|is there|are there|is|are|was|were)(?= (?:my|our|the|an?|any|his|her|their) )|"
+    r"(?:i'?m |i am )?(?:looking|searching|look|search) for|i (?:can'?t|cannot) find|i need|"
+    r"find(?: me)?|locate|show(?: me)?|happened to|(?:lost|seen)(?= (?:my|our|the) )"
+)
+DETERMINER = r"my|our|your|his|her|their|the|an?|any|some|this|that|these|those|(?:pair|set) of"
+_TRAILING = (
+    r"please|pls|thanks|thank you|for me|again|anywhere|around|(?:right )?now|(?:the )?last(?: time)?|"
+    r"last seen|seen|most recently|recently|lately|is|are|was|were|went|go|gone|got to|get to|end(?:ed)? up|"
+    r"at|down|away|earlier|a while ago|the other day|located|been|(?:might|could|would) be|be|where"
+)
+_LEAD = re.compile(rf"(?:{_PADDING}|{_ASKING})(?: |$)")
+_GREETING = re.compile(rf"(?:{_PADDING})(?: |$)")
+_THANKS = re.compile(r" (?:please|pls|thanks|thank you|for me|again)$")
+_ARTICLE = re.compile(rf"(?:{DETERMINER})(?: |$)")
+_TAIL = re.compile(rf"(?:^| )(?:{_TRAILING})$")
+_QUALIFIER = re.compile(r" (?=(?:with|without|of|in|on|for|from|that|which|under|near|next to|by) )")
+_NO_THING = {"", "it", "them", "one", "thing", "i", "did", "did i"}
+
+
+@dataclass(frozen=True)
+class Thing:
+    """In "big jars with a lid", `head` is jar and `rest` with a lid."""
+
+    words: str  # as the user wrote them
+    modifiers: str
+    head: str  # in the singular, so that "mug" and "mugs" are one question
+    rest: str
+
+    @property
+    def phrase(self) -> str:
+        return self.with_head(self.head)
+
+    def with_head(self, head: str) -> str:
+        return " ".join(part for part in (self.modifiers, head, self.rest) if part)
+
+
+def find_thing(text: str) -> Thing | None:
+    """None where the words name nothing, as in "where is this?"."""
+    return thing_named(_strip(_TAIL, _strip(_LEAD, plain(text))))
+
+
+def thing_named(name: str) -> Thing | None:
+    """From a name alone, such as "my keys"."""
+    words = _strip(_ARTICLE, plain(name))
+    if words in _NO_THING:
+        return None
+    noun_phrase, *rest = _QUALIFIER.split(words, maxsplit=1)
+    modifiers, _, head = noun_phrase.rpartition(" ")
+    return Thing(words, modifiers, singular(head), "".join(rest))
+
+
+def is_framed(text: str) -> bool:
+    """Whether a plain text begins as an English question for a thing does."""
+    return bool(_LEAD.match(unpadded(text)) or re.match(r"(?:my|our|the) ", text))
+
+
+def unpadded(text: str) -> str:
+    return _strip(_THANKS, _strip(_GREETING, text))
+
+
+def plain(text: str) -> str:
+    """Lower-case words, with only the punctuation that is part of a word, a time or a date."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    text = re.sub(r"\b([ap])\.m\b", r"\1m", text)
+    return " ".join(re.findall(r"[^\W_]+(?:(?:['-]|(?<=\d)[:./](?=\d))[^\W_]+)*", text))
+
+
+def _strip(pattern: re.Pattern[str], text: str) -> str:
+    find = pattern.search if pattern in (_TAIL, _THANKS) else pattern.match
+    while text and (found := find(text)):
+        text = text[: found.start()] + text[found.end() :]
+    return text

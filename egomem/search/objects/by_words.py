@@ -1,0 +1,98 @@
+"""The evidence that an object is the thing that some words describe."""
+
+import numpy as np
+
+from egomem.models.bundle import Models
+from egomem.models.colour import COLOUR_NAMES, signatures_named
+from egomem.models.encoders import directions
+from egomem.models.vocabulary import caption
+from egomem.query.english import singular
+from egomem.query.thing import Thing
+from egomem.records import Floats, Objects
+from egomem.search.objects.calibration import Decision, Evidence
+from egomem.search.objects.likeness import Likeness
+
+# Cosines between text vectors. A listed thing this close to the question means the same, and is no rival.
+SYNONYM_COSINE = {"regions": 0.85, "scene": 0.965}
+NEAR_COSINE = {"regions": 0.6, "scene": 0.9}  # or this close in both models
+MAX_WORDINGS = 3
+HEAD_HANDICAP = 1.5  # logits that a region loses for matching only the bare noun
+
+_COLOUR_CARRIERS = ("object", "bag", "bottle")  # averaged, so that the colour is what differs
+ENOUGH_COLOUR = 0.7  # overlap with a plain patch, which is that of a box half filled with the colour
+
+
+class WordsTarget:
+    decision: Decision = "words"
+
+    def __init__(self, thing: Thing, models: Models) -> None:
+        self._models = models
+        self.names_a_kind = not thing.modifiers and not thing.rest
+        # Things that come in numbers are listed in the plural, and the models know them better that way.
+        head = next((form for form in (f"{thing.head}s", f"{thing.head}es") if form in models.things), None)
+        head = head if head and singular(head) == thing.head else thing.head
+        captions = [caption(words) for words in dict.fromkeys([thing.with_head(head), head])]
+        asked = models.regions.embed_texts(captions)
+        phrase = models.scene.embed_texts(captions[:1])
+
+        things = models.things_for_regions
+        closeness = directions(things) @ directions(asked).T
+        by_regions = closeness.max(axis=1) >= SYNONYM_COSINE["regions"]
+        scene_closeness = models.things_for_scene @ phrase[0]
+        by_scene = scene_closeness >= SYNONYM_COSINE["scene"]
+        by_both = (closeness[:, 0] >= NEAR_COSINE["regions"]) & (scene_closeness >= NEAR_COSINE["scene"])
+        self._region_rivals = things[~by_regions & ~by_both]
+        self._scene_rivals = models.things_for_scene[~by_regions & ~by_scene & ~by_both]
+
+        # Other names of a bare noun are as good as it; for "red mug" they would let any mug in.
+        nearest = np.argsort(-closeness[:, 0])[:MAX_WORDINGS]
+        others = nearest[by_regions[nearest] & (closeness[nearest, 0] < 0.999) & (len(asked) == 1)]
+        self._region_wordings = np.concatenate([asked, things[others]])[:MAX_WORDINGS]
+        self._scene_wordings = np.concatenate([phrase, models.things_for_scene[others]])
+        self._handicaps = np.zeros(len(self._region_wordings), np.float32)
+        self._handicaps[1 : len(asked)] = HEAD_HANDICAP
+
+        named = thing.modifiers.replace("gray", "grey").split()
+        self._colours = [colour for colour in COLOUR_NAMES if colour in named]
+
+    def query(self, likeness: Likeness) -> Floats:
+        """Without what all captions share, which would pick the crops that suit any words."""
+        return np.asarray(self._scene_wordings[0] - self._scene_rivals.mean(axis=0), np.float32)
+
+    def logits(self, region_vectors: Floats) -> Floats:
+        return np.asarray(
+            (region_vectors @ self._region_wordings.T - self._handicaps).max(axis=1), np.float32
+        )
+
+    def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
+        """Each model sets the question against the listed things, since its raw scores differ by word."""
+        crops = (objects.scenes - self._models.scene_background) * self._models.scene.logit_scale
+        return {
+            "words": (crops @ self._scene_wordings.T).max(axis=1) - _logsumexp(crops @ self._scene_rivals.T),
+            "margin": self.logits(objects.regions) - _logsumexp(objects.regions @ self._region_rivals.T),
+            **self._colour_evidence(crops, objects.colours),
+        }
+
+    def _colour_evidence(self, crops: Floats, signatures: Floats) -> Evidence:
+        """Against other things a blue mug makes a fine "red mug", so a colour is judged by itself too."""
+        if not self._colours:
+            nothing = np.zeros(len(crops), np.float32)
+            return {"colour_name": nothing, "colour_pixels": nothing}
+        logits = crops @ colour_vectors(self._models).T
+        named = [COLOUR_NAMES.index(colour) for colour in self._colours]
+        overlap = (signatures @ signatures_named(self._colours).T).max(axis=1)
+        return {
+            "colour_name": logits[:, named].max(axis=1) - _logsumexp(logits),
+            "colour_pixels": np.minimum(overlap - ENOUGH_COLOUR, 0),
+        }
+
+
+def colour_vectors(models: Models) -> Floats:
+    texts = [caption(f"{colour} {carrier}") for colour in COLOUR_NAMES for carrier in _COLOUR_CARRIERS]
+    vectors = models.fixed_scene_texts(texts).reshape(len(COLOUR_NAMES), len(_COLOUR_CARRIERS), -1)
+    return np.asarray(vectors.mean(axis=1), np.float32)
+
+
+def _logsumexp(logits: Floats) -> Floats:
+    peak = logits.max(axis=-1)
+    return np.asarray(peak + np.log(np.exp(logits - peak[..., None]).sum(axis=-1)))

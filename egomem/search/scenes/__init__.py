@@ -1,0 +1,1 @@
+"""What whole frames tell: rooms, episodes and activities."""

@@ -1,0 +1,94 @@
+"""Find when an activity or a scene was in view, from the stored scene vectors.
+
+A frame's score is the log-odds of the question against a list of everyday rivals. The constants were chosen
+on the occurrences of benchmarks/activities.json.
+"""
+
+import numpy as np
+
+from egomem.models.bundle import Models
+from egomem.models.runtime import unit
+from egomem.models.vocabulary import caption, word_list
+from egomem.records import Floats, Span
+from egomem.search.footage import Footage
+from egomem.search.objects.calibration import probability
+from egomem.search.scenes.places import place_vectors
+from egomem.search.sightings import Find
+from egomem.store.reader import Scenes
+
+WORDINGS = ("{}", "a photo of a person {}", "first-person view of hands {}")
+SYNONYM_COSINE = 0.87
+# An occurrence must come near the best one, since everything in a kitchen looks a little like cooking. But
+# one that is clear counts however good the best is, so that last month cannot hide today.
+MIN_PEAK, BELOW_BEST, CLEAR_PEAK = -0.5, 1.0, 2.5
+DROP = 2.5  # it lasts while the score stays within this of that bar
+GAP_S, MARGIN_S = 9.0, 1.0
+GUESS_DROP = 1.0
+# Only about half of the occurrences are right, so none is given a high confidence.
+CONFIDENCE_SLOPE, MAX_CONFIDENCE = 0.5, 0.75
+
+
+def activity_vectors(models: Models) -> Floats:
+    activities = word_list("activities")
+    return unit(
+        np.sum(
+            [models.fixed_scene_texts([each.format(words) for words in activities]) for each in WORDINGS], 0
+        )
+    )
+
+
+def find_activity(words: str, footage: Footage, models: Models) -> list[Find]:
+    """Newest first. Those with a confidence below `SEEN` are guesses."""
+    query = unit(models.scene.embed_texts([each.format(words) for each in WORDINGS]).sum(axis=0))
+    return _occurrences(query, activity_vectors(models), footage, models, hands=True)
+
+
+def find_scene(words: str, footage: Footage, models: Models) -> list[Find]:
+    (query,) = models.scene.embed_texts([caption(words)])
+    rivals = np.concatenate([place_vectors(models), activity_vectors(models)])
+    return _occurrences(query, rivals, footage, models, hands=False)
+
+
+def _occurrences(
+    query: Floats, rivals: Floats, footage: Footage, models: Models, *, hands: bool
+) -> list[Find]:
+    texts = np.vstack([query, rivals[rivals @ query < SYNONYM_COSINE]]) * models.scene.logit_scale
+
+    def log_odds(vectors: Floats) -> Floats:
+        logits = vectors @ texts.T
+        return np.asarray(logits[:, 0] - np.logaddexp.reduce(logits[:, 1:], axis=1))
+
+    scored = [
+        _smoothed(each, footage) for each in footage.reader.scenes(footage.spans, log_odds, hands=hands)
+    ]
+    best = max((float(each.values.max()) for each in scored), default=-np.inf)
+    bar = float(np.clip(best - BELOW_BEST, MIN_PEAK, CLEAR_PEAK))
+    finds = [find for each in scored for find in _runs(each, bar)]
+    return sorted(finds, key=lambda find: -find.time)
+
+
+def _smoothed(scenes: Scenes, footage: Footage) -> Scenes:
+    """Each frame's score with that of its neighbours, and minus infinity where it is not to be searched."""
+    span, offsets_s, scores = scenes.span, scenes.offsets_s, scenes.values
+    close = np.diff([span.recording.elapsed_s(each) for each in offsets_s]) <= GAP_S
+    steps = np.diff(scores) * close * (not span.recording.parts) / 4
+    scores = scores + np.r_[steps, 0] - np.r_[0, steps]
+    held = footage.searched(span.recording, offsets_s)
+    return Scenes(span, offsets_s, np.where(held, scores, -np.inf).astype(np.float32))
+
+
+def _runs(scenes: Scenes, bar: float) -> list[Find]:
+    span, offsets_s, scores = scenes.span, scenes.offsets_s, scenes.values
+    rows = np.flatnonzero(scores >= bar - DROP)
+    # While nothing changes no frames are stored, and that is no gap.
+    apart = np.diff([span.recording.elapsed_s(each) for each in offsets_s[rows]]) > GAP_S
+    apart &= (np.diff(rows) > 1) | bool(span.recording.parts)
+    finds = []
+    for run in np.split(rows, np.flatnonzero(apart) + 1) if len(rows) else ():
+        if (peak := float(scores[run].max())) >= bar - GUESS_DROP:
+            first_s = max(span.first_s, offsets_s[run[0]] - MARGIN_S)
+            last_s = min(span.last_s, offsets_s[run[-1]] + MARGIN_S)
+            clear_s = float(offsets_s[run[scores[run] >= peak - BELOW_BEST / 2][-1]])
+            confidence = min(MAX_CONFIDENCE, probability(CONFIDENCE_SLOPE * (peak - bar)))
+            finds.append(Find(Span(span.recording, float(first_s), float(last_s)), clear_s, confidence))
+    return finds

@@ -1,0 +1,40 @@
+"""One day of a memory."""
+
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta, tzinfo
+
+from egomem.models.bundle import Models
+from egomem.records import Recording, Span, Timeline
+from egomem.search.footage import Footage, Stretch
+from egomem.search.scenes.episodes import episodes
+from egomem.search.scenes.places import Places
+from egomem.store.notes import read_notes
+from egomem.store.reader import Reader
+
+
+def timeline(day: date | None, zone: tzinfo, reader: Reader, models: Callable[[], Models]) -> Timeline:
+    notes = read_notes(reader)
+    days = {note.time.astimezone(zone).date() for note in notes}
+    days |= {
+        each for recording in reader.recordings if recording.frames for each in _days(recording, zone, reader)
+    }
+    day = day or max(days, default=datetime.now(zone).date())
+    day = day.date() if isinstance(day, datetime) else day
+    found = []
+    if day in days:
+        midnight = datetime.combine(day, time(), zone)
+        footage = Footage(
+            reader, Stretch(midnight.timestamp(), (midnight + timedelta(days=1)).timestamp() - 1e-3)
+        )
+        found = episodes(footage, Places(reader, models())) if footage.spans else []
+    that_day = [note for note in reversed(notes) if note.time.astimezone(zone).date() == day]
+    return Timeline(day, tuple(found), tuple(that_day), tuple(sorted(days)))
+
+
+def _days(recording: Recording, zone: tzinfo, reader: Reader) -> set[date]:
+    ends_s = [0.0, recording.stored_until_s or 0.0]
+    days = {recording.time_at(each).astimezone(zone).date() for each in ends_s}
+    if len(days) == 1:
+        return days
+    moments = reader.moments(Span(recording, *ends_s))
+    return {recording.time_at(moment.offset_s).astimezone(zone).date() for moment in moments}

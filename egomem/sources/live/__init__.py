@@ -1,0 +1,1 @@
+"""Frames from a running camera or program."""

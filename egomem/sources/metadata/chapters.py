@@ -1,0 +1,75 @@
+"""GoPro cameras cut a long recording into chapters, and many give every chapter the first one's date."""
+
+from dataclasses import replace
+from datetime import UTC, timedelta
+from pathlib import Path
+
+from egomem.records import Recording
+from egomem.sources.base import combined
+from egomem.sources.metadata.file_names import Chapter, gopro_chapter
+
+SAME_DATE_S = 2.0
+MAX_RECORDING_S = 86400.0  # beyond it, a chapter with the same number is from another recording
+OPEN_TO_CORRECTION = ("header", "chapter_guess")
+
+
+def earlier_chapter_files(path: Path) -> list[Path]:
+    chapter = gopro_chapter(path.stem)
+    if chapter is None or chapter.number == 1:
+        return []
+    siblings = [(each, gopro_chapter(each.stem)) for each in path.parent.glob(f"[Gg]*{path.suffix}")]
+    return [
+        each
+        for each, other in siblings
+        if other and other.recording == chapter.recording and other.number < chapter.number
+    ]
+
+
+def told_apart(recordings: list[Recording], remembered: list[Recording]) -> list[Recording]:
+    """Two chapters of one recording are different stretches of time, even if their bytes are the same."""
+    holders: dict[tuple[str, str], int] = {}  # the chapter that keeps the plain id
+    for each in [*remembered, *sorted(recordings, key=lambda each: each.source.stem.upper()[2:])]:
+        if chapter := gopro_chapter(each.source.stem):
+            holders.setdefault((each.id, chapter.recording), chapter.number)
+
+    def own_id(recording: Recording) -> str:
+        chapter = gopro_chapter(recording.source.stem)
+        if chapter is None or holders[recording.id, chapter.recording] == chapter.number:
+            return recording.id
+        return combined(recording.id, str(chapter.number))
+
+    return [replace(each, id=own_id(each)) for each in recordings]
+
+
+def continued(recordings: list[Recording]) -> list[Recording]:
+    """The recordings, in the same order, with each chapter starting where the one before it ends."""
+    result = list(recordings)
+    chapters = {
+        index: each for index, one in enumerate(recordings) if (each := gopro_chapter(one.source.stem))
+    }
+    by_chapter: dict[Chapter, list[int]] = {}
+    for index, chapter in sorted(chapters.items(), key=lambda item: item[1].number):
+        by_chapter.setdefault(chapter, []).append(index)
+        recording = result[index]
+        if chapter.number == 1 or recording.start_from not in OPEN_TO_CORRECTION:
+            continue
+        previous = min(
+            (result[each] for each in by_chapter.get(replace(chapter, number=chapter.number - 1), [])),
+            key=lambda each: abs(each.start.timestamp() - recording.start.timestamp()),
+            default=None,
+        )
+        result[index] = _after(previous, recording)
+    return result
+
+
+def _after(previous: Recording | None, recording: Recording) -> Recording:
+    if previous is None or abs(previous.start.timestamp() - recording.start.timestamp()) > MAX_RECORDING_S:
+        return replace(recording, start_from="chapter_guess")
+    if (
+        recording.start.timestamp() > previous.start.timestamp() + SAME_DATE_S
+        and previous.start_from == "header"
+    ):
+        return replace(recording, start_from="header")  # this camera dates each chapter
+    start = previous.start.astimezone(UTC) + timedelta(seconds=previous.elapsed_s(previous.duration_s))
+    evidence = "chapter_guess" if previous.start_is_guess else "chapter"
+    return replace(recording, start=start.astimezone(recording.start.tzinfo), start_from=evidence)

@@ -1,0 +1,57 @@
+"""The .SRT file that a DJI camera writes beside a video: a clock and a position in every cue."""
+
+import re
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+import pysubs2
+
+from egomem.records import LatLon
+from egomem.sources.metadata.text import read_text
+from egomem.sources.metadata.track import Fix, position
+
+_NUMBER = r"\s*(-?\d{1,3}(?:\.\d+)?)"
+_CLOCK = re.compile(r"(\d{4})[-.](\d\d?)[-.](\d\d?) (\d\d?):(\d\d):(\d\d)(?:[,.:](\d{3}))?")
+_LATITUDE = re.compile(rf"latitude\s*:{_NUMBER}")
+_LONGITUDE = re.compile(rf"longt?itude\s*:{_NUMBER}")  # some models misspell it
+_PAIR = re.compile(rf"GPS\s*\({_NUMBER},{_NUMBER}(?:,\s*-?[\d.]+(M)?)?")
+
+
+def beside(video: Path, zone: tzinfo, near: LatLon | None) -> list[Fix]:
+    path = next((path for path in map(video.with_suffix, (".SRT", ".srt")) if path.is_file()), None)
+    return parse_subtitles(read_text(path), zone, near) if path else []
+
+
+def parse_subtitles(text: str, zone: tzinfo, near: LatLon | None = None) -> list[Fix]:
+    """Empty for ordinary subtitles. `near` is a position known from elsewhere."""
+    fixes = [
+        Fix(cue.start / 1000, _position(cue.text, near), _clock_s(cue.text, zone))
+        for cue in pysubs2.SSAFile.from_string(text, format_="srt")
+    ]
+    # One date in a film's dialogue is no clock.
+    dated = sum(fix.time_s is not None for fix in fixes) > len(fixes) / 2
+    return fixes if dated or any(fix.position for fix in fixes) else []
+
+
+def _clock_s(text: str, zone: tzinfo) -> float | None:
+    if not (found := _CLOCK.search(text)):
+        return None
+    year, month, day, hour, minute, second, millisecond = (int(part or 0) for part in found.groups())
+    try:
+        return datetime(year, month, day, hour, minute, second, millisecond * 1000, zone).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _position(text: str, near: LatLon | None) -> LatLon | None:
+    if (latitude := _LATITUDE.search(text)) and (longitude := _LONGITUDE.search(text)):
+        return position(float(latitude[1]), float(longitude[1]))
+    if not (pair := _PAIR.search(text)):
+        return None
+    # Models that end in an altitude in metres write the latitude first; the others, the longitude.
+    first, second = float(pair[1]), float(pair[2])
+    readings = [position(first, second), position(second, first)][:: 1 if pair[3] else -1]
+    possible = [reading for reading in readings if reading]
+    if near:
+        possible.sort(key=lambda each: abs(each[0] - near[0]) + abs(each[1] - near[1]))
+    return possible[0] if possible else None

@@ -1,0 +1,1 @@
+"""Photos: single ones, folders of them, and those that a user asks with."""

@@ -1,0 +1,1 @@
+"""Video files: decoding their frames, and cutting clips and sound from them."""

@@ -1,0 +1,118 @@
+"""Write a stretch of footage as an MP4 that any player and browser shows."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+import av
+
+from egomem.errors import InputError
+from egomem.records import Frame, Recording, Span
+from egomem.sources.base import Sampling, fingerprint
+from egomem.sources.metadata.track import Track
+from egomem.sources.video.file import VideoSource, open_video, probe_video
+
+SAMPLING = Sampling(long_side_px=1280, interval_s=1 / 30)
+MAX_CLIP_S = 600.0
+SLIDE_S = 1.0  # the longest that a stored frame is shown
+_TICK = Fraction(1, 1000)
+_SOUND_RATE = 48_000
+
+
+def has_video(recording: Recording) -> bool:
+    """A card reuses its file names, so the content has to match."""
+    try:
+        return bool(recording.file_bytes) and fingerprint(recording.source) == recording.id
+    except InputError:
+        return False
+
+
+def write_clip(span: Span, target: Path) -> None:
+    """Encoded anew, upright and in ordinary colours, whatever the source's codec."""
+    file, first_s = probe_video(span.recording.source), max(span.first_s, span.last_s - MAX_CLIP_S)
+    source = VideoSource(file, replace(span.recording, pace=()), Track(), None)
+    with _writing(target) as container, closing(source.frames(SAMPLING, first_s)) as frames:
+        video = _add_video(container)
+        sound = container.add_stream("aac", rate=_SOUND_RATE, layout="stereo") if file.has_sound else None
+        wanted = takewhile(lambda frame: frame.offset_s <= span.last_s, frames)
+        began_s = _encode(wanted, video, container)
+        if sound:
+            _copy_sound(file.path, file.first_pts or 0, began_s, span.last_s, sound, container)
+
+
+def write_frames(frames: Iterable[Frame], target: Path) -> None:
+    def slides() -> Iterator[Frame]:
+        shown_s, last = 0.0, None
+        for frame in frames:
+            shown_s += min(SLIDE_S, frame.offset_s - last.offset_s) if last else 0
+            yield replace(last := frame, offset_s=shown_s)
+        if last:
+            yield replace(last, offset_s=shown_s + SLIDE_S)
+
+    with _writing(target) as container:
+        _encode(slides(), _add_video(container), container)
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[Any]:
+    if os.path.lexists(target):
+        raise InputError(f"{target}: there is a file of that name already. Give the clip a new name.")
+    partial = target.absolute().with_name(f".{os.getpid()}-{target.name}")
+    try:
+        partial.touch()
+        with av.open(f"file:{partial}", "w", "mp4", options={"movflags": "faststart"}) as container:
+            yield container
+        partial.replace(target)
+    except (OSError, av.FFmpegError) as error:
+        raise InputError(
+            f"{target}: cannot write the clip ({error.strerror}). Name a folder with room."
+        ) from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _add_video(container: Any) -> Any:
+    stream = container.add_stream("libx264", rate=30, options={"preset": "superfast", "crf": "24", "bf": "0"})
+    stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
+    return stream
+
+
+def _encode(frames: Iterable[Frame], stream: Any, container: Any) -> float:
+    """Returns the offset of the first frame."""
+    began_s, pts = None, -1
+    for frame in frames:
+        if began_s is None:
+            began_s = frame.offset_s
+            stream.width, stream.height = (max(2, side // 2 * 2) for side in frame.pixels.shape[1::-1])
+        picture = av.VideoFrame.from_ndarray(frame.pixels, format="rgb24")
+        picture.pts = pts = max(pts + 1, round((frame.offset_s - began_s) / _TICK))
+        picture.time_base = _TICK
+        container.mux(stream.encode(picture))
+    if began_s is None:
+        raise InputError("There are no frames at that moment. It may have been forgotten.")
+    container.mux(stream.encode())
+    return began_s
+
+
+def _copy_sound(
+    path: Path, first_pts: int, first_s: float, last_s: float, stream: Any, container: Any
+) -> None:
+    with (
+        open_video(path) as (source, video),
+        suppress(av.FFmpegError),
+    ):  # a clip without sound is still a clip
+        zero_s = float(first_pts * video.time_base)
+        source.seek(int((zero_s + max(0.0, first_s - 1)) * av.time_base))
+        resampler, samples = av.AudioResampler("fltp", "stereo", _SOUND_RATE), 0
+        for frame in takewhile(lambda each: (each.time or 0) - zero_s <= last_s, source.decode(audio=0)):
+            for part in resampler.resample(frame) if (frame.time or 0) - zero_s >= first_s else ():
+                part.pts, part.time_base = samples, Fraction(1, _SOUND_RATE)
+                samples += part.samples
+                container.mux(stream.encode(part))
+    container.mux(stream.encode())

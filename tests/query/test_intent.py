@@ -1,0 +1,281 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from egomem import InputError
+from egomem.query.english import gerund
+from egomem.query.intent import understand
+from egomem.query.periods import Period
+
+NOW = datetime(2024, 7, 4, 15, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Thursday
+PLACES = ("kitchen", "bathroom", "car", "living room")
+
+
+def read(text, now=NOW):
+    return understand(text, now, PLACES)
+
+
+def short(time):
+    return time and f"{time:%m-%d %H:%M}"
+
+
+@pytest.mark.parametrize(
+    ("words", "after", "before"),
+    [
+        ("today", "07-04 00:00", "07-05 00:00"),
+        ("earlier today", "07-04 00:00", "07-05 00:00"),
+        ("yesterday", "07-03 00:00", "07-04 00:00"),
+        ("yesterday morning", "07-03 05:00", "07-03 12:00"),
+        ("yesterday in the afternoon", "07-03 12:00", "07-03 18:00"),
+        ("this morning", "07-04 05:00", "07-04 12:00"),
+        ("in the evening", "07-03 17:00", "07-04 00:00"),
+        ("last night", "07-03 18:00", "07-04 06:00"),
+        ("the day before yesterday", "07-02 00:00", "07-03 00:00"),
+        ("on Monday", "07-01 00:00", "07-02 00:00"),
+        ("on Thursday", "07-04 00:00", "07-05 00:00"),
+        ("last Thursday", "06-27 00:00", "06-28 00:00"),
+        ("Friday evening", "06-28 17:00", "06-29 00:00"),
+        ("three days ago", "07-01 00:00", "07-02 00:00"),
+        ("on 14 June", "06-14 00:00", "06-15 00:00"),
+        ("on June 14th, 2024", "06-14 00:00", "06-15 00:00"),
+        ("on the 2nd of July", "07-02 00:00", "07-03 00:00"),
+        ("on 2024-06-30", "06-30 00:00", "07-01 00:00"),
+        ("before Tuesday", None, "07-02 00:00"),
+        ("after Tuesday", "07-03 00:00", None),
+        ("since Tuesday", "07-02 00:00", None),
+        ("until yesterday", None, "07-04 00:00"),
+        ("before noon", None, "07-04 12:00"),
+        ("before lunch", None, "07-04 12:00"),
+        ("after 9am", "07-04 09:00", None),
+        ("after 6 p.m.", "07-03 18:00", None),
+        ("before 3", None, "07-04 15:00"),
+        ("yesterday before 14:30", "07-03 00:00", "07-03 14:30"),
+        ("after 3pm yesterday", "07-03 15:00", None),
+        ("after Monday and before Wednesday", "07-02 00:00", "07-03 00:00"),
+        ("in the last two hours", "07-04 13:30", None),
+        ("within the past 10 minutes", "07-04 15:20", None),
+        ("in the last hour", "07-04 14:30", None),
+        ("in the last few days", "06-30 15:30", None),
+        ("half an hour ago", None, "07-04 15:01"),
+        ("at 9:15", None, "07-04 09:16"),
+        ("yesterday at 3", None, "07-03 15:01"),
+        ("at 8 yesterday evening", None, "07-03 20:01"),
+        ("around 2pm", "07-04 13:30", "07-04 14:30"),
+        ("between 9 and 11", "07-04 09:00", "07-04 11:00"),
+        ("yesterday between 2 and 4pm", "07-03 14:00", "07-03 16:00"),
+        ("from 11am to 1 on Monday", "07-01 11:00", "07-01 13:00"),
+        ("between Monday and Wednesday", "07-01 00:00", "07-04 00:00"),
+        ("this week", "07-01 00:00", "07-04 15:30"),
+        ("last week", "06-24 00:00", "07-01 00:00"),
+        ("last weekend", "06-29 00:00", "07-01 00:00"),
+        ("on Monday 24 June", "06-24 00:00", "06-25 00:00"),
+        ("on Tuesday last week", "06-25 00:00", "06-26 00:00"),
+        ("last week on Tuesday", "06-25 00:00", "06-26 00:00"),
+        ("late last night", "07-03 18:00", "07-04 06:00"),
+        ("last night after 10", "07-03 22:00", "07-04 06:00"),
+        ("last night before 2am", "07-03 18:00", "07-04 02:00"),
+        ("today after midnight", "07-04 00:00", "07-05 00:00"),
+        ("yesterday around lunchtime", "07-03 12:00", "07-03 14:00"),
+        ("in the last half hour", "07-04 15:00", None),
+        ("in the last 24h", "07-03 15:30", None),
+        ("in May", "05-01 00:00", "06-01 00:00"),
+        ("since June", "06-01 00:00", None),
+        ("in 2023", "01-01 00:00", "01-01 00:00"),
+        ("on 2024-07-01T10:00", None, "07-01 10:01"),
+        ("last month", "06-01 00:00", "07-01 00:00"),
+    ],
+)
+def test_times(words, after, before):
+    for text in f"Where was my wallet {words}?", f"{words}, where was my wallet":
+        intent = read(text)
+        assert (intent.subject, short(intent.period.after), short(intent.period.before)) == (
+            "wallet",
+            after,
+            before,
+        )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "where is the parcel that arrived yesterday",
+        "where's the parcel from yesterday",
+        "where is my parcel, I had it yesterday",
+        "where is the parcel I bought on Monday",
+    ],
+)
+def test_a_time_in_a_things_story_is_no_limit(text):
+    assert (read(text).subject, read(text).period) == ("parcel", Period())
+
+
+def test_a_person_at_an_instant_is_looked_for_only_shortly_before_it():
+    assert short(read("where was I at 2pm").period.after) == "07-04 13:31"
+
+
+def test_hours_are_real_hours_when_the_clocks_change():
+    now = datetime(2024, 3, 31, 4, tzinfo=NOW.tzinfo)
+    assert short(read("keys in the last two hours", now).period.after) == "03-31 01:00"
+
+
+def describe(intent):
+    relation = intent.relation and f"{intent.relation[0]} ({describe(intent.relation[1])})"
+    place = intent.place and f"in {intent.place}"
+    parts = intent.which, intent.kind, intent.subject, place, relation, intent.beyond and f"{intent.beyond}?"
+    return " | ".join(part for part in parts if part).removeprefix("last | ")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("where are my Sunday shoes", "object | sunday shoes"),
+        ("where is yesterday's paper", "object | yesterday's paper"),
+        ("where is the first aid kit", "object | first aid kit"),
+        ("where is my evening dress", "object | evening dress"),
+        ("where is the rolling pin", "object | rolling pin"),
+        ("where is my iPhone 12", "object | iphone 12"),
+        ("AirPods", "object | airpods"),
+        ("tortilla chips", "object | tortilla chips"),
+        ("where is the café au lait", "object | café au lait"),
+        ("where did I plug in my phone", "object | phone"),
+        ("where did I take my glasses off", "object | glasses"),
+        ("did I see my keys", "object | keys"),
+        ("when did I last have my wallet", "object | wallet"),
+        ("when did I first see the parcel", "first | object | parcel"),
+        ("when was the first time I saw the parcel", "first | object | parcel"),
+        ("where did I see the cat for the first time", "first | object | cat"),
+        ("show me all the times I saw the cat", "all | object | cat"),
+        ("my glasses in the bathroom", "object | glasses | in bathroom"),
+        ("did I leave my phone in the car?", "object | phone | in car"),
+        ("where is the book on the shelf", "object | book on the shelf"),
+        ("when did I last wash the dishes", "activity | washing the dishes"),
+        ("When was the last time I chopped onions?", "activity | chopping onions"),
+        ("when did I first open the fridge", "first | activity | opening the fridge"),
+        ("did I feed the cat today", "activity | feeding the cat"),
+        ("have I watered the plants yet", "activity | watering the plants"),
+        ("what time did I have lunch", "activity | having lunch"),
+        ("when did I last use my phone", "activity | using my phone"),
+        ("when did I put the plate in the oven", "activity | putting the plate in the oven"),
+        ("when was I cooking", "activity | cooking"),
+        ("when was the stove last wiped", "activity | wiping the stove"),
+        ("where did I read a book", "activity | reading a book"),
+        ("when did I sweep the floor in the kitchen", "activity | sweeping the floor | in kitchen"),
+        ("wiping the stove", "activity | wiping the stove"),
+        ("chopping vegetables", "activity | chopping vegetables"),
+        ("how many times did I open the fridge", "all | activity | opening the fridge"),
+        ("every time I made coffee", "all | activity | making coffee"),
+        ("when was I last in the kitchen", "scene | kitchen"),
+        ("when did I go to the supermarket", "scene | supermarket"),
+        ("when was I at the beach", "scene | beach"),
+        ("where was I at 3pm", "scene"),
+        (
+            "where was the knife before I opened the fridge",
+            "object | knife | before (activity | opening the fridge)",
+        ),
+        ("after washing up, where was my ring", "object | ring | after (activity | washing up)"),
+        ("where was my phone when I was in the kitchen", "object | phone | while (scene | kitchen)"),
+        ("where was my mug after I first saw the cat", "object | mug | after (first | object | cat)"),
+        ("which room are my keys in", "object | keys"),
+        ("what room did I leave my phone in", "object | phone"),
+        ("I don't know where my keys are", "object | keys"),
+        ("I can't seem to find my wallet", "object | wallet"),
+        ("my keys are missing", "object | keys"),
+        ("I think I left my keys in the kitchen", "object | keys | in kitchen"),
+        ("where in the kitchen are my keys", "object | keys | in kitchen"),
+        ("are my keys in the car", "object | keys | in car"),
+        ("where did my wife put the remote", "object | remote"),
+        ("where else have I seen my keys", "object | keys"),
+        ("where did I move the scissors", "object | scissors"),
+        ("where did I park", "object | car"),
+        ("what's the last place I saw my keys", "object | keys"),
+        ("what was the last time I saw my keys", "object | keys"),
+        ("hi vis jacket", "object | hi vis jacket"),
+        ("where is my after shave", "object | after shave"),
+        ("where is the crème brûlée", "object | crème brûlée"),
+        ("when did the parcel arrive", "first | object | parcel"),
+        ("has the cat been fed", "activity | feeding the cat"),
+        ("show me when I opened the fridge", "activity | opening the fridge"),
+        ("how long has it been since I watered the plants", "activity | watering the plants"),
+        ("when did I set the table", "activity | setting the table"),
+        ("when did I put the kettle on", "activity | putting the kettle on"),
+        ("where was the knife before I left", "object | knife | before (activity | leaving the house)"),
+        ("did I leave the stove on", "object | stove | whether?"),
+        ("what happened yesterday", "scene | what?"),
+        ("where am I", "scene"),
+        ("who took my keys", "object | keys | who?"),
+        ("how many eggs are in the fridge", "object | eggs | how many?"),
+        ("why did I open the fridge", "activity | opening the fridge | why?"),
+        ("how long did I wash the dishes", "activity | washing the dishes | how long?"),
+        ("what colour is my mug", "object | mug | what?"),
+        ("what's in the fridge", "object | fridge | what?"),
+        ("what was I doing at noon", "scene | what?"),
+        ("is the stove on", "object | stove | whether?"),
+    ],
+)
+def test_phrasings(text, expected):
+    assert describe(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wo sind meine Schlüssel",
+        "wo ist mein Handy",
+        "¿dónde están mis llaves?",
+        "où sont mes clés",
+        "dove sono le mie chiavi",
+        "waar is mijn portemonnee",
+        "gdzie są moje klucze",
+        "llaves",
+        "where are my Schlüssel",
+        "где мои ключи",
+        "我的钥匙在哪里",
+        "मेरी चाबियाँ कहाँ हैं",
+    ],
+)
+def test_other_languages_are_named_as_the_problem(text):
+    with pytest.raises(InputError, match="English"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("keys at 25:00", "not a time of day"),
+        ("where were my keys after work", "after work"),
+        ("where were my keys at half past three", "Cannot read"),
+        ("where were my keys on the 1st", "Cannot read"),
+        ("keys on 3/4", "day/month"),
+        ("keys on 31 February", "Cannot read"),
+        ("keys after Wednesday and before Monday", "no time to search"),
+    ],
+)
+def test_impossible_times_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_gerunds():
+    verbs = "chop wiped tie see ate left opened stir dye use wash cooking"
+    expected = "chopping wiping tying seeing eating leaving opening stirring dyeing using washing cooking"
+    assert [gerund(verb) for verb in verbs.split()] == expected.split()
+
+
+WORDS = (
+    "where when did was i my the keys open first last all times how many who before after between and at on "
+    "in "
+    "yesterday this night morning monday june 0 3 12 31 9999 9:30 pm days hours years ago noon kitchen "
+    "washing"
+)
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join) | st.text(max_size=60))
+def test_any_question_is_understood_or_refused(text):
+    try:
+        intent = read(text)
+    except InputError:
+        return
+    assert intent.subject or intent.kind == "scene"
+    assert not (intent.period.after and intent.period.before) or intent.period.after <= intent.period.before
