@@ -17,8 +17,8 @@ from benchmarks.evidence import examples
 from benchmarks.labelled import MIN_OVERLAP, SETS, SLACK_S, Case, Clips, Data
 from egomem import pictures
 from egomem.records import Box
+from egomem.search.findings import MAX_PICTURES
 from egomem.search.objects.calibration import Fit, fits
-from egomem.search.sightings import MAX_PICTURES
 
 FRESH_S = 5.0
 Picture = tuple[str, float, Box | None]  # a file's name, an offset and a box

@@ -2,9 +2,9 @@
 
     python -m benchmarks.calibrate DATA SCRATCH
 
-Writes egomem/search/objects/calibration.json, from one fit on all the data, and docs/reliability.png. The weights
-that were there before play no part. A bag's log-odds are those of its best member, as an answer's are, so
-the fit allows for a search having many tries.
+Writes egomem/search/objects/calibration.json, from one fit on all the data, and docs/reliability.png. The
+weights that were there before play no part. A bag's log-odds are those of its best member, as an answer's
+are, so the fit allows for a search having many tries.
 """
 
 import json

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.labelled import MIN_OVERLAP, SLACK_S, Case, Clips, Data
 from egomem import pictures
-from egomem.records import Objects
+from egomem.records import Objects, Views
 from egomem.search.footage import Stretch
 from egomem.search.objects.by_photo import PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
@@ -21,7 +21,6 @@ from egomem.search.objects.linking import Linker
 from egomem.search.objects.pool import MIN_RESEMBLANCE, POOL_SIZE
 from egomem.search.objects.scoring import Scorer
 from egomem.sources.photos.reference import read_references
-from egomem.store.reader import Views
 
 # What a bag counts for in the fit. A false claim is worse than "not sure", and so is a later look-alike.
 PRESENT, ABSENT, AFTERWARDS, RECOLOURED = 1.0, 1.5, 0.5, 0.5
@@ -105,7 +104,7 @@ def _example(data: Data, clips: Clips, case: Case) -> Example:
         target = WordsTarget(clips.thing(case), data.models)
     footage = data.footage(clips.memory, clips.stretch(case))
     scorer = Scorer(footage, target, data.models)
-    objects = scorer.scored(Stretch()).objects
+    objects, _ = scorer.scored(Stretch())
     views = footage.reader.views_of(objects.ids, footage.spans)
     views = views[views.resemblances >= MIN_RESEMBLANCE]
     ids, rows = np.unique(views.object_ids, return_inverse=True)

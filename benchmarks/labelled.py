@@ -24,8 +24,7 @@ from egomem.models.vocabulary import place_names
 from egomem.query.intent import understand
 from egomem.query.thing import Thing, find_thing
 from egomem.search.footage import Footage, Stretch
-from egomem.store.folder import Folder
-from egomem.store.reader import Reader
+from egomem.store import Reader
 
 FIRST_DAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
 SLACK_S = 1.0
@@ -112,7 +111,7 @@ class Data:
         return models
 
     def footage(self, memory: Memory, stretch: Stretch | None = None) -> Footage:
-        return Footage(Reader(Folder(memory.path)), stretch or Stretch())
+        return Footage(Reader(memory._store), stretch or Stretch())
 
     def clips(self, name: str) -> Clips:
         folder = self.root / SETS[name][0]

@@ -35,13 +35,14 @@ def build(source: Path, folder: Path, hours: float) -> None:
     memory = Memory(folder)
     if memory.recordings():
         return
-    writer, random = memory._writer(), np.random.default_rng(0)
+    store, random = memory._store, np.random.default_rng(0)
     day, tables = as_one_recording(source)
     scenes = schema.matrix(tables["objects"]["scene"])
     noise = NOISE / np.sqrt(scenes.shape[1]) * random.standard_normal((2 * len(scenes), scenes.shape[1]))
     noise = noise.astype(np.float32)
     tiny = pictures.encode(np.zeros((16, 16, 3), np.uint8), "WEBP", 50)
-    writer.table("objects").add(tables["objects"].slice(0, 0), mode="overwrite")
+    with store.writing():
+        store.open_table("objects").insert(tables["objects"].slice(0, 0), mode="overwrite")
     copies = range(round(hours * 3600 / day.duration_s))
     days = [replace(day, id=combined(day.id, str(n)), start=day.start - timedelta(days=n)) for n in copies]
 
@@ -66,9 +67,9 @@ def build(source: Path, folder: Path, hours: float) -> None:
         lance.write_dataset(
             rows, folder / f"tables/{name}.lance", mode="append", max_rows_per_file=upkeep.ROWS_PER_FILE[name]
         )
-    writer.put(*days)
+    store.put(*days)
     began = time.perf_counter()
-    upkeep.tidy(writer)
+    upkeep.tidy(store)
     count, took_s = len(scenes) * len(days), time.perf_counter() - began
     print(f"{hours:g} h: {count} objects, tidied and indexed in {took_s:.0f} s", flush=True)
 

@@ -24,7 +24,7 @@ def scene_vectors(data: Data, memory: Memory, stretch: Stretch) -> Iterator[tupl
     """Of every frame: where the memory keeps none, it is computed from the stored picture."""
     footage = data.footage(memory, stretch)
     for span in footage.spans:
-        for frame in footage.reader.frames(span):
+        for frame in footage.reader.frames(span, "scene"):
             scene = frame.scene
             if scene is None:
                 scene = data.models.scene.embed_pictures([footage.picture(span.recording, frame.offset_s)])[0]

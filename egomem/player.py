@@ -5,39 +5,38 @@ from pathlib import Path
 
 from egomem import pictures
 from egomem.errors import InputError
-from egomem.records import Frame, Moment, Span
+from egomem.progress import Progress
+from egomem.records import Frame, Keyframe, Sighting, Span
 from egomem.sources.video.clip import has_video, write_clip, write_frames
-from egomem.store.folder import Folder
-from egomem.store.reader import consistently
+from egomem.store import Store
 
 NEARBY_S = 40.0  # more than lies between the frames of a still run
+LEAD_S, TAIL_S, MAX_LEAD_S = 4.0, 3.0, 60.0  # of a clip, around its sighting
 
 
 class Player:
-    def __init__(self, folder: Folder, recording_id: str) -> None:
-        self._folder = folder
-        found = [
-            each for each in consistently(folder, lambda reader: reader.recordings) if each.id == recording_id
-        ]
-        if not found:
+    def __init__(self, store: Store, recording_id: str) -> None:
+        self._store = store
+        recordings = {each.id: each for each in store.recordings()}
+        if recording_id not in recordings:
             raise InputError("The memory has no such recording. It may have been forgotten.")
-        self.recording = found[0]
+        self.recording = recordings[recording_id]
 
     @cached_property
     def has_video(self) -> bool:
         return has_video(self.recording)
 
-    def moments(self, first_s: float = 0.0, last_s: float = 1e18) -> list[Moment]:
-        span = Span(self.recording, first_s, min(last_s, self.recording.stored_until_s or 0))
-        return consistently(self._folder, lambda reader: reader.moments(span))
+    def frames(self, first_s: float = 0.0, last_s: float = 1e18, *columns: str) -> list[Keyframe]:
+        span = Span(self.recording, first_s, min(last_s, self.recording.stored.last_s))
+        return self._store.frames(span, *columns)
 
     def picture(self, near_s: float) -> bytes:
         """The nearest stored frame, as WebP."""
-        moments = self.moments(near_s - NEARBY_S, near_s + NEARBY_S) or self.moments()
-        if not moments:
-            raise InputError(f"{self.recording.source}: none of its frames are stored yet.")
-        nearest = min(moments, key=lambda moment: abs(moment.offset_s - near_s))
-        return consistently(self._folder, lambda reader: reader.picture(self.recording, nearest.offset_s))
+        frames = self.frames(near_s - NEARBY_S, near_s + NEARBY_S) or self.frames()
+        at_s = min((each.offset_s for each in frames), key=lambda each: abs(each - near_s), default=-1.0)
+        for nearest in self.frames(at_s, at_s, "webp"):
+            return nearest.webp
+        raise InputError(f"{self.recording.source}: none of its frames are stored yet.")
 
     def cut(self, first_s: float, at_s: float, last_s: float, target: Path) -> None:
         """From the stored frames, where the video is gone. It stops short of what was forgotten."""
@@ -45,5 +44,12 @@ class Player:
         if self.has_video:
             write_clip(span, target)
         else:
-            offsets_s = [moment.offset_s for moment in self.moments(span.first_s, span.last_s)]
+            offsets_s = [frame.offset_s for frame in self.frames(span.first_s, span.last_s)]
             write_frames((Frame(each, pictures.decode(self.picture(each))) for each in offsets_s), target)
+
+    def cut_sighting(self, sighting: Sighting, target: Path, progress: Progress) -> None:
+        """All of an activity, but only the last minute of a thing that lay in view for long."""
+        first_s = max(sighting.start_s, sighting.offset_s - MAX_LEAD_S) if sighting.box else sighting.start_s
+        self.cut(first_s - LEAD_S, sighting.offset_s, sighting.end_s + TAIL_S, target)
+        if not self.has_video:
+            progress.message(f"There is no video at {sighting.source}, so the clip shows the stored frames.")

@@ -1,10 +1,14 @@
-"""Do work in other threads, a bounded distance ahead of whoever takes the results."""
+"""Share two cores well: work a bounded distance ahead in other threads, and keep idle ones quiet."""
 
+import ctypes
+import platform
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import repeat
 from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,3 +39,14 @@ def read_ahead(items: Iterator[Item], depth: int) -> Generator[Item, None, None]
             yield item
     finally:
         results.close()
+
+
+def one_blas_thread() -> threadpool_limits:
+    """NumPy's idle threads spin between its small products, and take a core from the models."""
+    return threadpool_limits(1, "blas")
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what each of the table reader's threads has freed, which adds up over many questions."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

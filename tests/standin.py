@@ -18,6 +18,7 @@ from egomem.records import NOTE_DIMS, REGION_DIMS, Regions
 
 COLOURS = {"red": (220, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 220), "yellow": (230, 220, 30)}
 GREY = (128, 128, 128)
+SCENE_DIMS = 768  # as the real scene model has, so that these can open a released memory
 WORDS = [*COLOURS, "wall", "hand"]
 PALETTE = np.array([*COLOURS.values(), GREY], np.float32)
 
@@ -37,13 +38,15 @@ class Scene:
     logit_scale = 20.0
 
     def embed_pictures(self, pictures):
-        counts = [np.bincount(colour_indices(each[::2, ::2]).ravel(), minlength=64) for each in pictures]
+        counts = [
+            np.bincount(colour_indices(each[::2, ::2]).ravel(), minlength=SCENE_DIMS) for each in pictures
+        ]
         return unit(np.sqrt(np.stack(counts)))
 
     embed_crops = embed_pictures
 
     def embed_texts(self, texts):
-        return np.stack([text_vector(text, 64) for text in texts])
+        return np.stack([text_vector(text, SCENE_DIMS) for text in texts])
 
 
 class Detector:
@@ -85,7 +88,7 @@ class StandInModels:
         self.things_for_regions = self.regions.embed_texts(WORDS)
         self.things_for_scene = self.scene.embed_texts(WORDS)
         self.fixed_scene_texts = self.scene.embed_texts
-        self.scene_background = self.identity_background = np.zeros(64, np.float32)
+        self.scene_background = self.identity_background = np.zeros(SCENE_DIMS, np.float32)
 
     def preload(self, text):
         pass
@@ -100,7 +103,7 @@ def sentence_vector(memory, text):
 
 
 def standin_models(memory, device):
-    return StandInModels(memory._model_names())
+    return StandInModels(memory._store.models)
 
 
 if __name__ == "__main__":

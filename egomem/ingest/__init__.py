@@ -1,1 +1,8 @@
-"""Frames in: choose keyframes, embed them and commit them in batches."""
+"""Frames in, objects out: `run` -> `pipeline` -> `detection` -> `grouping` -> `describing` -> the store."""
+
+from egomem.ingest.live import Cameras
+from egomem.ingest.missing_objects import backfill
+from egomem.ingest.quality import quality_named
+from egomem.ingest.run import Run, hints_from
+from egomem.ingest.speech_and_detector import Passes
+from egomem.ingest.watch import settled_files

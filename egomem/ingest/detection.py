@@ -55,7 +55,7 @@ def look_at(
                 views[number, "scene"] = frame.pixels
         if quality.tiled and max(frame.pixels.shape) > MIN_TILED_PX:
             regions = _with_tiles(regions, frame.pixels, models, quality.tokens)
-        keyframe = Keyframe(frame.offset_s, _compressed(frame.pixels), None, frame.gps, frame.pose)
+        keyframe = Keyframe(frame.offset_s, frame.gps, frame.pose, _compressed(frame.pixels))
         results.append(
             (keyframe, detected_in(frame.offset_s, frame.pixels, regions, models, quality.regions))
         )

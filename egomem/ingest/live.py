@@ -2,84 +2,103 @@
 
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from egomem.ingest.describing import objects_in
 from egomem.ingest.detection import look_at
 from egomem.ingest.grouping import Grouper
-from egomem.ingest.quality import Quality
+from egomem.ingest.pipeline import grouper_for
+from egomem.ingest.quality import QUALITIES, Quality
 from egomem.ingest.stillness import worth_keeping
 from egomem.models.bundle import Models
-from egomem.records import Batch, Frame, Recording
+from egomem.progress import Progress
+from egomem.records import Batch, Frame, LatLon, Recording
 from egomem.sources.base import ID_CHARS
+from egomem.sources.live.observed import checked_frame
 from egomem.sources.live.stream import Stream
-from egomem.store.retention import apply_rule
-from egomem.store.upkeep import tidy_when_due
-from egomem.store.writer import Writer
+from egomem.store import Store, apply_retention, tidy_when_due
+from egomem.threads import one_blas_thread
 from egomem.times import local_zone
 
 RETENTION_EVERY_S = 3600.0
 SPARSE_S = 2.0  # a frame this long after the last one gets every vector
 
 
-class Live:
-    """One camera. A new recording begins when its clock goes back, or when the old one is forgotten."""
+class Cameras:
+    """Those of one program. The ones that it observes with share a run, so their poses can be compared."""
 
-    def __init__(self, writer: Writer, name: str, quality: Quality, run: str | None = None) -> None:
-        self._writer, self._name, self.quality = writer, name, quality
-        self.run = run or secrets.token_hex(ID_CHARS // 2)
-        self._recording: Recording | None = None
-        self._grouper: Grouper | None = None
+    def __init__(self, store: Store, models: Callable[[], Models]) -> None:
+        self._store, self._models, self._run = store, models, _new_id()
+        self._observing: dict[str, _Camera] = {}
+
+    def observe(self, name: str, picture: Any, time: datetime, pose: Any, gps: LatLon | None) -> Recording:
+        quality = QUALITIES["balanced"]
+        frame = checked_frame(picture, pose, gps, quality.sampling)
+        camera = self._observing.setdefault(name, _Camera(self._store, name, quality, self._run))
+        return camera.remember(frame, time, self._models())
+
+    def follow(self, address: str, quality: Quality, progress: Progress) -> Iterator[Recording]:
+        """The next frame is only taken when the last is stored, so none ever waits."""
+        models = self._models()
+        with Stream(address, progress) as stream:
+            camera = _Camera(self._store, stream.name, quality, _new_id())
+            for kept in worth_keeping(stream.frames(quality.sampling), float):
+                yield camera.remember(
+                    kept.frame, datetime.fromtimestamp(kept.frame.offset_s, local_zone()), models
+                )
+
+
+class _Camera:
+    """A new recording begins when its clock goes back, or when the old one is forgotten."""
+
+    def __init__(self, store: Store, name: str, quality: Quality, run: str) -> None:
+        self._store, self._name, self._quality, self._run = store, name, quality, run
+        self._open: tuple[Recording, Grouper] | None = None
         self._began = self._latest = 0.0  # seconds since 1970; `retime` may move the recording's own start
         self._retained_at = monotonic()
         self._lock = threading.Lock()
 
     def remember(self, frame: Frame, time: datetime, models: Models) -> Recording:
         at = time.timestamp()
-        with self._lock:
-            last = self._recording
-            recording = last and self._writer.stored([last.id]).get(last.id)
-            if not recording or recording.forgotten or at - self._latest < 1e-3:
-                self._writer.put(recording := self._begin(frame, time))
-                self._began = at
-            # Its open objects are read again after forgetting, which may have taken some.
-            if (
-                not self._grouper
-                or not last
-                or (last.id, last.erased_s) != (recording.id, recording.erased_s)
-            ):
-                self._grouper = Grouper(
-                    recording, self._writer.open_objects(recording, recording.stored_until_s)
-                )
+        with self._lock, one_blas_thread():
+            recording, grouper = self._resume(at) or self._begin(frame, time)
+            self._open = None  # after an error a new recording begins, so that none holds half a frame
             slot = recording.frames if at - self._latest < SPARSE_S else 0
             frame = replace(frame, offset_s=round(at - self._began, 6))
-            self._recording = (
-                None  # after an error a new one begins, so that half a frame is never inside one
-            )
-            ((keyframe, detected),) = look_at([frame], [slot], models, self.quality)
-            batch = Batch([keyframe]) + objects_in([detected], self._grouper, recording.id, models)
-            stored = self._writer.append(recording, batch)
-            self._recording, self._latest = recording, at
-            tidy_when_due(self._writer)
+            ((keyframe, detected),) = look_at([frame], [slot], models, self._quality)
+            batch = Batch([keyframe]) + objects_in([detected], grouper, recording.id, models)
+            stored = self._store.append(recording, batch)
+            self._open, self._latest = (recording, grouper), at
+            tidy_when_due(self._store)
             if monotonic() - self._retained_at > RETENTION_EVERY_S:
-                apply_rule(self._writer)
+                apply_retention(self._store)
                 self._retained_at = monotonic()
             return stored
 
-    def _begin(self, frame: Frame, time: datetime) -> Recording:
+    def _resume(self, at: float) -> tuple[Recording, Grouper] | None:
+        if self._open is None or at - self._latest < 1e-3:
+            return None
+        before, grouper = self._open
+        now = self._store.stored([before.id]).get(before.id)
+        if now is None or now.forgotten:
+            return None
+        # Forgetting may have taken some of its open objects.
+        return now, grouper if now.erased_s == before.erased_s else grouper_for(now, self._store)
+
+    def _begin(self, frame: Frame, time: datetime) -> tuple[Recording, Grouper]:
         height, width = frame.pixels.shape[:2]
         source = Path("live:" + self._name.replace("/", "_"))
-        recording = Recording(
-            secrets.token_hex(ID_CHARS // 2), source, time, "live", 0.0, (width, height), frame.gps
-        )
-        return replace(recording, complete=True, live=True, run=self.run)
+        recording = Recording(_new_id(), source, time, "live", 0.0, (width, height), frame.gps)
+        recording = replace(recording, complete=True, live=True, run=self._run)
+        self._store.put(recording)
+        self._began = time.timestamp()
+        return recording, grouper_for(recording, self._store)
 
 
-def follow(stream: Stream, live: Live, models: Models) -> Iterator[Recording]:
-    """The next frame is only taken when the last is stored, so none ever waits."""
-    for kept in worth_keeping(stream.frames(live.quality.sampling), float):
-        yield live.remember(kept.frame, datetime.fromtimestamp(kept.frame.offset_s, local_zone()), models)
+def _new_id() -> str:
+    return secrets.token_hex(ID_CHARS // 2)

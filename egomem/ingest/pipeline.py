@@ -12,10 +12,12 @@ from egomem.ingest.grouping import Grouper
 from egomem.ingest.quality import Quality
 from egomem.ingest.stillness import Kept, worth_keeping
 from egomem.models.bundle import Models
-from egomem.records import Batch, Exemplars, Keyframe, Recording
+from egomem.records import Batch, Keyframe, Recording
 from egomem.sources.base import Source
-from egomem.store import upkeep
-from egomem.store.writer import Writer
+from egomem.store import (
+    Store,
+    tidy_when_due,
+)
 from egomem.threads import map_ahead, read_ahead
 
 FRAMES_AHEAD = 4
@@ -31,34 +33,38 @@ def store_recording(
     recording: Recording,
     models: Models,
     quality: Quality,
-    writer: Writer,
+    store: Store,
     report: Callable[[float], None],
 ) -> Recording:
     """`report` is told how much of the recording's work is done."""
-    writer.drop_uncommitted(recording)
-    still_open = writer.open_objects(recording, recording.stored_until_s)
+    store.drop_uncommitted(recording)
     waiting, committed_at, last_s = Batch(), time.monotonic(), 0.0
-    with closing(batches(source, recording, still_open, models, quality)) as new:
+    with closing(batches(source, recording, grouper_for(recording, store), models, quality)) as new:
         for batch in new:
             waiting += batch
             last_s = batch.keyframes[-1].offset_s
             report(recording.work_s(last_s))
             overdue = time.monotonic() - committed_at > COMMIT_EVERY_S
             if overdue or len(waiting.keyframes) >= MAX_COMMIT_FRAMES:
-                stored = writer.append(recording, waiting)
+                stored = store.append(recording, waiting)
                 if stored.forgotten:
                     return stored
-                upkeep.tidy_when_due(writer)
+                tidy_when_due(store)
                 waiting, committed_at = Batch(), time.monotonic()
     duration_s = max(source.recording.duration_s, last_s)
-    return writer.append(recording, waiting, lambda now: replace(now, complete=True, duration_s=duration_s))
+    return store.append(recording, waiting, lambda now: replace(now, complete=True, duration_s=duration_s))
+
+
+def grouper_for(recording: Recording, store: Store, after_s: float | None = None) -> Grouper:
+    """With the objects that are open after that offset, or by default after the last stored frame."""
+    after_s = recording.stored.last_s if after_s is None else after_s
+    return Grouper(recording, store.read(lambda reader: reader.open_objects(recording, after_s)))
 
 
 def batches(
-    source: Source, recording: Recording, still_open: Exemplars, models: Models, quality: Quality
+    source: Source, recording: Recording, grouper: Grouper, models: Models, quality: Quality
 ) -> Generator[Batch, None, None]:
     """What is not stored yet. This knows no store, and an ingest may stop after any batch."""
-    grouper = Grouper(recording, still_open)
     keyframes: list[Keyframe] = []
     detected: list[Detected] = []
     with closing(_looked_at(source, recording, models, quality)) as frames:

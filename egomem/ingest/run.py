@@ -1,58 +1,120 @@
 """Ingest several sources, newest first: skip what is known, and let no bad file stop the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime, tzinfo
 from functools import partial
+from pathlib import Path
 
 from filelock import Timeout
 
 from egomem.errors import InputError
-from egomem.ingest.backfill import backfill
+from egomem.ingest.missing_objects import backfill
 from egomem.ingest.pipeline import store_recording
 from egomem.ingest.quality import Quality
+from egomem.ingest.speech_and_detector import Passes
 from egomem.models.bundle import Models
 from egomem.progress import Progress
 from egomem.records import IngestReport, Recording, Span
 from egomem.sources.base import Source, fingerprint
-from egomem.sources.survey import Survey
-from egomem.store import upkeep
-from egomem.store.erase import erase, finish_erasing
-from egomem.store.writer import Writer
+from egomem.sources.metadata.describe import Hints
+from egomem.sources.metadata.gpx import read_gpx
+from egomem.sources.metadata.trajectory import read_trajectory
+from egomem.sources.survey import Survey, survey
+from egomem.store import (
+    Store,
+    apply_retention,
+    erase,
+    finish_erasing,
+    tidy_when_due,
+)
 
 
-class Job:
-    def __init__(self, writer: Writer, quality: Quality, progress: Progress) -> None:
-        self._writer, self._quality, self._progress = writer, quality, progress
+def hints_from(
+    zone: tzinfo,
+    start: datetime | None,
+    speed: float | None,
+    gpx: Path | None,
+    poses: Path | None,
+    topics: str | Sequence[str],
+) -> Hints:
+    hints = Hints(zone, start, speed, topics=(topics,) if isinstance(topics, str) else tuple(topics))
+    if gpx:
+        hints = replace(hints, log=read_gpx(gpx))
+    return replace(hints, trajectory=read_trajectory(poses)) if poses else hints
+
+
+class Run:
+    """One call of `Memory.ingest`."""
+
+    def __init__(
+        self, store: Store, quality: Quality, models: Callable[[], Models], progress: Progress
+    ) -> None:
+        self._store, self._quality, self._models, self._progress = store, quality, models, progress
         self._added: list[Recording] = []
         self._known: list[Recording] = []
         self._failures: list[str] = []
 
-    def run(self, found: Survey, models: Callable[[], Models], *, again: bool) -> IngestReport:
+    def ingest(
+        self,
+        paths: list[Path],
+        hints: Hints,
+        load_passes: Callable[[], Passes] | None,
+        again: bool,
+        dry_run: bool,
+    ) -> IngestReport:
         """With `again`, forgotten footage comes back."""
-        finish_erasing(self._writer)
+        self._store.check_usable()
+        remembered = self._store.read(lambda reader: reader.with_forgotten)
+        found = survey(paths, hints, [each for each in remembered if not (again and each.forgotten)])
+        self._known, self._failures = list(found.known), list(found.failures)
+        if dry_run:
+            self._added = [source.recording for source in found.sources]
+        if dry_run or not (found.sources or (found.known and load_passes)):
+            return self._report(hints)
+        passes = load_passes() if load_passes else None
+        if not remembered:
+            self._models()  # a memory is not created for a model that cannot be had
+        self._add(found, again)
+        report = passes.run(self._report(hints), self._store) if passes else self._report(hints)
+        return replace(report, expired=apply_retention(self._store))
+
+    def _report(self, hints: Hints) -> IngestReport:
+        known = {each.id: each for each in self._known}.values()
+        kept = tuple(each for each in known if not each.forgotten)
+        if kept and (hints.log or hints.trajectory):
+            self._progress.message(
+                "Positions are not added to a recording that is there already. Forget it, then ingest it "
+                "with --again."
+            )
+        return IngestReport(tuple(self._added), kept, tuple(self._failures), left_out=len(known) - len(kept))
+
+    def _add(self, found: Survey, again: bool) -> None:
+        finish_erasing(self._store)
         unique = {source.recording.id: source for source in reversed(found.sources)}
         sources = sorted(unique.values(), key=lambda source: -source.recording.end.timestamp())
         if again:
             self._unforget([source.recording for source in sources])
         sources = self._register(sources)
-        starts = {each.id: {"start": each.start, "start_from": each.start_from} for each in found.corrected}
-        self._writer.update(starts, lambda each: replace(each, **starts[each.id]))  # type: ignore[arg-type]
+        for corrected in found.corrected:
+            self._store.update(
+                [corrected.id], partial(replace, start=corrected.start, start_from=corrected.start_from)
+            )
         if sources:
-            self._store_all(sources, models())
-        return IngestReport(tuple(self._added), tuple(self._known), tuple(self._failures))
+            self._store_all(sources, self._models())
 
     def _unforget(self, recordings: list[Recording]) -> None:
         for recording in recordings:
-            with self._writer.folder.lock(recording.id), self._writer.writing():
-                stored = self._writer.stored([recording.id]).get(recording.id)
+            with self._store.lock(recording.id), self._store.writing():
+                stored = self._store.stored([recording.id]).get(recording.id)
                 if stored and stored.erased_s:
-                    self._writer.remove(recording.id)
+                    self._store.remove(recording.id)
 
     def _register(self, sources: list[Source]) -> list[Source]:
         """List the recordings first, so that `ask` can say what is pending. Returns those to read."""
-        with self._writer.writing():
-            stored, changed, unfinished = self._writer.stored(), [], []
+        with self._store.writing():
+            stored, changed, unfinished = self._store.stored(), [], []
             for source in sources:
                 new, old = source.recording, stored.get(source.recording.id)
                 if old is None:
@@ -68,7 +130,7 @@ class Job:
                     self._progress.message(
                         f"{new.source} keeps the start it has. Change it with: egomem retime"
                     )
-            self._writer.put(*changed)
+            self._store.put(*changed)
         return unfinished
 
     def _store_all(self, sources: list[Source], models: Models) -> None:
@@ -77,38 +139,38 @@ class Job:
             # What another ingest is working on is left until last, and then waited for.
             for source in sources:
                 try:
-                    with self._writer.folder.lock(source.recording.id).acquire(blocking=False):
-                        self._store(source, models, partial(_report_from, report, done_s))
+                    with self._store.lock(source.recording.id).acquire(blocking=False):
+                        self._store_one(source, models, partial(_report_from, report, done_s))
                     report(done_s := done_s + _work_s(source))
                 except Timeout:
                     busy.append(source)
             for source in busy:
                 self._progress.message(f"Waiting for another ingest of {source.recording.source.name}.")
-                with self._writer.folder.lock(source.recording.id):
-                    self._store(source, models, partial(_report_from, report, done_s))
+                with self._store.lock(source.recording.id):
+                    self._store_one(source, models, partial(_report_from, report, done_s))
                 report(done_s := done_s + _work_s(source))
 
-    def _store(self, source: Source, models: Models, report: Callable[[float], None]) -> None:
-        with self._writer.writing():
-            if not self._writer.stored([source.recording.id]):  # another ingest gave up on it
-                self._writer.put(source.recording)
-            recording = self._writer.stored([source.recording.id])[source.recording.id]
+    def _store_one(self, source: Source, models: Models, report: Callable[[float], None]) -> None:
+        with self._store.writing():
+            if not self._store.stored([source.recording.id]):  # another ingest gave up on it
+                self._store.put(source.recording)
+            recording = self._store.stored([source.recording.id])[source.recording.id]
         if recording.complete:
             self._known.append(recording)
             return
         if recording.lacks_objects:  # the new frames are grouped with them
-            backfill([recording.id], self._writer, models, self._progress)
+            backfill([recording.id], self._store, models, self._progress)
         try:
-            recording = store_recording(source, recording, models, self._quality, self._writer, report)
+            recording = store_recording(source, recording, models, self._quality, self._store, report)
         except InputError as error:
             self._failures.append(str(error))
-            if not self._writer.stored([recording.id])[recording.id].frames and not recording.erased_s:
-                self._writer.remove(recording.id)
+            if not self._store.stored([recording.id])[recording.id].frames and not recording.erased_s:
+                self._store.remove(recording.id)
         else:
             (self._known if recording.forgotten else self._added).append(recording)
-            if copies := _cut_copies(recording, self._writer.stored()):
-                erase(self._writer, [Span(each, 0, each.duration_s) for each in copies])
-            upkeep.tidy_when_due(self._writer)
+            if copies := _cut_copies(recording, self._store.stored()):
+                erase(self._store, [Span(each, 0, each.duration_s) for each in copies])
+            tidy_when_due(self._store)
         for warning in source.warnings:
             self._progress.message(warning)
 

@@ -16,8 +16,9 @@ LatLon = tuple[float, float]
 
 REGION_DIMS = 192  # a direction, and in the last place a shift
 COLOUR_DIMS = 30
+REJECTION_MARGIN_S = 10.0
 EVERYTHING_S = ((0.0, math.inf),)
-# The passes that a recording has for as long as it lacks objects. See ingest/backfill.py.
+# The passes that a recording has for as long as it lacks objects. See ingest/missing_objects.py.
 REGROUP, DESCRIBE = "regroup", "describe"
 
 
@@ -75,8 +76,16 @@ class Recording:
         others = tuple(each for each in self.passes_s if each[0] != name)
         return replace(self, passes_s=others if until_s is None else (*others, (name, until_s)))
 
-    def is_erased(self, offset_s: float) -> bool:
-        return any(first_s <= offset_s <= last_s for first_s, last_s in self.erased_s)
+    def is_erased(self, offset_s: float, until_s: float | None = None) -> bool:
+        """That offset, or any from it to `until_s`."""
+        return any(
+            first_s <= (until_s or offset_s) and offset_s <= last_s for first_s, last_s in self.erased_s
+        )
+
+    @property
+    def stored(self) -> "Span":
+        """Up to its last committed frame."""
+        return Span(self, 0.0, self.stored_until_s or 0.0)
 
     def kept_around(self, at_s: float, first_s: float, last_s: float) -> "Span":
         """As much of a stretch as can be reached from `at_s` without entering forgotten footage."""
@@ -147,23 +156,14 @@ class Regions:
 
 @dataclass(frozen=True)
 class Keyframe:
-    """A frame as the memory keeps it."""
+    """A frame as the memory keeps it. A reader fills in only the parts that it is asked for."""
 
     offset_s: float
-    webp: bytes
-    scene: Floats | None
     gps: LatLon | None = None
     pose: Pose | None = None
+    webp: bytes = b""
+    scene: Floats | None = None
     hands: Floats | None = None  # the scene model's vector of the part where the wearer's hands are
-
-
-@dataclass(frozen=True)
-class Moment:
-    """A stored frame, without its picture."""
-
-    offset_s: float
-    gps: LatLon | None
-    pose: Pose | None
 
 
 @dataclass(frozen=True)
@@ -198,6 +198,51 @@ class Span:
     @property
     def is_whole(self) -> bool:
         return self.first_s <= 0 and self.last_s >= self.recording.duration_s
+
+    @property
+    def has_every_frame(self) -> bool:
+        return self.first_s <= 0 and self.last_s >= self.recording.stored.last_s
+
+    def overlap(self, other: "Span") -> "Span | None":
+        first_s, last_s = max(self.first_s, other.first_s), min(self.last_s, other.last_s)
+        return Span(self.recording, first_s, last_s) if first_s <= last_s else None
+
+
+@dataclass(frozen=True)
+class Scenes:
+    """A few numbers for each frame of a span that has a scene vector."""
+
+    span: Span
+    offsets_s: NDArray[np.float64]
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A sighting that the user has said was not the thing. Without a box, it stands for the whole frames."""
+
+    span: Span
+    offset_s: float
+    box: Box | None
+
+    @property
+    def widened(self) -> Span:
+        """A thing in a video was probably in view a little before and after it was recognised."""
+        margin_s = REJECTION_MARGIN_S if self.box and not self.span.recording.parts else 0.0
+        return Span(self.span.recording, self.span.first_s - margin_s, self.span.last_s + margin_s)
+
+
+def spans_between(recordings: list[Recording], after: datetime | None, before: datetime | None) -> list[Span]:
+    """The parts that lie in the range and have not been forgotten yet."""
+    spans = []
+    for recording in recordings:
+        start = recording.start.timestamp()
+        first_s = round(recording.offset_after(after.timestamp() - start), 6) if after else 0.0
+        last_s = round(recording.offset_after(before.timestamp() - start), 6) if before else math.inf
+        span = Span(recording, 0.0, recording.duration_s).overlap(Span(recording, first_s, last_s))
+        if span and not any(low <= span.first_s and span.last_s <= high for low, high in recording.erased_s):
+            spans.append(span)
+    return spans
 
 
 def iso(time: datetime) -> str:

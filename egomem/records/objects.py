@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem.records.footage import Box, Floats, Keyframe
+from egomem.records.footage import Box, Detection, Floats, Keyframe, Recording
+from egomem.records.words import Note
 
 Ids = NDArray[np.int64]
 Seconds = NDArray[np.float64]
@@ -55,6 +56,17 @@ class Objects(Exemplars):
 
 
 @dataclass(frozen=True)
+class Views(Columns):
+    """Views of some objects, across frames."""
+
+    object_ids: Ids
+    offsets_s: Seconds
+    boxes_xyxy: Floats
+    resemblances: Floats
+    previous_s: Seconds  # the offset of the stored frame before each
+
+
+@dataclass(frozen=True)
 class Scenery:
     """A hand or a surface in one frame. These say where a thing is, and are too faint to be objects."""
 
@@ -84,9 +96,20 @@ class Batch:
 
     keyframes: Sequence[Keyframe] = ()
     views: Sequence[FrameViews] = ()
-    objects: Sequence[Objects] = ()
+    objects: Sequence[Objects] = ()  # each with the exemplars of one frame
+    detections: Sequence[Detection] = ()
+    speech: Sequence[tuple[Note, Floats]] = ()  # with each note's vector
 
     def __add__(self, later: "Batch") -> "Batch":
+        parts = zip(vars(self).values(), vars(later).values(), strict=True)
+        return Batch(*([*first, *second] for first, second in parts))
+
+    def less_erased(self, recording: Recording) -> "Batch":
+        erased = recording.is_erased
         return Batch(
-            [*self.keyframes, *later.keyframes], [*self.views, *later.views], [*self.objects, *later.objects]
+            [each for each in self.keyframes if not erased(each.offset_s)],
+            [each for each in self.views if not erased(each.offset_s)],
+            [each for each in self.objects if not erased(each.offsets_s[0])],
+            [each for each in self.detections if not erased(each.offset_s)],
+            [(note, vector) for note, vector in self.speech if not erased(note.offset_s or 0, note.end_s)],
         )

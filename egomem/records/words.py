@@ -1,13 +1,17 @@
 """What is remembered in words: notes, and names that a user has taught."""
 
+import hashlib
+import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from egomem.records.footage import iso
+from egomem.records.footage import Floats, iso
 
 NoteKind = Literal["observation", "action", "reflection"]
 NOTE_DIMS = 384
+Embed = Callable[[str], Floats]  # a note's or a question's vector
 
 
 @dataclass(frozen=True)
@@ -64,3 +68,15 @@ class Name:
 
     def to_dict(self) -> dict[str, Any]:
         return {"name": self.name, "kind": self.kind, "photos": self.photos}
+
+
+def new_note_id() -> str:
+    return secrets.token_hex(4)
+
+
+def key_of(kind: str, *parts: str | bytes) -> str:
+    """What a name or a rejection is filed under, so that no user's word has to go into a filter."""
+    digest = hashlib.sha256(kind.encode())
+    for part in parts:
+        digest.update(b"\0" + (part.encode(errors="replace") if isinstance(part, str) else part))
+    return digest.hexdigest()[:16]

@@ -1,1 +1,6 @@
-"""Questions to answers: shortlist regions, look again at their crops, and take the latest."""
+"""Answers out: `answer` -> `strategy` -> `objects/` or `scenes/` -> `sightings`."""
+
+from egomem.search.answer import Query, ask, warm_up
+from egomem.search.nearby import Near
+from egomem.search.scenes.timeline import timeline
+from egomem.search.teaching import teach

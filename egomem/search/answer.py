@@ -1,24 +1,29 @@
 """Answer one question: narrow the footage to its limits, search that, and describe what was found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 
+from egomem.errors import StoreError
 from egomem.models.bundle import Models
-from egomem.query.intent import Intent
-from egomem.records import Answer, Coverage, Recording, Reference, Sighting, Understood
+from egomem.models.vocabulary import place_names
+from egomem.query.intent import Intent, understand
+from egomem.query.periods import Period
+from egomem.records import Answer, Coverage, Embed, Name, Recording, Reference, Sighting, Understood
+from egomem.search import strategy
+from egomem.search.findings import Find, Outcome
 from egomem.search.footage import Footage, Stretch, time_of
 from egomem.search.nearby import Near, parts_near
-from egomem.search.notes import Embed, notes_about
+from egomem.search.notes import notes_about
 from egomem.search.objects.by_words import colour_vectors
 from egomem.search.scenes.activities import activity_vectors
-from egomem.search.scenes.places import place_vectors
-from egomem.search.sightings import Find, merged_by_place, sighting_of
-from egomem.search.strategy import JUDGED_BY_LOOKS, Finder, Found
+from egomem.search.scenes.places import Places, place_vectors
+from egomem.search.sightings import merged_by_place, sighting_of
 from egomem.search.whereabouts import posture_vectors, with_surroundings
-from egomem.store.reader import Reader
-from egomem.store.taught import read_rejections
-from egomem.threads import map_ahead
+from egomem.sources.photos.reference import read_references
+from egomem.store import Reader, Store
+from egomem.threads import map_ahead, one_blas_thread, return_freed_memory
 from egomem.times import local_zone
 
 PICTURES_AT_ONCE = 3
@@ -28,7 +33,23 @@ PICTURES_AT_ONCE = 3
 class Query:
     intent: Intent
     references: list[Reference]
-    near: Near | None = None
+    near: Near | None
+
+    @staticmethod
+    def of(
+        question: str,
+        taught: list[Name],
+        period: Period,
+        every: bool,
+        photos: list[Path],
+        box: Sequence[float] | None,
+        near: Near | None,
+    ) -> "Query":
+        places = [*place_names(), *(each.name for each in taught if each.kind == "place")]
+        names, now = [each.name for each in taught], datetime.now(local_zone())
+        intent = understand(question, now, places, names, with_photo=bool(photos))
+        intent = replace(intent, period=intent.period & period, which="all" if every else intent.which)
+        return Query(intent, read_references(photos, box), near)
 
 
 def warm_up(models: Models) -> None:
@@ -43,8 +64,19 @@ def warm_up(models: Models) -> None:
         vectors(models)
 
 
-def answer(query: Query, reader: Reader, models: Callable[[], Models], embed: Embed) -> Answer:
+def ask(query: Query, store: Store, models: Callable[[], Models], embed: Embed) -> Answer:
     """The picture models are loaded only when there is footage to search."""
+    with one_blas_thread():
+        answer = store.read(lambda reader: _answer(query, reader, models, embed))
+    return_freed_memory()
+    if answer is None:
+        raise StoreError(f"{store.path}: the memory is empty. Add footage with: egomem ingest VIDEO")
+    return answer
+
+
+def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: Embed) -> Answer | None:
+    if not any(each.frames for each in reader.recordings) and not reader.notes():
+        return None
     intent, period = query.intent, query.intent.period
     footage = Footage(reader, Stretch.between(period.after, period.before))
     understood = Understood(
@@ -66,11 +98,11 @@ def answer(query: Query, reader: Reader, models: Callable[[], Models], embed: Em
 
 
 def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> Answer:
-    intent, finder, caveats = query.intent, Finder(footage.reader, models), []
+    intent, places, caveats = query.intent, Places(footage.reader, models), []
     understood = blank.understood
     if intent.relation:
         side, event = intent.relation
-        outcome = finder.find(event, [], footage).outcome
+        outcome = strategy.find(event, [], footage, places, models)
         if outcome.status != "seen":
             caveat = f'"{event.subject}" was not found, so there is no "{side}". Ask with a time instead.'
             return replace(blank, status="unsure", caveats=(caveat,))
@@ -86,44 +118,40 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         caveats.append(said)
         if not footage.spans:
             return replace(blank, status="unsure", caveats=(said, "The camera never stood there."))
-    found = finder.find(intent, query.references, footage)
-    sightings, later_guess, candidates = _described(found, intent, footage, finder, models)
+    outcome = strategy.find(intent, query.references, footage, places, models)
+    described = _described(outcome, intent, footage, places, models)
+    sightings = [described[find] for find in outcome.finds]
+    if outcome.status == "seen" and intent.which == "all" and outcome.kind == "object":
+        sightings = merged_by_place(sightings)
     return Answer(
-        found.outcome.status,
-        tuple(sightings[:1] if intent.beyond else sightings),
-        replace(blank.coverage, searched_all=found.outcome.searched_all),
-        later_guess,
-        replace(understood, kind=found.kind, taught=found.taught),
-        found.subjects,
-        caveats=tuple(caveats + ([found.caveat] if found.caveat else [])),
-        calibrated=models.calibrated and found.caveat != JUDGED_BY_LOOKS,
-        rejected=len(read_rejections(footage.reader, found.key)) if found.key else 0,
-        key=found.key,
-        candidates=tuple(candidates),
+        status=outcome.status,
+        sightings=tuple(sightings[:1] if intent.beyond else sightings),
+        coverage=replace(blank.coverage, searched_all=outcome.searched_all),
+        later_guess=described[outcome.later_guess] if outcome.later_guess else None,
+        understood=replace(understood, kind=outcome.kind, taught=outcome.taught),
+        subjects=tuple(outcome.subjects),
+        caveats=tuple(filter(None, [*caveats, outcome.caveat])),
+        calibrated=models.calibrated and outcome.calibrated,
+        rejected=len(footage.reader.rejections(outcome.key)) if outcome.key else 0,
+        key=outcome.key,
+        candidates=tuple(described[find] for find in outcome.candidates),
     )
 
 
 def _described(
-    found: Found, intent: Intent, footage: Footage, finder: Finder, models: Models
-) -> tuple[list[Sighting], Sighting | None, list[Sighting]]:
-    """The sightings, the later guess and the candidates."""
-    outcome = found.outcome
+    outcome: Outcome, intent: Intent, footage: Footage, places: Places, models: Models
+) -> dict[Find, Sighting]:
     is_answer = outcome.status == "seen" and not intent.beyond
 
     def describe(find: Find) -> Sighting:
         guess = not (is_answer and find in outcome.finds)
-        sighting = sighting_of(find, footage, finder.places, models, guess=guess)
+        sighting = sighting_of(find, footage, places, models, guess=guess)
         if outcome.status == "seen" and find is outcome.finds[0]:
             return with_surroundings(sighting, find.span.recording, footage, models)
         return sighting
 
     finds = list(dict.fromkeys(filter(None, [*outcome.finds, outcome.later_guess, *outcome.candidates])))
-    described = dict(zip(finds, map_ahead(describe, finds, PICTURES_AT_ONCE, len(finds)), strict=True))
-    sightings = [described[find] for find in outcome.finds]
-    if outcome.status == "seen" and intent.which == "all" and found.kind == "object":
-        sightings = merged_by_place(sightings)
-    later_guess = described[outcome.later_guess] if outcome.later_guess else None
-    return sightings, later_guess, [described[find] for find in outcome.candidates]
+    return dict(zip(finds, map_ahead(describe, finds, PICTURES_AT_ONCE, len(finds)), strict=True))
 
 
 def _around(side: str, event: Find) -> Stretch:
@@ -143,11 +171,7 @@ def _coverage(footage: Footage) -> Coverage:
     until = max((each.stored_until for each in recordings if each.frames), default=None)
     pending = sum(_pending(recording, footage.stretch) for recording in recordings)
     # Only a short range can fall between two frames, or wholly into what was forgotten.
-    has_footage = any(
-        (span.first_s <= 0 and span.last_s >= (span.recording.stored_until_s or 0))
-        or footage.reader.moments(span)
-        for span in footage.spans
-    )
+    has_footage = any(span.has_every_frame or footage.reader.frames(span) for span in footage.spans)
     return Coverage(until, pending, has_footage=has_footage)
 
 

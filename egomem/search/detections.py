@@ -6,9 +6,9 @@ import numpy as np
 
 from egomem.query.thing import Thing, thing_named
 from egomem.records import Detection, Recording, Span
+from egomem.search.findings import SIGHTING_GAP_S, Find
 from egomem.search.footage import Footage
 from egomem.search.objects.calibration import SEEN
-from egomem.search.sightings import SIGHTING_GAP_S, Find
 
 
 def find_detected(thing: Thing, footage: Footage) -> tuple[list[Find], set[str]]:

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from egomem import pictures
-from egomem.records import Box, Objects, Pixels, Recording, Seconds, Span
-from egomem.store.reader import Reader
+from egomem.records import Box, Objects, Pixels, Recording, Rejection, Seconds, Span
+from egomem.store import Reader
 
 Times = NDArray[np.float64]  # seconds since 1970
 TICK_S = 1e-3  # less than lies between any two frames
@@ -36,14 +36,6 @@ class Stretch:
         return Stretch(after.timestamp() if after else -np.inf, before.timestamp() if before else np.inf)
 
 
-@dataclass(frozen=True)
-class Struck:
-    """A sighting that the user has said was not the thing."""
-
-    span: Span
-    rejected: Objects | None  # the one that was boxed; None strikes out the whole frames
-
-
 class Footage:
     """The frames in a stretch of time, or with `only` those in some parts of it."""
 
@@ -52,9 +44,9 @@ class Footage:
         reader: Reader,
         stretch: Stretch,
         only: Sequence[Span] | None = None,
-        struck: Sequence[Struck] = (),
+        rejections: Sequence[Rejection] = (),
     ) -> None:
-        self.reader, self.stretch, self.struck, self._only = reader, stretch, struck, only
+        self.reader, self.stretch, self.rejections, self._only = reader, stretch, rejections, only
         self._parts: dict[str, list[Span]] = defaultdict(list)
         for part in sorted(only or (), key=lambda part: part.first_s):
             self._parts[part.recording.id].append(part)
@@ -62,23 +54,25 @@ class Footage:
         self.span_of = {span.recording.id: span for span in self.spans}
         self._firsts = np.array([time_of(span.recording, span.first_s) for span in self.spans])
         self._lasts = np.array([time_of(span.recording, span.last_s) for span in self.spans])
-        self.picture = lru_cache(maxsize=16)(partial(_picture, reader))
+        self.picture = lru_cache(maxsize=16)(reader.picture)
 
     def during(self, stretch: Stretch) -> "Footage":
-        return Footage(self.reader, self.stretch & stretch, self._only, self.struck)
+        return Footage(self.reader, self.stretch & stretch, self._only, self.rejections)
 
     def limited_to(self, parts: Sequence[Span]) -> "Footage":
-        both = [
-            Span(part.recording, max(part.first_s, old.first_s), min(part.last_s, old.last_s))
-            for part in parts
-            for old in ([part] if self._only is None else self._parts[part.recording.id])
-        ]
+        if self._only is not None:
+            overlaps = (part.overlap(old) for part in parts for old in self._parts[part.recording.id])
+            parts = list(filter(None, overlaps))
         return Footage(
-            self.reader, self.stretch, [each for each in both if each.first_s <= each.last_s], self.struck
+            self.reader,
+            self.stretch,
+            [each for each in parts if each.first_s <= each.last_s],
+            self.rejections,
         )
 
-    def without(self, struck: Sequence[Struck]) -> "Footage":
-        return Footage(self.reader, self.stretch, self._only, struck)
+    def less_rejected(self, key: str) -> "Footage":
+        """Without the sightings that the user has said were not the thing with that key."""
+        return Footage(self.reader, self.stretch, self._only, self.reader.rejections(key))
 
     def holds(self, recording_ids: NDArray[np.str_], offsets_s: Seconds) -> NDArray[np.bool_]:
         """Which of these frames lie in the parts that the search is limited to."""
@@ -91,10 +85,10 @@ class Footage:
         return held
 
     def searched(self, recording: Recording, offsets_s: Sequence[float] | Seconds) -> NDArray[np.bool_]:
-        """Which of one recording's frames are held, and not struck out."""
-        struck = np.array([self.is_struck(recording.id, each) for each in offsets_s], bool)
+        """Which of one recording's frames are held, and not rejected."""
+        rejected = np.array([self.is_rejected(recording, each) for each in offsets_s], bool)
         held = self.holds(np.full(len(offsets_s), recording.id), np.array(offsets_s))
-        return np.asarray(held & ~struck)
+        return np.asarray(held & ~rejected)
 
     def may_show(self, objects: Objects, stretch: Stretch) -> NDArray[np.bool_]:
         """Which objects were open for views at some time in that part of the footage."""
@@ -117,26 +111,16 @@ class Footage:
         recording = self.span_of[single.recording_ids[0]].recording
         return self.picture(recording, float(single.offsets_s[0])), pictures.as_box(single.boxes_xyxy[0])
 
-    def has(self, recording: Recording, offset_s: float) -> bool:
-        return bool(self.searched(recording, [offset_s])[0])
-
-    def is_struck(self, recording_id: str, offset_s: float) -> bool:
-        spans = (each.span for each in self.struck if each.span.recording.id == recording_id)
+    def is_rejected(self, recording: Recording, offset_s: float) -> bool:
+        spans = (each.widened for each in self.rejections if each.span.recording.id == recording.id)
         return any(span.first_s <= offset_s <= span.last_s for span in spans)
 
     def _searched_part(self, recording: Recording, stretch: Stretch) -> Span | None:
         span = _stored_part(recording, stretch)
         if span is None or self._only is None:
             return span
-        parts = [
-            each
-            for each in self._parts[recording.id]
-            if each.first_s <= span.last_s and each.last_s >= span.first_s
-        ]
-        if not parts:
-            return None
-        last_s = max(part.last_s for part in parts)
-        return Span(recording, max(span.first_s, parts[0].first_s), min(span.last_s, last_s))
+        parts = list(filter(None, map(span.overlap, self._parts[recording.id])))
+        return Span(recording, parts[0].first_s, max(part.last_s for part in parts)) if parts else None
 
     def within(self, stretch: Stretch) -> list[Span]:
         both = self.stretch & stretch
@@ -175,10 +159,6 @@ def _by_recording(recording_ids: NDArray[np.str_]) -> Iterator[tuple[str, NDArra
     distinct, places = np.unique(recording_ids, return_inverse=True)
     for place, recording_id in enumerate(distinct.tolist()):
         yield recording_id, places == place
-
-
-def _picture(reader: Reader, recording: Recording, offset_s: float) -> Pixels:
-    return pictures.decode(reader.picture(recording, offset_s))
 
 
 def time_of(recording: Recording, offset_s: float) -> float:

@@ -42,7 +42,7 @@ def parts_near(near: Near, footage: Footage) -> tuple[list[Span], str]:
     newest: tuple[Recording, str] | None = None
     left_out = 0
     for span in sorted(footage.spans, key=lambda span: span.recording.time_at(span.last_s), reverse=True):
-        moments = footage.reader.moments(span)
+        moments = footage.reader.frames(span)
         frames = [moment.pose.frame for moment in moments if moment.pose]
         newest = newest or ((span.recording, frames[-1]) if frames else None)
         if (

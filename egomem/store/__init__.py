@@ -1,7 +1,21 @@
-"""The memory folder: LanceDB tables, a stamp, and the pictures of recent answers."""
+"""The memory's folder and its tables. Other packages use only what is named here.
+
+store = Store(path, default_names())
+recordings = store.read(lambda reader: reader.recordings)
+store.add_note(note, vector)
+"""
 
 import os
 
-# They would log advice to the terminal.
+# Read when Lance is first imported. It would log advice to the terminal.
 os.environ.setdefault("LANCE_LOG", "error")
 os.environ.setdefault("LANCEDB_LOG", "error")
+
+from egomem.store.erasing import erase, finish_erasing
+from egomem.store.folder import size_of
+from egomem.store.health import find_damage
+from egomem.store.migrations import drop_regions_when_done, read_regions
+from egomem.store.reader import Reader
+from egomem.store.retention import apply_retention
+from egomem.store.store import Store
+from egomem.store.upkeep import tidy, tidy_when_due

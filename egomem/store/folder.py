@@ -1,21 +1,29 @@
 """The memory's folder: its stamp, its locks and where things lie in it."""
 
+import hashlib
 import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import lance
 from filelock import FileLock
 
+from egomem import pictures
 from egomem.errors import EgomemError, StoreError
-from egomem.records import ModelNames, Retention
+from egomem.lazy import lazy_import
+from egomem.records import ModelNames, Pixels, Retention
+from egomem.store import schema
+
+lancedb = lazy_import("lancedb")
 
 FORMAT = 2
 _OWN_ENTRIES = {"locks", "tables", "answers", "memory.json", "memory.partial"}
+INDEX_CACHE_BYTES = 300 * 10**6
+KEPT_PICTURES, JPEG_QUALITY = 1000, 88
 
 
 def size_of(folder: Path) -> int:
@@ -66,7 +74,7 @@ class Folder:
         stamp = self.stamp()
         return stamp is None or bool(stamp["format"] == FORMAT)
 
-    def models(self) -> ModelNames | None:
+    def stored_models(self) -> ModelNames | None:
         stamp = self.stamp()
         return ModelNames(**stamp["models"]) if stamp else None
 
@@ -91,8 +99,19 @@ class Folder:
         except PermissionError:  # FAT drives have no permissions
             return
 
-    def write_stamp(self, models: ModelNames) -> None:
-        self.update_stamp(format=FORMAT, models=asdict(models))
+    def create_tables(self) -> None:
+        """Those that are not there yet."""
+        database = lancedb.connect(self.tables)
+        for name, columns in schema.TABLES.items():
+            database.create_table(name, schema=columns, exist_ok=True)
+
+    def open_table(self, name: str) -> Any:
+        """At its latest version, through LanceDB's own engine, which starts in a quarter of the time."""
+        return lance.dataset(self.tables / f"{name}.lance", index_cache_size_bytes=INDEX_CACHE_BYTES)
+
+    def table_names(self) -> list[str]:
+        """With format 1's `regions`, for as long as that is there."""
+        return [*schema.TABLES, *(path.stem for path in self.tables.glob("regions.lance"))]
 
     def update_stamp(self, **entries: Any) -> None:
         stamp = (self.stamp() or {}) | entries
@@ -107,8 +126,20 @@ class Folder:
         """A lock between processes and threads. The system frees it when its holder dies."""
         return self._locks.setdefault(name, FileLock(self.path / "locks" / name))
 
-    def size_bytes(self) -> int:
-        return size_of(self.path)
+    def save_picture(self, name: str, picture: Pixels) -> Path:
+        """One that an answer points to. The oldest make room."""
+        data = pictures.encode(picture, "JPEG", JPEG_QUALITY)
+        path = self.answers / f"{name}-{hashlib.sha256(data).hexdigest()[:6]}.jpg"
+        with self.explaining("save the answer's picture in"), self.lock("answers"):
+            self.answers.mkdir(exist_ok=True)
+            partial = self.answers / "partial"
+            partial.write_bytes(data)
+            partial.replace(path)
+            if len(os.listdir(self.answers)) > KEPT_PICTURES:  # noqa: PTH208 (a tenth of the time that paths take)
+                oldest_first = sorted(self.answers.iterdir(), key=lambda each: each.stat().st_mtime)
+                for old in oldest_first[: KEPT_PICTURES // 10]:
+                    old.unlink()
+        return path
 
     @contextmanager
     def explaining(self, action: str) -> Iterator[None]:

@@ -3,26 +3,25 @@
 import stat
 import sys
 
-from egomem import pictures
 from egomem.errors import StoreError
-from egomem.records import Recording, Span
-from egomem.store.folder import Folder
+from egomem.records import Recording
 from egomem.store.reader import Reader
+from egomem.store.store import Store
 
 PICTURES_TRIED = 20  # per recording, spread over it
 
 
-def find_damage(folder: Folder) -> list[str]:
+def find_damage(store: Store) -> list[str]:
     """One sentence for each problem, with its remedy."""
-    if folder.stamp() is None:
+    if store.stamp() is None:
         return []
-    reader, problems = Reader(folder), []
-    if sys.platform != "win32" and folder.path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
-        problems.append(f"Other users can open {folder.path}. The next ingest makes it private again.")
-    if folder.erasing.exists():
+    problems = []
+    if sys.platform != "win32" and store.path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        problems.append(f"Other users can open {store.path}. The next ingest makes it private again.")
+    if store.erasing.exists():
         problems.append("An erasure has not finished. The next ingest or forget completes it.")
     try:
-        recordings = reader.recordings
+        reader, recordings = store.read(lambda reader: (reader, reader.recordings))
     except StoreError as error:
         return [*problems, str(error)]
     for recording in recordings:
@@ -36,15 +35,13 @@ def find_damage(folder: Folder) -> list[str]:
 
 def _fault(reader: Reader, recording: Recording) -> str | None:
     try:
-        offsets_s = [
-            frame.offset_s for frame in reader.frames(Span(recording, 0, recording.stored_until_s or 0))
-        ]
+        offsets_s = [frame.offset_s for frame in reader.frames(recording.stored, "scene")]
         if not len(offsets_s) == len(set(offsets_s)) == recording.frames:
             return f"{len(offsets_s)} frames are stored where {recording.frames} should be"
         for offset_s in offsets_s[:: max(1, len(offsets_s) // PICTURES_TRIED)]:
-            pictures.decode(reader.picture(recording, offset_s))
+            reader.picture(recording, offset_s)
         if not recording.lacks_objects and reader.folder.is_current():
-            reader.objects([Span(recording, 0, recording.stored_until_s or 0)])
+            reader.objects([recording.stored])
             if reader.views_without_objects(recording):
                 return "some of its objects are missing"
     except (OSError, ValueError, RuntimeError):

@@ -1,89 +1,55 @@
-"""Reads from the tables, through pylance, which starts in a quarter of the time that LanceDB takes."""
+"""Everything that can be read from a memory."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, TypeVar
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import Any
 
-import lance
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from egomem.errors import StoreError
+from egomem import pictures
 from egomem.records import (
-    Columns,
+    Box,
     Detection,
+    Exemplars,
     Floats,
     FrameViews,
     Ids,
-    LatLon,
-    Moment,
+    Keyframe,
+    Name,
+    Note,
     Objects,
-    Pose,
+    Pixels,
     Recording,
-    Seconds,
+    Rejection,
+    Scenes,
     Span,
+    Views,
 )
 from egomem.store import schema
+from egomem.store.filters import needs_no_offsets, one_of, open_in, within
 from egomem.store.folder import Folder
 
-Result = TypeVar("Result")
-
 PROBES = 16  # partitions of the index, of about 4,000 objects each
-INDEX_CACHE_BYTES = 300 * 10**6
-
-
-@dataclass(frozen=True)
-class Views(Columns):
-    """Views of some objects."""
-
-    object_ids: Ids
-    offsets_s: Seconds
-    boxes_xyxy: Floats
-    resemblances: Floats
-    previous_s: Seconds  # the offset of the stored frame before each
-
-
-@dataclass(frozen=True)
-class StoredFrame:
-    offset_s: float
-    scene: Floats | None
-    gps: LatLon | None
-    pose: Pose | None
-
-
-@dataclass(frozen=True)
-class Scenes:
-    span: Span
-    offsets_s: NDArray[np.float64]
-    values: Floats
 
 
 class Reader:
-    """The memory as it was when it was first read. Make a new one to see later writes."""
+    """Each table as it was when it was first read. `Store.read` makes a new one for each job."""
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self._tables: dict[str, Any] = {}
+        self.table = cache(folder.open_table)
 
-    def table(self, name: str) -> Any:
-        if name not in self._tables:
-            self._tables[name] = lance.dataset(
-                self.folder.tables / f"{name}.lance", index_cache_size_bytes=INDEX_CACHE_BYTES
-            )
-        return self._tables[name]
-
-    def rows(
-        self, name: str, columns: list[str] | None = None, key: str | None = None
+    def _rows(
+        self, name: str, columns: list[str] | None = None, where: str | None = None
     ) -> list[dict[str, Any]]:
-        """Of a small table, whole or for one hexadecimal key."""
         if self.folder.stamp() is None:
             return []
-        return list(self.table(name).to_table(columns, filter=key and f"key = '{_hex(key)}'").to_pylist())
+        return list(self.table(name).to_table(columns, filter=where).to_pylist())
+
+    # Recordings and frames
 
     @cached_property
     def recordings(self) -> list[Recording]:
@@ -92,30 +58,74 @@ class Reader:
 
     @cached_property
     def with_forgotten(self) -> list[Recording]:
-        if self.folder.stamp() is None:
+        recordings = map(schema.recording_from, self._rows("recordings"))
+        return sorted(recordings, key=lambda each: (each.start, each.id))
+
+    def frames(self, span: Span, *columns: str) -> list[Keyframe]:
+        """In order, with their positions and poses, and with `scene` or `webp` if those are named."""
+        rows = self._rows("frames", ["offset_s", "gps", "pose", *columns], within([span]))
+        return sorted(map(schema.frame_from, rows), key=lambda frame: frame.offset_s)
+
+    def picture(self, recording: Recording, offset_s: float) -> Pixels:
+        rows = self._rows("frames", ["webp"], within([Span(recording, offset_s, offset_s)]))
+        if not rows:
+            raise ValueError(f"a frame of {recording.source.name} is missing")
+        return pictures.decode(rows[0]["webp"])
+
+    def scenes(
+        self, spans: Sequence[Span], reduce: Callable[[Floats], Floats], *, hands: bool = False
+    ) -> list[Scenes]:
+        """For each span, its scene vectors in order, after `reduce` has made a few numbers of each.
+
+        With `hands`, a frame's close-up of the hands stands in for the whole frame.
+        """
+        span_ids = pa.array([span.recording.id for span in spans], pa.string())
+        columns = ["recording_id", "offset_s", *(["hands"] if hands else []), "scene"]
+        parts = []
+        for batch in self.table("frames").to_batches(columns, filter=within(spans), batch_size=2048):
+            column = pc.coalesce(*batch.columns[2:])
+            if len(keys := batch.filter(column.is_valid())):
+                vectors = np.asarray(column.drop_null().flatten(), np.float32).reshape(len(keys), -1)
+                of_span = pc.index_in(keys["recording_id"], span_ids).to_numpy()
+                parts.append((of_span, keys["offset_s"].to_numpy(), reduce(vectors)))
+        if not parts:
             return []
-        with self.folder.explaining("read"):
-            rows = self.table("recordings").to_table().to_pylist()
-        return sorted(map(schema.recording_from, rows), key=lambda each: (each.start, each.id))
+        indices, offsets_s, values = map(np.concatenate, zip(*parts, strict=True))
+        order = np.lexsort((offsets_s, indices))
+        groups = np.split(order, np.flatnonzero(np.diff(indices[order])) + 1)
+        return [Scenes(spans[indices[rows[0]]], offsets_s[rows], values[rows]) for rows in groups]
+
+    def detections(self, spans: Sequence[Span], wanted: Callable[[str], bool]) -> list[Detection]:
+        """Those whose label is wanted."""
+        table = self.table("detections")
+        labels = list(filter(wanted, table.to_table(["label"])["label"].unique().to_pylist()))
+        rows = [
+            row
+            for batch in (table.to_batches(filter=within(spans)) if labels else ())
+            for row in batch.filter(pc.is_in(batch["label"], pa.array(labels))).to_pylist()
+        ]
+        return [Detection(**row | {"box": tuple(row["box"])}) for row in rows]
+
+    # Objects and their views
 
     def objects(self, spans: Sequence[Span]) -> Objects:
         """All that may have a view in the spans."""
-        return schema.objects_from(self.table("objects").to_table(filter=_alive_in(spans)))
+        return schema.objects_from(self.table("objects").to_table(filter=open_in(spans)))
+
+    def open_objects(self, recording: Recording, after_s: float) -> Exemplars:
+        """Those that can take views from frames after that offset."""
+        where = f"{one_of('recording_id', [recording.id])} AND until_s >= {float(after_s)}"
+        return schema.exemplars_from(self.table("objects").to_table(schema.EXEMPLAR_COLUMNS, filter=where))
 
     def nearest_objects(self, spans: Sequence[Span], query: Floats, count: int) -> Objects:
         """Of the spans' recordings, those whose scene vectors are closest to the query, by the index."""
-        ids = {span.recording.id for span in spans}
-        everywhere = len(ids) == len(self.recordings) and all(map(_is_all_stored, spans))
+        everywhere = len(spans) == len(self.recordings) and all(map(needs_no_offsets, spans))
         nearest = {"column": "scene", "q": query, "k": count, "metric": "cosine"}
         nearest |= {"minimum_nprobes": PROBES, "maximum_nprobes": 4 * PROBES}
-        table = self.table("objects").to_table(
-            [*schema.OBJECTS.names, "_distance"],
-            filter=None if everywhere else _alive_in(spans),
-            prefilter=True,
-            nearest=nearest,
-        )
+        columns, where = [*schema.OBJECTS.names, "_distance"], None if everywhere else open_in(spans)
+        table = self.table("objects").to_table(columns, filter=where, prefilter=True, nearest=nearest)
         objects = schema.objects_from(table)
-        return objects[np.isin(objects.recording_ids, list(ids))]
+        return objects[np.isin(objects.recording_ids, [span.recording.id for span in spans])]
 
     def views_of(self, object_ids: Ids, spans: Sequence[Span]) -> Views:
         columns = ["recording_id", "offset_s", "objects", "boxes", "resemblances"]
@@ -136,167 +146,63 @@ class Reader:
     def in_frame(self, recording: Recording, offset_s: float) -> tuple[FrameViews, Objects] | None:
         """What one frame shows, with an object for each view. None if there is no such frame."""
         span = Span(recording, offset_s, offset_s)
-        rows = self.table("views").to_table(filter=within([span])).to_pylist()
-        if not rows:
+        if not (rows := self._rows("views", None, within([span]))):
             return None
         views = schema.views_from(rows[0])
-        listed = ", ".join(map(str, [-1, *views.object_ids.tolist()]))
-        wanted = f"({_alive_in([span])}) AND id IN ({listed})"
-        objects = schema.objects_from(self.table("objects").to_table(filter=wanted))
+        where = f"({open_in([span])}) AND id IN ({', '.join(map(str, [-1, *views.object_ids.tolist()]))})"
+        objects = schema.objects_from(self.table("objects").to_table(filter=where))
         _, view_rows, object_rows = np.intersect1d(views.object_ids, objects.ids, return_indices=True)
         return views.only(view_rows), objects[object_rows]
 
     def views_without_objects(self, recording: Recording) -> list[FrameViews]:
         """Oldest first. Forgetting an exemplar leaves them."""
-        stored = Span(recording, 0, recording.stored_until_s or 0)
-        known = self.table("objects").to_table(["id"], filter=_alive_in([stored]))["id"].to_numpy()
+        known = self.table("objects").to_table(["id"], filter=open_in([recording.stored]))["id"].to_numpy()
         orphans = []
-        for batch in self.table("views").to_batches(filter=within([stored])):
+        for batch in self.table("views").to_batches(filter=within([recording.stored])):
             lost = ~np.isin(pc.list_flatten(batch["objects"]).to_numpy(), known)
             frames = np.unique(pc.list_parent_indices(batch["objects"]).to_numpy()[lost])
             for views in map(schema.views_from, batch.take(frames).to_pylist()):
                 orphans.append(views.only(~np.isin(views.object_ids, known)))
         return sorted(orphans, key=lambda views: views.offset_s)
 
-    def frames(self, span: Span) -> list[StoredFrame]:
-        rows = (
-            self.table("frames")
-            .to_table(["offset_s", "scene", "gps", "pose"], filter=within([span]))
-            .to_pylist()
-        )
-        frames = [
-            StoredFrame(
+    # What the user has told it
+
+    def notes(self) -> list[Note]:
+        """Newest first."""
+        recordings = {each.id: each for each in self.recordings}
+        rows = self._rows("notes", [name for name in schema.NOTES.names if name != "vector"])
+        notes = filter(None, (schema.note_from(row, recordings) for row in reversed(rows)))
+        return sorted(notes, key=lambda note: -note.time.timestamp())
+
+    def note_cosines(self, notes: Sequence[Note], query: Floats) -> Floats:
+        by_id: dict[str, float] = {}
+        for batch in self.table("notes").to_batches(["id", "vector"]):
+            cosines = schema.matrix(pa.chunked_array([batch["vector"]])) @ query
+            by_id.update(zip(batch["id"].to_pylist(), cosines.tolist(), strict=True))
+        return np.array([by_id[note.id] for note in notes], np.float32)
+
+    def names(self) -> dict[str, Name]:
+        """By key, in alphabetical order."""
+        rows = sorted(self._rows("names", ["key", "name", "kind"]), key=lambda row: row["name"])
+        counts = Counter(row["key"] for row in rows)
+        return {row["key"]: Name(row["name"], row["kind"], counts[row["key"]]) for row in rows}
+
+    def taught_photos(self, key: str) -> list[tuple[Pixels, Box]]:
+        rows = self._rows("names", ["webp", "box"], one_of("key", [key]))
+        return [(pictures.decode(row["webp"]), tuple(row["box"])) for row in rows]
+
+    def taught_places(self) -> list[tuple[str, Floats]]:
+        rows = self._rows("names", ["name", "scene"])
+        return [(row["name"], np.array(row["scene"], np.float32)) for row in rows if row["scene"]]
+
+    def rejections(self, key: str) -> list[Rejection]:
+        recordings = {each.id: each for each in self.recordings}
+        return [
+            Rejection(
+                Span(recording, row["start_s"], row["end_s"]),
                 row["offset_s"],
-                None if row["scene"] is None else np.array(row["scene"], np.float32),
-                tuple(row["gps"]) if row["gps"] else None,
-                Pose(**row["pose"]) if row["pose"] else None,
+                row["box"] and tuple(row["box"]),
             )
-            for row in rows
+            for row in self._rows("rejections", None, one_of("key", [key]))
+            if (recording := recordings.get(row["recording_id"]))
         ]
-        return sorted(frames, key=lambda frame: frame.offset_s)
-
-    def moments(self, span: Span) -> list[Moment]:
-        rows = self.table("frames").to_table(["offset_s", "gps", "pose"], filter=within([span])).to_pylist()
-        moments = [
-            Moment(row["offset_s"], row["gps"] and tuple(row["gps"]), row["pose"] and Pose(**row["pose"]))
-            for row in rows
-        ]
-        return sorted(moments, key=lambda moment: moment.offset_s)
-
-    def scenes(
-        self, spans: Sequence[Span], reduce: Callable[[Floats], Floats], *, hands: bool = False
-    ) -> list[Scenes]:
-        """For each span, its scene vectors in order, after `reduce` has made a few numbers of each.
-
-        With `hands`, a frame's close-up of the hands stands in for the whole frame.
-        """
-        parts = []
-        columns = ["recording_id", "offset_s", *(["hands"] if hands else []), "scene"]
-        for batch in (
-            self.table("frames").to_batches(columns, filter=within(spans), batch_size=2048) if spans else ()
-        ):
-            column = pc.coalesce(*batch.columns[2:])
-            if len(table := pa.Table.from_batches([batch.filter(column.is_valid())])):
-                vectors = np.asarray(column.drop_null().flatten(), np.float32).reshape(len(table), -1)
-                parts.append((_span_indices(table, spans), table["offset_s"].to_numpy(), reduce(vectors)))
-        if not parts:
-            return []
-        indices, offsets_s, values = map(np.concatenate, zip(*parts, strict=True))
-        order = np.lexsort((offsets_s, indices))
-        groups = np.split(order, np.flatnonzero(np.diff(indices[order])) + 1)
-        return [Scenes(spans[indices[rows[0]]], offsets_s[rows], values[rows]) for rows in groups]
-
-    def detections(self, spans: Sequence[Span], wanted: Callable[[str], bool]) -> list[Detection]:
-        """Those whose label is wanted."""
-        table = self.table("detections")
-        labels = table.to_table(["label"])["label"].unique().to_pylist()
-        if not spans or not (labels := [label for label in labels if wanted(label)]):
-            return []
-        rows = [
-            row
-            for batch in table.to_batches(filter=within(spans))
-            for row in batch.filter(pc.is_in(batch["label"], pa.array(labels))).to_pylist()
-        ]
-        return [Detection(**row | {"box": tuple(row["box"])}) for row in rows]
-
-    def frame_times(self) -> Iterator[float]:
-        """Of every stored frame, in seconds since 1970."""
-        by_id = {recording.id: recording for recording in self.recordings}
-        for batch in self.table("frames").to_batches(["recording_id", "offset_s"]):
-            for recording_id, offset_s in zip(*batch.to_pydict().values(), strict=True):
-                if recording := by_id.get(recording_id):
-                    yield recording.time_at(offset_s).timestamp()
-
-    def pictures(self, span: Span) -> list[tuple[float, bytes]]:
-        table = self.table("frames").to_table(["offset_s", "webp"], filter=within([span]))
-        return list(zip(*table.to_pydict().values(), strict=True))
-
-    def picture(self, recording: Recording, offset_s: float) -> bytes:
-        found = self.table("frames").to_table(
-            ["webp"], filter=within([Span(recording, offset_s, offset_s)]), limit=1
-        )
-        if not len(found):
-            raise ValueError(f"a frame of {recording.source.name} is missing")
-        return bytes(found["webp"][0].as_py())
-
-
-def consistently(folder: Folder, job: Callable[[Reader], Result]) -> Result:
-    """Run a job that reads. Readers hold no lock, so a writer that tidies up can remove a file under one."""
-    with suppress(StoreError), folder.explaining("read"):
-        return job(Reader(folder))
-    with folder.explaining("read"), folder.lock():
-        return job(Reader(folder))
-
-
-def vector_partitions(objects: Any) -> int:
-    """How many the index of that table has, or 0 if it has none."""
-    if not any(index.name == "scene_idx" for index in objects.describe_indices()):
-        return 0
-    return int(objects.stats.index_stats("scene_idx")["indices"][0]["num_partitions"])
-
-
-def within(spans: Sequence[Span]) -> str:
-    """A filter. Only hexadecimal ids and numbers go into it, never a user's text."""
-    return _filter(spans, lambda span: f"offset_s BETWEEN {float(span.first_s)!r} AND {float(span.last_s)!r}")
-
-
-def _alive_in(spans: Sequence[Span]) -> str:
-    return _filter(
-        spans, lambda span: f"until_s >= {float(span.first_s)!r} AND since_s <= {float(span.last_s)!r}"
-    )
-
-
-def _filter(spans: Sequence[Span], condition: Callable[[Span], str]) -> str:
-    def listed(ids: Iterable[str]) -> str:
-        return "recording_id IN (" + ", ".join(f"'{_hex(each)}'" for each in sorted(set(ids))) + ")"
-
-    if not spans:
-        return "false"
-    whole = [span.recording.id for span in spans if _is_all_stored(span)]
-    terms = [listed(whole)] if whole else []
-    terms += [
-        f"({listed([span.recording.id])} AND {condition(span)})" for span in spans if not _is_all_stored(span)
-    ]
-    # The first half is redundant, and is there because only it can use the index.
-    return f"{listed(span.recording.id for span in spans)} AND ({' OR '.join(terms)})"
-
-
-def _is_all_stored(span: Span) -> bool:
-    """A recording that still grows may have rows that are not committed yet."""
-    recording = span.recording
-    covered = span.first_s <= 0 and span.last_s >= (recording.stored_until_s or 0)
-    return covered and recording.complete and not recording.live
-
-
-def _hex(text: str) -> str:
-    if not re.fullmatch(r"[0-9a-f]+", text):
-        raise ValueError("an id is damaged")
-    return text
-
-
-def _span_indices(table: pa.Table, spans: Sequence[Span]) -> NDArray[np.int64]:
-    """For each row its span, or -1."""
-    ids = table["recording_id"].combine_chunks().dictionary_encode()
-    index_of = {span.recording.id: index for index, span in enumerate(spans)}
-    indices = np.array([index_of.get(each, -1) for each in ids.dictionary.to_pylist()], np.int64)
-    return np.asarray(indices[ids.indices.to_numpy()])

@@ -18,7 +18,9 @@ from egomem.records import (
     Floats,
     FrameViews,
     Keyframe,
+    Note,
     Objects,
+    Pose,
     Recording,
     Scenery,
 )
@@ -106,7 +108,6 @@ NOTES = pa.schema(
     ]
 )
 # One row for each photo: its pixels for a thing, its scene vector for a place.
-# `key` is a hash, so that no user's word has to go into a filter.
 NAMES = pa.schema(
     [
         ("key", pa.string()),
@@ -133,7 +134,7 @@ TABLES = {
 EXEMPLAR_COLUMNS = ["id", "offset_s", "box", "side_px", "region", "colour", "since_s", "until_s"]
 
 
-def recording_rows(recordings: list[Recording]) -> pa.Table:
+def recording_rows(recordings: Sequence[Recording]) -> pa.Table:
     rows = [
         asdict(recording)
         | {
@@ -147,30 +148,21 @@ def recording_rows(recordings: list[Recording]) -> pa.Table:
 
 
 def recording_from(row: dict[str, Any]) -> Recording:
-    zone = timezone(timedelta(seconds=row["utc_offset_s"]))
-    return Recording(
-        id=row["id"],
-        source=Path(os.fsdecode(row["source"])),
-        start=row["start"].astimezone(zone),
-        start_from=row["start_from"],
-        duration_s=row["duration_s"],
-        size=tuple(row["size"]),
-        gps=tuple(row["gps"]) if row["gps"] else None,
-        pace=tuple(map(tuple, row["pace"])),
-        parts=tuple(row["parts"]),
-        file_bytes=row["file_bytes"],
-        stored_until_s=row["stored_until_s"],
-        frames=row["frames"],
-        complete=row["complete"],
-        erased_s=tuple(map(tuple, row["erased_s"])),
-        topic=row["topic"],
-        run=row["run"],
-        live=row["live"],
-        passes_s=tuple((each["name"], each["until_s"]) for each in row["passes_s"]),
-    )
+    zone = timezone(timedelta(seconds=row.pop("utc_offset_s")))
+    converted = {
+        "source": Path(os.fsdecode(row["source"])),
+        "start": row["start"].astimezone(zone),
+        "size": tuple(row["size"]),
+        "gps": tuple(row["gps"]) if row["gps"] else None,
+        "pace": tuple(map(tuple, row["pace"])),
+        "parts": tuple(row["parts"]),
+        "erased_s": tuple(map(tuple, row["erased_s"])),
+        "passes_s": tuple((each["name"], each["until_s"]) for each in row["passes_s"]),
+    }
+    return Recording(**row | converted)
 
 
-def frame_rows(recording_id: str, keyframes: list[Keyframe]) -> pa.Table:
+def frame_rows(recording_id: str, keyframes: Sequence[Keyframe]) -> pa.Table:
     columns = {
         "recording_id": [recording_id] * len(keyframes),
         "offset_s": [each.offset_s for each in keyframes],
@@ -181,6 +173,34 @@ def frame_rows(recording_id: str, keyframes: list[Keyframe]) -> pa.Table:
         "pose": [asdict(each.pose) if each.pose else None for each in keyframes],
     }
     return pa.table(columns, FRAMES)
+
+
+def frame_from(row: dict[str, Any]) -> Keyframe:
+    converted: dict[str, Any] = {
+        "gps": tuple(row["gps"]) if row["gps"] else None,
+        "pose": Pose(**row["pose"]) if row["pose"] else None,
+        "scene": np.array(row["scene"], np.float32) if row.get("scene") else None,
+    }
+    return Keyframe(**row | converted)
+
+
+def note_row(note: Note, vector: Floats) -> dict[str, Any]:
+    row = vars(note) | {"vector": vector.astype(np.float16)}
+    if note.recording_id:
+        return row | {"time": None}
+    return row | {"utc_offset_s": int((note.time.utcoffset() or timedelta()).total_seconds())}
+
+
+def note_from(row: dict[str, Any], recordings: dict[str, Recording]) -> Note | None:
+    """None for speech that is being forgotten."""
+    utc_offset_s = row.pop("utc_offset_s")
+    if row["recording_id"] is None:
+        row["time"] = row["time"].astimezone(timezone(timedelta(seconds=utc_offset_s)))
+    elif (recording := recordings.get(row["recording_id"])) and not recording.is_erased(row["offset_s"]):
+        row["time"] = recording.time_at(row["offset_s"])
+    else:
+        return None
+    return Note(**row)
 
 
 def object_rows(objects: Objects) -> pa.Table:

@@ -14,9 +14,7 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from egomem import wording
 from egomem.errors import InputError
 from egomem.memory import Memory
-from egomem.player import Player
 from egomem.records import Answer, Sighting
-from egomem.store.folder import Folder
 from egomem.web.shown import shown_note
 from egomem.wording import readable
 
@@ -98,7 +96,7 @@ def _picture_file(memory: Memory, photo: UploadFile | None, frame: str) -> Itera
                 shutil.copyfileobj(photo.file, file)
             else:
                 recording_id, _, offset = frame.partition("@")
-                file.write(Player(Folder(memory.path), recording_id).picture((_edges(offset) or [0.0])[0]))
+                file.write(memory._player(recording_id).picture((_edges(offset) or [0.0])[0]))
         try:
             yield path
         except InputError as error:

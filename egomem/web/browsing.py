@@ -10,10 +10,8 @@ from fastapi import APIRouter, Query, Response
 from egomem import pictures, wording
 from egomem.memory import Memory
 from egomem.models.runtime import resized
-from egomem.player import Player
-from egomem.records import Moment, Recording
+from egomem.records import Keyframe, Recording
 from egomem.sources.base import Sampling
-from egomem.store.folder import Folder
 from egomem.web.shown import shown_note
 from egomem.wording import readable
 
@@ -26,9 +24,7 @@ Offset = Annotated[float, Query(ge=-1e12, le=1e12)]
 
 def routes(memory: Memory) -> APIRouter:
     router = APIRouter()
-
-    def player(recording_id: str) -> Player:
-        return Player(Folder(memory.path), recording_id)
+    player = memory._player
 
     @router.get("/contents")
     def contents() -> dict[str, Any]:
@@ -56,7 +52,7 @@ def routes(memory: Memory) -> APIRouter:
     def frames(recording_id: str, first: Offset, last: Offset) -> dict[str, Any]:
         shown, today = player(recording_id), wording.now()
         times = (
-            (each.offset_s, shown.recording.time_at(each.offset_s)) for each in shown.moments(first, last)
+            (each.offset_s, shown.recording.time_at(each.offset_s)) for each in shown.frames(first, last)
         )
         return {
             "has_video": shown.has_video,
@@ -88,7 +84,7 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.get("/recordings/{recording_id}/path")
     def path(recording_id: str, at: Offset) -> dict[str, Any]:
-        return _shown_path(player(recording_id).moments(), at)
+        return _shown_path(player(recording_id).frames(), at)
 
     return router
 
@@ -101,9 +97,9 @@ def _shown_recording(recording: Recording) -> dict[str, Any]:
     }
 
 
-def _shown_path(moments: list[Moment], at_s: float) -> dict[str, Any]:
+def _shown_path(moments: list[Keyframe], at_s: float) -> dict[str, Any]:
     """In metres: in the pose's frame, or east and north of the sighting."""
-    here = min(moments, key=lambda moment: abs(moment.offset_s - at_s), default=Moment(at_s, None, None))
+    here = min(moments, key=lambda moment: abs(moment.offset_s - at_s), default=Keyframe(at_s))
     moments = [*moments[:: 1 + len(moments) // MAX_PATH_POINTS], *moments[-1:]]
     if pose := here.pose:
         points = [

@@ -10,7 +10,7 @@ import pytest
 
 from egomem import InputError, Memory, StoreError
 from egomem.ingest import grouping
-from egomem.store import erase, upkeep
+from egomem.store import erasing, upkeep
 from tests.footage import START, write_video
 
 SECRET_BOX = (0.61, 0.13, 0.93, 0.47)
@@ -105,7 +105,7 @@ def test_forgetting_replaces_the_indexes(memory, tmp_path, monkeypatch):
 
 def test_an_interrupted_erasure_is_finished_by_the_next_writer(memory, card, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(erase, "finish_erasing", lambda writer: None)
+        patch.setattr(erasing, "finish_erasing", lambda store: None)
         memory.forget("private-visit.mp4")
     assert b"private-visit" in all_bytes(memory) and "erasure" in memory.health().problems[0]
     memory.ingest(card)

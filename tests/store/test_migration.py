@@ -12,7 +12,7 @@ import lance
 import pytest
 
 from egomem import Memory, Progress
-from egomem.ingest import backfill
+from egomem.ingest import missing_objects
 from tests.conftest import ROOT
 
 pytest.importorskip("resource", reason="these tests use POSIX signals and limits")
@@ -20,8 +20,8 @@ pytest.importorskip("resource", reason="these tests use POSIX signals and limits
 WALK = "d37ae0a22256"
 PROGRAM = """
 import runpy, lancedb
-from egomem.ingest import backfill
-backfill.BATCH_FRAMES = 3
+from egomem.ingest import missing_objects
+missing_objects.BATCH_FRAMES = 3
 print(flush=True)
 runpy.run_module("tests.standin", run_name="__main__")
 """
@@ -61,7 +61,7 @@ def stamp(folder):
 
 @pytest.fixture
 def unbroken(memory, format1, tmp_path, monkeypatch):
-    monkeypatch.setattr(backfill, "BATCH_FRAMES", 3)
+    monkeypatch.setattr(missing_objects, "BATCH_FRAMES", 3)
     folder = shutil.copytree(format1, tmp_path / "unbroken")
     Memory(folder).ask("red square")
     return everything(folder)
@@ -72,7 +72,7 @@ def test_a_question_migrates_with_progress_and_keeps_every_other_row(memory, for
     Memory(format1, progress=progress).ask("red square")
     after = everything(format1)
     assert stamp(format1) == old_stamp | {"format": 2}
-    assert progress.tasks == [("Upgrading", 44)] and "once" in progress.messages[0]
+    assert progress.tasks == [("Upgrading", 7)] and "once" in progress.messages[0]
     del before["regions.lance"]
     assert after.pop("objects.lance") and len(after.pop("views.lance")) == 44
     assert after == before

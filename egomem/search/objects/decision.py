@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.records import Recording, Span, Which
+from egomem.search.findings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome
 from egomem.search.footage import TICK_S, Footage, Stretch
 from egomem.search.objects.calibration import SEEN, UNSURE, probability
 from egomem.search.objects.linking import Linker, known_to_differ
 from egomem.search.objects.pool import Pool, gather
 from egomem.search.objects.scoring import Scorer, Target
 from egomem.search.objects.second_look import with_second_looks
-from egomem.search.sightings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome
 
 AS_GOOD = 0.05  # of two things whose confidences are this close, the newer is the answer
 # Any mug is "a mug". Above this confidence, a difference tells more about the view than about the thing.

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem.records import Floats, Objects, Span
+from egomem import pictures
+from egomem.records import Floats, Objects, Rejection, Span, Views
 from egomem.search.footage import Footage, Stretch, Times
 from egomem.search.objects.linking import Linker
 from egomem.search.objects.scoring import Scorer
-from egomem.store.reader import Views
 
 POOL_SIZE = 40  # one thing is often a dozen objects, and six things are shown
 HOPELESS = -6.0  # log-odds below which an object is neither shown nor linked to one that is
@@ -43,14 +43,14 @@ class Pool:
 
 def gather(scorer: Scorer, footage: Footage, stretch: Stretch, known: Pool | None = None) -> Pool:
     """Add the best objects of a stretch to those that are known."""
-    scored = scorer.scored(stretch)
-    hopeful = int((scored.log_odds > HOPELESS).sum())
-    pool = known or _with_views(scored.objects[:0], scored.log_odds[:0], scorer, footage)
+    objects, log_odds = scorer.scored(stretch)
+    hopeful = int((log_odds > HOPELESS).sum())
+    pool = known or _with_views(objects[:0], log_odds[:0], scorer, footage)
     # Only its views say whether an object was there in a short time, in one place, or outside a rejection.
     for at in range(0, hopeful, POOL_SIZE):
         rows = np.arange(at, min(at + POOL_SIZE, hopeful))
-        rows = rows[~np.isin(scored.objects.ids[rows], pool.objects.ids)]
-        pool += _with_views(scored.objects[rows], scored.log_odds[rows], scorer, footage)
+        rows = rows[~np.isin(objects.ids[rows], pool.objects.ids)]
+        pool += _with_views(objects[rows], log_odds[rows], scorer, footage)
         if len(np.unique(pool.rows[stretch.holds(pool.times)])) >= POOL_SIZE // 2:
             break
     return pool
@@ -64,15 +64,29 @@ def _with_views(objects: Objects, log_odds: Floats, scorer: Scorer, footage: Foo
     pool = Pool(objects, log_odds, views, rows, footage.times(recording_ids, views.offsets_s))
 
     kept = footage.holds(recording_ids, views.offsets_s) & (views.resemblances >= MIN_RESEMBLANCE)
-    for struck in footage.struck:
-        during = (views.offsets_s >= struck.span.first_s) & (views.offsets_s <= struck.span.last_s)
-        during &= recording_ids == struck.span.recording.id
-        if struck.rejected is not None and during.any():
-            both = Objects.joined([struck.rejected, objects])
-            linker = Linker(struck.rejected, both, np.zeros(len(both), np.float32), scorer.likeness)
-            during &= linker.is_same()[1:][rows]
-        kept &= ~during
+    for rejection in footage.rejections:
+        span = rejection.widened
+        during = (
+            (recording_ids == span.recording.id)
+            & (views.offsets_s >= span.first_s)
+            & (views.offsets_s <= span.last_s)
+        )
+        if during.any():
+            kept &= ~(during & _same_as_rejected(rejection, objects, scorer, footage)[rows])
     return pool.with_views(kept)
+
+
+def _same_as_rejected(
+    rejection: Rejection, objects: Objects, scorer: Scorer, footage: Footage
+) -> NDArray[np.bool_]:
+    """A rejection names a box in a frame, since that outlasts any regrouping of objects."""
+    frame = footage.reader.in_frame(rejection.span.recording, rejection.offset_s)
+    if rejection.box is None or frame is None or not len(frame[1]):
+        return np.ones(len(objects), bool)
+    views, shown = frame
+    rejected = shown[[pictures.overlaps(np.array([rejection.box], np.float32), views.boxes_xyxy).argmax()]]
+    both = Objects.joined([rejected, objects])
+    return Linker(rejected, both, np.zeros(len(both), np.float32), scorer.likeness).is_same()[1:]
 
 
 def _lifespans(objects: Objects, footage: Footage) -> list[Span]:

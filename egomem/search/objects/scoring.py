@@ -1,6 +1,5 @@
 """Score the stored objects against a question, and keep the best few."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -33,14 +32,6 @@ class Target(Protocol):
         """From the objects' stored vectors, by the names that the fitted weights have."""
 
 
-@dataclass(frozen=True)
-class Scored:
-    """Objects, best first, with the log-odds that each is the thing."""
-
-    objects: Objects
-    log_odds: Floats
-
-
 class Scorer:
     """With `earliest` the footage is searched from its beginning, and otherwise from its end."""
 
@@ -51,8 +42,8 @@ class Scorer:
         self.likeness = Likeness(self._near, models)
         self._near_log_odds = self.log_odds(self._near)
 
-    def scored(self, stretch: Stretch) -> Scored:
-        """The objects that may have a view in that part of the footage."""
+    def scored(self, stretch: Stretch) -> tuple[Objects, Floats]:
+        """The objects that may have a view in that part of the footage, best first, and their log-odds."""
         objects, log_odds = self._near, self._near_log_odds
         if spans := self._footage.within(self._far & stretch):
             far = self._footage.reader.nearest_objects(spans, self._target.query(self.likeness), FROM_INDEX)
@@ -61,7 +52,7 @@ class Scorer:
         alive = np.flatnonzero(self._footage.may_show(objects, stretch))
         newness = objects.since_s[alive] * (-1 if self._earliest else 1)
         best_first = alive[np.lexsort((-newness, -log_odds[alive]))]
-        return Scored(objects[best_first], log_odds[best_first])
+        return objects[best_first], log_odds[best_first]
 
     def evidence(self, objects: Objects) -> Evidence:
         total = sum(span.frames for span in self._footage.spans)

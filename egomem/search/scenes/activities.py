@@ -9,12 +9,11 @@ import numpy as np
 from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.models.vocabulary import caption, word_list
-from egomem.records import Floats, Span
+from egomem.records import Floats, Scenes, Span
+from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.objects.calibration import probability
 from egomem.search.scenes.places import place_vectors
-from egomem.search.sightings import Find
-from egomem.store.reader import Scenes
 
 WORDINGS = ("{}", "a photo of a person {}", "first-person view of hands {}")
 SYNONYM_COSINE = 0.87

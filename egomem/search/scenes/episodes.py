@@ -1,14 +1,12 @@
 """Cut footage into stays, each in one place."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem.records import Episode, Floats, Span
+from egomem.records import Episode, Floats, Scenes, Span
+from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
-from egomem.store.reader import Scenes
 
 # In log-probability. One odd frame cannot pay for a move to another room and back.
 MOVE_COST = 2.5
@@ -21,15 +19,7 @@ REACH_S = 40.0  # a stay lasts to the end of its recording when that is as close
 MAYBE = 0.2  # a frame with this chance of showing a place is searched as part of it
 
 
-@dataclass(frozen=True)
-class Stay:
-    span: Span
-    place: str | None
-    confidence: float
-    last_clear_s: float
-
-
-def stays(footage: Footage, places: Places, move_cost: float = MOVE_COST) -> list[Stay]:
+def stays(footage: Footage, places: Places, move_cost: float = MOVE_COST) -> list[Find]:
     """Oldest first."""
     found = [
         stay
@@ -57,7 +47,7 @@ def parts_in(place: str, footage: Footage, places: Places) -> list[Span]:
     return parts
 
 
-def _stays_in(scenes: Scenes, places: Places, move_cost: float) -> list[Stay]:
+def _stays_in(scenes: Scenes, places: Places, move_cost: float) -> list[Find]:
     chances = np.pad(scenes.values, ((0, 0), (0, 1)), constant_values=NOWHERE)
     path = _likeliest_path(np.log(chances.clip(FLOOR)), move_cost)
     firsts_s, lasts_s = _extents(scenes)
@@ -67,7 +57,7 @@ def _stays_in(scenes: Scenes, places: Places, move_cost: float) -> list[Stay]:
         own = chances[rows, path[rows[0]]]
         span = Span(scenes.span.recording, float(firsts_s[rows[0]]), float(lasts_s[rows[-1]]))
         clear_s = float(scenes.offsets_s[rows[own >= np.median(own)][-1]])
-        found.append(Stay(span, [*places.names, None][path[rows[0]]], float(own.mean()), clear_s))
+        found.append(Find(span, clear_s, float(own.mean()), place=[*places.names, None][path[rows[0]]]))
     return found
 
 
@@ -100,7 +90,7 @@ def _likeliest_path(log_chances: Floats, move_cost: float) -> NDArray[np.int64]:
     return np.asarray(path)
 
 
-def _episode(stay: Stay) -> Episode:
+def _episode(stay: Find) -> Episode:
     recording, first_s, last_s = stay.span.recording, stay.span.first_s, stay.span.last_s
     times = recording.time_at(first_s), recording.time_at(last_s)
     return Episode(recording.id, recording.source, *times, round(first_s, 3), round(last_s, 3), stay.place)

@@ -6,8 +6,7 @@ from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.models.vocabulary import caption, place_names
 from egomem.records import Floats
-from egomem.store.reader import Reader
-from egomem.store.taught import read_places
+from egomem.store import Reader
 
 MIN_PROBABILITY = 0.5  # naming no room is better than naming the wrong one
 # The cosine to a taught photo at which a frame is as likely to show that place as not. In real footage half
@@ -17,7 +16,7 @@ TAUGHT_COSINE, TAUGHT_SOFTNESS = 0.77, 0.015
 
 class Places:
     def __init__(self, reader: Reader, models: Models) -> None:
-        self._models, self._taught = models, read_places(reader)
+        self._models, self._taught = models, reader.taught_places()
         kinds = list(place_names().values())
         self.names = list(dict.fromkeys([*kinds, *(name for name, _ in self._taught)]))
         self._counts_for = np.equal.outer(kinds, self.names).astype(np.float32)

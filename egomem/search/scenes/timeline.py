@@ -4,16 +4,15 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from egomem.models.bundle import Models
-from egomem.records import Recording, Span, Timeline
+from egomem.records import Recording, Timeline
 from egomem.search.footage import Footage, Stretch
 from egomem.search.scenes.episodes import episodes
 from egomem.search.scenes.places import Places
-from egomem.store.notes import read_notes
-from egomem.store.reader import Reader
+from egomem.store import Reader
 
 
-def timeline(day: date | None, zone: tzinfo, reader: Reader, models: Callable[[], Models]) -> Timeline:
-    notes = read_notes(reader)
+def timeline(day: date | None, zone: tzinfo, models: Callable[[], Models], reader: Reader) -> Timeline:
+    notes = reader.notes()
     days = {note.time.astimezone(zone).date() for note in notes}
     days |= {
         each for recording in reader.recordings if recording.frames for each in _days(recording, zone, reader)
@@ -36,5 +35,5 @@ def _days(recording: Recording, zone: tzinfo, reader: Reader) -> set[date]:
     days = {recording.time_at(each).astimezone(zone).date() for each in ends_s}
     if len(days) == 1:
         return days
-    moments = reader.moments(Span(recording, *ends_s))
-    return {recording.time_at(moment.offset_s).astimezone(zone).date() for moment in moments}
+    frames = reader.frames(recording.stored)
+    return {recording.time_at(frame.offset_s).astimezone(zone).date() for frame in frames}

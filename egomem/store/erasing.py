@@ -4,50 +4,47 @@ The recordings are marked first and the bytes removed after. A file with their i
 between, so that the next writer finishes an erasure that was interrupted.
 """
 
-import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lancedb.expr import col
-
 from egomem.records import DESCRIBE, EVERYTHING_S, Note, Recording, Span
+from egomem.store.filters import one_of
 from egomem.store.migrations import drop_regions_when_done
+from egomem.store.store import Store
 from egomem.store.upkeep import tidy
-from egomem.store.writer import Writer, offsets_of
 
 
 def erase(
-    writer: Writer, spans: Sequence[Span], notes: Sequence[Note] = (), name_keys: Sequence[str] = ()
+    store: Store, spans: Sequence[Span], notes: Sequence[Note] = (), name_keys: Sequence[str] = ()
 ) -> None:
-    with writer.writing():
-        with writer.folder.erasing.open("a") as marker:
+    with store.writing():
+        with store.erasing.open("a") as marker:
             marker.write("".join(f"\n{span.recording.id}" for span in spans))
-        if notes:
-            writer.table("notes").delete(col("id").isin([note.id for note in notes]))
-        for table in ("names", "rejections") if name_keys else ():
-            writer.table(table).delete(col("key").isin(list(name_keys)))
-        stored = writer.stored(span.recording.id for span in spans)
+        store.delete("notes", "id", [note.id for note in notes])
+        store.delete("names", "key", name_keys)
+        store.delete("rejections", "key", name_keys)
+        stored = store.stored(span.recording.id for span in spans)
         for span in spans:
             if span.recording.id in stored:
                 stored[span.recording.id] = _marked(stored[span.recording.id], span)
-        writer.put(*stored.values())
-        finish_erasing(writer)
+        store.put(*stored.values())
+        finish_erasing(store)
 
 
-def finish_erasing(writer: Writer) -> None:
-    with writer.writing():
-        if not writer.folder.erasing.exists():
+def finish_erasing(store: Store) -> None:
+    with store.writing():
+        if not store.erasing.exists():
             return
-        with writer.folder.lock("answers"):
-            shutil.rmtree(writer.folder.answers, ignore_errors=True)
-        marked = writer.stored(writer.folder.erasing.read_text().split()).values()
-        writer.put(*(_emptied(writer, recording) for recording in marked))
-        drop_regions_when_done(writer)
-        tidy(writer, erase=True)
-        writer.folder.erasing.unlink()
+        with store.lock("answers"):
+            shutil.rmtree(store.answers, ignore_errors=True)
+        marked = store.stored(store.erasing.read_text().split()).values()
+        store.put(*(_emptied(store, recording) for recording in marked))
+        drop_regions_when_done(store)
+        tidy(store, erase=True)
+        store.erasing.unlink()
 
 
 def _marked(recording: Recording, span: Span) -> Recording:
@@ -65,12 +62,11 @@ def _marked(recording: Recording, span: Span) -> Recording:
     return replace(recording, erased_s=tuple(erased_s), gps=gps).with_pass(DESCRIBE, 0.0)
 
 
-def _emptied(writer: Writer, recording: Recording) -> Recording:
-    writer.drop_uncommitted(recording)  # a running ingest has none: it writes a batch under the same lock
+def _emptied(store: Store, recording: Recording) -> Recording:
+    store.drop_uncommitted(recording)  # a running ingest has none: it writes a batch under the same lock
     for first_s, last_s in recording.erased_s:
-        writer.delete_frames(recording.id, first_s, last_s)
-    left = writer.table("frames").search().where(offsets_of(recording.id, 0, math.inf))
-    frames = left.select(["offset_s"]).limit(None).to_arrow().num_rows
+        store.delete_offsets(recording.id, first_s, last_s)
+    frames = store.open_table("frames").count_rows(one_of("recording_id", [recording.id]))
     recording = replace(recording, frames=frames)
     return _tombstone(recording) if recording.complete and not frames else recording
 

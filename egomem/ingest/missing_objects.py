@@ -5,86 +5,78 @@ exemplars in it, so that their objects need new ones from the views that are lef
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import partial
+from itertools import count
 
 import numpy as np
 
 from egomem import pictures
 from egomem.ingest.describing import described, objects_in
 from egomem.ingest.detection import detected_in
-from egomem.ingest.grouping import Grouper, end_of_life_s
-from egomem.ingest.pipeline import BATCH_FRAMES
+from egomem.ingest.grouping import end_of_life_s
+from egomem.ingest.pipeline import BATCH_FRAMES, grouper_for
 from egomem.ingest.quality import QUALITIES
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
 from egomem.progress import Progress
 from egomem.records import DESCRIBE, REGROUP, Batch, Exemplars, FrameViews, Pixels, Recording, Span
-from egomem.store import migrations
-from egomem.store.reader import Reader, consistently
-from egomem.store.upkeep import tidy, tidy_when_due
-from egomem.store.writer import Writer
+from egomem.store import (
+    Store,
+    drop_regions_when_done,
+    read_regions,
+    tidy,
+    tidy_when_due,
+)
 
 # Each frame costs a run of the region model, so a view this close to an object's best is as good.
 RESEMBLANCE_SLACK = 0.04
 
 
-def backfill(ids: Collection[str], writer: Writer, models: Models, progress: Progress) -> None:
+def backfill(ids: Collection[str], store: Store, models: Models, progress: Progress) -> None:
     """For those of the recordings that need it, newest first."""
-    with writer.folder.lock("backfill"):
-        lacking = [each for each in writer.stored(ids).values() if each.lacks_objects]
+    with store.lock("backfill"):
+        lacking = [each for each in store.stored(ids).values() if each.lacks_objects]
         lacking.sort(key=lambda each: each.start, reverse=True)
         if old := [each for each in lacking if REGROUP in dict(each.passes_s)]:
             progress.message(
                 "An earlier egomem stored this footage, and its objects are being made from the stored "
                 "pictures. This happens once. It can be stopped, and goes on from there."
             )
-            _regroup_all(old, writer, models, progress)
-        for recording in writer.stored(each.id for each in lacking).values():
+            _regroup_all(old, store, models, progress)
+        for recording in store.stored(each.id for each in lacking).values():
             if DESCRIBE in dict(recording.passes_s):
-                _describe_orphans(recording, writer, models, progress)
+                _describe_orphans(recording, store, models, progress)
 
 
-def _regroup_all(recordings: list[Recording], writer: Writer, models: Models, progress: Progress) -> None:
-    work = [(recording, _offsets_to_regroup(recording, writer)) for recording in recordings]
-    done = 0
-    with progress.task("Upgrading", sum(len(offsets_s) for _, offsets_s in work), "steps") as report:
-        for recording, offsets_s in work:
-            for frames in _regroup(recording, offsets_s, writer, models):
-                done += frames
-                report(done)
-    migrations.drop_regions_when_done(writer)
+def _regroup_all(recordings: list[Recording], store: Store, models: Models, progress: Progress) -> None:
+    """Group the stored regions as ingest would have."""
+    rests = [Span(each, dict(each.passes_s)[REGROUP] + 1e-7, each.stored.last_s) for each in recordings]
+    pieces = [store.in_pieces(rest, BATCH_FRAMES) for rest in rests]
+    done = count(1)
+    with progress.task("Upgrading", sum(map(len, pieces)), "steps") as report:
+        for recording, rest, spans in zip(recordings, rests, pieces, strict=True):
+            store.delete_offsets(recording.id, rest.first_s, tables=("objects", "views"))  # left by a crash
+            grouper = grouper_for(recording, store, rest.first_s)
+            for span in spans:
+                frames = [
+                    detected_in(
+                        frame.offset_s, pictures.decode(frame.webp), regions, models, len(regions.vectors)
+                    )
+                    for frame, regions in store.read(partial(read_regions, span=span))
+                ]
+                batch = objects_in(frames, grouper, recording.id, models) if frames else Batch()
+                store.append(
+                    recording, batch, partial(Recording.with_pass, name=REGROUP, until_s=span.last_s)
+                )
+                tidy_when_due(store)
+                report(next(done))
+            store.update([recording.id], lambda now: now.with_pass(REGROUP, None))
+    drop_regions_when_done(store)
 
 
-def _offsets_to_regroup(recording: Recording, writer: Writer) -> list[float]:
-    done_s = dict(recording.passes_s)[REGROUP]
-    rest = Span(recording, max(0.0, done_s), recording.stored_until_s or 0.0)
-    moments = consistently(writer.folder, partial(Reader.moments, span=rest))
-    return [each.offset_s for each in moments if each.offset_s > done_s]
-
-
-def _regroup(recording: Recording, offsets_s: list[float], writer: Writer, models: Models) -> Iterator[int]:
-    """Group the stored regions as ingest would have. Yields the number of frames in each commit."""
-    done_s = dict(recording.passes_s)[REGROUP]
-    writer.delete_frames(recording.id, done_s + 1e-7, tables=("objects", "views"))  # left by a crash
-    grouper = Grouper(recording, writer.open_objects(recording, done_s))
-    for at in range(0, len(offsets_s), BATCH_FRAMES):
-        group = offsets_s[at : at + BATCH_FRAMES]
-        span = Span(recording, group[0], group[-1])
-        stored = consistently(writer.folder, partial(migrations.read_regions, span=span))
-        frames = [
-            detected_in(offset_s, pictures.decode(webp), regions, models, len(regions.vectors))
-            for offset_s, webp, regions in stored
-        ]
-        batch = objects_in(frames, grouper, recording.id, models) if frames else Batch()
-        writer.append(recording, batch, lambda now: now.with_pass(REGROUP, span.last_s))  # noqa: B023
-        tidy_when_due(writer)
-        yield len(group)
-    writer.update([recording.id], lambda now: now.with_pass(REGROUP, None))
-
-
-def _describe_orphans(recording: Recording, writer: Writer, models: Models, progress: Progress) -> None:
-    orphans = consistently(writer.folder, partial(Reader.views_without_objects, recording=recording))
+def _describe_orphans(recording: Recording, store: Store, models: Models, progress: Progress) -> None:
+    orphans = store.read(lambda reader: reader.views_without_objects(recording))
     since_s: dict[int, float] = {}
     for views in reversed(orphans):
         since_s |= dict.fromkeys(views.object_ids.tolist(), views.offset_s)
@@ -92,9 +84,8 @@ def _describe_orphans(recording: Recording, writer: Writer, models: Models, prog
     chosen, batch = _few_frames_showing_all(orphans), Batch()
     with progress.task("Describing what is left", len(chosen), "steps") as report:
         for done, views in enumerate(chosen, start=1):
-            span = Span(recording, views.offset_s, views.offset_s)
-            for _, webp in consistently(writer.folder, partial(Reader.pictures, span=span)):
-                pixels = pictures.decode(webp)
+            for frame in store.frames(Span(recording, views.offset_s, views.offset_s), "webp"):
+                pixels = pictures.decode(frame.webp)
                 exemplars = _as_exemplars(views, pixels, since_s.__getitem__, recording, models)
                 batch += Batch(objects=described(exemplars, {views.offset_s: pixels}, recording.id, models))
             report(done)
@@ -103,8 +94,8 @@ def _describe_orphans(recording: Recording, writer: Writer, models: Models, prog
         """Unless a running ingest has stored more views in the meantime."""
         return now.with_pass(DESCRIBE, None) if now.stored_until_s == recording.stored_until_s else now
 
-    writer.append(recording, batch, finished)
-    tidy(writer)  # a retention rule has just made the memory as small as it should be
+    store.append(recording, batch, finished)
+    tidy(store)  # a retention rule has just made the memory as small as it should be
 
 
 def _few_frames_showing_all(frames: list[FrameViews]) -> list[FrameViews]:

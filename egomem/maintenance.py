@@ -1,0 +1,138 @@
+"""Look after a memory: correct its clocks, forget what the user names, and report its health."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import astuple, replace
+from datetime import UTC, datetime, timedelta, tzinfo
+from pathlib import Path
+
+from egomem.errors import InputError, StoreError
+from egomem.models.cache import cache_folder, export_folder
+from egomem.models.runtime import choose_device
+from egomem.query.periods import Period
+from egomem.query.thing import thing_named
+from egomem.records import Erasure, Health, Note, Recording, Span, key_of, spans_between
+from egomem.sources.base import fingerprint
+from egomem.store import Reader, Store, erase, find_damage, finish_erasing, size_of
+from egomem.times import parse_duration, parse_time
+
+MIN_ID_CHARS = 4
+
+
+def retime(
+    store: Store, name: str, start: datetime | str | None, shift: timedelta | str | None, zone: tzinfo
+) -> list[Recording]:
+    chosen = _recordings_named(store, name)
+    if start is not None and shift is None:
+        began = parse_time(start, zone)
+        by = began.astimezone(UTC) - chosen[0].start
+        starts = {each.id: parse_time(each.start + by).astimezone(began.tzinfo) for each in chosen}
+    elif shift is not None and start is None:
+        starts = {each.id: parse_time(each.start + parse_duration(shift)) for each in chosen}
+    else:
+        raise InputError("Give either the right start, with --start, or how far to move it, with --shift.")
+    return store.update(starts, lambda each: replace(each, start=starts[each.id], start_from="user"))
+
+
+def forget(
+    store: Store,
+    recording: str | None,
+    period: Period,
+    note_id: str | None,
+    name: str | None,
+    confirm: Callable[[Erasure], bool] | None,
+) -> Erasure:
+    by_time = recording is not None or period.after is not None or period.before is not None
+    if by_time + (note_id is not None) + (name is not None) != 1:
+        raise InputError(
+            "Say what to forget: a recording or a time (--after, --before, --older-than), or --note, or "
+            "--name."
+        )
+    if store.erasing.exists():
+        finish_erasing(store)
+    keys: list[str] = []
+    if name is not None:
+        erasure, keys = _taught_as(store, name)
+    elif note_id is not None:
+        erasure = Erasure(notes=tuple(each for each in store.read(Reader.notes) if each.id == note_id))
+        if not erasure:
+            raise InputError(f"{note_id}: the memory has no such note. `egomem notes` shows the ids.")
+    else:
+        erasure = _footage_and_its_notes(store, recording, period)
+    if not erasure or (confirm and not confirm(erasure)):
+        return Erasure()
+    erase(store, erasure.spans, erasure.notes, keys)
+    return erasure
+
+
+def health(store: Store, device: str) -> Health:
+    problems, recordings = find_damage(store), []
+    with suppress(StoreError):  # which is one of the problems
+        recordings = store.recordings()
+    on_the_same_disk = next(each for each in (store.path, *store.path.parents) if each.exists())
+    return Health(
+        path=store.path,
+        models={name: export_folder(name).is_dir() for name in astuple(store.models)},
+        device=choose_device(device),
+        recordings=len(recordings),
+        pending=sum(not each.complete for each in recordings),
+        sources_offline=sum(not (each.live or os.path.exists(each.source)) for each in recordings),  # noqa: PTH110
+        memory_bytes=size_of(store.path),
+        models_bytes=size_of(cache_folder()),
+        free_bytes=shutil.disk_usage(on_the_same_disk).free,
+        retention=store.retention(),
+        problems=tuple(problems),
+    )
+
+
+def _taught_as(store: Store, name: str) -> tuple[Erasure, list[str]]:
+    """Its photos, and the sightings that were rejected for it."""
+    if named := thing_named(name):
+        keys = [key_of(kind, words) for words in (named.phrase, named.words) for kind in ("thing", "place")]
+        if store.read(lambda reader: any(key in reader.names() or reader.rejections(key) for key in keys)):
+            return Erasure(names=(named.words,)), keys
+    raise InputError(f"{name}: nothing has been taught by that name. `egomem teach` lists the names.")
+
+
+def _footage_and_its_notes(store: Store, name: str | None, period: Period) -> Erasure:
+    """A note goes if it was spoken in that footage, even in part, or is from a time that is named alone."""
+    recordings = store.recordings() if name is None else _recordings_named(store, name)
+    spans = {span.recording.id: span for span in spans_between(recordings, period.after, period.before)}
+
+    def goes(note: Note) -> bool:
+        is_from_then = (period.after or note.time) <= note.time <= (period.before or note.time)
+        return (name is None and is_from_then) or _is_spoken_in(note, spans.get(note.recording_id or ""))
+
+    return Erasure(tuple(spans.values()), tuple(filter(goes, store.read(Reader.notes))))
+
+
+def _is_spoken_in(note: Note, span: Span | None) -> bool:
+    if span is None:
+        return False
+    return span.is_whole or (span.first_s <= (note.end_s or 0) and (note.offset_s or 0) <= span.last_s)
+
+
+def _recordings_named(store: Store, name: str) -> list[Recording]:
+    """By the content of the file at that path, by path or folder, by file name, or by id or its beginning."""
+    recordings = store.recordings()
+    path = Path(os.path.normpath(Path(name).expanduser().absolute()))
+    # A card reuses its paths, so a file that is there means its own content and not its predecessors'.
+    with suppress(InputError):
+        content_id = fingerprint(path)
+        if matches := [each for each in recordings if content_id in (each.id, each.run)]:
+            return matches
+    if matches := [each for each in recordings if name and each.source.is_relative_to(path)]:
+        return matches
+    may_be_id = len(name) >= MIN_ID_CHARS
+    matches = [
+        each for each in recordings if each.source.name == name or (may_be_id and each.id.startswith(name))
+    ]
+    if not matches:
+        raise InputError(f"{name}: the memory has no such recording. `egomem list` shows the ids and paths.")
+    if len(matches) > 1:
+        raise InputError(
+            f"{name}: this could be {' or '.join(each.id for each in matches[:5])}. Give the id."
+        )
+    return matches

@@ -1,0 +1,397 @@
+"""`Memory`, the one public object. Each method checks its arguments and hands the job to a layer below.
+
+>>> memory = Memory("path/to/memory")
+>>> memory.ingest("walk.mp4")
+>>> memory.ask("where are my keys").to_dict()
+"""
+
+import os
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from platformdirs import user_data_path
+
+from egomem import records
+from egomem.errors import EgomemError, IngestError, InputError, StoreError
+from egomem.lazy import lazy_import
+from egomem.models.catalog import default_names, scene_model_name
+from egomem.progress import Progress
+from egomem.query.periods import Period, parse_day
+from egomem.records import Answer, Erasure, IngestReport, Note, Recording, Retention, Sighting
+from egomem.threads import one_blas_thread
+from egomem.times import local_zone, parse_duration, parse_time, parse_zone
+
+if TYPE_CHECKING:
+    from egomem import ingest, maintenance, notes, player, search, store
+    from egomem.ingest import Cameras
+    from egomem.models import bundle, runtime, sentences
+else:
+    ingest, maintenance, notes, player, search, store, bundle, runtime, sentences = (
+        lazy_import(f"egomem.{name}")
+        for name in (
+            *("ingest", "maintenance", "notes", "player", "search", "store"),
+            *("models.bundle", "models.runtime", "models.sentences"),
+        )
+    )
+
+PathLike = str | os.PathLike[str]
+Time = datetime | str
+
+MAX_RETAINED = 10_000  # days or gigabytes
+
+
+class Memory:
+    """One memory folder. It is created by the first thing that is stored.
+
+    `path` defaults to `EGOMEM_MEMORY`, then to the user's data folder. `model` names the OpenCLIP scene model
+    of a new memory. `device` is where ingest runs the models. Several threads may share one `Memory`.
+    """
+
+    def __init__(
+        self,
+        path: PathLike | None = None,
+        *,
+        model: str | None = None,
+        device: str = "auto",
+        progress: Progress | None = None,
+    ) -> None:
+        path = path or os.environ.get("EGOMEM_MEMORY") or user_data_path("egomem", appauthor=False) / "memory"
+        scene = scene_model_name(model) if model else None
+        self._store = store.Store(
+            Path(os.path.normpath(Path(path).expanduser().absolute())), default_names(scene)
+        )
+        filled_by = self._store.stored_models()
+        if scene and filled_by and scene != filled_by.scene:
+            raise StoreError(
+                f"{self.path}: this memory was filled by the model {filled_by.scene}, and its vectors "
+                f"cannot be mixed with those of {scene}. Leave out --model, or name a new folder with "
+                "--memory."
+            )
+        self._device, self._progress = device, progress or Progress()
+        self._loaded: dict[str, bundle.Models] = {}
+        self._loading = threading.RLock()
+
+    @property
+    def path(self) -> Path:
+        return self._store.path
+
+    # Remembering
+
+    def ingest(
+        self,
+        paths: PathLike | Iterable[PathLike],
+        *,
+        start: Time | None = None,
+        tz: str | tzinfo | None = None,
+        speed: float | None = None,
+        gpx: PathLike | None = None,
+        poses: PathLike | None = None,
+        topics: str | Sequence[str] = (),
+        speech: bool = False,
+        detector: PathLike | None = None,
+        quality: str = "balanced",
+        again: bool = False,
+        dry_run: bool = False,
+    ) -> IngestReport:
+        """Remember videos, photos, bags and folders of them, but not what is there already or was forgotten.
+
+        `tz` is the zone of the camera's clock, where a file does not say. `speed` is the real seconds in a
+        second of video. `speech` and `detector` also apply to recordings that are there already. `again`
+        brings forgotten footage back. If some files fail, the rest are ingested and `IngestError` is raised.
+        """
+        zone = parse_zone(tz)
+        began = None if start is None else parse_time(start, zone)
+        hints = ingest.hints_from(zone, began, speed, _path(gpx), _path(poses), topics)
+        passes = partial(
+            ingest.Passes, speech, _path(detector), self._device, self._embed_sentence, self._progress
+        )
+        run = ingest.Run(self._store, ingest.quality_named(quality), self._ingest_models, self._progress)
+        with one_blas_thread():
+            report = run.ingest(_paths(paths), hints, passes if speech or detector else None, again, dry_run)
+        if not dry_run:
+            self._backfill()
+        if report.failures:
+            raise IngestError(report)
+        return report
+
+    def watch(
+        self,
+        folder: PathLike,
+        *,
+        tz: str | tzinfo | None = None,
+        speech: bool = False,
+        detector: PathLike | None = None,
+        quality: str = "balanced",
+        settle_s: float = 20,
+    ) -> Iterator[IngestReport]:
+        """While this is iterated, ingest each file in a folder once it has not changed for `settle_s`."""
+        zone, _ = parse_zone(tz), ingest.quality_named(quality)
+        for files in ingest.settled_files(_paths(folder)[0].expanduser(), settle_s):
+            try:
+                yield self.ingest(files, tz=zone, speech=speech, detector=detector, quality=quality)
+            except IngestError as error:
+                yield error.report
+
+    def observe(
+        self,
+        frame: Any,
+        *,
+        time: Time | float | None = None,
+        pose: records.Pose | dict[str, Any] | None = None,
+        gps: records.LatLon | None = None,
+        camera: str = "camera",
+    ) -> Recording:
+        """Remember one frame, an RGB or grey array or a Pillow image. It can be asked about at once.
+
+        `time` is now by default, and a number is seconds since 1970. The frames that one `Memory` object is
+        given for one `camera` are one recording.
+        """
+        with self._loading:
+            cameras = self._cameras
+        return cameras.observe(str(camera), frame, _time_or_now(time), pose, gps)
+
+    def follow(self, camera: str | int, *, quality: str = "balanced") -> Iterator[Recording]:
+        """Remember a webcam, by its number, or a stream, by its URL. Yields after each stored frame."""
+        yield from self._cameras.follow(str(camera), ingest.quality_named(quality), self._progress)
+
+    # Asking
+
+    def ask(
+        self,
+        question: str | None = None,
+        *,
+        image: PathLike | Iterable[PathLike] | None = None,
+        box: Sequence[float] | None = None,
+        after: Time | None = None,
+        before: Time | None = None,
+        all: bool = False,
+        near: Sequence[float] | None = None,
+        radius: float | None = None,
+    ) -> Answer:
+        """When and where a thing, an activity or a place was last seen, or with `all` each time.
+
+        `image` is one or more photos of a thing. `box` marks it in the first photo, as left, top, right,
+        bottom, in fractions or pixels of the upright photo. Words beside a photo say which thing in it is
+        meant. `near` is an x and a y, and keeps to frames that were taken within `radius` metres of there.
+        """
+        photos, period = [] if image is None else _paths(image), _period(after, before)
+        query = search.Query.of(
+            question or "", self.names(), period, all, photos, box, search.Near.of(near, radius)
+        )
+        self._backfill(query.intent.period)
+        return search.ask(query, self._store, partial(self._models, "cpu"), self._embed_sentence)
+
+    def warm_up(self) -> None:
+        """Load the models now, so that the first question does not wait for them."""
+        models = self._models("cpu")
+        search.warm_up(models)
+        models.preload(text=True)
+        models.preload(text=False)
+        self._backfill()
+
+    def timeline(self, day: date | str | None = None) -> records.Timeline:
+        """One day as episodes and notes. By default it is the last day that has any."""
+        wanted = parse_day(day, _time_or_now(None)) if isinstance(day, str) else day
+        with one_blas_thread():
+            return self._store.read(
+                partial(search.timeline, wanted, local_zone(), partial(self._models, "cpu"))
+            )
+
+    def clip(self, sighting: Sighting, path: PathLike) -> Path:
+        """Save a sighting as an MP4, from its video, or from the stored frames when that is gone."""
+        target = _paths(path)[0].expanduser()
+        self._player(sighting.recording_id).cut_sighting(sighting, target, self._progress)
+        return target
+
+    # Telling
+
+    def note(
+        self, text: str, *, at: Time | None = None, importance: int = 5, kind: str = "observation"
+    ) -> Note:
+        """Store words. `kind` is observation, action or reflection, and `importance` is from 1 to 10."""
+        return notes.write(self._store, text, _time_or_now(at), kind, importance, self._embed_sentence)
+
+    def notes(
+        self,
+        *,
+        kind: str | None = None,
+        after: Time | None = None,
+        before: Time | None = None,
+        limit: int | None = None,
+    ) -> list[Note]:
+        """Newest first. Listing a note does not count as recalling it."""
+        return notes.listed(self._store, kind, _period(after, before), limit)
+
+    def recall(
+        self, question: str, *, kind: str | None = None, limit: int | None = 5
+    ) -> list[records.Recalled]:
+        """The most relevant, recent and important notes, best first. Each then counts as recent again."""
+        return notes.recall(self._store, question, kind, limit, _time_or_now(None), self._embed_sentence)
+
+    def teach(
+        self,
+        name: str,
+        photos: PathLike | Iterable[PathLike],
+        *,
+        box: Sequence[float] | None = None,
+        place: bool = False,
+    ) -> list[records.Subject]:
+        """Make a name mean the very thing, or place, that the photos show. Returns the part used of each.
+
+        Teaching a name again adds to its photos. `box` marks the thing in the first photo.
+        """
+        with one_blas_thread():
+            return search.teach(
+                name, _paths(photos), box, self._store, partial(self._models, "cpu"), place=place
+            )
+
+    def names(self) -> list[records.Name]:
+        """What has been taught."""
+        return list(self._store.read(store.Reader.names).values())
+
+    def reject(self, answer: Answer, sighting: Sighting | None) -> None:
+        """Say that a sighting was not the thing, so that later questions about it pass over that one.
+
+        None takes back all that were rejected for the thing.
+        """
+        if not answer.key:
+            raise InputError("That answer did not look for anything, so nothing in it can be rejected.")
+        if sighting is None:
+            self._store.delete("rejections", "key", [answer.key])
+        elif any(each.id == sighting.recording_id for each in self.recordings()):
+            self._store.add_rejection(answer.key, sighting)
+
+    # Looking after it
+
+    def recordings(self) -> list[Recording]:
+        """What is remembered, oldest first."""
+        return self._store.recordings()
+
+    def retime(
+        self,
+        recording: PathLike,
+        *,
+        start: Time | None = None,
+        shift: timedelta | str | None = None,
+        tz: str | tzinfo | None = None,
+    ) -> list[Recording]:
+        """Correct the clock of a recording, or of all in a folder. Nothing is embedded again.
+
+        The earliest begins at `start`, or all move by `shift`.
+        """
+        return maintenance.retime(self._store, os.fspath(recording), start, shift, parse_zone(tz))
+
+    def forget(
+        self,
+        recording: PathLike | None = None,
+        *,
+        after: Time | None = None,
+        before: Time | None = None,
+        older_than: timedelta | str | None = None,
+        note: str | None = None,
+        name: str | None = None,
+        confirm: Callable[[Erasure], bool] | None = None,
+    ) -> Erasure:
+        """Erase a recording, a time range or that range of that recording; or a note by its id; or a name.
+
+        A time range takes its notes with it, and a recording those of its speech. `confirm` is shown what
+        would go, and can keep it by returning False. Returns what went, for good.
+        """
+        if older_than is not None:
+            if before is not None or (age := parse_duration(older_than)) < timedelta():
+                raise InputError("--older-than takes an age such as 30d, and stands in place of --before.")
+            before = datetime.now(UTC) - age
+        named = None if recording is None else os.fspath(recording)
+        erased = maintenance.forget(self._store, named, _period(after, before), note, name, confirm)
+        upgrading = any(records.REGROUP in dict(each.passes_s) for each in self.recordings())
+        if erased.spans and not upgrading:  # an upgrade can take hours
+            with suppress(EgomemError):  # the erasure is done, and the next question would try again
+                self._backfill()
+        return erased
+
+    @property
+    def retention(self) -> Retention:
+        return self._store.retention()
+
+    def retain(self, *, days: float | None = None, gigabytes: float | None = None) -> None:
+        """From the next ingest on, forget the oldest footage beyond these limits. With neither, keep all."""
+        if not all(limit is None or 0 < limit <= MAX_RETAINED for limit in (days, gigabytes)):
+            raise InputError(f"Days and gigabytes must be above 0 and at most {MAX_RETAINED}.")
+        self._store.set_retention(Retention(days, gigabytes))
+
+    def health(self) -> records.Health:
+        """The models, the device, the disk and any damage."""
+        return maintenance.health(self._store, self._device)
+
+    # What the jobs share
+
+    def _backfill(self, period: Period | None = None) -> None:
+        """Make the objects that the recordings of that time lack. Most often there are none."""
+        self._store.migrate()
+        period = period or Period()
+        lacking = [each for each in self.recordings() if each.lacks_objects]
+        if spans := records.spans_between(lacking, period.after, period.before):
+            with one_blas_thread():
+                ids = [span.recording.id for span in spans]
+                ingest.backfill(ids, self._store, self._models(self._device), self._progress)
+
+    def _player(self, recording_id: str) -> "player.Player":
+        return player.Player(self._store, recording_id)
+
+    @cached_property
+    def _cameras(self) -> "Cameras":
+        return ingest.Cameras(self._store, self._ingest_models)
+
+    def _models(self, device: str) -> "bundle.Models":
+        device = runtime.choose_device(device)
+        with self._loading:
+            if device not in self._loaded:
+                self._loaded[device] = bundle.Models(self._store.models, self._progress, device)
+        return self._loaded[device]
+
+    def _ingest_models(self) -> "bundle.Models":
+        models = self._models(self._device)
+        search.warm_up(models)
+        return models
+
+    @cached_property
+    def _sentences(self) -> "sentences.SentenceModel":
+        return sentences.SentenceModel(self._store.models.notes, self._progress)
+
+    def _embed_sentence(self, text: str) -> records.Floats:
+        with self._loading:
+            model = self._sentences
+        return model.embed(text)
+
+
+def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if "" in named:  # a Path would take it for the current folder
+        raise InputError("A file name is empty. Give the path of a file or a folder.")
+    if any(re.match(r"[a-zA-Z]{3,}:/", os.fspath(path)) for path in named):
+        # The address is not shown, since it may hold a password.
+        raise InputError(
+            "An address is not a file. Download it first, or follow a camera with: egomem watch URL"
+        )
+    return [Path(path) for path in named]
+
+
+def _path(path: PathLike | None) -> Path | None:
+    return None if path is None else _paths(path)[0].expanduser()
+
+
+def _time_or_now(time: Time | float | None) -> datetime:
+    return datetime.now(local_zone()) if time is None else parse_time(time)
+
+
+def _period(after: Time | None, before: Time | None) -> Period:
+    first, last = (None if time is None else parse_time(time) for time in (after, before))
+    if first and last and first.timestamp() > last.timestamp():
+        raise InputError(f"--after ({first:%Y-%m-%d %H:%M:%S}) is later than --before. Swap them.")
+    return Period(first, last)

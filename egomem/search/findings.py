@@ -1,0 +1,71 @@
+"""What a search finds, before any picture is drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from egomem import pictures
+from egomem.records import Box, Kind, Objects, Span, Status, Subject, Which
+from egomem.search.footage import time_of
+from egomem.search.objects.calibration import SEEN
+
+MAX_SIGHTINGS = 3
+MAX_PICTURES = 6  # sightings and candidates together: what a person takes in at a glance
+SIGHTING_GAP_S = 10.0  # views further apart are separate sightings
+SAME_SPOT = 0.7  # of the smaller box inside the other
+MAX_OCCURRENCES = 200
+
+
+@dataclass(frozen=True)
+class Find:
+    span: Span
+    offset_s: float  # of the frame to show
+    confidence: float
+    box: Box | None = None
+    label: str | None = None
+    place: str | None = None  # where that is known already
+    exemplar: Objects | None = field(default=None, compare=False)  # one row: its clearest view
+
+    @property
+    def time(self) -> float:
+        return time_of(self.span.recording, self.offset_s)
+
+    @property
+    def began(self) -> float:
+        return time_of(self.span.recording, self.span.first_s)
+
+    def shows_the_same_spot(self, other: "Find") -> bool:
+        if (self.span.recording.id, self.offset_s) != (other.span.recording.id, other.offset_s):
+            return False
+        overlap = pictures.containment(np.array([self.box], np.float32), np.array(other.box, np.float32))
+        return bool(overlap[0] >= SAME_SPOT)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    finds: list[Find] = field(default_factory=list)
+    later_guess: Find | None = None
+    searched_all: bool = True
+    candidates: list[Find] = field(default_factory=list)  # other things that might be meant, best first
+    kind: Kind = "object"
+    key: str = ""  # under which rejected sightings are filed
+    subjects: Sequence[Subject] = ()
+    taught: bool = False
+    caveat: str | None = None
+    calibrated: bool = True
+
+
+def chosen(newest_first: list[Find], which: Which) -> Outcome:
+    """From every occurrence there is, doubtful ones included."""
+    sure = [find for find in newest_first if find.confidence >= SEEN]
+    if not sure:
+        guesses = sorted(newest_first, key=lambda find: -find.confidence)[:MAX_SIGHTINGS]
+        return Outcome("unsure" if guesses else "not_seen", guesses)
+    if which == "first":
+        return Outcome("seen", sure[-1:])
+    if which == "all":
+        return Outcome("seen", sure[:MAX_OCCURRENCES], searched_all=len(sure) <= MAX_OCCURRENCES)
+    later = max(newest_first[: newest_first.index(sure[0])], key=lambda find: find.confidence, default=None)
+    return Outcome("seen", sure[:MAX_SIGHTINGS], later)

@@ -1,0 +1,54 @@
+"""Conditions on rows. Lance logs them, so only hexadecimal ids and numbers go in, and never a user's text."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from egomem.records import Span
+
+_FOR_EVER_S = 1e18
+
+
+def one_of(column: str, ids: Iterable[str]) -> str:
+    distinct = sorted(set(ids))
+    if not all(re.fullmatch(r"[0-9a-f]+", each) for each in distinct):
+        raise ValueError("an id is damaged")
+    return f"{column} IN ({', '.join(map(repr, map(str, distinct)))})" if distinct else "false"
+
+
+def offsets_of(recording_id: str, first_s: float, last_s: float = _FOR_EVER_S) -> str:
+    """Both ends included, and whether the rows are committed or not."""
+    return f"{one_of('recording_id', [recording_id])} AND {_between(first_s, last_s)}"
+
+
+def within(spans: Sequence[Span]) -> str:
+    return _in_any(spans, lambda span: _between(span.first_s, span.last_s))
+
+
+def open_in(spans: Sequence[Span]) -> str:
+    """The objects that could take views at some time in the spans."""
+    return _in_any(
+        spans, lambda span: f"until_s >= {float(span.first_s)} AND since_s <= {float(span.last_s)}"
+    )
+
+
+def needs_no_offsets(span: Span) -> bool:
+    """A recording that still grows may have rows that are not committed yet."""
+    return span.has_every_frame and span.recording.complete and not span.recording.live
+
+
+def _between(first_s: float, last_s: float) -> str:
+    return f"offset_s BETWEEN {float(min(first_s, _FOR_EVER_S))} AND {float(min(last_s, _FOR_EVER_S))}"
+
+
+def _in_any(spans: Sequence[Span], condition: Callable[[Span], str]) -> str:
+    whole = one_of("recording_id", (span.recording.id for span in spans if needs_no_offsets(span)))
+    parts = [
+        f"({one_of('recording_id', [span.recording.id])} AND {condition(span)})"
+        for span in spans
+        if not needs_no_offsets(span)
+    ]
+    if not parts:
+        return whole
+    # The first half says nothing new, but only it can use the index.
+    recordings = one_of("recording_id", (span.recording.id for span in spans))
+    return f"{recordings} AND ({' OR '.join([whole, *parts])})"

@@ -1,0 +1,224 @@
+"""Everything that can be written to a memory. Every write holds the memory's lock.
+
+A batch goes to `objects`, `views` and `frames`, and counts once the recording's `stored_until_s` has moved
+past it. Readers ignore later rows and a resumed ingest removes them, so a crash in between leaves no trace.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from egomem import pictures
+from egomem.errors import StoreError
+from egomem.records import (
+    DESCRIBE,
+    Batch,
+    Box,
+    Floats,
+    Keyframe,
+    ModelNames,
+    Note,
+    Objects,
+    Pixels,
+    Recording,
+    Retention,
+    Sighting,
+    Span,
+)
+from egomem.store import migrations, schema
+from egomem.store.filters import offsets_of, one_of
+from egomem.store.folder import FORMAT, Folder
+from egomem.store.reader import Reader
+
+Result = TypeVar("Result")
+Change = Callable[[Recording], Recording]
+
+TAUGHT_WEBP_QUALITY = 92
+
+
+class Store(Folder):
+    """The first write creates the memory, for `new_models`, or migrates one of an earlier format."""
+
+    def __init__(self, path: Path, new_models: ModelNames) -> None:
+        super().__init__(path)
+        self._new_models = new_models
+
+    @cached_property
+    def models(self) -> ModelNames:
+        return self.stored_models() or self._new_models
+
+    def read(self, job: Callable[[Reader], Result]) -> Result:
+        """Readers hold no lock, so a writer that tidies up can remove a file under one. Then it waits."""
+        with suppress(StoreError), self.explaining("read"):
+            return job(Reader(self))
+        with self.explaining("read"), self.lock():
+            return job(Reader(self))
+
+    def recordings(self) -> list[Recording]:
+        return self.read(lambda reader: reader.recordings)
+
+    def frames(self, span: Span, *columns: str) -> list[Keyframe]:
+        return self.read(lambda reader: reader.frames(span, *columns))
+
+    def in_pieces(self, span: Span, frames: int) -> list[Span]:
+        """Each with that many stored frames, but for the last."""
+        offsets_s = [frame.offset_s for frame in self.frames(span)]
+        pieces = [offsets_s[at : at + frames] for at in range(0, len(offsets_s), frames)]
+        return [Span(span.recording, piece[0], piece[-1]) for piece in pieces]
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the lock over several steps. It can be taken again inside."""
+        is_outermost = not self.lock().is_locked
+        if is_outermost:
+            with self.explaining("create"):
+                self.create()
+        with self.explaining("write to"), self.lock():
+            if is_outermost:
+                self._bring_up_to_date()
+            yield
+
+    def migrate(self) -> None:
+        if not self.is_current():
+            with self.writing():
+                return
+
+    def _bring_up_to_date(self) -> None:
+        if (stamp := self.stamp()) is None:
+            self.create_tables()
+            self.update_stamp(format=FORMAT, models=asdict(self.models))  # last: a stamp promises the tables
+        elif self.stored_models() != self.models:
+            raise StoreError(f"{self.path}: other models filled this memory. Name a new folder.")
+        else:
+            migrations.migrate(self, stamp["format"])
+
+    def set_retention(self, rule: Retention) -> None:
+        with self.writing():
+            self.update_stamp(retention=asdict(rule))
+
+    # Recordings
+
+    def stored(self, ids: Iterable[str] | None = None) -> dict[str, Recording]:
+        """The recordings as they are now, forgotten ones included."""
+        with self.writing():
+            rows = self.open_table("recordings").to_table(filter=None if ids is None else one_of("id", ids))
+        return {row["id"]: schema.recording_from(row) for row in rows.to_pylist()}
+
+    def put(self, *recordings: Recording) -> None:
+        if recordings:
+            with self.writing():
+                merge = self.open_table("recordings").merge_insert("id")
+                merge.when_matched_update_all().when_not_matched_insert_all().execute(
+                    schema.recording_rows(recordings)
+                )
+
+    def update(self, ids: Iterable[str], change: Change) -> list[Recording]:
+        """Change recordings as they are now, so that what another process has written is kept."""
+        with self.writing():
+            changed = [change(each) for each in self.stored(ids).values() if not each.forgotten]
+            self.put(*changed)
+        return changed
+
+    def remove(self, recording_id: str) -> None:
+        """Take a recording out, so that it can be ingested afresh."""
+        with self.writing():
+            self.delete("recordings", "id", [recording_id])
+            self.delete_offsets(recording_id, -1.0)
+
+    # Footage
+
+    def append(self, grouped: Recording, batch: Batch, change: Change | None = None) -> Recording:
+        """Commit a batch, and a change to its recording, less whatever has been forgotten in the meantime.
+
+        `grouped` is the recording as it was when its open objects were read.
+        """
+        with self.writing():
+            recording = self.stored([grouped.id])[grouped.id]
+            if recording.forgotten:
+                return recording
+            batch = batch.less_erased(recording)
+            if batch.objects:
+                self._add_objects(Objects.joined(batch.objects))
+            if batch.views:
+                self.open_table("views").insert(schema.view_rows(recording.id, batch.views))
+            if batch.keyframes:
+                self.open_table("frames").insert(schema.frame_rows(recording.id, batch.keyframes))
+                last_s, frames = batch.keyframes[-1].offset_s, recording.frames + len(batch.keyframes)
+                duration_s = max(recording.duration_s, last_s)
+                recording = replace(recording, stored_until_s=last_s, duration_s=duration_s, frames=frames)
+            self._add("detections", [asdict(each) for each in batch.detections])
+            self._add("notes", [schema.note_row(*each) for each in batch.speech])
+            recording = change(recording) if change else recording
+            if recording.erased_s != grouped.erased_s:  # these views may be of objects that went with it
+                recording = recording.with_pass(DESCRIBE, 0.0)
+            self.put(recording)
+        return recording
+
+    def _add_objects(self, objects: Objects) -> None:
+        table = self.open_table("objects")
+        is_first = table.schema.field("scene") == schema.OBJECTS.field("scene")
+        table.insert(schema.object_rows(objects), mode="overwrite" if is_first else "append")
+
+    def delete_offsets(
+        self,
+        recording_id: str,
+        first_s: float,
+        last_s: float = math.inf,
+        tables: Collection[str] | None = None,
+    ) -> None:
+        """Hide the rows of these offsets, both included. Their bytes stay until the tables are compacted."""
+        with self.writing():
+            for name in self.table_names():
+                if name in (tables or [name]) and "offset_s" in (table := self.open_table(name)).schema.names:
+                    table.delete(offsets_of(recording_id, first_s, last_s))
+
+    def drop_uncommitted(self, recording: Recording) -> None:
+        first_s = -1.0 if recording.stored_until_s is None else recording.stored_until_s + 1e-7
+        self.delete_offsets(recording.id, first_s, tables=("regions", "objects", "views", "frames"))
+
+    def drop_detections(self, recording_id: str, first_s: float, detector_id: str) -> None:
+        with self.writing():
+            where = f"{offsets_of(recording_id, first_s)} AND {one_of('detector', [detector_id])}"
+            self.open_table("detections").delete(where)
+
+    # What the user tells it
+
+    def add_note(self, note: Note, vector: Floats) -> None:
+        self._add("notes", [schema.note_row(note, vector)])
+
+    def mark_recalled(self, notes: Sequence[Note], now: datetime) -> None:
+        columns = pa.schema([schema.NOTES.field("id"), schema.NOTES.field("recalled")])
+        rows = pa.Table.from_pylist([{"id": note.id, "recalled": now} for note in notes], columns)
+        with self.writing():
+            self.open_table("notes").merge_insert("id").when_matched_update_all().execute(rows)
+
+    def teach_thing(self, key: str, name: str, photos: Sequence[tuple[Pixels, Box]]) -> None:
+        encoded = [(pictures.encode(photo, "WEBP", TAUGHT_WEBP_QUALITY), box) for photo, box in photos]
+        taught = {"key": key, "name": name, "kind": "thing"}
+        self._add("names", [taught | {"webp": webp, "box": box} for webp, box in encoded])
+
+    def teach_place(self, key: str, name: str, scenes: Floats) -> None:
+        taught = {"key": key, "name": name, "kind": "place"}
+        self._add("names", [taught | {"scene": scene} for scene in scenes.astype(np.float16)])
+
+    def add_rejection(self, key: str, sighting: Sighting) -> None:
+        columns = [name for name in schema.REJECTIONS.names if name != "key"]
+        self._add("rejections", [{"key": key} | {name: getattr(sighting, name) for name in columns}])
+
+    def delete(self, table: str, column: str, ids: Collection[str]) -> None:
+        if ids:
+            with self.writing():
+                self.open_table(table).delete(one_of(column, ids))
+
+    def _add(self, table: str, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            with self.writing():
+                self.open_table(table).insert(pa.Table.from_pylist(rows, schema.TABLES[table]))
