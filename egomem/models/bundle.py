@@ -1,50 +1,48 @@
 """The models of one memory. Nothing is loaded until it is used."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from egomem.lazy import lazy_import
 from egomem.models import catalog
 from egomem.models.background import DRAWING, blurry_nothings
 from egomem.models.cache import cached_vectors, prepare
 from egomem.models.encoders import IdentityModel, RegionModel, SceneModel
-from egomem.models.runtime import TorchTower
 from egomem.models.vocabulary import caption, word_list
 from egomem.progress import Progress
 from egomem.records import Floats, ModelNames
+
+if TYPE_CHECKING:
+    from egomem.models.export import towers
+else:
+    towers = lazy_import("egomem.models.export.towers")
+
+# The notes' model comes along, so that the first download is also the last.
+_ROLES: tuple[catalog.Role, ...] = ("regions", "scene", "identity", "notes")
 
 
 class Models:
     def __init__(self, names: ModelNames, progress: Progress, device: str = "cpu") -> None:
         self.names = names
         self.device = device
-        # The notes' model comes along, so that the first download is also the last.
-        prepare(
-            {
-                "regions": names.regions,
-                "scene": names.scene,
-                "identity": names.identity,
-                "notes": names.notes,
-            },
-            progress,
-        )
-        on_gpu = self.device != "cpu"
-        self.scene = SceneModel(
-            names.scene, TorchTower("scene", names.scene, self.device) if on_gpu else None
-        )
-        self.regions = RegionModel(
-            names.regions, TorchTower("regions", names.regions, self.device) if on_gpu else None
-        )
+        prepare({role: getattr(names, role) for role in _ROLES}, progress)
+        scene_tower = region_tower = None
+        if device != "cpu":
+            scene_tower = towers.TorchTower("scene", names.scene, device)
+            region_tower = towers.TorchTower("regions", names.regions, device)
+        self.scene = SceneModel(names.scene, scene_tower)
+        self.regions = RegionModel(names.regions, region_tower)
         self.identity = IdentityModel(names.identity)
         self.things = word_list("things")
         self._fixed: dict[tuple[str, ...], Floats] = {}
 
     def preload(self, *, text: bool) -> None:
         """Start loading, side by side, the towers that a question by words or by photo needs."""
-        self.regions.preload("text" if text else "image")
-        self.scene.preload(*(["text", "image"] if text else ["image"]))
-        if not text:
-            self.identity.preload("image")
+        self.regions.preload(text=text, image=not text)
+        self.scene.preload(text=text, image=True)
+        self.identity.preload(image=not text)
 
     @property
     def calibrated(self) -> bool:
@@ -76,7 +74,5 @@ class Models:
 
 
 def _background(model: SceneModel | IdentityModel) -> Floats:
-    def embed(_: list[str]) -> Floats:
-        return model.embed_crops(blurry_nothings())
-
-    return np.asarray(cached_vectors(model.name, [DRAWING], embed).mean(axis=0), np.float32)
+    vectors = cached_vectors(model.name, [DRAWING], lambda _: model.embed_crops(blurry_nothings()))
+    return np.asarray(vectors.mean(axis=0), np.float32)

@@ -8,17 +8,25 @@ import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from egomem.errors import ModelError
-from egomem.models.catalog import CHECKPOINTS, Role
+from egomem.lazy import lazy_import
+from egomem.models.catalog import Role
 from egomem.progress import Progress
 from egomem.records import Floats
 
+if TYPE_CHECKING:
+    from egomem.models import download
+else:
+    download = lazy_import("egomem.models.download")
+
 EXPORT_VERSION = 2  # raise it when an export's inputs or outputs change
+REFUSED = 2  # the exit status of an export that has printed a message for the user
 
 
 def cache_folder() -> Path:
@@ -38,7 +46,7 @@ def prepare(names: Mapping[Role, str], progress: Progress) -> None:
         cache_folder().mkdir(parents=True, exist_ok=True)
         with FileLock(cache_folder() / "lock"):
             missing = {role: name for role, name in names.items() if not export_folder(name).is_dir()}
-            _download(list(missing.values()), progress)
+            download.download_missing(list(missing.values()), progress)
             progress.message("Preparing the models for this computer. This happens once.")
             with progress.task("Preparing", len(missing), "steps") as report:
                 for done, (role, name) in enumerate(missing.items(), start=1):
@@ -67,21 +75,6 @@ def cached_vectors(name: str, texts: list[str], embed: Callable[[list[str]], Flo
     return vectors
 
 
-def _download(names: list[str], progress: Progress) -> None:
-    from egomem.models.download import cached_folder, download  # the hub client is slow to import
-
-    wanted = [CHECKPOINTS[name] for name in names if name in CHECKPOINTS]
-    wanted = [checkpoint for checkpoint in wanted if cached_folder(checkpoint) is None]
-    if wanted:
-        size_gb = sum(checkpoint.size_mb for checkpoint in wanted) / 1000
-        progress.message(f"Downloading {size_gb:.1f} GB of models from Hugging Face. This happens once.")
-    for checkpoint in wanted:
-        download(checkpoint, progress)
-    for name in names:
-        if name not in CHECKPOINTS and not Path(name).is_absolute():
-            progress.message(f"OpenCLIP will download {name} unless it has it already.")
-
-
 def _export(role: Role, name: str) -> None:
     target = export_folder(name)
     partial = target.with_name(target.name + ".partial")
@@ -90,7 +83,7 @@ def _export(role: Role, name: str) -> None:
     try:
         command = [sys.executable, "-P", "-m", "egomem.models.export.convert", role, name, str(partial)]
         child = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-        if child.returncode == 2 and child.stdout.strip():
+        if child.returncode == REFUSED and child.stdout.strip():
             raise ModelError(child.stdout.strip())
         if child.returncode:
             cause = (child.stderr.strip().splitlines() or ["the process was stopped"])[-1]

@@ -3,16 +3,18 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from egomem.errors import ModelError
 from egomem.extras import require
+from egomem.lazy import lazy_import
 from egomem.models.cache import cache_folder
 from egomem.pictures import as_box
 from egomem.records import Box, Pixels
+
+ultralytics = lazy_import("ultralytics")
 
 MIN_CONFIDENCE = 0.25
 
@@ -25,18 +27,18 @@ class Detector:
         cache_folder().mkdir(parents=True, exist_ok=True)
         os.environ.setdefault("YOLO_CONFIG_DIR", str(cache_folder()))
         open_image = Image.open
-        from ultralytics import YOLO  # type: ignore[attr-defined]
-
+        load_model = ultralytics.YOLO  # imported here, now that the variables are set
         Image.open = open_image  # which it replaces with one that installs a package when a photo is damaged
         self._device = device
         try:
-            self._model: Any = YOLO(weights.absolute())
+            self._model = load_model(weights.absolute())
             has_boxes = self._model.task in ("detect", "segment", "pose", "obb")
-            list(self.detect(np.zeros((64, 64, 3), np.uint8)) if has_boxes else ())
+            if has_boxes:  # a trial, so that a file that loads but does not run fails here
+                list(self.detect(np.zeros((64, 64, 3), np.uint8)))
         except Exception as error:  # torch's, pickle's and its own
+            cause = str(error).strip().partition("\n")[0][:200]
             raise ModelError(
-                f"{weights}: Ultralytics cannot run this file "
-                f"({str(error).strip().partition(chr(10))[0][:200]}). "
+                f"{weights}: Ultralytics cannot run this file ({cause}). "
                 "Give the .pt file that training wrote, such as best.pt."
             ) from error
         if not has_boxes:

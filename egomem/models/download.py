@@ -9,8 +9,21 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tqdm import tqdm
 
 from egomem.errors import ModelError
-from egomem.models.catalog import Checkpoint
+from egomem.models.catalog import CHECKPOINTS, Checkpoint
 from egomem.progress import Progress
+
+
+def download_missing(names: list[str], progress: Progress) -> None:
+    wanted = [CHECKPOINTS[name] for name in names if name in CHECKPOINTS]
+    wanted = [checkpoint for checkpoint in wanted if cached_folder(checkpoint) is None]
+    if wanted:
+        size_gb = sum(checkpoint.size_mb for checkpoint in wanted) / 1000
+        progress.message(f"Downloading {size_gb:.1f} GB of models from Hugging Face. This happens once.")
+    for checkpoint in wanted:
+        download(checkpoint, progress)
+    for name in names:
+        if name not in CHECKPOINTS and not Path(name).is_absolute():
+            progress.message(f"OpenCLIP will download {name} unless it has it already.")
 
 
 def cached_folder(checkpoint: Checkpoint) -> Path | None:
@@ -31,9 +44,8 @@ def download(checkpoint: Checkpoint, progress: Progress) -> Path:
         with progress.task(checkpoint.repo, checkpoint.size_mb * 1e6, "bytes") as report:
             for name in checkpoint.files:
                 bar = _bar_calling(report)
-                paths.append(
-                    hf_hub_download(checkpoint.repo, name, revision=checkpoint.revision, tqdm_class=bar)
-                )
+                path = hf_hub_download(checkpoint.repo, name, revision=checkpoint.revision, tqdm_class=bar)
+                paths.append(path)
     except Exception as error:  # the client raises its own, its HTTP library's and the system's errors
         if isinstance(error, OSError) and error.errno is not None and error.filename is not None:
             cause = f"{error.filename}: {error.strerror}. Fix that"

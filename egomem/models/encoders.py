@@ -22,21 +22,18 @@ class SceneModel(Exported):
         return float(self._settings["logit_scale"])
 
     def embed_pictures(self, pictures: list[Pixels]) -> Floats:
-        return unit(self._run_squashed(pictures, self._settings["size"]))
+        return self._embed_squashed(pictures, self._settings["size"])
 
     def embed_crops(self, crops: list[Pixels]) -> Floats:
         """Like `embed_pictures`, at a lower resolution if the model can take one."""
-        return unit(self._run_squashed(crops, self._settings.get("crop_size", self._settings["size"])))
+        return self._embed_squashed(crops, self._settings.get("crop_size", self._settings["size"]))
 
     def embed_texts(self, texts: list[str]) -> Floats:
-        return unit(self._embed_texts(texts))
+        return unit(super().embed_texts(texts))
 
 
 class RegionModel(Exported):
     """OWL-ViT: a box and a vector per patch. A region's logit for a text is their dot product."""
-
-    def embed_texts(self, texts: list[str]) -> Floats:
-        return self._embed_texts(texts)
 
     def detect(self, pictures: list[Pixels], tokens: int) -> list[Regions]:
         """Look at each picture through about `tokens` patches, at its own aspect ratio."""
@@ -55,7 +52,7 @@ class IdentityModel(Exported):
     """DINOv2: tells one particular object from another of its kind."""
 
     def embed_crops(self, crops: list[Pixels]) -> Floats:
-        return unit(self._run_squashed(crops, self._settings["size"]))
+        return self._embed_squashed(crops, self._settings["size"])
 
 
 def directions(vectors: Floats) -> Floats:

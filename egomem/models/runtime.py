@@ -1,4 +1,4 @@
-"""Run an exported tower: with ONNX Runtime on the CPU, or with torch on a GPU."""
+"""Run an exported model with ONNX Runtime. On a GPU, export/towers.py stands in for its image tower."""
 
 import json
 import platform
@@ -8,15 +8,22 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
 
 from egomem.errors import ModelError
+from egomem.lazy import lazy_import
 from egomem.models.cache import export_folder
-from egomem.models.catalog import Role
 from egomem.records import Floats, Pixels
+
+if TYPE_CHECKING:
+    from egomem.models.export import gpus
+else:
+    gpus = lazy_import("egomem.models.export.gpus")
+onnxruntime = lazy_import("onnxruntime")
+tokenizers = lazy_import("tokenizers")
 
 Tower = Callable[..., list[Floats]]
 
@@ -31,10 +38,7 @@ def choose_device(wanted: str) -> str:
     apple_silicon = sys.platform == "darwin" and platform.machine() == "arm64"
     if wanted == "cpu" or (wanted == "auto" and not apple_silicon and not shutil.which("nvidia-smi")):
         return "cpu"
-    import torch
-
-    present = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
-    present = (["cuda", *present] if present else []) + (["mps"] if torch.backends.mps.is_available() else [])
+    present = gpus.present()
     if wanted == "auto":
         return present[0] if present else "cpu"
     if wanted not in present:
@@ -57,16 +61,14 @@ class OnnxTower:
             return self._session
 
     def preload(self) -> None:
-        def load() -> None:
-            with suppress(ModelError):  # the first call raises it again
-                self.load()
-
         if self._session is None:
-            threading.Thread(target=load).start()
+            threading.Thread(target=self._load_quietly).start()
+
+    def _load_quietly(self) -> None:
+        with suppress(ModelError):  # the first call raises it again
+            self.load()
 
     def _open(self) -> Any:
-        import onnxruntime
-
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         # Spinning threads of one idle model would take the cores from the next, and from the decoder.
@@ -87,27 +89,8 @@ class OnnxTower:
         return outputs
 
 
-class TorchTower:
-    """The image tower that was exported, run by torch itself. On CUDA it runs in half precision."""
-
-    def __init__(self, role: Role, name: str, device: str) -> None:
-        from egomem.models.export.towers import load_towers
-
-        self._device = device
-        self._module = load_towers(role, name).image.to(device)
-
-    def __call__(self, *inputs: np.ndarray) -> list[Floats]:
-        import torch
-
-        half = torch.autocast("cuda", torch.float16, enabled=self._device.startswith("cuda"))
-        with torch.inference_mode(), half:
-            outputs = self._module(*(torch.from_numpy(each).to(self._device) for each in inputs))
-        outputs = outputs if isinstance(outputs, tuple) else (outputs,)
-        return [each.float().cpu().numpy() for each in outputs]
-
-
 class Exported:
-    """What the three models have in common: towers, a tokenizer and settings in one cache folder."""
+    """What the models have in common: towers, a tokenizer and settings in one cache folder."""
 
     def __init__(self, name: str, image_tower: Tower | None = None) -> None:
         self.name = name
@@ -120,23 +103,21 @@ class Exported:
 
     @cached_property
     def _tokenizer(self) -> Any:
-        from tokenizers import Tokenizer
-
-        return Tokenizer.from_file(str(export_folder(self.name) / "tokenizer.json"))
+        return tokenizers.Tokenizer.from_file(str(export_folder(self.name) / "tokenizer.json"))
 
     def _token_ids(self, texts: list[str]) -> np.ndarray:
         return np.array([self._tokenizer.encode(text.lower()).ids for text in texts], np.int64)
 
-    def _embed_texts(self, texts: list[str]) -> Floats:
+    def embed_texts(self, texts: list[str]) -> Floats:
         ids = self._token_ids(texts)
         batches = [self._text(ids[at : at + TEXT_BATCH])[0] for at in range(0, len(ids), TEXT_BATCH)]
         return np.concatenate(batches)
 
-    def _run_squashed(self, pictures: list[Pixels], size: int) -> Floats:
-        """The image tower's output for pictures that are each resized to a square."""
+    def _embed_squashed(self, pictures: list[Pixels], size: int) -> Floats:
+        """Unit vectors of pictures that are each resized to a square."""
         mean, std = self._settings["mean"], self._settings["std"]
         batch = np.stack([normalised(resized(each, size, size), mean, std) for each in pictures])
-        return self._run(np.ascontiguousarray(batch.transpose(0, 3, 1, 2)))[0]
+        return unit(self._run(np.ascontiguousarray(batch.transpose(0, 3, 1, 2)))[0])
 
     def _run(self, batch: Floats, *shared: np.ndarray) -> list[Floats]:
         if not isinstance(self._image, OnnxTower):
@@ -145,17 +126,17 @@ class Exported:
         outputs = [self._image(each[None], *shared) for each in batch]
         return [np.concatenate(parts) for parts in zip(*outputs, strict=True)]
 
-    def preload(self, *towers: str) -> None:
-        for tower in map({"image": self._image, "text": self._text}.get, towers):
-            if isinstance(tower, OnnxTower):
-                tower.preload()
+    def preload(self, *, text: bool = False, image: bool = False) -> None:
+        if text:
+            self._text.preload()
+        if image and isinstance(self._image, OnnxTower):
+            self._image.preload()
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:
     shrinks = width * height < pixels.shape[0] * pixels.shape[1]
-    return np.asarray(
-        cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
-    )
+    interpolation = cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(pixels, (width, height), interpolation=interpolation))
 
 
 def normalised(pixels: Pixels, mean: list[float], std: list[float]) -> Floats:

@@ -29,16 +29,13 @@ class SpeechModel:
             segments, _ = self._whisper.transcribe(
                 sound[voiced["start"] : voiced["end"]], temperature=0, condition_on_previous_text=False
             )
+            first_s, last_s = voiced["start"] / SAMPLE_RATE, voiced["end"] / SAMPLE_RATE
             for each in segments:
-                if (
+                believable = (
                     each.avg_logprob >= MIN_LOG_PROBABILITY
                     and each.no_speech_prob <= MAX_NO_SPEECH
                     and each.compression_ratio <= MAX_COMPRESSION
-                    and any(map(str.isalnum, each.text))
-                ):
-                    first_s, last_s = voiced["start"] / SAMPLE_RATE, voiced["end"] / SAMPLE_RATE
-                    yield (
-                        min(first_s + each.start, last_s),
-                        min(first_s + each.end, last_s),
-                        each.text.strip(),
-                    )
+                )
+                text = each.text.strip()
+                if believable and any(map(str.isalnum, text)):
+                    yield min(first_s + each.start, last_s), min(first_s + each.end, last_s), text

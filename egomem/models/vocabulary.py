@@ -1,4 +1,4 @@
-"""The word lists that ship with egomem."""
+"""The word lists that ship with egomem, in words/."""
 
 from functools import cache
 from importlib.resources import files
@@ -23,7 +23,7 @@ def place_names() -> dict[str, str]:
 
 
 def _lines(name: str) -> list[str]:
-    lines = (files("egomem.models") / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    lines = (files("egomem.models") / "words" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
 
 

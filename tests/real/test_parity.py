@@ -14,8 +14,8 @@ from egomem.models import catalog
 from egomem.models.cache import export_folder
 from egomem.models.download import download
 from egomem.models.encoders import OWL_MEAN, OWL_STD, RegionModel, SceneModel
-from egomem.models.export.towers import load_towers
-from egomem.models.runtime import TorchTower, normalised, resized, unit
+from egomem.models.export.towers import TorchTower, load_towers
+from egomem.models.runtime import normalised, resized, unit
 from egomem.sources.base import Sampling
 from egomem.sources.photos.photo import read_photo
 from tests.conftest import ROOT

@@ -6,14 +6,20 @@ It runs as a child process, so that torch and the gigabytes a conversion takes l
 import shutil
 import sys
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from egomem.errors import ModelError
+from egomem.lazy import lazy_import
+from egomem.models.cache import REFUSED
 from egomem.models.catalog import CHECKPOINTS, Role
 from egomem.models.download import download
 from egomem.progress import Progress
 
-REFUSED = 2
+if TYPE_CHECKING:
+    from egomem.models.export import to_onnx
+else:
+    to_onnx = lazy_import("egomem.models.export.to_onnx")
+converters = lazy_import("ctranslate2.converters")
 
 
 def convert(role: Role, name: str, folder: Path) -> None:
@@ -22,15 +28,11 @@ def convert(role: Role, name: str, folder: Path) -> None:
         shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
         shutil.copyfile(source / "onnx/model.onnx", folder / "text.onnx")
     elif role == "speech":
-        from ctranslate2.converters import TransformersConverter
-
         source = download(CHECKPOINTS[name], Progress())
-        converter = TransformersConverter(str(source), copy_files=["tokenizer.json"])
+        converter = converters.TransformersConverter(str(source), copy_files=["tokenizer.json"])
         converter.convert(str(folder), quantization="int8", force=True)
     else:
-        from egomem.models.export.to_onnx import export_towers
-
-        export_towers(role, name, folder)
+        to_onnx.export_towers(role, name, folder)
 
 
 if __name__ == "__main__":

@@ -10,34 +10,30 @@ from onnxruntime.quantization import quantize_dynamic
 
 from egomem.models.catalog import Role
 from egomem.models.export.smoothing import smooth
-from egomem.models.export.towers import load_towers
+from egomem.models.export.towers import Towers, VaryingAxes, load_towers
 
 OPSET = 23  # the first with a fused Attention operator
 
 
 def export_towers(role: Role, name: str, folder: Path) -> None:
     towers = load_towers(role, name)
-    _export_int8(towers.image, towers.example, list(towers.shapes), folder / "image.onnx")
+    _export_image_in_int8(towers, folder / "image.onnx")
     if towers.text is not None and towers.tokenizer is not None:
         # Text stays in float32: in int8 its vectors drift enough to change answers.
         token_ids = torch.tensor([each.ids for each in towers.tokenizer.encode_batch(["a", "b c"])])
-        program = _trace(towers.text, (token_ids,), [{0: "batch"}])
+        program = _trace(towers.text, (token_ids,), ({0: "batch"},))
         program.save(folder / "text.onnx", external_data=True)
         towers.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     (folder / "settings.json").write_text(json.dumps(towers.settings))
 
 
-def _trace(module: torch.nn.Module, example: tuple[torch.Tensor, ...], shapes: list[dict[int, str]]) -> Any:
-    return torch.onnx.export(
-        module, example, dynamic_shapes=tuple(shapes), opset_version=OPSET, verbose=False
-    )
+def _trace(module: torch.nn.Module, example: tuple[torch.Tensor, ...], shapes: VaryingAxes) -> Any:
+    return torch.onnx.export(module, example, dynamic_shapes=shapes, opset_version=OPSET, verbose=False)
 
 
-def _export_int8(
-    module: torch.nn.Module, example: tuple[torch.Tensor, ...], shapes: list[dict[int, str]], target: Path
-) -> None:
-    smooth(module, example)
-    program = _trace(module, example, shapes)
+def _export_image_in_int8(towers: Towers, target: Path) -> None:
+    smooth(towers.image, towers.example)
+    program = _trace(towers.image, towers.example, towers.shapes)
     exact = target.with_name("float32.onnx")
     program.save(exact, external_data=True)
     graph = onnx.load(exact, load_external_data=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import open_clip
 import torch
 import transformers
@@ -18,7 +19,7 @@ from egomem.models.encoders import GRID, PATCH_PX
 from egomem.models.export.siglip import load_siglip
 from egomem.models.export.smoothing import drawn_pictures
 from egomem.progress import Progress
-from egomem.records import REGION_DIMS
+from egomem.records import REGION_DIMS, Floats
 
 transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -27,6 +28,8 @@ OWL_TEXT_TOKENS = 16
 # Most crops are far smaller than the 224 pixels that these models were trained on. At these sides they are
 # told apart nearly as well, in half and a quarter of the time. SigLIP falls off steeply at 128.
 SIGLIP_CROP_PX, DINO_PX = 160, 112
+
+VaryingAxes = tuple[dict[int, str], ...]  # of each input, by number and name
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,22 @@ class Towers:
     text: nn.Module | None = None
     tokenizer: Tokenizer | None = None
     settings: dict[str, Any] = field(default_factory=dict)
-    shapes: tuple[dict[int, str], ...] = ({0: "batch"},)  # the axes of each input that may vary
+    shapes: VaryingAxes = ({0: "batch"},)
+
+
+class TorchTower:
+    """The image tower that was exported, run by torch itself. On CUDA it runs in half precision."""
+
+    def __init__(self, role: Role, name: str, device: str) -> None:
+        self._device = device
+        self._module = load_towers(role, name).image.to(device)
+
+    def __call__(self, *inputs: np.ndarray) -> list[Floats]:
+        half = torch.autocast("cuda", torch.float16, enabled=self._device.startswith("cuda"))
+        with torch.inference_mode(), half:
+            outputs = self._module(*(torch.from_numpy(each).to(self._device) for each in inputs))
+        outputs = outputs if isinstance(outputs, tuple) else (outputs,)
+        return [each.float().cpu().numpy() for each in outputs]
 
 
 class _Method(nn.Module):
