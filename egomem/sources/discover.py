@@ -10,23 +10,9 @@ from egomem.sources.base import unreadable
 from egomem.sources.photos import photo
 
 VIDEO_SUFFIXES = {
-    *(
-        ".mp4",
-        ".m4v",
-        ".mov",
-        ".3gp",
-        ".mkv",
-        ".webm",
-        ".avi",
-        ".wmv",
-        ".flv",
-        ".mxf",
-        ".ogv",
-        ".insv",
-        ".360",
-    ),
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".mxf", ".ogv"),
     *(".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"),
-    *(".lrv", ".lrf"),
+    *(".insv", ".360", ".lrv", ".lrf"),
 }
 BAG_SUFFIXES = {".bag", ".mcap", ".db3"}
 SIDECAR_SUFFIXES = {".thm", ".scr", ".srt", ".gpx", ".xml", ".xmp", ".aae", ".wav", ".bin"}
@@ -35,7 +21,7 @@ SKIPPED_FOLDERS = {"$recycle.bin", "system volume information", "@eadir", "__mac
 
 
 @dataclass
-class Found:
+class MediaFiles:
     videos: list[Path] = field(default_factory=list)
     bags: list[Path] = field(default_factory=list)  # files, and folders of split ones
     albums: dict[Path, list[Path]] = field(default_factory=dict)  # a folder, or a photo named on its own
@@ -46,8 +32,8 @@ class Found:
         return [*self.videos, *self.bags, *(file for files in self.albums.values() for file in files)]
 
 
-def discover(paths: Iterable[Path]) -> Found:
-    found = Found()
+def discover(paths: Iterable[Path]) -> MediaFiles:
+    found = MediaFiles()
     named = list(dict.fromkeys(Path(os.path.normpath(path.expanduser().absolute())) for path in paths))
     # A shell's card/* names the sidecars too. One that is named alone gets its error.
     wanted = [path for path in named if not _is_sidecar(path)] or named
@@ -60,9 +46,8 @@ def discover(paths: Iterable[Path]) -> Found:
         elif path.suffix.lower() in photo.SUFFIXES:
             found.albums[path] = [path]
         elif path.suffix.lower() in BAG_SUFFIXES or path.name == _BAG_INDEX:
-            found.bags.append(
-                path.parent if _is_split_bag(path.parent, path.name) and path.exists() else path
-            )
+            is_part = _is_split_bag(path.parent, path.name) and path.exists()
+            found.bags.append(path.parent if is_part else path)
         else:
             found.videos.append(path)
     found.bags = list(dict.fromkeys(found.bags))
@@ -75,7 +60,7 @@ def discover(paths: Iterable[Path]) -> Found:
     return found
 
 
-def _add_tree(found: Found, root: Path) -> bool:
+def _add_tree(found: MediaFiles, root: Path) -> bool:
     def failed(error: OSError) -> None:
         found.failures.append(str(unreadable(Path(error.filename), error)))
 
@@ -116,11 +101,8 @@ def _is_sidecar(path: Path) -> bool:
 
 def _is_proxy(path: Path) -> bool:
     """GoPro's .LRV, DJI's .LRF, Insta360's LRV_ and Sony's SUB folder hold small copies."""
-    return (
-        path.suffix.lower() in (".lrv", ".lrf")
-        or "LRV_" in path.name
-        or path.parts[-3:-1] == ("M4ROOT", "SUB")
-    )
+    in_sony_proxies = path.parts[-3:-1] == ("M4ROOT", "SUB")
+    return path.suffix.lower() in (".lrv", ".lrf") or "LRV_" in path.name or in_sony_proxies
 
 
 def _recording_name(path: Path) -> tuple[Path, str]:

@@ -6,18 +6,27 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from egomem.errors import InputError
 from egomem.extras import require
+from egomem.lazy import lazy_import
 from egomem.records import Recording
 from egomem.sources.base import Source, unreadable
 from egomem.sources.discover import discover
-from egomem.sources.metadata import chapters
-from egomem.sources.metadata.describe import Hints, describe_video
+from egomem.sources.metadata import chapters, gpmf, subtitles
+from egomem.sources.metadata.describe import Hints
 from egomem.sources.metadata.file_names import gopro_chapter
-from egomem.sources.metadata.positioned import Logged, with_poses
+from egomem.sources.metadata.positioned import with_poses, with_track
+from egomem.sources.metadata.start_time import video_start
+from egomem.sources.metadata.track import Track, iso6709
 from egomem.sources.photos.album import AlbumSource, Photo, probe_photo
-from egomem.sources.video.file import VideoFile, probe_video
+from egomem.sources.video.file import VideoFile, VideoSource, probe_video
+
+if TYPE_CHECKING:
+    from egomem.sources.bags import source as bags
+else:
+    bags = lazy_import("egomem.sources.bags.source")
 
 
 @dataclass
@@ -45,15 +54,13 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
         with result.trying(path):
             file = probe_video(path)
             if not (file.is_live_photo and path.with_suffix("") in photo_names):
-                result.sources.append(describe_video(file, hints))
+                result.sources.append(_video_source(file, hints))
     _join_chapters(result, hints, remembered)
 
     for path in found.bags:
         with result.trying(path):
             require("ros", f"{path}: reading a bag")
-            from egomem.sources.bags.source import bag_sources
-
-            result.sources += bag_sources(path, hints)
+            result.sources += bags.bag_sources(path, hints)
 
     owners = {part: recording for recording in remembered for part in recording.parts}
     for source, files in found.albums.items():
@@ -67,10 +74,37 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
     if hints.start:
         _set_start(result.sources, hints.start)
     if hints.log:
-        result.sources = [Logged(source, hints.log) for source in result.sources]
+        result.sources = [with_track(source, hints.log) for source in result.sources]
     if hints.trajectory:
         result.sources = with_poses(result.sources, hints.trajectory)
     return result
+
+
+def _video_source(file: VideoFile, hints: Hints) -> VideoSource:
+    """Weigh what a video and its companions say about when and where it was shot."""
+    location_tag = file.tags.get("com.apple.quicktime.location.iso6709") or file.tags.get("location", "")
+    tagged_position, warnings = iso6709(location_tag), []
+    fixes = gpmf.read_fixes(file.path) if file.is_gopro else []
+    fixes_from = "gps" if fixes else "subtitles"
+    if not fixes:
+        try:
+            fixes = subtitles.read_fixes(file.path, hints.zone, tagged_position)
+        except InputError as error:
+            warnings.append(str(error))
+    start, pace = video_start(file, fixes, fixes_from, hints.zone, hints.speed)
+    track = Track(fixes)
+    recording = Recording(
+        id=file.fingerprint,
+        source=file.path,
+        start=start.time,
+        start_from=start.evidence,
+        duration_s=file.duration_s,
+        size=file.size,
+        gps=track.first_between(0, file.duration_s) or tagged_position,
+        pace=pace,
+        file_bytes=file.size_bytes,
+    )
+    return VideoSource(file, recording, track, warnings)
 
 
 def _join_chapters(result: Survey, hints: Hints, remembered: list[Recording]) -> None:
@@ -80,11 +114,11 @@ def _join_chapters(result: Survey, hints: Hints, remembered: list[Recording]) ->
     for path in {each for later in named for each in chapters.earlier_chapter_files(later)} - named.keys():
         with suppress(InputError):
             beside[path] = probe_video(path)
-    new = [*named.values(), *(describe_video(file, hints).recording for file in beside.values())]
-    new = chapters.told_apart(new, remembered)
+    new = [*named.values(), *(_video_source(file, hints).recording for file in beside.values())]
+    new = chapters.with_own_ids(new, remembered)
     ids = {recording.id for recording in new}
     old = [recording for recording in remembered if recording.id not in ids]
-    joined = chapters.continued(new + old)
+    joined = chapters.end_to_end(new + old)
     for source, recording in zip(result.sources, joined, strict=False):
         source.recording = recording
     by_id = {recording.id: recording for recording in joined}
@@ -125,8 +159,7 @@ def _set_start(sources: list[Source], start: datetime) -> None:
             "--shift"
         )
     for source in sources:
-        later = source.recording.start.astimezone(UTC) - min(
-            each.start.astimezone(UTC) for each in recordings
-        )
+        earliest = min(each.start.astimezone(UTC) for each in recordings)
+        later = source.recording.start.astimezone(UTC) - earliest
         moved = (start.astimezone(UTC) + later).astimezone(start.tzinfo)
         source.recording = replace(source.recording, start=moved, start_from="user")

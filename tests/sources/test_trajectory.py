@@ -17,6 +17,7 @@ T0 = int(START.timestamp())
         f"{T0 + 2}\t4\t1\t0\t0\t0\t0\t1\n{T0}\t0\t1\t0\t0\t0\t0\t1\n{T0 + 3}\t9",
         f"\ufeffTime,X,Y\r\n{T0},0,1\r\n{T0 + 1},,\r\n{T0 + 2},4,1\r\n,,\r\n",
         f'sep=;\n"yaw (deg)";"y";"x";"t"\n0;1,0;0,0;{T0}\n0;1,0;4,0;{T0 + 2}\n',
+        f'time, x, y, frame\n{T0}, 0, 1, "map"\n{T0 + 2}, 4, 1, "map"\n',
         f"Run 4\n\ntime,x,y,z\n{T0},0,1,\n{T0 + 2},4,1,\n",
         "time, x, y\n2024-07-01T10:00:00Z, 0, 1\n2024-07-01T12:00:02+02:00, 4, 1\n",
         "#timestamp [ns],p_RS_R_x [m],p_RS_R_y [m],p_RS_R_z [m],q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z []\n"
@@ -28,6 +29,15 @@ def test_files_as_tools_and_spreadsheets_save_them(tmp_path, text):
     (path := tmp_path / "poses.csv").write_bytes(text.encode())
     pose = read_trajectory(path).at(T0 + 0.5)
     assert (pose.x, pose.y, pose.yaw) == pytest.approx((1, 1, 0))
+
+
+@pytest.mark.parametrize("lost_bytes", [0, 1])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_usual_encodings_are_read_even_when_cut_off(tmp_path, encoding, lost_bytes):
+    text = f"time;x;y;note\n{T0};0,5;1;Küche\n{T0 + 2};4,5;1;20 °C\n"
+    data = text.encode(encoding)
+    (path := tmp_path / "poses.csv").write_bytes(data[: len(data) - lost_bytes])
+    assert read_trajectory(path).at(T0 + 1).x == 2.5
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,8 @@ def _raw(body: Any) -> Pixels:
     if (narrow := re.sub("16$", "8", encoding)) not in _RAW:
         raise ValueError(f"its pictures have the encoding {encoding!r}, which egomem cannot read")
     _check_size(body.width, body.height)
-    (channels, conversion), rows = _RAW[narrow], body.height * 3 // 2 if encoding[:2] == "nv" else body.height
+    channels, conversion = _RAW[narrow]
+    rows = body.height * 3 // 2 if encoding.startswith("nv") else body.height  # colour lies below brightness
     row_bytes = body.width * channels * (2 if deep else 1)
     step = body.step if row_bytes <= body.step and body.step * rows <= len(body.data) else row_bytes
     if len(body.data) < step * rows:

@@ -18,6 +18,7 @@ POSE_TYPES = ("Odometry", "PoseWithCovarianceStamped", "PoseStamped")  # in the 
 BODY_FRAMES = ("base_link", "base_footprint")  # stand in for a camera that tf does not know
 MIN_STEP_S = 0.05  # a thousand poses a second would only fill the memory
 SAME_CLOCK_S = 60.0
+_ROW = 9  # numbers in a sample: its header's time, its log time, a position and a quaternion
 _NOT_THE_ROBOT = re.compile(
     r"(?<![a-z])(?:goal|initialpose|initial|target|setpoint|cmd|command|desired|waypoint|marker|aruco|"
     r"apriltag|tag|object|dock)s?(?![a-z])"
@@ -41,18 +42,13 @@ class _Series:
 
 class Poses:
     def __init__(self, bag: Bag, first_image: Message) -> None:
-        samples: dict[tuple[str, str, str], array[float]] = defaultdict(lambda: array("d"))
-        for topic, parent, child, header_s, log_s, state in _samples(bag):
-            rows = samples[topic, parent.lstrip("/"), child.lstrip("/")]
-            if not rows or abs(header_s - rows[-9]) >= MIN_STEP_S or log_s - rows[-8] >= MIN_STEP_S:
-                rows.extend((header_s, log_s, *state))
         self._tree: dict[str, _Series] = {}
         self._topics: list[tuple[str, _Series]] = []
-        for key in sorted(
-            samples, key=lambda key: ((*TF_TYPES, *POSE_TYPES).index(bag.types[key[0]]), -len(samples[key]))
-        ):
-            topic, parent, child = key
-            series = _series(parent, np.reshape(samples[key], (-1, 9)), topic.endswith("static"), first_image)
+        samples = _samples(bag)
+        trust = {topic: (*TF_TYPES, *POSE_TYPES).index(bag.types[topic]) for topic, _, _ in samples}
+        for topic, parent, child in sorted(samples, key=lambda key: (trust[key[0]], -len(samples[key]))):
+            rows = samples[topic, parent, child]
+            series = _series(parent, rows, topic.endswith("static"), first_image)
             if bag.types[topic] in TF_TYPES:
                 self._tree.setdefault(child, series)
             else:
@@ -75,9 +71,8 @@ class Poses:
         mounts = {frame: matrix for frame, matrix, _ in self._ancestors(self._camera, image)}
         for child, series in self._topics:
             if (placed := series.at(image)) is not None:
-                yield pose_of(
-                    placed @ mounts.get(child or BODY_FRAMES[0], np.eye(4)), series.parent or "unnamed"
-                )
+                mount = mounts.get(child or BODY_FRAMES[0], np.eye(4))
+                yield pose_of(placed @ mount, series.parent or "unnamed")
 
     def _ancestors(self, frame: str, image: Message) -> Iterator[tuple[str, Matrix, bool]]:
         """Each frame above this one, this one's pose in it, and whether that can change."""
@@ -100,8 +95,9 @@ def _series(parent: str, rows: np.ndarray, static: bool, first_image: Message) -
     return _Series(parent, Motion.of(rows[:, 0 if by_header else 1], rows[:, 2:]), by_header, static)
 
 
-def _samples(bag: Bag) -> Iterator[tuple[str, str, str, float, float, tuple[float, ...]]]:
-    """A topic, a parent and a child frame, a header time and a log time, and a state."""
+def _samples(bag: Bag) -> dict[tuple[str, str, str], np.ndarray]:
+    """The rows of each topic, parent frame and child frame."""
+    samples: dict[tuple[str, str, str], array[float]] = defaultdict(lambda: array("d"))
     topics = [
         topic
         for topic, kind in bag.types.items()
@@ -110,8 +106,12 @@ def _samples(bag: Bag) -> Iterator[tuple[str, str, str, float, float, tuple[floa
     for message in bag.messages(topics):
         is_tf = bag.types[message.topic] in TF_TYPES
         for each in message.body.transforms if is_tf else [message.body]:
-            frames = each.header.frame_id, getattr(each, "child_frame_id", "")
-            yield message.topic, *frames, stamp_s(each.header.stamp), message.log_s, _state(each, is_tf)
+            parent, child = each.header.frame_id.lstrip("/"), getattr(each, "child_frame_id", "").lstrip("/")
+            numbers, header_s = samples[message.topic, parent, child], stamp_s(each.header.stamp)
+            last_header_s, last_log_s = numbers[-_ROW:][:2] or (-np.inf, -np.inf)
+            if abs(header_s - last_header_s) >= MIN_STEP_S or message.log_s - last_log_s >= MIN_STEP_S:
+                numbers.extend((header_s, message.log_s, *_state(each, is_tf)))
+    return {key: np.reshape(numbers, (-1, _ROW)) for key, numbers in samples.items()}
 
 
 def _state(body: Any, is_tf: bool) -> tuple[float, ...]:

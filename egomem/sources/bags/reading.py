@@ -47,22 +47,21 @@ def open_bag(path: Path) -> Iterator[Bag]:
                     yield _ros1_in_mcap(path, reader)
                     return
             # Bags from before ROS 2 Iron do not say what their messages look like.
-            yield _any(
-                opened.enter_context(AnyReader([path], default_typestore=get_typestore(Stores.LATEST)))
-            )
+            any_reader = AnyReader([path], default_typestore=get_typestore(Stores.LATEST))
+            yield _through_rosbags(opened.enter_context(any_reader))
     except EgomemError:
         raise
     except Exception as error:  # each storage format's library has errors of its own
         if isinstance(error, OSError) and error.errno is not None and error.filename:
             raise unreadable(path, error) from error
+        cause = str(error).rstrip(".")[:200] or "it ends too early"
         raise InputError(
-            f"{path}: the bag cannot be read ({str(error).rstrip('.')[:200] or 'it ends too early'}). If its "
-            "recorder "
-            "was killed, repair it with `rosbag reindex`, `ros2 bag reindex` or `mcap recover`."
+            f"{path}: the bag cannot be read ({cause}). If its recorder was killed, repair it with "
+            "`rosbag reindex`, `ros2 bag reindex` or `mcap recover`."
         ) from error
 
 
-def _any(reader: AnyReader) -> Bag:
+def _through_rosbags(reader: AnyReader) -> Bag:
     def messages(topics: Collection[str]) -> Iterator[Message]:
         if connections := [each for each in reader.connections if each.topic in topics]:
             for connection, log_ns, data in reader.messages(connections):

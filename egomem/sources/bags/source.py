@@ -17,7 +17,7 @@ from egomem.sources.bags.poses import Poses
 from egomem.sources.bags.reading import Bag, Message, open_bag
 from egomem.sources.base import Sampling, Source, combined, fingerprint
 from egomem.sources.metadata.describe import Hints
-from egomem.sources.metadata.start_time import plausible
+from egomem.sources.metadata.start_time import choose_start, plausible
 
 DISAGREEMENT_S = 10.0
 _PROBE_MESSAGES = 600
@@ -25,26 +25,23 @@ _MAX_REPLAY_SPEED, _MAX_LEAP_S = 100, 3600  # a bag that was played and recorded
 
 
 def bag_sources(path: Path, hints: Hints) -> list[Source]:
-    files = (
-        sorted(each for each in path.iterdir() if {".mcap", ".db3"} & {*each.suffixes})
-        if path.is_dir()
-        else [path]
-    )
+    files = [path]
+    if path.is_dir():
+        files = sorted(each for each in path.iterdir() if {".mcap", ".db3"} & {*each.suffixes})
     run = fingerprint(files[0]) if len(files) == 1 else combined(*map(fingerprint, files))
     with open_bag(path) as bag:
-        return [BagSource(path, bag, topic, run, hints.zone) for topic in _chosen(path, bag, hints.topics)]
+        return [
+            BagSource(path, bag, topic, run, hints.zone) for topic in _chosen_cameras(path, bag, hints.topics)
+        ]
 
 
-def _chosen(path: Path, bag: Bag, wanted: tuple[str, ...]) -> list[str]:
+def _chosen_cameras(path: Path, bag: Bag, wanted: tuple[str, ...]) -> list[str]:
     firsts = (next(bag.messages([topic]), None) for topic, kind in bag.types.items() if kind in IMAGE_TYPES)
     depth = {first.topic: is_depth(first) for first in firsts if first}
     cameras = sorted(topic for topic in depth if not depth[topic])
     if not cameras:
-        has = (
-            "only depth images"
-            if depth
-            else f"no camera, only {', '.join(sorted(bag.types)[:8]) or 'empty topics'}"
-        )
+        topics = ", ".join(sorted(bag.types)[:8]) or "empty topics"
+        has = "only depth images" if depth else f"no camera, only {topics}"
         raise InputError(f"{path}: the bag has {has}. Record it with a colour or grey image topic.")
     if wanted:
         names = {name.strip("/") for name in wanted}
@@ -74,16 +71,16 @@ class BagSource:
         frozen = second is not None and second.header_s == next(bag.messages([topic])).header_s
         self._by_header = header is not None and not frozen
         duration_s = max(0.0, bag.end_s - self._first.log_s)
-        start, evidence = (header, "bag_header") if self._by_header else (log, "bag_log")
-        if start is None:
-            start, evidence = datetime.fromtimestamp(path.stat().st_mtime - duration_s, zone), "file_date"
-        elif self._first.header_s and abs(gap_s := self._first.header_s - self._first.log_s) > DISAGREEMENT_S:
+        evidence = {"bag_header": header if self._by_header else None, "bag_log": log}
+        start = choose_start(evidence, path, duration_s, zone)
+        gap_s = abs(self._first.header_s - self._first.log_s)
+        if start.evidence != "file_date" and self._first.header_s and gap_s > DISAGREEMENT_S:
             used = "the headers" if self._by_header else "the log"
             self.warnings.append(
-                f"{path}: the image headers and the bag's log are {humanize.naturaldelta(abs(gap_s))} apart. "
+                f"{path}: the image headers and the bag's log are {humanize.naturaldelta(gap_s)} apart. "
                 f"The time is from {used}; if that is wrong, correct it with: egomem retime"
             )
-        recording = Recording(combined(run, topic), path, start, evidence, duration_s, size)
+        recording = Recording(combined(run, topic), path, start.time, start.evidence, duration_s, size)
         self.recording = replace(recording, topic=topic, run=run)
 
     def _first_picture(self, bag: Bag) -> tuple[Message, tuple[int, int]]:

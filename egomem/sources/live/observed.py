@@ -41,8 +41,7 @@ def _image(array: np.ndarray) -> Image.Image:
     if array.dtype != np.uint8 or not (array.ndim == 2 or array.shape[2:] in ((3,), (4,))):
         raise InputError(
             f"The frame is an array of {array.dtype} with the shape {array.shape}. Give uint8 pixels, as "
-            "height x "
-            "width x RGB or as height x width, or a Pillow image."
+            "height x width x RGB or as height x width, or a Pillow image."
         )
     return Image.fromarray(array)
 

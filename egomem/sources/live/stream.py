@@ -4,7 +4,7 @@ import re
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from fractions import Fraction
 from typing import Any, Self
 
@@ -38,9 +38,8 @@ def public_name(camera: str) -> str:
         return f"webcam{webcam[1]}"
     authority, rest = re.fullmatch(r"([^/?#]*)(.*)", camera.partition("://")[2], re.DOTALL).groups()  # type: ignore[union-attr]
     host = authority.rpartition("@")[2]
-    return (
-        host if "@" not in rest and re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?", host) else "stream"
-    )
+    is_plain_host = re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?", host)
+    return host if is_plain_host and "@" not in rest else "stream"
 
 
 class Stream:
@@ -64,8 +63,7 @@ class Stream:
             self._stopped.set()
             raise InputError(
                 f"{self.name}: the camera gives no picture ({self._failure or 'it does not answer'}). Check "
-                "its "
-                "address or number, its password, and that no other program holds it."
+                "its address or number, its password, and that no other program holds it."
             )
         return self
 
@@ -119,7 +117,5 @@ class Stream:
             raise OSError(0, "it is missing or busy")
         with av.open(self._camera, options=_OPTIONS, timeout=TIMEOUT_S) as container:
             for packet in container.demux(container.streams.video[0]):
-                try:
+                with suppress(av.InvalidDataError):  # as before the first keyframe
                     yield from packet.decode()
-                except av.InvalidDataError:  # as before the first keyframe
-                    continue

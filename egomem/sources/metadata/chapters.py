@@ -25,7 +25,7 @@ def earlier_chapter_files(path: Path) -> list[Path]:
     ]
 
 
-def told_apart(recordings: list[Recording], remembered: list[Recording]) -> list[Recording]:
+def with_own_ids(recordings: list[Recording], remembered: list[Recording]) -> list[Recording]:
     """Two chapters of one recording are different stretches of time, even if their bytes are the same."""
     holders: dict[tuple[str, str], int] = {}  # the chapter that keeps the plain id
     for each in [*remembered, *sorted(recordings, key=lambda each: each.source.stem.upper()[2:])]:
@@ -41,7 +41,7 @@ def told_apart(recordings: list[Recording], remembered: list[Recording]) -> list
     return [replace(each, id=own_id(each)) for each in recordings]
 
 
-def continued(recordings: list[Recording]) -> list[Recording]:
+def end_to_end(recordings: list[Recording]) -> list[Recording]:
     """The recordings, in the same order, with each chapter starting where the one before it ends."""
     result = list(recordings)
     chapters = {
@@ -65,10 +65,8 @@ def continued(recordings: list[Recording]) -> list[Recording]:
 def _after(previous: Recording | None, recording: Recording) -> Recording:
     if previous is None or abs(previous.start.timestamp() - recording.start.timestamp()) > MAX_RECORDING_S:
         return replace(recording, start_from="chapter_guess")
-    if (
-        recording.start.timestamp() > previous.start.timestamp() + SAME_DATE_S
-        and previous.start_from == "header"
-    ):
+    dated_later = recording.start.timestamp() > previous.start.timestamp() + SAME_DATE_S
+    if dated_later and previous.start_from == "header":
         return replace(recording, start_from="header")  # this camera dates each chapter
     start = previous.start.astimezone(UTC) + timedelta(seconds=previous.elapsed_s(previous.duration_s))
     evidence = "chapter_guess" if previous.start_is_guess else "chapter"

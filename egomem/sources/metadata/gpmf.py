@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -28,15 +29,11 @@ def read_fixes(path: Path) -> list[Fix]:
         for stream in container.streams:
             if stream not in tracks:
                 stream.discard = av.stream.Discard.all  # or gigabytes of video would be read as well
-        try:
+        with suppress(av.InvalidDataError):  # cut off: what came before counts
             for packet in container.demux(tracks[0]) if tracks else ():
-                if packet.pts is not None and (
-                    fix := parse_payload(bytes(packet), float(packet.pts * packet.time_base))
-                ):
-                    fixes.append(fix)
-        except av.InvalidDataError:
-            pass  # cut off: what came before counts
-    return fixes
+                if packet.pts is not None:
+                    fixes.append(parse_payload(bytes(packet), float(packet.pts * packet.time_base)))
+    return [fix for fix in fixes if fix]
 
 
 def lapse_speed(path: Path, fps: float) -> float | None:
@@ -74,7 +71,7 @@ def _streams(data: bytes, depth: int) -> Iterator[dict[bytes, bytes]]:
             records[key] = body
         elif depth:
             yield from _streams(body, depth - 1)
-        at += 8 + -(-size * count // 4) * 4
+        at += 8 + (size * count + 3) // 4 * 4  # a body is padded to four bytes
     yield records
 
 

@@ -3,7 +3,6 @@
 from datetime import UTC
 from pathlib import Path
 
-import gpxpy
 import gpxpy.gpx
 
 from egomem.errors import InputError
@@ -20,14 +19,12 @@ def read_gpx(path: Path) -> Track:
             f"{path}: this is not a GPX file, or it is damaged. Export the track again."
         ) from error
     points = [*log.walk(only_points=True), *(point for route in log.routes for point in route.points)]
-    track = Track(
-        Fix(
-            point.time.replace(tzinfo=point.time.tzinfo or UTC).timestamp(),
-            position(point.latitude, point.longitude),
-        )
-        for point in points
-        if point.time
-    )
+    fixes = []
+    for point in points:
+        if point.time:
+            time = point.time.replace(tzinfo=point.time.tzinfo or UTC)
+            fixes.append(Fix(time.timestamp(), position(point.latitude, point.longitude)))
+    track = Track(fixes)
     if not track:
         raise InputError(f"{path}: its points have no times. Export the recorded track, not a planned route.")
     return track

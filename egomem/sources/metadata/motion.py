@@ -6,7 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from egomem.lazy import lazy_import
 from egomem.records import Pose
+
+transform = lazy_import("scipy.spatial.transform")
 
 Matrix = NDArray[np.float64]  # 4 x 4
 
@@ -29,23 +32,20 @@ class Motion:
         return Motion(times_s, states[valid][rows])
 
     def at(self, time_s: float) -> Matrix | None:
-        from scipy.spatial.transform import Rotation, Slerp  # slow to import, and most footage has no poses
-
         if not len(self.times_s):
             return None
         after = int(np.searchsorted(self.times_s, time_s))
         rows = slice(max(0, after - 1), after + 1)
-        times_s, states = self.times_s[rows], self.states[rows]
+        times_s, places, quaternions = self.times_s[rows], self.states[rows, :3], self.states[rows, 3:]
         matrix = np.eye(4)
-        if len(times_s) == 2 and (np.ptp(times_s) <= MAX_GAP_S or math.dist(*states[:, :3]) <= STILL_M):
-            matrix[:3, :3] = Slerp(times_s, Rotation.from_quat(states[:, 3:]))(time_s).as_matrix()
-            matrix[:3, 3] = [np.interp(time_s, times_s, axis) for axis in states[:, :3].T]
+        if len(times_s) == 2 and (np.ptp(times_s) <= MAX_GAP_S or math.dist(*places) <= STILL_M):
+            turning = transform.Slerp(times_s, transform.Rotation.from_quat(quaternions))
+            matrix[:3, :3] = turning(time_s).as_matrix()
+            matrix[:3, 3] = [np.interp(time_s, times_s, axis) for axis in places.T]
             return matrix
         nearest = np.abs(times_s - time_s).argmin()
-        matrix[:3, :3], matrix[:3, 3] = (
-            Rotation.from_quat(states[nearest, 3:]).as_matrix(),
-            states[nearest, :3],
-        )
+        matrix[:3, :3] = transform.Rotation.from_quat(quaternions[nearest]).as_matrix()
+        matrix[:3, 3] = places[nearest]
         return matrix if abs(times_s[nearest] - time_s) <= MAX_BEYOND_S else None
 
 

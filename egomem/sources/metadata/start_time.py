@@ -1,10 +1,16 @@
-"""When a video began, and how fast it runs, from the best evidence. docs/cameras.md lists the rules."""
+"""Choose when a recording began, and how fast it runs. docs/cameras.md lists the rules.
+
+Each kind of footage lists its evidence, the best first, for `choose_start`: videos and photos here, and bags
+in bags/source.py. Afterwards chapters.py puts GoPro chapters end to end, and survey.py applies --start.
+"""
 
 import re
 import statistics
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from pathlib import Path
 
+from egomem.sources.metadata import gpmf
 from egomem.sources.metadata.file_names import time_in_name
 from egomem.sources.metadata.track import Fix
 from egomem.sources.video.file import VideoFile
@@ -29,49 +35,70 @@ def plausible(time: datetime) -> bool:
     return EARLIEST.timestamp() <= time.timestamp() <= datetime.now(UTC).timestamp() + 86400
 
 
-def first_plausible(*candidates: tuple[datetime | None, str]) -> Start | None:
-    return next((Start(time, evidence) for time, evidence in candidates if time and plausible(time)), None)
+def choose_start(evidence: dict[str, datetime | None], path: Path, duration_s: float, zone: tzinfo) -> Start:
+    """The first plausible time, or else a guess from the file's date."""
+    for name, time in evidence.items():
+        if time and plausible(time):
+            return Start(time, name)
+    # A file's date is when its last byte was written.
+    return Start(datetime.fromtimestamp(path.stat().st_mtime - duration_s, zone), "file_date")
 
 
-def video_start(file: VideoFile, zone: tzinfo, real_duration_s: float) -> Start:
-    """From the file's tags, name and date."""
+def video_start(
+    file: VideoFile, fixes: list[Fix], fixes_from: str, zone: tzinfo, speed: float | None
+) -> tuple[Start, Pace]:
+    """`fixes` are the readings that the camera logged while it ran, and `speed` is the user's."""
+    logged_start, pace = clock_of(fixes, zone)
+    if speed or not logged_start:
+        speed = speed or _stated_speed(file) or 1
+        pace = () if speed == 1 else ((1.0, float(speed)),)
+    if logged_start:
+        return Start(logged_start, fixes_from), pace
+    real_duration_s = file.duration_s * (speed or 1)
     tagged = _tag_time(file.tags.get("com.apple.quicktime.creationdate") or file.tags.get("date"))
     header = _header_start(file, zone, real_duration_s)
-    found = first_plausible(
-        (tagged if tagged and tagged.tzinfo else file.stream_time, "tag"),
-        (_name_start(file, zone, header), "name"),
-        (header, "header"),
-    )
-    # A file's date is when its last byte was written.
-    return found or Start(datetime.fromtimestamp(file.modified_s - real_duration_s, zone), "file_date")
+    evidence = {
+        "tag": tagged if tagged and tagged.tzinfo else file.stream_time,
+        "name": _name_start(file, zone, header),
+        "header": header,
+    }
+    return choose_start(evidence, file.path, real_duration_s, zone), pace
+
+
+def photo_start(path: Path, exif_time: datetime | None, zone: tzinfo) -> Start:
+    if named := time_in_name(path.stem):
+        named = named.astimezone(zone) if named.tzinfo else named.replace(tzinfo=zone)
+    return choose_start({"exif": exif_time, "name": named}, path, 0, zone)
 
 
 def clock_of(fixes: list[Fix], zone: tzinfo) -> tuple[datetime | None, Pace]:
     """The start and pace that a log of clock readings gives. Medians, since the first are often off."""
-    now_s = datetime.now(UTC).timestamp()
-    timed = [
-        (fix.at_s, fix.time_s)
-        for fix in fixes
-        if fix.time_s and EARLIEST.timestamp() < fix.time_s < now_s + 86400
-    ]
-    if not timed:
+    tomorrow_s = datetime.now(UTC).timestamp() + 86400
+    by_second: dict[int, tuple[float, float]] = {}  # the first reading of each second of video
+    for fix in fixes:
+        if fix.time_s and EARLIEST.timestamp() < fix.time_s < tomorrow_s:
+            by_second.setdefault(int(fix.at_s), (fix.at_s, fix.time_s))
+    readings = sorted(by_second.values())
+    if not readings:
         return None, ()
-    timed = sorted({int(at_s): (at_s, time_s) for at_s, time_s in reversed(timed)}.values())  # one a second
-    pairs = list(zip(timed, timed[max(1, len(timed) // 2) :], strict=False))
-    speed = statistics.median([(b[1] - a[1]) / (b[0] - a[0]) for a, b in pairs] or [1.0])
-    if REAL_TIME[0] < speed < REAL_TIME[1] or speed <= 0 or timed[-1][0] - timed[0][0] < MIN_PACE_SPAN_S:
-        return datetime.fromtimestamp(statistics.median(time_s - at_s for at_s, time_s in timed), zone), ()
-    start_s = timed[0][1] - timed[0][0] * speed
+    far_apart = zip(readings, readings[max(1, len(readings) // 2) :], strict=False)
+    speeds = [(later_s - time_s) / (later_at_s - at_s) for (at_s, time_s), (later_at_s, later_s) in far_apart]
+    speed = statistics.median(speeds or [1.0])
+    (first_at_s, first_time_s), (last_at_s, _) = readings[0], readings[-1]
+    if REAL_TIME[0] < speed < REAL_TIME[1] or speed <= 0 or last_at_s - first_at_s < MIN_PACE_SPAN_S:
+        return datetime.fromtimestamp(statistics.median(time_s - at_s for at_s, time_s in readings), zone), ()
+    start_s = first_time_s - first_at_s * speed
     pace = [(0.0, 0.0)]
-    for at_s, time_s in timed:
+    for at_s, time_s in readings:
         if at_s > pace[-1][0] and time_s - start_s > pace[-1][1]:
             pace.append((at_s, time_s - start_s))
     return datetime.fromtimestamp(start_s, zone), tuple(pace[1:])
 
 
-def tagged_speed(file: VideoFile) -> float | None:
-    """Android names the rate at which slow motion or a time-lapse was captured."""
-    try:
+def _stated_speed(file: VideoFile) -> float | None:
+    if file.is_gopro and not file.has_sound:  # a GoPro records sound in every mode but time-lapse
+        return gpmf.lapse_speed(file.path, file.fps)
+    try:  # Android names the rate at which slow motion or a time-lapse was captured
         speed = file.fps / float(file.tags.get("com.android.capture.fps", ""))
     except (ValueError, ZeroDivisionError):
         return None
@@ -96,14 +123,13 @@ def _name_start(file: VideoFile, zone: tzinfo, header: datetime | None) -> datet
     if named is None or named.tzinfo:
         return named and named.astimezone(zone)
     if header and _is_android(file):
-        # The name is local and the header UTC, so they tell in which zone the phone was, summer time
-        # included.
+        # The name is local and the header UTC, so they tell the phone's zone, summer time included.
         ahead_s = named.replace(tzinfo=UTC).timestamp() - header.timestamp()
         offset_s = round(ahead_s / ZONE_STEP_S) * ZONE_STEP_S
         if abs(offset_s) <= MAX_ZONE_S and abs(ahead_s - offset_s) <= NAME_SLACK_S:
             return named.replace(tzinfo=timezone(timedelta(seconds=offset_s)))
     # When summer time ends, an hour happens twice.
-    hint_s = header.timestamp() if header else file.modified_s
+    hint_s = header.timestamp() if header else file.path.stat().st_mtime
     readings = [named.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
     close = [each for each in readings if abs(each.timestamp() - hint_s) < 1800]
     return (close or readings)[0]

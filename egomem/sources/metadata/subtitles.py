@@ -17,7 +17,7 @@ _LONGITUDE = re.compile(rf"longt?itude\s*:{_NUMBER}")  # some models misspell it
 _PAIR = re.compile(rf"GPS\s*\({_NUMBER},{_NUMBER}(?:,\s*-?[\d.]+(M)?)?")
 
 
-def beside(video: Path, zone: tzinfo, near: LatLon | None) -> list[Fix]:
+def read_fixes(video: Path, zone: tzinfo, near: LatLon | None) -> list[Fix]:
     path = next((path for path in map(video.with_suffix, (".SRT", ".srt")) if path.is_file()), None)
     return parse_subtitles(read_text(path), zone, near) if path else []
 
@@ -50,7 +50,9 @@ def _position(text: str, near: LatLon | None) -> LatLon | None:
         return None
     # Models that end in an altitude in metres write the latitude first; the others, the longitude.
     first, second = float(pair[1]), float(pair[2])
-    readings = [position(first, second), position(second, first)][:: 1 if pair[3] else -1]
+    if not pair[3]:
+        first, second = second, first
+    readings = [position(first, second), position(second, first)]  # the likelier first
     possible = [reading for reading in readings if reading]
     if near:
         possible.sort(key=lambda each: abs(each[0] - near[0]) + abs(each[1] - near[1]))

@@ -1,7 +1,8 @@
 """Read the text files that come beside footage, however they were saved."""
 
-import codecs
 from pathlib import Path
+
+from charset_normalizer.utils import identify_sig_or_bom
 
 from egomem.errors import InputError
 from egomem.sources.base import unreadable
@@ -17,7 +18,7 @@ def read_text(path: Path) -> str:
         raise unreadable(path, error) from error
     if len(data) > MAX_TEXT_MB * 10**6:
         raise InputError(f"{path}: the file is over the limit of {MAX_TEXT_MB} MB. Split it.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    marked_encoding, _ = identify_sig_or_bom(data)
     # Only digits and keywords are read from these files, so a letter in another encoding can be lost.
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    text = data.decode(marked_encoding or "utf-8", errors="replace").removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")

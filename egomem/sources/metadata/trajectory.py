@@ -6,6 +6,7 @@ x and y, and optionally z, a quaternion or a yaw, and the frame.
 
 import csv
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +19,9 @@ from egomem.sources.base import fingerprint
 from egomem.sources.metadata.motion import Motion, pose_of
 from egomem.sources.metadata.text import read_text
 
+Row = tuple[int, list[str]]  # a line's number, and its cells
+
+_SEPARATORS = ";\t, "  # the earlier wins: beside a semicolon or a tab, a comma is a decimal mark
 _HEADER_LINES = 20  # a title or comments may come first
 _TUM = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"]
 # For names in lower case without their units, as EuRoC, evo and `rostopic echo -p` also write them.
@@ -37,13 +41,6 @@ class Trajectory:
     frame: str
     motion: Motion
 
-    @property
-    def first_s(self) -> float:
-        return float(self.motion.times_s[0])
-
-    def overlaps(self, first_s: float, last_s: float) -> bool:
-        return self.first_s <= last_s and first_s <= self.motion.times_s[-1]
-
     def at(self, time_s: float) -> Pose | None:
         matrix = self.motion.at(time_s)
         return None if matrix is None else pose_of(matrix, self.frame)
@@ -61,61 +58,68 @@ def read_trajectory(path: Path) -> Trajectory:
 
 
 def parse_trajectory(text: str) -> tuple[str, Motion]:
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
-    lines = [
-        (number, line)
-        for number, line in lines
-        if line.strip(",;\t ") and not line.lower().startswith("sep=")
-    ]
-    data = [(number, line) for number, line in lines if not line.startswith("#")]
-    if not data:
-        raise ValueError("it holds no poses")
-    separator = next((each for each in ";\t," if each in data[len(data) // 2][1]), None)
-
-    def cells(line: str) -> list[str]:
-        split = (
-            next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            if separator
-            else line.split()
-        )
-        return [cell.strip() for cell in split]
-
-    headers = ((number, cells(line.lstrip("#% "))) for number, line in lines[:_HEADER_LINES])
-    header = next((each for each in headers if {"x", "y"} <= _columns(each[1]).keys()), None)
-    rows = [(number, cells(line)) for number, line in data if not header or number > header[0]]
-    if not header and len(rows[0][1]) != len(_TUM):
-        raise ValueError(f"it has {len(rows[0][1])} columns and no header that says which are x and y")
-    names = header[1] if header else _TUM
+    """The name of the coordinate frame, and the motion in it."""
+    names, rows = _table(text)
     columns = _columns(names)
     if "time" not in columns:
         raise ValueError("its header names no time column")
     if 0 < sum(f"q{axis}" in columns for axis in "xyzw") < 4:
         raise ValueError("its header names only part of a quaternion")
-    if len(rows) > 1 and len(rows[-1][1]) < len(rows[0][1]):
-        rows.pop()  # the logger was stopped in the middle of a line
 
     def column(name: str) -> np.ndarray:
-        values = np.array(
-            [_number(row, columns[name], number) for number, row in rows if name in columns], float
-        )
+        values = np.array([_number(row, columns[name]) for row in rows if name in columns], float)
         return np.zeros(len(rows)) if name in ("z", "yaw") and np.isnan(values).all() else values
 
     yaw = column("yaw")
     if "yaw" in columns and "deg" in names[columns["yaw"]].lower():
         yaw = np.radians(yaw)
     yaw = np.where(np.isfinite(yaw), yaw, np.nan)
-    turn = (
-        [column(f"q{axis}") for axis in "xyzw"]
-        if "qw" in columns
-        else [0 * yaw, 0 * yaw, np.sin(yaw / 2), np.cos(yaw / 2)]
-    )
-    motion = Motion.of(
-        _seconds(column("time"), names[columns["time"]]), np.column_stack([*map(column, "xyz"), *turn])
-    )
+    if "qw" in columns:
+        quaternion = [column(f"q{axis}") for axis in "xyzw"]
+    else:
+        quaternion = [0 * yaw, 0 * yaw, np.sin(yaw / 2), np.cos(yaw / 2)]
+    times_s = _seconds(column("time"), names[columns["time"]])
+    motion = Motion.of(times_s, np.column_stack([*map(column, "xyz"), *quaternion]))
     if not len(motion.times_s):
         raise ValueError("it holds no poses")
-    named = rows[0][1][columns["frame"] :][:1] if "frame" in columns else []
-    return named[0].lstrip("/") if named and not re.fullmatch(r"[\d.]*", named[0]) else "trajectory", motion
+    _, first_cells = rows[0]
+    frame = dict(enumerate(first_cells)).get(columns.get("frame", -1), "")
+    is_name = not re.fullmatch(r"[\d.]*", frame)  # a column called frame may count the video's frames
+    return frame.lstrip("/") if is_name else "trajectory", motion
+
+
+def _table(text: str) -> tuple[list[str], list[Row]]:
+    """The names of the columns, and the rows below them."""
+    lines = [
+        (number, line)
+        for number, line in enumerate(map(str.strip, text.split("\n")), 1)
+        if line.strip(_SEPARATORS) and not line.lower().startswith("sep=")
+    ]
+    data = [(number, line) for number, line in lines if not line.startswith("#")]
+    if not data:
+        raise ValueError("it holds no poses")
+    _, typical_line = data[len(data) // 2]
+    # Quotes would make the sniffer split `1, "map"` at the space. The added space serves a single column.
+    sample = re.sub("[\"']", "", typical_line) + " "
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    separator = sniffer.sniff(sample, _SEPARATORS).delimiter
+
+    def cells(line: str) -> list[str]:
+        if separator == " ":  # TUM allows any run of white space
+            return line.split()
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+
+    headers = ((number, cells(line.lstrip("#% "))) for number, line in lines[:_HEADER_LINES])
+    with_x_and_y = ((number, names) for number, names in headers if {"x", "y"} <= _columns(names).keys())
+    header_line, names = next(with_x_and_y, (0, _TUM))
+    rows = [(number, cells(line)) for number, line in data if number > header_line]
+    widths = [len(row) for _, row in rows]
+    if not header_line and widths[0] != len(_TUM):
+        raise ValueError(f"it has {widths[0]} columns and no header that says which are x and y")
+    if rows and widths[-1] < widths[0]:
+        rows.pop()  # the logger was stopped in the middle of a line
+    return names, rows
 
 
 def _columns(names: list[str]) -> dict[str, int]:
@@ -128,16 +132,15 @@ def _columns(names: list[str]) -> dict[str, int]:
     return {key: places[0] for key, places in found.items() if places}
 
 
-def _number(row: list[str], column: int, line: int) -> float:
-    if column >= len(row):
+def _number(row: Row, column: int) -> float:
+    line, cells = row
+    if column >= len(cells):
         raise ValueError(f"line {line} has too few columns")
-    try:
-        return float(row[column].replace(",", ".") or "nan")
-    except ValueError:
-        try:
-            return datetime.fromisoformat(row[column]).timestamp()
-        except (ValueError, OverflowError, OSError):
-            raise ValueError(f"line {line} has {row[column][:40]!r} where a number should be") from None
+    with suppress(ValueError):
+        return float(cells[column].replace(",", ".") or "nan")
+    with suppress(ValueError, OverflowError, OSError):
+        return datetime.fromisoformat(cells[column]).timestamp()
+    raise ValueError(f"line {line} has {cells[column][:40]!r} where a number should be")
 
 
 def _seconds(times: np.ndarray, name: str) -> np.ndarray:

@@ -13,8 +13,7 @@ from PIL import ExifTags, Image
 from egomem.errors import InputError
 from egomem.records import Frame, LatLon, Recording
 from egomem.sources.base import Sampling, combined, fingerprint
-from egomem.sources.metadata.file_names import time_in_name
-from egomem.sources.metadata.start_time import Start, first_plausible, plausible
+from egomem.sources.metadata.start_time import Start, photo_start
 from egomem.sources.metadata.track import position
 from egomem.sources.photos.photo import open_photo, read_photo, upright_size
 
@@ -35,18 +34,8 @@ def probe_photo(path: Path, zone: tzinfo) -> Photo:
     identity = fingerprint(path)
     with open_photo(path) as image:
         size, exif = upright_size(image), image.getexif()
-        gps = _exif_position(exif)
-        taken = _exif_time(exif, zone)
-    named = time_in_name(path.stem)
-    named = named and (named.astimezone(zone) if named.tzinfo else named.replace(tzinfo=zone))
-    taken = taken or first_plausible((named, "name"))
-    return Photo(
-        path,
-        identity,
-        size,
-        taken or Start(datetime.fromtimestamp(path.stat().st_mtime, zone), "file_date"),
-        gps,
-    )
+        gps, exif_time = _exif_position(exif), _exif_time(exif, zone)
+    return Photo(path, identity, size, photo_start(path, exif_time, zone), gps)
 
 
 class AlbumSource:
@@ -93,9 +82,8 @@ def _in_order(photos: list[Photo], frame_interval_s: float | None) -> tuple[list
     offsets_s = [photo.taken.time.timestamp() - by_time[0].taken.time.timestamp() for photo in by_time]
     if len(photos) > 1 and _any_undated(photos):
         gaps_s = [later - earlier for earlier, later in itertools.pairwise(offsets_s)]
-        if all(photo.taken.evidence == "file_date" for photo in photos) and (
-            frame_interval_s or statistics.median(gaps_s) < MIN_SHOT_GAP_S
-        ):
+        all_undated = all(photo.taken.evidence == "file_date" for photo in photos)
+        if all_undated and (frame_interval_s or statistics.median(gaps_s) < MIN_SHOT_GAP_S):
             return by_name, [round(number * (frame_interval_s or 1.0), 6) for number in range(len(photos))]
         for number in range(1, len(offsets_s)):  # a guessed time must not make one photo hide another
             offsets_s[number] = max(offsets_s[number], offsets_s[number - 1] + 1)
@@ -113,20 +101,19 @@ def _natural(name: str) -> list[str]:
 def _exif_position(exif: Image.Exif) -> LatLon | None:
     gps, tags = exif.get_ifd(ExifTags.IFD.GPSInfo), ExifTags.GPS
     try:
-        latitude, longitude = (
-            sum(float(part) / 60**place for place, part in enumerate(gps[value]))
-            * (-1 if gps.get(side) in ("S", "W") else 1)
-            for value, side in (
-                (tags.GPSLatitude, tags.GPSLatitudeRef),
-                (tags.GPSLongitude, tags.GPSLongitudeRef),
-            )
-        )
+        latitude = _degrees(gps[tags.GPSLatitude], gps.get(tags.GPSLatitudeRef))
+        longitude = _degrees(gps[tags.GPSLongitude], gps.get(tags.GPSLongitudeRef))
     except (KeyError, TypeError, ValueError, ZeroDivisionError):
         return None
-    return position(round(latitude, 7), round(longitude, 7))
+    return position(latitude, longitude)
 
 
-def _exif_time(exif: Image.Exif, zone: tzinfo) -> Start | None:
+def _degrees(degrees_minutes_seconds: tuple[float, ...], hemisphere: str | None) -> float:
+    degrees = sum(float(part) / 60**place for place, part in enumerate(degrees_minutes_seconds))
+    return round(-degrees if hemisphere in ("S", "W") else degrees, 7)
+
+
+def _exif_time(exif: Image.Exif, zone: tzinfo) -> datetime | None:
     details = exif.get_ifd(ExifTags.IFD.Exif)
     tags = ExifTags.Base.DateTimeOriginal, ExifTags.Base.SubsecTimeOriginal, ExifTags.Base.OffsetTimeOriginal
     date, fraction, offset = (str(details.get(tag, "")).strip("\0 ") for tag in tags)
@@ -134,7 +121,6 @@ def _exif_time(exif: Image.Exif, zone: tzinfo) -> Start | None:
     offset = offset if re.fullmatch(r"[+-]\d\d:\d\d", offset) else ""
     try:
         time = datetime.fromisoformat(date[:10].replace(":", "-") + date[10:19] + fraction + offset)
-        time = time if time.tzinfo else time.replace(tzinfo=zone)
-        return Start(time, "exif") if plausible(time) else None
+        return time if time.tzinfo else time.replace(tzinfo=zone)
     except (ValueError, OverflowError):
         return None

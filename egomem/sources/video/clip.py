@@ -14,8 +14,7 @@ import av
 from egomem.errors import InputError
 from egomem.records import Frame, Recording, Span
 from egomem.sources.base import Sampling, fingerprint
-from egomem.sources.metadata.track import Track
-from egomem.sources.video.file import VideoSource, open_video, probe_video
+from egomem.sources.video.file import VideoFile, VideoSource, open_video, probe_video
 
 SAMPLING = Sampling(long_side_px=1280, interval_s=1 / 30)
 MAX_CLIP_S = 600.0
@@ -35,14 +34,14 @@ def has_video(recording: Recording) -> bool:
 def write_clip(span: Span, target: Path) -> None:
     """Encoded anew, upright and in ordinary colours, whatever the source's codec."""
     file, first_s = probe_video(span.recording.source), max(span.first_s, span.last_s - MAX_CLIP_S)
-    source = VideoSource(file, replace(span.recording, pace=()), Track(), None)
+    source = VideoSource(file, replace(span.recording, pace=()))
     with _writing(target) as container, closing(source.frames(SAMPLING, first_s)) as frames:
         video = _add_video(container)
         sound = container.add_stream("aac", rate=_SOUND_RATE, layout="stereo") if file.has_sound else None
         wanted = takewhile(lambda frame: frame.offset_s <= span.last_s, frames)
         began_s = _encode(wanted, video, container)
         if sound:
-            _copy_sound(file.path, file.first_pts or 0, began_s, span.last_s, sound, container)
+            _copy_sound(file, began_s, span.last_s, sound, container)
 
 
 def write_frames(frames: Iterable[Frame], target: Path) -> None:
@@ -100,14 +99,10 @@ def _encode(frames: Iterable[Frame], stream: Any, container: Any) -> float:
     return began_s
 
 
-def _copy_sound(
-    path: Path, first_pts: int, first_s: float, last_s: float, stream: Any, container: Any
-) -> None:
-    with (
-        open_video(path) as (source, video),
-        suppress(av.FFmpegError),
-    ):  # a clip without sound is still a clip
-        zero_s = float(first_pts * video.time_base)
+def _copy_sound(file: VideoFile, first_s: float, last_s: float, stream: Any, container: Any) -> None:
+    """Errors are passed over, since a clip without sound is still a clip."""
+    with open_video(file.path) as (source, video), suppress(av.FFmpegError):
+        zero_s = float((file.first_pts or 0) * video.time_base)
         source.seek(int((zero_s + max(0.0, first_s - 1)) * av.time_base))
         resampler, samples = av.AudioResampler("fltp", "stereo", _SOUND_RATE), 0
         for frame in takewhile(lambda each: (each.time or 0) - zero_s <= last_s, source.decode(audio=0)):

@@ -21,16 +21,20 @@ SlotOf = Callable[[float], int]
 
 
 @dataclass(frozen=True)
-class Timed:
+class Decoded:
+    """As FFmpeg gives it. Only the sampled ones are converted to pixels, and become a `Frame`."""
+
     offset_s: float
     frame: av.VideoFrame
+
+
+Piece = Decoded | list[Any]  # or the packets of a short group of pictures, still to be decoded
 
 
 class Decoder:
     """Reads one video stream. Offsets count from `first_pts`, the timestamp of its first frame.
 
-    `spare_codecs` are decoders of the same stream, opened again, so that keyframes can be decoded side by
-    side.
+    `spare_codecs` are decoders of the same stream, opened again, to decode keyframes side by side.
     """
 
     def __init__(self, container: Any, stream: Any, first_pts: int | None, spare_codecs: list[Any]) -> None:
@@ -46,34 +50,29 @@ class Decoder:
 
     def sampled(
         self, slot_of: SlotOf, interval_s: float, from_s: float, *, sharpest: bool
-    ) -> Generator[Timed, None, None]:
+    ) -> Generator[Decoded, None, None]:
         """One frame per slot. With spare codecs, keyframes are used alone where they are close enough."""
-        if (
-            from_s > 0
-            and self._first_pts is not None
-            and _SEEKABLE & set(self._container.format.name.split(","))
-        ):
-            before_s = max(0.0, from_s - 2 * interval_s)
-            self._container.seek(
-                self._first_pts + int(before_s / self._stream.time_base), stream=self._stream
-            )
+        seekable = _SEEKABLE & set(self._container.format.name.split(","))
+        if from_s > 0 and seekable and self._first_pts is not None:
+            ticks = int(max(0.0, from_s - 2 * interval_s) / self._stream.time_base)
+            self._container.seek(self._first_pts + ticks, stream=self._stream)
         if self._spares.qsize() and not sharpest and self._first_pts is not None:
             frames = self._mostly_keyframes(slot_of, MAX_KEYFRAME_GAP * interval_s, slot_of(from_s))
         else:
             frames = self._decode(self._codec, itertools.chain(self._packets(), [None]))
-        pick = _sharpest if sharpest else _first
-        for slot, group in itertools.groupby(_advancing(frames), lambda timed: slot_of(timed.offset_s)):
+        pick: Callable[[Iterator[Decoded]], Decoded] = _sharpest if sharpest else next
+        for slot, group in itertools.groupby(_advancing(frames), lambda each: slot_of(each.offset_s)):
             if slot >= slot_of(from_s):
                 yield pick(group)
 
-    def _mostly_keyframes(self, slot_of: SlotOf, max_gap_s: float, first_slot: int) -> Iterator[Timed]:
+    def _mostly_keyframes(self, slot_of: SlotOf, max_gap_s: float, first_slot: int) -> Iterator[Decoded]:
         workers = self._spares.qsize()
         pieces = _one_per_slot(self._pieces(max_gap_s), lambda pts: slot_of(self._offset_s(pts)), first_slot)
         with closing(map_ahead(self._resolve, pieces, workers, workers + 1)) as results:
             for frames in results:
                 yield from frames
 
-    def _pieces(self, max_gap_s: float) -> Iterator[Timed | list[Any]]:
+    def _pieces(self, max_gap_s: float) -> Iterator[Piece]:
         """Short groups of pictures as their packets, and the frames of long ones, decoded.
 
         Each group is held back until it is known to be short.
@@ -93,8 +92,8 @@ class Decoder:
                     yield from self._decode(self._codec, held)
                     held = []
 
-    def _resolve(self, piece: Timed | list[Any]) -> list[Timed]:
-        if isinstance(piece, Timed):
+    def _resolve(self, piece: Piece) -> list[Decoded]:
+        if isinstance(piece, Decoded):
             return [piece]
         codec = self._spares.get()
         try:
@@ -102,7 +101,7 @@ class Decoder:
         finally:
             self._spares.put(codec)
 
-    def _finish(self, codec: Any, packets: list[Any]) -> list[Timed]:
+    def _finish(self, codec: Any, packets: list[Any]) -> list[Decoded]:
         frames = list(self._decode(codec, [*packets, None]))
         codec.flush_buffers()
         return frames
@@ -118,7 +117,7 @@ class Decoder:
         except av.InvalidDataError:  # the file is cut off here
             self.errors += 1
 
-    def _decode(self, codec: Any, packets: Iterable[Any]) -> Iterator[Timed]:
+    def _decode(self, codec: Any, packets: Iterable[Any]) -> Iterator[Decoded]:
         for packet in packets:
             try:
                 frames = codec.decode(packet)
@@ -128,9 +127,9 @@ class Decoder:
             for frame in frames:
                 if self._first_pts is None:
                     self.read_until_s = next(self._counted) / frame_rate(self._stream)
-                    yield Timed(self.read_until_s, frame)
+                    yield Decoded(self.read_until_s, frame)
                 elif frame.pts is not None:
-                    yield Timed(self._offset_s(frame.pts), frame)
+                    yield Decoded(self._offset_s(frame.pts), frame)
 
     def _offset_s(self, pts: int) -> float:
         return round(float((pts - (self._first_pts or 0)) * self._stream.time_base), 6)
@@ -142,27 +141,23 @@ def frame_rate(stream: Any) -> float:
 
 
 def _one_per_slot(
-    pieces: Iterator[Timed | list[Any]], slot_of_pts: Callable[[int], int], first_slot: int
-) -> Iterator[Timed | list[Any]]:
+    pieces: Iterator[Piece], slot_of_pts: Callable[[int], int], first_slot: int
+) -> Iterator[Piece]:
     due = first_slot
     for piece in pieces:
-        pts = piece.frame.pts if isinstance(piece, Timed) else piece[0].pts
+        pts = piece.frame.pts if isinstance(piece, Decoded) else piece[0].pts
         if pts is not None and (slot := slot_of_pts(pts)) >= due:
             due = slot + 1
             yield piece
 
 
-def _first(frames: Iterator[Timed]) -> Timed:
-    return next(frames)
+def _sharpest(frames: Iterator[Decoded]) -> Decoded:
+    return max(frames, key=lambda each: sharpness(each.frame))
 
 
-def _sharpest(frames: Iterator[Timed]) -> Timed:
-    return max(frames, key=lambda timed: sharpness(timed.frame))
-
-
-def _advancing(frames: Iterable[Timed]) -> Iterator[Timed]:
+def _advancing(frames: Iterable[Decoded]) -> Iterator[Decoded]:
     latest_s = -1e-9
-    for timed in frames:
-        if timed.offset_s > latest_s:
-            latest_s = timed.offset_s
-            yield timed
+    for decoded in frames:
+        if decoded.offset_s > latest_s:
+            latest_s = decoded.offset_s
+            yield decoded

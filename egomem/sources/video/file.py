@@ -1,18 +1,19 @@
 """A video file as a source."""
 
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import av
 
 from egomem.errors import InputError
-from egomem.records import Frame, LatLon, Recording
+from egomem.records import Frame, Recording
 from egomem.sources.base import Sampling, fingerprint, unreadable
 from egomem.sources.metadata.avchd import avchd_time
 from egomem.sources.metadata.track import Track
@@ -40,7 +41,6 @@ class VideoFile:
     interlaced: bool
     fps: float
     size_bytes: int
-    modified_s: float
     has_sound: bool
     is_gopro: bool
     stream_time: datetime | None  # a date inside the picture stream
@@ -83,60 +83,47 @@ def probe_video(path: Path) -> VideoFile:
                 f"{MAX_FRAME_PX // 10**6} megapixels. Export a smaller copy."
             )
         first, stream_time = _first_frame(path, container, stream)
-        tags = {name.lower(): value for name, value in (stream.metadata | container.metadata).items()}
-        size = upright_size(first, _pixel_aspect(stream))
-        first_pts = None if container.format.name in ("h264", "hevc") else first.pts
         duration_s = float(stream.duration * stream.time_base) if stream.duration else None
-        if duration_s is None and container.duration:
-            duration_s = container.duration / av.time_base
-        fps = float(stream.guessed_rate or frame_rate(stream))
-        has_sound = bool(container.streams.audio)
-        is_gopro = any("GoPro" in each.metadata.get("handler_name", "") for each in container.streams)
-    if not duration_s or first_pts is None:
-        duration_s = _measured_duration_s(path, first_pts)
-    status = path.stat()
-    return VideoFile(
-        path=path,
-        fingerprint=identity,
-        duration_s=duration_s,
-        size=size,
-        tags=tags,
-        first_pts=first_pts,
-        interlaced=bool(first.interlaced_frame),
-        fps=fps,
-        size_bytes=status.st_size,
-        modified_s=status.st_mtime,
-        has_sound=has_sound,
-        is_gopro=is_gopro,
-        stream_time=stream_time,
-    )
+        file = VideoFile(
+            path=path,
+            fingerprint=identity,
+            duration_s=duration_s or (container.duration or 0) / av.time_base,
+            size=upright_size(first, _pixel_aspect(stream)),
+            tags={name.lower(): value for name, value in (stream.metadata | container.metadata).items()},
+            first_pts=None if container.format.name in ("h264", "hevc") else first.pts,
+            interlaced=bool(first.interlaced_frame),
+            fps=float(stream.guessed_rate or frame_rate(stream)),
+            size_bytes=path.stat().st_size,
+            has_sound=bool(container.streams.audio),
+            is_gopro=any("GoPro" in each.metadata.get("handler_name", "") for each in container.streams),
+            stream_time=stream_time,
+        )
+    if file.duration_s and file.first_pts is not None:
+        return file
+    return replace(file, duration_s=_measured_duration_s(path, file.first_pts))
 
 
+@dataclass(eq=False)
 class VideoSource:
-    def __init__(self, file: VideoFile, recording: Recording, track: Track, position: LatLon | None) -> None:
-        """`position` is for a camera that notes one place for the whole video."""
-        self._file, self._track, self._position = file, track, position
-        self.recording = recording
-        self.warnings: list[str] = []
+    file: VideoFile
+    recording: Recording
+    track: Track = field(default_factory=Track)  # without one, every frame has the recording's position
+    warnings: list[str] = field(default_factory=list)
 
     def frames(self, sampling: Sampling, from_s: float = 0.0) -> Generator[Frame, None, None]:
-        file, recording = self._file, self.recording
+        file, recording = self.file, self.recording
         speed = recording.elapsed_s(file.duration_s) / file.duration_s if file.duration_s else 1.0
         with ExitStack() as opened:
             container, stream = opened.enter_context(open_video(file.path))
             # In interlaced video a keyframe can be a single field, and will not do alone.
-            spares = [
-                opened.enter_context(open_video(file.path))
-                for _ in range(0 if file.interlaced else KEYFRAME_DECODERS)
-            ]
+            spare_count = 0 if file.interlaced else KEYFRAME_DECODERS
+            spares = [opened.enter_context(open_video(file.path)) for _ in range(spare_count)]
             decoder = Decoder(container, stream, file.first_pts, [each.codec_context for _, each in spares])
-            slot_of = partial(sampling.slot, recording)
-            sampled = decoder.sampled(
-                slot_of, sampling.interval_s / speed, from_s, sharpest=sampling.sharpest
-            )
-            for timed in opened.enter_context(closing(sampled)):
-                pixels = to_pixels(timed.frame, _pixel_aspect(stream), sampling)
-                yield Frame(timed.offset_s, pixels, self._track.at(timed.offset_s) or self._position)
+            slot_of, interval_s = partial(sampling.slot, recording), sampling.interval_s / speed
+            sampled = decoder.sampled(slot_of, interval_s, from_s, sharpest=sampling.sharpest)
+            for decoded in opened.enter_context(closing(sampled)):
+                gps = self.track.at(decoded.offset_s) if self.track else recording.gps
+                yield Frame(decoded.offset_s, to_pixels(decoded.frame, _pixel_aspect(stream), sampling), gps)
         if decoder.read_until_s < file.duration_s - MISSING_S:
             self.warnings.append(
                 f"{file.path}: the file is cut off: {decoder.read_until_s:.0f} s of {file.duration_s:.0f} s "
@@ -154,27 +141,22 @@ def _pixel_aspect(stream: Any) -> Fraction:
 
 def _first_frame(path: Path, container: Any, stream: Any) -> tuple[Any, datetime | None]:
     stream_time = None
-    for _, packet in zip(range(_PROBE_PACKETS), container.demux(stream), strict=False):
-        stream_time = stream_time or (
-            avchd_time(bytes(packet)) if container.format.name == "mpegts" else None
-        )
-        try:
+    for packet in islice(container.demux(stream), _PROBE_PACKETS):
+        if container.format.name == "mpegts":
+            stream_time = stream_time or avchd_time(bytes(packet))
+        with suppress(av.InvalidDataError):
             if frames := packet.decode():
                 return frames[0], stream_time
-        except av.InvalidDataError:
-            continue
     raise InputError(f"{path}: none of its frames can be decoded. Copy it from the camera again.")
 
 
 def _measured_duration_s(path: Path, first_pts: int | None) -> float:
     with open_video(path) as (container, stream):
         packets, end_pts = 0, first_pts or 0
-        try:
+        with suppress(av.InvalidDataError):  # cut off: what came before counts
             for packet in container.demux(stream):
                 packets += packet.size > 0
                 end_pts = max(end_pts, (packet.pts or 0) + (packet.duration or 0))
-        except av.InvalidDataError:
-            pass  # cut off: what came before counts
         if first_pts is None:
             return packets / frame_rate(stream)
         return float((end_pts - first_pts) * stream.time_base)

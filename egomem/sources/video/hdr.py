@@ -32,9 +32,8 @@ def _light_levels(transfer: int) -> Floats:
     signal = np.linspace(0, 1, 2**16)
     if transfer == PQ:
         power = signal ** (1 / 78.84375)
-        nits = 10_000 * (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (
-            1 / 0.1593017578
-        )
+        ratio = np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)
+        nits = 10_000 * ratio ** (1 / 0.1593017578)
     else:
         upper = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         nits = HLG_PEAK_NITS * np.where(signal <= 0.5, signal**2 / 3, upper) ** 1.2
