@@ -4,8 +4,8 @@ from datetime import datetime
 
 import humanize
 
+from egomem.clock import local_zone
 from egomem.records import Answer, Note, Sighting, Understood
-from egomem.times import local_zone
 
 _PLACES_ONE_IS_ON = ("stairway", "balcony", "street", "bus or train")
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from time import monotonic
 
+from egomem.clock import local_zone
 from egomem.ingest.describing import objects_in
 from egomem.ingest.detection import look_at
 from egomem.ingest.grouping import Grouper
@@ -20,7 +21,6 @@ from egomem.sources.live.stream import Stream
 from egomem.store.retention import apply_rule
 from egomem.store.upkeep import tidy_when_due
 from egomem.store.writer import Writer
-from egomem.times import local_zone
 
 RETENTION_EVERY_S = 3600.0
 SPARSE_S = 2.0  # a frame this long after the last one gets every vector

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from egomem.errors import InputError
-from egomem.times import parse_time
+from egomem.query.times import parse_time
 
 PathLike = str | os.PathLike[str]
 Time = datetime | str

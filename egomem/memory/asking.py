@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 
+from egomem.clock import local_zone
 from egomem.errors import InputError, StoreError
 from egomem.memory.arguments import PathLike, Time, as_paths, time_range
 from egomem.memory.base import Base, one_blas_thread, return_freed_memory
 from egomem.models.vocabulary import place_names
 from egomem.query.intent import Intent, understand
-from egomem.query.periods import Period, parse_day
+from egomem.query.times import Period, parse_day
 from egomem.records import Answer, Sighting, Timeline
-from egomem.times import local_zone
 
 LEAD_S, TAIL_S, MAX_LEAD_S = 4.0, 3.0, 60.0  # of a clip, around its sighting
 

@@ -10,9 +10,9 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from egomem.errors import EgomemError, InputError, StoreError
 from egomem.memory.arguments import PathLike, Time, time_range
 from egomem.memory.base import Base
+from egomem.query.times import parse_duration, parse_time, parse_zone
 from egomem.records import REGROUP, Erasure, Health, Recording, Retention
 from egomem.store.folder import size_of
-from egomem.times import parse_duration, parse_time, parse_zone
 
 MAX_RETAINED = 10_000  # days or gigabytes
 

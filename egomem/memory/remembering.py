@@ -6,11 +6,12 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from egomem.clock import local_zone
 from egomem.errors import IngestError
 from egomem.memory.arguments import PathLike, Time, as_paths
 from egomem.memory.base import Base, one_blas_thread
+from egomem.query.times import parse_time, parse_zone
 from egomem.records import IngestReport, LatLon, Pose, Recording
-from egomem.times import local_zone, parse_time, parse_zone
 
 if TYPE_CHECKING:
     from egomem.models.bundle import Models

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, cast, get_args
 
+from egomem.clock import local_zone
 from egomem.errors import InputError
 from egomem.memory.arguments import PathLike, Time, as_paths, time_range
 from egomem.memory.base import Base, one_blas_thread
 from egomem.query.thing import thing_named
+from egomem.query.times import parse_time
 from egomem.records import Name, Note, NoteKind, Recalled, Subject
-from egomem.times import local_zone, parse_time
 
 if TYPE_CHECKING:
     from egomem.store.reader import Reader

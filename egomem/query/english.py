@@ -1,38 +1,25 @@
-"""What egomem needs to know of English: the forms of words, and whether a text is in it at all."""
+"""What egomem needs to know of English: kinds and forms of words, and whether a text is in it at all."""
 
 import re
 import unicodedata
 
 from egomem.errors import InputError
+from egomem.lazy import lazy_import
+
+simplemma = lazy_import("simplemma")
+wordfreq = lazy_import("wordfreq")
+
+HANDLING = (
+    r"leave|left|put(?: down| away)?|place[d]?|drop(?:ped)?|set(?: down)?|la(?:y|id)|hang|hung|keep|kept|"
+    r"store[d]?|stash(?:ed)?|hid(?:e|den)?|park(?:ed)?|lose|lost|misplace[d]?|see[n]?|saw|spot(?:ted)?|"
+    r"have|had|use[d]?|find|found|forget|forgot(?:ten)?|do(?:ne)? with"
+)
+WHO = r"i|we|you|he|she|they|someone|somebody|anyone|anybody"
+HELPER = r"did|do|does|have|has|had|could|can|might|would"
+DETERMINER = r"my|our|your|his|her|their|the|an?|any|some|this|that|these|those|(?:pair|set) of"
 
 # Those written in Latin letters; any other script gives itself away.
-_OTHER_LANGUAGES = [
-    "de",
-    "fr",
-    "es",
-    "it",
-    "pt",
-    "nl",
-    "sv",
-    "da",
-    "nb",
-    "fi",
-    "pl",
-    "cs",
-    "sk",
-    "sl",
-    "sh",
-    "ro",
-    "hu",
-    "tr",
-    "id",
-    "fil",
-    "vi",
-    "lt",
-    "lv",
-    "is",
-    "ca",
-]
+_OTHER_LANGUAGES = "de fr es it pt nl sv da nb fi pl cs sk sl sh ro hu tr id fil vi lt lv is ca"
 # How much commoner the words must be in another language, in powers of ten a word. Brands and loan words such
 # as "Lego" and "tortilla" differ by less.
 FOREIGN_ZIPF = 1.0
@@ -58,15 +45,12 @@ def gerund(verb: str) -> str:
     """From any form: "wiped" and "wipe" give "wiping"."""
     if is_gerund(verb):
         return verb
-    import simplemma
-
     base = _PAST.get(verb) or _lemma(verb)
     if base.endswith("e") and base != "be":
         return re.sub("(?<![eoy])e$", "", re.sub("ie$", "y", base)) + "ing"
     doubled = base + base[-1] + "ing"
-    return (
-        doubled if simplemma.is_known(doubled, "en") and _lemma(doubled) in (base, doubled) else base + "ing"
-    )
+    doubles = simplemma.is_known(doubled, "en") and _lemma(doubled) in (base, doubled)
+    return doubled if doubles else base + "ing"
 
 
 def is_gerund(word: str) -> bool:
@@ -85,19 +69,16 @@ def check_english(text: str, *, framed: bool) -> None:
 
 
 def _is_foreign(words: list[str], framed: bool) -> bool:
-    from wordfreq import zipf_frequency  # slow to import, and most questions do without it
-
     words = [word for word in words if not (framed and word.isascii())]
-    english = [zipf_frequency(word, "en") for word in words]
+    english = [wordfreq.zipf_frequency(word, "en") for word in words]
     if min(english, default=COMMON_ZIPF) >= (BORROWED_ZIPF if framed else COMMON_ZIPF):
         return False
     bar = sum(english) + FOREIGN_ZIPF * len(words)
+    languages = _OTHER_LANGUAGES.split()
     return any(
-        sum(zipf_frequency(word, language, "small") for word in words) > bar for language in _OTHER_LANGUAGES
+        sum(wordfreq.zipf_frequency(word, each, "small") for word in words) > bar for each in languages
     )
 
 
 def _lemma(word: str) -> str:
-    import simplemma  # its dictionary takes a moment to load
-
     return str(simplemma.lemmatize(word, "en")).lower()

@@ -11,21 +11,10 @@ from datetime import datetime
 from functools import reduce
 
 from egomem.errors import InputError
-from egomem.query.english import check_english, gerund, is_gerund
-from egomem.query.periods import AROUND, Period, refuse_unread_time, take_period
-from egomem.query.rewording import reworded, without_asides
-from egomem.query.thing import (
-    DETERMINER,
-    HANDLING,
-    HELPER,
-    WHO,
-    Thing,
-    find_thing,
-    is_framed,
-    plain,
-    thing_named,
-    unpadded,
-)
+from egomem.query.english import DETERMINER, HANDLING, HELPER, WHO, check_english, gerund, is_gerund
+from egomem.query.rewording import REWORDINGS, rewritten, without_asides
+from egomem.query.thing import Thing, find_thing, is_framed, plain, thing_named, unpadded
+from egomem.query.times import AROUND, Period, refuse_unread_time, take_period
 from egomem.records import Kind, Which
 
 MAX_QUESTION_CHARS = 500
@@ -112,7 +101,7 @@ def understand(
             "Name just the thing."
         )
     text, period = take_period(without_asides(unpadded(plain(question))), now)
-    text = reworded(unpadded(text))
+    text = rewritten(unpadded(text), REWORDINGS)
     untaught = reduce(lambda rest, name: rest.replace(f" {name} ", " "), taught, f" {text} ")
     check_english(untaught, framed=is_framed(text) or bool(_CLAUSE.fullmatch(text)))
     if leading := _LEADING_RELATION.fullmatch(text):
@@ -177,8 +166,7 @@ def _subject(text: str, places: Collection[str], *, asks_when: bool) -> Intent:
         if not rest or re.match(rf"(?:{DETERMINER}|in|on|at|up|out|off) ", rest):
             return activity
         return replace(activity, thing=thing_named(activity.words))  # "chopping onions", or "rolling pin"
-    text, place = _take_place(text, places)
-    return Intent(thing=find_thing(text), place=place)
+    return _object(text, places)
 
 
 def _from_clause(clause: re.Match[str], places: Collection[str], asks_when: bool) -> Intent | None:
@@ -192,25 +180,27 @@ def _from_clause(clause: re.Match[str], places: Collection[str], asks_when: bool
         return Intent("scene", words=scene.words if scene else "")
     if verb in ("outside", "outdoors", "inside", "indoors", "upstairs", "downstairs"):
         return Intent("scene", words=verb)
-    if _SEEING.fullmatch(verb) or (
-        not clause["helper"] and not asks_when and not asks_where and not clause["be"]
-    ):
+    is_statement = not (clause["helper"] or clause["be"] or asks_when or asks_where)
+    if _SEEING.fullmatch(verb) or is_statement:
         return None if is_framed(clause[0]) else _activity(verb, rest, places)
     if re.fullmatch(HANDLING, verb):
         # "when did I have my wallet" asks for a thing, and "when did I set the table" for a deed.
-        owned = re.fullmatch(
-            rf"(?:my|our) (?:(?! (?:{_PARTICLES}|into|onto)\b).)+", _take_place(rest, places)[0]
-        )
+        name, _ = _take_place(rest, places)
+        owned = re.fullmatch(rf"(?:my|our) (?:(?! (?:{_PARTICLES}|into|onto)\b).)+", name)
         has_it = verb in ("have", "had") and rest.startswith("the ")
         if not asks_when or has_it or (owned and not verb.startswith("use")):
             return None
     elif asks_where and (re.search(r"\b(?:my|our) ", rest) or (_MOVING.fullmatch(verb) and rest)):
-        rest = re.sub(
+        name = re.sub(
             rf"^(?:{_PARTICLES}) | (?:{_PARTICLES}|to)$", "", rest
         )  # "where did I plug in my phone"
-        text, place = _take_place(rest, places)
-        return Intent(thing=find_thing(text), place=place)
+        return _object(name, places)
     return _activity(verb, rest, places)
+
+
+def _object(text: str, places: Collection[str]) -> Intent:
+    name, place = _take_place(text, places)
+    return Intent(thing=find_thing(name), place=place)
 
 
 def _activity(verb: str, rest: str, places: Collection[str]) -> Intent:

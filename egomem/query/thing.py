@@ -8,7 +8,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from egomem.query.english import singular
+from egomem.query.english import DETERMINER, HANDLING, HELPER, WHO, singular
 
 _PADDING = (
     r"hey|hi(?! vi[sz])|hello|ok|okay|oh|so|um|sorry|excuse me|please|pls|egomem|"
@@ -17,13 +17,6 @@ _PADDING = (
     r"i'?d like to know|i (?:want|need) to know|i (?:forgot|forget)|i (?:can'?t|cannot|don'?t) remember|"
     r"(?:tell|remind) me|let me know"
 )
-HANDLING = (
-    r"leave|left|put(?: down| away)?|place[d]?|drop(?:ped)?|set(?: down)?|la(?:y|id)|hang|hung|keep|kept|"
-    r"store[d]?|stash(?:ed)?|hid(?:e|den)?|park(?:ed)?|lose|lost|misplace[d]?|see[n]?|saw|spot(?:ted)?|"
-    r"have|had|use[d]?|find|found|forget|forgot(?:ten)?|do(?:ne)? with"
-)
-WHO = r"i|we|you|he|she|they|someone|somebody|anyone|anybody"
-HELPER = r"did|do|does|have|has|had|could|can|might|would"
 _ASKING = (
     r"(?:where|when|what time|what)(?: the \w+(?= (?:is|are|did)))?"
     r"(?:'?s|'?re|'?d|abouts)?(?: exactly| (?:is|are|was|were))?|"
@@ -33,16 +26,15 @@ _ASKING = (
     r"(?:i'?m |i am )?(?:looking|searching|look|search) for|i (?:can'?t|cannot) find|i need|"
     r"find(?: me)?|locate|show(?: me)?|happened to|(?:lost|seen)(?= (?:my|our|the) )"
 )
-DETERMINER = r"my|our|your|his|her|their|the|an?|any|some|this|that|these|those|(?:pair|set) of"
 _TRAILING = (
     r"please|pls|thanks|thank you|for me|again|anywhere|around|(?:right )?now|(?:the )?last(?: time)?|"
     r"last seen|seen|most recently|recently|lately|is|are|was|were|went|go|gone|got to|get to|end(?:ed)? up|"
     r"at|down|away|earlier|a while ago|the other day|located|been|(?:might|could|would) be|be|where"
 )
-_LEAD = re.compile(rf"(?:{_PADDING}|{_ASKING})(?: |$)")
-_GREETING = re.compile(rf"(?:{_PADDING})(?: |$)")
+_LEAD = re.compile(rf"^(?:{_PADDING}|{_ASKING})(?: |$)")
+_GREETING = re.compile(rf"^(?:{_PADDING})(?: |$)")
 _THANKS = re.compile(r" (?:please|pls|thanks|thank you|for me|again)$")
-_ARTICLE = re.compile(rf"(?:{DETERMINER})(?: |$)")
+_ARTICLE = re.compile(rf"^(?:{DETERMINER})(?: |$)")
 _TAIL = re.compile(rf"(?:^| )(?:{_TRAILING})$")
 _QUALIFIER = re.compile(r" (?=(?:with|without|of|in|on|for|from|that|which|under|near|next to|by) )")
 _NO_THING = {"", "it", "them", "one", "thing", "i", "did", "did i"}
@@ -97,7 +89,6 @@ def plain(text: str) -> str:
 
 
 def _strip(pattern: re.Pattern[str], text: str) -> str:
-    find = pattern.search if pattern in (_TAIL, _THANKS) else pattern.match
-    while text and (found := find(text)):
+    while text and (found := pattern.search(text)):
         text = text[: found.start()] + text[found.end() :]
     return text

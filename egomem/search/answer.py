@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from egomem.clock import local_zone
 from egomem.models.bundle import Models
 from egomem.query.intent import Intent
 from egomem.records import Answer, Coverage, Recording, Reference, Sighting, Understood
@@ -19,7 +20,6 @@ from egomem.search.whereabouts import posture_vectors, with_surroundings
 from egomem.store.reader import Reader
 from egomem.store.taught import read_rejections
 from egomem.threads import map_ahead
-from egomem.times import local_zone
 
 PICTURES_AT_ONCE = 3
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from egomem import InputError
 from egomem.query.english import gerund
 from egomem.query.intent import understand
-from egomem.query.periods import Period
+from egomem.query.times import Period
 
 NOW = datetime(2024, 7, 4, 15, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Thursday
 PLACES = ("kitchen", "bathroom", "car", "living room")

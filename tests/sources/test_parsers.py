@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egomem import InputError
+from egomem.query.times import parse_duration
 from egomem.sources.metadata import gpmf
 from egomem.sources.metadata.avchd import avchd_time
 from egomem.sources.metadata.file_names import Chapter, gopro_chapter, time_in_name
 from egomem.sources.metadata.start_time import clock_of
 from egomem.sources.metadata.subtitles import parse_subtitles
 from egomem.sources.metadata.track import Fix, Track, iso6709
-from egomem.times import parse_duration
 from tests.footage import START
 
 times = st.integers(1_000_000_000, 1_700_000_000).map(lambda seconds: datetime.fromtimestamp(seconds, UTC))

@@ -1,21 +1,28 @@
-"""Find the time that a question names.
+"""The grammar of time, for an option such as `--after "last night"` and for the words of a question.
 
 >>> take_period("where was my wallet yesterday morning", now)
 ('where was my wallet', Period(after=<yesterday 05:00>, before=<yesterday 12:00>))
 
-dateparser reads the days. The patterns here only find them, since its own search takes "sat" and "may" for
-dates and has no ranges.
+dateparser reads the dates. The patterns here find them, since its own search takes "sat" and "may" for
+dates, and add the parts of a day and the ranges, which it lacks.
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
-from functools import reduce
-from operator import and_
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from numbers import Real
+from zoneinfo import ZoneInfo
 
+from egomem.clock import local_zone
 from egomem.errors import InputError
-from egomem.times import parse_time
+from egomem.lazy import lazy_import
+from egomem.query.rewording import rewritten
 
+dateparser = lazy_import("dateparser")
+
+MAX_CHARS = 100
+YEARS = range(1971, 2200)
 # In hours from the day's midnight. They overlap, as people's ideas of them do.
 PARTS_OF_DAY = {
     "morning": (5, 12),
@@ -37,6 +44,7 @@ _UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_678_40
 
 _COUNT = rf"(?:\d{{1,4}}(?:\.\d+)?|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
 _UNIT = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year)s?"
+_LENGTH = r"(\d{1,6}(?:\.\d+)?) ?(w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?"
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|"
@@ -49,6 +57,7 @@ _DATE = (
     rf"{_COUNT} days? ago|(?:(?:the )?{_NTH} (?:of )?{_MONTH}|{_MONTH} (?:the )?{_NTH})(?: \d{{4}})?|"
     r"\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{2,4})?|\d\d?\.\d\d?\.\d{2,4})"
 )
+_DATE_BEGINS = rf"(?:the )?{_NTH} (?:of )?{_MONTH}\b|{_MONTH} \d|\d{{4}}-"
 _PART = rf"(?:{'|'.join(sorted(PARTS_OF_DAY, key=len, reverse=True))})"
 _CLOCK = r"(?:\d\d?(?:[:.]\d\d){0,2} ?(?:[ap]m|o'clock)|\d\d?(?::\d\d){1,2}|\bnoon|midday|midnight)"
 _HOUR = r"\d\d?(?![\d:])"  # a bare number is a time only after "at", "before" and the like
@@ -76,22 +85,15 @@ _FOLLOWS = (
     r"please|thanks|again|for|last|first)\b"
 )
 _PHRASE = re.compile(rf"(?:^|(?<= ))(?<!\bmy )(?<!\bthe )(?<!\bour )(?:and )?(?:{_LIMIT})(?={_FOLLOWS})")
-_SPELLINGS = [
-    (r"(?<=\d{4}-\d\d-\d\d)t(?=\d)", " "),
-    (
-        rf"\b(?:{_WEEKDAY}|mon|tue|wed|thu|fri|sat|sun) "
-        rf"(?=(?:the )?{_NTH} (?:of )?{_MONTH}\b|{_MONTH} \d|\d{{4}}-)",
-        "",
-    ),
-    (r"\b(on|last|before|after|since) (mon|tues|thurs|fri|sun)\b", r"\1 \2day"),
-    (rf"\blast week (?:on )?({_WEEKDAY})", r"\1 last week"),
-    (
-        rf"\b(?:early|late|sometime|some time) (?=last |this |yesterday|today|on {_WEEKDAY}|in the {_PART})",
-        "",
-    ),
-    (rf"\baround (?={_PART})", "at "),
-    (r"\b(last|past) (\d+)h\b", r"\1 \2 hours"),
-]
+_SPELLINGS = {
+    r"(?<=\d{4}-\d\d-\d\d)t(?=\d)": " ",
+    rf"\b(?:{_WEEKDAY}|mon|tue|wed|thu|fri|sat|sun) (?={_DATE_BEGINS})": "",
+    r"\b(on|last|before|after|since) (mon|tues|thurs|fri|sun)\b": r"\1 \2day",
+    rf"\blast week (?:on )?({_WEEKDAY})": r"\1 last week",
+    rf"\b(?:early|late|some ?time) (?=last |this |yesterday|today|on {_WEEKDAY}|in the {_PART})": "",
+    rf"\baround (?={_PART})": "at ",
+    r"\b(last|past) (\d+)h\b": r"\1 \2 hours",
+}
 _UNREAD = re.compile(
     rf"(?:^| )(?:(?<!^)(?<!my )(?<!the )(?:before|after|since|until|during) .+|"
     r"(?:at|around|about) (?:half|quarter|\d).*|"
@@ -118,10 +120,58 @@ class Period:
         return Period(after, before, self.is_instant or other.is_instant)
 
 
+def parse_zone(name: str | tzinfo | None) -> tzinfo:
+    """A zone from a name such as Europe/Berlin or an offset such as +02:00; by default this computer's."""
+    if name is None:
+        return local_zone()
+    if isinstance(name, tzinfo):
+        return name
+    try:
+        if found := re.fullmatch(r"(?:UTC|GMT)?([+-])(\d\d?):?([0-5]\d)?", name.strip(), re.IGNORECASE):
+            offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+            return timezone(-offset if found[1] == "-" else offset)
+        return ZoneInfo(name.strip())
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"{name!r} is not a time zone. Give a name such as Europe/Berlin, or an offset such as +02:00."
+        ) from None
+
+
+def parse_time(
+    value: str | datetime | float, zone: tzinfo | None = None, now: datetime | None = None
+) -> datetime:
+    """An aware time from ISO 8601, a phrase, or seconds since 1970. With no zone, it is in `zone`."""
+    zone = zone or local_zone()
+    now = now or datetime.now(zone)
+    moment = value if isinstance(value, datetime) else None
+    if isinstance(value, str) and len(text := value.strip()) <= MAX_CHARS:
+        moment = _read_date(text, now)
+        if not moment and re.fullmatch(_POINT, text.lower()):  # "last night" stands for its beginning
+            moment = _point(text.lower(), now)[0].replace(tzinfo=zone)
+    elif isinstance(value, Real) and 0 <= value < 1e10:
+        moment = datetime.fromtimestamp(float(value), zone)
+    return _checked(moment, value, zone)
+
+
 def parse_day(text: str, now: datetime) -> date:
     words = text.strip().lower()
     day = _day_in(words, now) if re.fullmatch(_DATE, words) else None
     return (day or parse_time(text, now.tzinfo, now).astimezone(now.tzinfo)).date()
+
+
+def parse_duration(value: str | timedelta) -> timedelta:
+    """From text such as 30d, 2 weeks or -1h30m."""
+    if isinstance(value, timedelta):
+        return value
+    text = value.strip().lower()
+    if len(text) > MAX_CHARS or not re.fullmatch(rf"[+-]?(?:{_LENGTH})+", text):
+        raise InputError(
+            f"Cannot read {value[:MAX_CHARS]!r} as a length of time. Write it like 30d, 12h or 1h30m."
+        )
+    seconds = sum(float(number) * _unit_s(unit) for number, unit in re.findall(_LENGTH, text))
+    if seconds > len(YEARS) * 365 * _UNIT_S["d"]:
+        raise InputError(f"{value!r} is longer than any memory. Write it like 30d, 12h or 1h30m.")
+    return timedelta(seconds=-seconds if text[0] == "-" else seconds)
 
 
 def refuse_unread_time(text: str) -> None:
@@ -135,18 +185,17 @@ def refuse_unread_time(text: str) -> None:
 
 def take_period(text: str, now: datetime) -> tuple[str, Period]:
     """The lower-case text without its times, and the range that they name together."""
-    spelled = text
-    for pattern, replacement in _SPELLINGS:
-        spelled = re.sub(pattern, replacement, spelled)
+    spelled = rewritten(text, _SPELLINGS)
     if not (limits := list(_PHRASE.finditer(spelled))):
         return text, Period()
     # In "yesterday before noon" the day lends its date to the clock.
-    days = [_point(each["point"], now) for each in limits if each["point"] and not _clock_in(each["point"])]
+    points = [each["point"] for each in limits if each["point"]]
+    days = [_point(each, now) for each in points if not _clock_in(each)]
     day = _midnight(days[0][0]) if days and days[0][1] - days[0][0] <= _DAY else None
-    part = next(
-        (found[1] for each in limits if (found := re.search(rf"({_PART})$", each["point"] or ""))), ""
-    )
-    period = reduce(and_, (_period(each, now, day, part) for each in limits), Period())
+    part = next((found[1] for each in points if (found := re.search(rf"({_PART})$", each))), "")
+    period = Period()
+    for limit in limits:
+        period &= _period(limit, now, day, part)
     return " ".join(_PHRASE.sub("", spelled).split()), period
 
 
@@ -158,11 +207,9 @@ def _period(limit: re.Match[str], now: datetime, day: datetime | None, part: str
         return _between(limit["first"], limit["last"], now, day)
     if limit["side"]:
         edge = f"{limit['edge']} {part}" if _clock_in(limit["edge"]) else limit["edge"]
-        begin, end = _point(
-            edge.replace("midnight", "0:00") if limit["side"] in ("after", "since") and not part else edge,
-            now,
-            day,
-        )
+        if limit["side"] in ("after", "since") and not part:  # the midnight that begins the day
+            edge = edge.replace("midnight", "0:00")
+        begin, end = _point(edge, now, day)
         sides = {"before": Period(before=begin), "after": Period(after=end), "since": Period(after=begin)}
         return sides.get(limit["side"], Period(before=end))
     begin, end = _point(limit["point"], now, day)
@@ -226,7 +273,40 @@ def _day_in(text: str, now: datetime) -> datetime | None:
         return today - round(_number(ago[1])) * _DAY
     if words == f"{now:%A}".lower() and "last" in found[0]:
         return today - 7 * _DAY
-    return _midnight(parse_time(words, now.tzinfo, now))
+    return _midnight(_checked(_read_date(words, now), words, now.tzinfo))
+
+
+def _read_date(text: str, now: datetime) -> datetime | None:
+    """A date, perhaps with a clock time. Most of this keeps dateparser from guessing."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    if found := re.match(r"(\d\d?)[/.-](\d\d?)(?:[/.-]\d+|$|\s(?![ap]m))", text):
+        first, second = int(found[1]), int(found[2])
+        if first != second and max(first, second) <= 12:
+            raise InputError(f"{text!r} could be day/month or month/day. Write it like 2024-07-01.")
+    if re.fullmatch(r"[\d.]*", text):  # it would take a bare number for a month
+        return None
+    # It would take today's weekday for that of a week ago.
+    todays_weekday = rf"^(?:on )?(?:{now:%A}|{now:%a})(?=$|,? (?:at )?\d\d?(?::| ?[ap]m))"
+    text = re.sub(todays_weekday, "today", text, flags=re.IGNORECASE)
+    base = _midnight(now) if text.lower() in ("today", "yesterday") else now  # a day, from its beginning
+    settings = {"PREFER_DATES_FROM": "past", "RELATIVE_BASE": base.replace(tzinfo=None)}
+    try:
+        if re.match(r"\d{4}-\d\d-\d\d", text):
+            date.fromisoformat(text[:10])  # it would mend an impossible date by swapping day and month
+        moment: datetime | None = dateparser.parse(text, languages=["en"], settings=settings)
+    except (ValueError, OverflowError):
+        return None
+    return moment
+
+
+def _checked(moment: datetime | None, written: object, zone: tzinfo | None) -> datetime:
+    if moment is None or moment.year not in YEARS:
+        raise InputError(
+            f"Cannot read {str(written)[:MAX_CHARS]!r} as a time. "
+            "Write it like 2024-07-01T18:30, 'yesterday 18:00' or '2 hours ago'."
+        )
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
 def _clock_in(text: str) -> str | None:
@@ -258,13 +338,15 @@ def _readings(clock: str, hours: tuple[int, int]) -> list[timedelta]:
 def _calendar(text: str, now: datetime) -> tuple[datetime, datetime]:
     if not re.search(r"week|month|year", text):
         month, year = re.search(_MONTH, text), re.search(r"\d{4}", text)
-        begin = parse_time(f"1 {month[0] if month else 'january'} {year[0] if year else ''}", now.tzinfo, now)
+        first = f"1 {month[0] if month else 'january'} {year[0] if year else ''}"
+        begin = _checked(_read_date(first, now), first, now.tzinfo)
         return begin, (begin + (31 if month else 366) * _DAY).replace(day=1)
     which, unit = text.rsplit(" ", 1)
     today = _midnight(now)
     if unit == "weekend":
         saturday = today - (today.weekday() + 2) % 7 * _DAY
-        saturday -= 7 * _DAY * (which == "last" and today.weekday() >= 5)
+        if which == "last" and today.weekday() >= 5:
+            saturday -= 7 * _DAY
         return saturday, saturday + 2 * _DAY
     if which == "the past":
         return _earlier(now, "1", unit), now

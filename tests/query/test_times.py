@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egomem import InputError
-from egomem.times import parse_time, parse_zone
+from egomem.query.times import parse_time, parse_zone, take_period
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = datetime(2024, 7, 3, 12, 30, tzinfo=BERLIN)
@@ -70,3 +70,11 @@ def test_todays_weekday_is_today(text, expected):
 def test_a_bare_number_is_no_time():
     with pytest.raises(InputError):
         parse_time("9")
+
+
+@pytest.mark.parametrize(
+    "text", ["last night", "this morning", "yesterday evening", "monday last week", "half an hour ago"]
+)
+def test_an_option_reads_a_time_as_a_question_does(text):
+    _, period = take_period(f"my keys since {text}", NOW)
+    assert parse_time(text, BERLIN, NOW) == period.after
