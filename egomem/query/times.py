@@ -1,4 +1,4 @@
-"""The grammar of time, for an option such as `--after "last night"` and for the words of a question.
+"""The grammar of time, for an option such as `--after yesterday` and for the words of a question.
 
 >>> take_period("where was my wallet yesterday morning", now)
 ('where was my wallet', Period(after=<yesterday 05:00>, before=<yesterday 12:00>))
@@ -146,7 +146,7 @@ def parse_time(
     moment = value if isinstance(value, datetime) else None
     if isinstance(value, str) and len(text := value.strip()) <= MAX_CHARS:
         moment = _read_date(text, now)
-        if not moment and re.fullmatch(_POINT, text.lower()):  # "last night" stands for its beginning
+        if not moment and re.fullmatch(_POINT, text.lower()):  # a stretch stands for its beginning
             moment = _point(text.lower(), now)[0].replace(tzinfo=zone)
     elif isinstance(value, Real) and 0 <= value < 1e10:
         moment = datetime.fromtimestamp(float(value), zone)

@@ -73,7 +73,7 @@ def test_a_bare_number_is_no_time():
 
 
 @pytest.mark.parametrize(
-    "text", ["last night", "this morning", "yesterday evening", "monday last week", "half an hour ago"]
+    "text", ["monday last week", "monday around 3pm", "the past year", "half an hour ago"]
 )
 def test_an_option_reads_a_time_as_a_question_does(text):
     _, period = take_period(f"my keys since {text}", NOW)
