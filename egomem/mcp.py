@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
@@ -55,9 +54,8 @@ def make_server(memory: Memory) -> MCPServer[Any]:
         result = _answered(answer)
         if answer.sightings:
             first = answer.sightings[0]
-            result.content += [
-                Image(path=path).to_image_content() for path in (first.image, first.closeup) if path
-            ]
+            pictures = filter(None, (first.image, first.closeup))
+            result.content += [Image(path=path).to_image_content() for path in pictures]
         return result
 
     @server.tool(annotations=_READS)
@@ -82,38 +80,33 @@ def make_server(memory: Memory) -> MCPServer[Any]:
     def recall(question: str | None = None, kind: Kind | None = None, limit: int = 5) -> dict[str, Any]:
         """The notes that are most relevant, recent and important. With no question, simply the latest."""
         with _explained():
-            found = (
-                memory.recall(question, kind=kind, limit=limit)
-                if question
-                else memory.notes(kind=kind, limit=limit)
-            )
-        return {"notes": [each.to_dict() for each in found]}
+            if question:
+                return {"notes": [each.to_dict() for each in memory.recall(question, kind=kind, limit=limit)]}
+            return {"notes": [each.to_dict() for each in memory.notes(kind=kind, limit=limit)]}
 
     return server
 
 
 def _answered(answer: Answer) -> CallToolResult:
-    today, listed = wording.now(), answer.understood.which == "all" or answer.status != "seen"
-    lines = [
-        wording.reading(answer, today),
-        *(wording.note_line(note, today) for note in wording.leading_notes(answer)),
-        wording.headline(answer, today),
-        *(wording.occurrence(each, today) for each in answer.sightings if listed),
-        *_guess_lines(answer, today),
-        *wording.caveats(answer, today),
-    ]
-    texts = "\n".join(filter(None, lines)), json.dumps(answer.to_dict())
-    return CallToolResult(
-        content=[TextContent(type="text", text=text) for text in texts], structured_content=answer.to_dict()
-    )
+    fields = answer.to_dict()
+    texts = "\n".join(_lines(answer)), json.dumps(fields)
+    return CallToolResult(content=[TextContent(text=text) for text in texts], structured_content=fields)
 
 
-def _guess_lines(answer: Answer, today: datetime) -> Iterator[str]:
+def _lines(answer: Answer) -> Iterator[str]:
+    today = wording.now()
+    if reading := wording.reading(answer, today):
+        yield reading
+    yield from (wording.note_line(note, today) for note in wording.leading_notes(answer))
+    yield wording.headline(answer, today)
+    if answer.understood.which == "all" or answer.status != "seen":
+        yield from (wording.occurrence(each, today) for each in answer.sightings)
     if answer.later_guess:
         yield wording.later_guess_line(answer.later_guess, today)
     if candidates := wording.shown_candidates(answer):
         yield wording.candidates_heading(answer)
         yield from (wording.candidate_line(each, today) for each in candidates)
+    yield from wording.caveats(answer, today)
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from egomem.clock import local_zone
 from egomem.records import Answer, Note, Sighting, Understood
 
 _PLACES_ONE_IS_ON = ("stairway", "balcony", "street", "bus or train")
+_TIME_IS_GUESS = "That time is a guess: the file does not say when it was shot. `egomem retime` corrects it."
+_UNCALIBRATED = "The confidence is uncalibrated: it was fitted for the default scene model, not this one."
 
 
 def when(time: datetime, now: datetime) -> str:
@@ -19,6 +21,11 @@ def when(time: datetime, now: datetime) -> str:
     else:
         day = f"on {time:%a} {time.day} {time:%b}" + ("" if time.year == now.year else f" {time.year}")
     return f"{day} at {time:%H:%M}"
+
+
+def dated(time: datetime, now: datetime) -> str:
+    """As `when`, but "Mon 1 Jul" without its "on", to follow another preposition or stand alone."""
+    return when(time, now).removeprefix("on ")
 
 
 def ago(time: datetime, now: datetime) -> str:
@@ -77,16 +84,15 @@ def moment(sighting: Sighting, today: datetime) -> str:
 
 def whereabouts(sighting: Sighting) -> list[str]:
     inside = "on" if sighting.place in _PLACES_ONE_IS_ON else "in"
-    parts = (inside, sighting.place), ("on", sighting.on), ("next to", sighting.next_to)
-    return [f"{word} the {name}" for word, name in parts if name] + (
-        ["in a hand"] if sighting.in_hand else []
-    )
+    landmarks = (inside, sighting.place), ("on", sighting.on), ("next to", sighting.next_to)
+    parts = [f"{word} the {name}" for word, name in landmarks if name]
+    return [*parts, "in a hand"] if sighting.in_hand else parts
 
 
 def stretch(first: datetime, last: datetime, today: datetime) -> str:
     first, last = first.astimezone(today.tzinfo), last.astimezone(today.tzinfo)
     if first.date() != last.date():
-        return f"{when(first, today)} to {when(last, today).removeprefix('on ')}"
+        return f"{when(first, today)} to {dated(last, today)}"
     return f"{when(first, today)}:{first:%S}" + (f" to {last:%H:%M:%S}" if first != last else "")
 
 
@@ -95,23 +101,16 @@ def reading(answer: Answer, today: datetime) -> str | None:
     understood = answer.understood
     if understood == Understood(subject=understood.subject):
         return None
-    kind = (
-        "the taught thing"
-        if understood.taught
-        else {"object": "the thing"}.get(understood.kind, f"the {understood.kind}")
-    )
-    subject = (
-        f'{kind} "{understood.subject}"'
-        if understood.subject
-        else "the photo"
-        if understood.kind == "object"
-        else "the camera's view"
-    )
-    parts = [subject, {"last": "last time", "first": "first time", "all": "every time"}[understood.which]]
-    parts += [f'in "{understood.place}"'] if understood.place else []
-    parts += [understood.relation] if understood.relation else []
-    for word, time in ("from", understood.after), ("until", understood.before):
-        parts += [f"{word} {when(time, today).removeprefix('on ')}"] if time else []
+    if understood.subject:
+        kind = "thing" if understood.kind == "object" else understood.kind
+        subject = f'the {"taught thing" if understood.taught else kind} "{understood.subject}"'
+    else:
+        subject = "the photo" if understood.kind == "object" else "the camera's view"
+    which = "every time" if understood.which == "all" else f"{understood.which} time"
+    place = f'in "{understood.place}"' if understood.place else None
+    after = f"from {dated(understood.after, today)}" if understood.after else None
+    before = f"until {dated(understood.before, today)}" if understood.before else None
+    parts = filter(None, [subject, which, place, understood.relation, after, before])
     return "Understood as: " + ", ".join(parts) + "."
 
 
@@ -120,24 +119,19 @@ def caveats(answer: Answer, today: datetime) -> list[str]:
     if answer.status == "seen" and answer.sightings[0].in_hand and answer.understood.which != "first":
         lines.insert(0, "It was in a hand, so it probably went somewhere else after this.")
     if any(each.time_is_guess for each in answer.sightings[:1]):
-        lines.append(
-            "That time is a guess: the file does not say when it was shot. `egomem retime` corrects it."
-        )
+        lines.append(_TIME_IS_GUESS)
     if answer.rejected:
         lines.append(f"It passed over {count(answer.rejected, 'sighting')} that you had rejected.")
     if not coverage.searched_all:
         lines.append("There was too much like it to check everything. Narrow the search with a time.")
     if coverage.pending:
-        lines.append(
-            f"Not fully ingested yet: {count(coverage.pending, 'recording')}. A later sighting may be there."
-        )
+        pending = count(coverage.pending, "recording")
+        lines.append(f"Not fully ingested yet: {pending}. A later sighting may be there.")
     if not answer.calibrated and answer.understood.kind == "object":
-        lines.append(
-            "The confidence is uncalibrated: it was fitted for the default scene model, not this one."
-        )
-    if coverage.until is None:
-        return lines
-    return [*lines, f"The memory ends {when(coverage.until, today)}, {ago(coverage.until, today)}."]
+        lines.append(_UNCALIBRATED)
+    if coverage.until:
+        lines.append(f"The memory ends {when(coverage.until, today)}, {ago(coverage.until, today)}.")
+    return lines
 
 
 def occurrence(sighting: Sighting, today: datetime) -> str:

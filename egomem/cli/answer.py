@@ -24,7 +24,7 @@ def show_answer(answer: Answer) -> None:
             say(f"Perhaps {moment(guess, today)}.")
             if number == 0:
                 show_picture(guess.image, beside=guess.closeup)
-            elif guess.closeup:
+            else:
                 show_closeup(guess.closeup)
             _show_evidence(guess)
         _show_later_guess(answer, today)
@@ -55,8 +55,7 @@ def _show_sightings(answer: Answer, today: datetime) -> None:
 def _show_later_guess(answer: Answer, today: datetime) -> None:
     if guess := answer.later_guess:
         say(wording.later_guess_line(guess, today))
-        if guess.closeup:
-            show_closeup(guess.closeup)
+        show_closeup(guess.closeup)
         _show_evidence(guess)
 
 
@@ -77,18 +76,13 @@ def _show_evidence(sighting: Sighting) -> None:
     say(f"  {sighting.image}")
     if sighting.closeup and not shows_pictures():
         say(f"  {sighting.closeup} (close-up)")
-    lasting = sighting.box is None and sighting.end_s > sighting.start_s
-    at = (
-        f"from {clock(sighting.start_s)} to {clock(sighting.end_s)}"
-        if lasting
-        else f"at {clock(sighting.offset_s)}"
-    )
+    at = f"at {clock(sighting.offset_s)}"
+    if sighting.box is None and sighting.end_s > sighting.start_s:
+        at = f"from {clock(sighting.start_s)} to {clock(sighting.end_s)}"
     label = f' · detected as "{sighting.label}"' if sighting.label else ""
     say(f"  {sighting.source.name} {at} · {wording.confidence(sighting)}{label}")
     if sighting.gps:
         say(f"  The camera was at {sighting.gps[0]:.5f}, {sighting.gps[1]:.5f}.")
     if pose := sighting.pose:
-        say(
-            f"  Seen from x {pose.x:.2f}, y {pose.y:.2f} in {pose.frame}, facing "
-            f"{math.degrees(pose.yaw):.0f}°."
-        )
+        heading = math.degrees(pose.yaw)
+        say(f"  Seen from x {pose.x:.2f}, y {pose.y:.2f} in {pose.frame}, facing {heading:.0f}°.")

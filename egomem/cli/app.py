@@ -7,12 +7,11 @@ from typing import Annotated
 
 import typer
 
-from egomem.cli import ask, demo, ingest, manage, notes, serve
+from egomem.cli import ask, demo, ingest, manage, notes, options, serve
 from egomem.cli.console import say, warn
-from egomem.cli.options import MemoryOption
 from egomem.errors import EgomemError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
 for panel, commands in {
     "Start here": (ingest.ingest, ask.ask, demo.demo),
@@ -33,12 +32,10 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _before_command(
-    context: typer.Context,
-    memory: MemoryOption = None,
+    memory: options.Folder = None,
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """A private, local memory for wearable and robot cameras: ask where you last saw a thing."""
-    context.obj = memory
 
 
 def main() -> None:

@@ -5,10 +5,15 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TypeVar
 
+from egomem.lazy import lazy_import
 from egomem.progress import Progress, Unit
 from egomem.wording import readable
+
+progress = lazy_import("rich.progress")
+rich_console = lazy_import("rich.console")
+Result = TypeVar("Result")
 
 
 def say(text: str = "") -> None:
@@ -19,8 +24,12 @@ def warn(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def say_json(value: Any) -> None:
-    print(json.dumps(value, indent=2))
+def show(result: Result, as_json: bool, as_text: Callable[[Result], None]) -> None:
+    """A command's result, which is a record or a list of them."""
+    if as_json:
+        print(json.dumps(result, indent=2, default=lambda record: record.to_dict()))
+    else:
+        as_text(result)
 
 
 def printable(text: str) -> str:
@@ -34,19 +43,16 @@ class TerminalProgress(Progress):
 
     @contextmanager
     def task(self, label: str, total: float | None, unit: Unit) -> Iterator[Callable[[float], None]]:
-        from rich import progress
-        from rich.console import Console
-
-        amount = {
-            "bytes": progress.DownloadColumn(),
-            "steps": progress.MofNCompleteColumn(),
-            "seconds": progress.TaskProgressColumn(),
-        }[unit]
-        columns = progress.TextColumn(label, markup=False), progress.BarColumn(), amount
+        amounts = {
+            "bytes": progress.DownloadColumn,
+            "steps": progress.MofNCompleteColumn,
+            "seconds": progress.TaskProgressColumn,
+        }
+        done = progress.TextColumn(label, markup=False), progress.BarColumn(), amounts[unit]()
         left = progress.TimeRemainingColumn(), progress.TextColumn("left")
-        console = Console(stderr=True)
+        console = rich_console.Console(stderr=True)
         with progress.Progress(
-            *columns,
+            *done,
             *left,
             console=console,
             transient=True,
@@ -55,4 +61,4 @@ class TerminalProgress(Progress):
             disable=not console.is_terminal,
         ) as bar:
             task = bar.add_task(label, total=total)
-            yield lambda done: bar.update(task, completed=done)
+            yield lambda amount: bar.update(task, completed=amount)

@@ -8,20 +8,18 @@ import sys
 import time
 from pathlib import Path
 
-import typer
 from platformdirs import user_cache_path
 
+from egomem.cli import options
 from egomem.cli.answer import show_answer
 from egomem.cli.console import say
-from egomem.cli.options import MemoryOption, open_memory
+from egomem.cli.options import open_memory
 from egomem.cli.reports import show_ingest
 
 
-def demo(context: typer.Context, memory: MemoryOption = None) -> None:
+def demo(memory: options.Folder = None) -> None:
     """Try egomem on a short rendered walk, in a scratch memory."""
-    scratch = open_memory(
-        context, memory or context.obj or user_cache_path("egomem", appauthor=False) / "demo"
-    )
+    scratch = open_memory(memory or user_cache_path("egomem", appauthor=False) / "demo")
     walk, mug = _sample("walk.mp4"), _sample("red_mug.jpg")
     _show_command("ingest", walk)
     began = time.monotonic()

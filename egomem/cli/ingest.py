@@ -3,78 +3,57 @@
 import os
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from egomem.cli.console import say_json, warn
-from egomem.cli.options import JsonOption, MemoryOption, ZoneOption, open_memory
+from egomem.cli import options
+from egomem.cli.console import show, warn
+from egomem.cli.options import argument, open_memory, option
 from egomem.cli.reports import show_ingest, show_recordings
 from egomem.errors import IngestError, InputError
+from egomem.lazy import lazy_import
 from egomem.memory import Memory
 
-ModelOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="For a new memory: another OpenCLIP scene model, or a folder with one."
-    ),
+stream = lazy_import("egomem.sources.live.stream")
+
+Model = Annotated[
+    str | None, option("NAME", "For a new memory: another OpenCLIP scene model, or a folder with one.")
 ]
-DeviceOption = Annotated[
-    str, typer.Option(metavar="NAME", help="Where the models run: auto, cpu, cuda or mps.")
-]
-SpeechOption = Annotated[bool, typer.Option("--speech", help="Also turn what was said into notes.")]
-DetectorOption = Annotated[
-    Path | None, typer.Option(metavar="WEIGHTS.pt", help="Also run this Ultralytics model.", readable=False)
-]
-QualityOption = Annotated[
-    str, typer.Option(metavar="NAME", help="fast, balanced, or thorough for small things.")
-]
+Device = Annotated[str, option("NAME", "Where the models run: auto, cpu, cuda or mps.")]
+Speech = Annotated[bool, typer.Option("--speech", help="Also turn what was said into notes.")]
+Detector = Annotated[Path | None, option("WEIGHTS.pt", "Also run this Ultralytics model.")]
+Quality = Annotated[str, option("NAME", "fast, balanced, or thorough for small things.")]
 
 
 def ingest(
-    context: typer.Context,
-    paths: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="PATH...", help="Videos, photos, ROS bags, or folders of them.", readable=False
-        ),
-    ],
-    start: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When the recording began, if its file is wrong.")
-    ] = None,
-    tz: ZoneOption = None,
+    paths: Annotated[list[Path], argument("PATH...", "Videos, photos, ROS bags, or folders of them.")],
+    start: Annotated[str | None, option("TIME", "When the recording began, if its file is wrong.")] = None,
+    tz: options.Zone = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what was found, and store nothing.")
     ] = False,
     speed: Annotated[
-        float | None,
-        typer.Option(metavar="N", help="Real seconds per second of video: 10 for a 10x time-lapse."),
+        float | None, option("N", "Real seconds per second of video: 10 for a 10x time-lapse.")
     ] = None,
-    gpx: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A GPX track that says where the camera was.", readable=False),
-    ] = None,
-    poses: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="The camera's trajectory, as TUM or CSV.", readable=False),
-    ] = None,
-    topic: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Which camera of a bag. Repeat it for more.")
-    ] = None,
-    speech: SpeechOption = False,
-    detector: DetectorOption = None,
+    gpx: Annotated[Path | None, option("FILE", "A GPX track that says where the camera was.")] = None,
+    poses: Annotated[Path | None, option("FILE", "The camera's trajectory, as TUM or CSV.")] = None,
+    topic: Annotated[list[str] | None, option("NAME", "Which camera of a bag. Repeat it for more.")] = None,
+    speech: Speech = False,
+    detector: Detector = None,
     again: Annotated[bool, typer.Option("--again", help="Bring back footage that was forgotten.")] = False,
-    quality: QualityOption = "balanced",
-    model: ModelOption = None,
-    device: DeviceOption = "auto",
-    as_json: JsonOption = False,
-    memory: MemoryOption = None,
+    quality: Quality = "balanced",
+    model: Model = None,
+    device: Device = "auto",
+    as_json: options.Json = False,
+    memory: options.Folder = None,
 ) -> None:
     """Remember what a camera saw."""
     began = time.monotonic()
     try:
-        opened = open_memory(context, memory, model=model, device=device)
+        opened = open_memory(memory, model=model, device=device)
         report = opened.ingest(
             paths,
             start=start,
@@ -94,12 +73,10 @@ def ingest(
     except KeyboardInterrupt:
         warn("Stopped. What was stored is kept, and the same command goes on from there.")
         raise
-    if as_json:
-        say_json([recording.to_dict() for recording in report.recordings])
-    elif not dry_run:
+    if as_json or dry_run:
+        show(report.recordings, as_json, partial(show_recordings, stored=False))
+    else:
         show_ingest(report, time.monotonic() - began)
-    elif report.recordings:
-        show_recordings(report.recordings, stored=False)
     for failure in report.failures:
         warn(failure)
     if report.failures:
@@ -107,34 +84,26 @@ def ingest(
 
 
 def watch(
-    context: typer.Context,
     source: Annotated[
-        str,
-        typer.Argument(
-            metavar="SOURCE", help="A folder that is synced to, a webcam's number, or a stream's URL."
-        ),
+        str, argument("SOURCE", "A folder that is synced to, a webcam's number, or a stream's URL.")
     ],
-    settle: Annotated[
-        float, typer.Option(metavar="SECONDS", help="How long a file must stay unchanged.")
-    ] = 20,
-    tz: ZoneOption = None,
-    speech: SpeechOption = False,
-    detector: DetectorOption = None,
-    quality: QualityOption = "balanced",
-    model: ModelOption = None,
-    device: DeviceOption = "auto",
-    memory: MemoryOption = None,
+    settle: Annotated[float, option("SECONDS", "How long a file must stay unchanged.")] = 20,
+    tz: options.Zone = None,
+    speech: Speech = False,
+    detector: Detector = None,
+    quality: Quality = "balanced",
+    model: Model = None,
+    device: Device = "auto",
+    memory: options.Folder = None,
 ) -> None:
     """Remember what arrives in a folder, or what a live camera sees, until Ctrl-C."""
-    from egomem.sources.live.stream import is_camera
-
-    opened, is_folder = open_memory(context, memory, model=model, device=device), os.path.isdir(source)  # noqa: PTH112
+    opened = open_memory(memory, model=model, device=device)
+    is_folder = os.path.isdir(source)  # noqa: PTH112 - a Path raises on an address too long for a file name
+    is_live = stream.is_camera(source) and not is_folder
+    if is_live and (speech or detector):
+        raise InputError("--speech and --detector work on files, not on a live camera. Leave them out.")
     with suppress(KeyboardInterrupt):
-        if is_camera(source) and not is_folder:
-            if speech or detector:
-                raise InputError(
-                    "--speech and --detector work on files, not on a live camera. Leave them out."
-                )
+        if is_live:
             _follow(opened, source, quality)
             return
         if is_folder:
@@ -151,4 +120,5 @@ def _follow(memory: Memory, camera: str, quality: str) -> None:
     announced = None
     for recording in memory.follow(camera, quality=quality):
         if recording.id != announced:
-            warn(f"Remembering {recording.source} as {(announced := recording.id)}. Stop with Ctrl-C.")
+            announced = recording.id
+            warn(f"Remembering {recording.source} as {recording.id}. Stop with Ctrl-C.")

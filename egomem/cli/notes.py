@@ -5,104 +5,86 @@ from typing import Annotated
 
 import typer
 
-from egomem.cli.console import say, say_json
-from egomem.cli.options import (
-    AfterOption,
-    BeforeOption,
-    BoxOption,
-    JsonOption,
-    MemoryOption,
-    edges,
-    open_memory,
-)
+from egomem.cli import options
+from egomem.cli.console import say, show
+from egomem.cli.options import argument, edges, open_memory, option
 from egomem.cli.reports import show_notes
 from egomem.cli.terminal_pictures import show_picture
-from egomem.wording import count, now, when
+from egomem.records import Name, Recalled
+from egomem.wording import count, dated, now, when
 
 _KINDS = "observation, action or reflection"
 _NO_NOTES = 'There are no such notes. Add one with: egomem note "put the passport in the top drawer"'
-KindOption = Annotated[str | None, typer.Option("--kind", metavar="KIND", help=f"Only {_KINDS}.")]
-LimitOption = Annotated[int, typer.Option(metavar="N", help="How many at most.")]
+Kind = Annotated[str | None, option("KIND", f"Only {_KINDS}.", "--kind")]
+Limit = Annotated[int, option("N", "How many at most.")]
 
 
 def note(
-    context: typer.Context,
-    text: Annotated[
-        list[str], typer.Argument(metavar="TEXT", help='Such as "put the passport in the drawer".')
-    ],
-    at: Annotated[str | None, typer.Option(metavar="TIME", help="When it happened. Default: now.")] = None,
-    importance: Annotated[int, typer.Option(metavar="1..10", help="Counts when notes are recalled.")] = 5,
-    kind: Annotated[str, typer.Option("--kind", metavar="KIND", help=f"One of {_KINDS}.")] = "observation",
-    as_json: JsonOption = False,
-    memory: MemoryOption = None,
+    text: Annotated[list[str], argument("TEXT", 'Such as "put the passport in the drawer".')],
+    at: Annotated[str | None, option("TIME", "When it happened. Default: now.")] = None,
+    importance: Annotated[int, option("1..10", "Counts when notes are recalled.")] = 5,
+    kind: Annotated[str, option("KIND", f"One of {_KINDS}.", "--kind")] = "observation",
+    as_json: options.Json = False,
+    memory: options.Folder = None,
 ) -> None:
     """Write down what no camera saw."""
-    stored = open_memory(context, memory).note(" ".join(text), at=at, importance=importance, kind=kind)
-    if as_json:
-        say_json(stored.to_dict())
-    else:
-        say(f"Noted {when(stored.time, now())}, as {stored.id}.")
+    stored = open_memory(memory).note(" ".join(text), at=at, importance=importance, kind=kind)
+    show(stored, as_json, lambda note: say(f"Noted {when(note.time, now())}, as {note.id}."))
 
 
 def notes(
-    context: typer.Context,
-    kind: KindOption = None,
-    after: AfterOption = None,
-    before: BeforeOption = None,
-    limit: LimitOption = 20,
-    as_json: JsonOption = False,
-    memory: MemoryOption = None,
+    kind: Kind = None,
+    after: options.After = None,
+    before: options.Before = None,
+    limit: Limit = 20,
+    as_json: options.Json = False,
+    memory: options.Folder = None,
 ) -> None:
     """List the latest notes."""
-    found = open_memory(context, memory).notes(kind=kind, after=after, before=before, limit=limit)
-    if as_json:
-        say_json([each.to_dict() for each in found])
-    elif found:
-        show_notes(found)
-    else:
+    found = open_memory(memory).notes(kind=kind, after=after, before=before, limit=limit)
+    show(found, as_json, show_notes)
+    if not found and not as_json:
         say(_NO_NOTES)
 
 
 def recall(
-    context: typer.Context,
-    words: Annotated[list[str], typer.Argument(metavar="QUESTION", help="What the notes should be about.")],
-    kind: KindOption = None,
-    limit: LimitOption = 5,
-    as_json: JsonOption = False,
-    memory: MemoryOption = None,
+    words: Annotated[list[str], argument("QUESTION", "What the notes should be about.")],
+    kind: Kind = None,
+    limit: Limit = 5,
+    as_json: options.Json = False,
+    memory: options.Folder = None,
 ) -> None:
     """Rank notes by relevance, recency and importance."""
-    found = open_memory(context, memory).recall(" ".join(words), kind=kind, limit=limit)
-    if as_json:
-        say_json([each.to_dict() for each in found])
-        return
+    found = open_memory(memory).recall(" ".join(words), kind=kind, limit=limit)
+    show(found, as_json, _show_recalled)
+
+
+def _show_recalled(found: list[Recalled]) -> None:
     for each in found:
-        say(f"{each.score:.2f}  {each.note.text}  ({when(each.note.time, now()).removeprefix('on ')})")
+        say(f"{each.score:.2f}  {each.note.text}  ({dated(each.note.time, now())})")
     if not found:
         say(_NO_NOTES)
 
 
 def teach(
-    context: typer.Context,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help='Such as "my keys".')] = None,
-    photos: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PHOTO]...", help="Photos of it.", readable=False)
-    ] = None,
+    name: Annotated[str | None, argument("[NAME]", 'Such as "my keys".')] = None,
+    photos: Annotated[list[Path] | None, argument("[PHOTO]...", "Photos of it.")] = None,
     place: Annotated[bool, typer.Option("--place", help="The name is that of a place.")] = False,
-    box: BoxOption = None,
-    as_json: JsonOption = False,
-    memory: MemoryOption = None,
+    box: options.Box = None,
+    as_json: options.Json = False,
+    memory: options.Folder = None,
 ) -> None:
     """Make a name mean one particular thing or place. With no name, list those that are taught."""
-    opened = open_memory(context, memory)
+    opened = open_memory(memory)
     subjects = [] if name is None else opened.teach(name, photos or [], box=edges(box), place=place)
-    names = opened.names()
-    if as_json:
-        say_json([each.to_dict() for each in names])
-        return
-    for subject in () if place else subjects:
-        say(f"Using the boxed part of {subject.photo.name}: {subject.image}")
-        show_picture(subject.image)
+    if not place and not as_json:
+        for subject in subjects:
+            say(f"Using the boxed part of {subject.photo.name}: {subject.image}")
+            show_picture(subject.image)
+    show(opened.names(), as_json, _show_names)
+
+
+def _show_names(names: list[Name]) -> None:
     for each in names:
         say(f'"{each.name}" is a {each.kind}, known from {count(each.photos, "photo")}.')
     if not names:

@@ -4,22 +4,21 @@ from collections.abc import Sequence
 
 from egomem.cli.console import say
 from egomem.records import Erasure, IngestReport, Note, Recording, Timeline
-from egomem.wording import clock, count, now, when
+from egomem.wording import clock, count, dated, now
 
 MAX_LISTED_NOTES = 20
 
 
-def show_recordings(recordings: list[Recording], *, stored: bool = True) -> None:
+def show_recordings(recordings: Sequence[Recording], *, stored: bool = True) -> None:
     zone = now().tzinfo
-    say(f"{'ID':12}  {'START':19}  {'FROM':13}  {'LENGTH':>8}  SOURCE")
+    if recordings:
+        say(f"{'ID':12}  {'START':19}  {'FROM':13}  {'LENGTH':>8}  SOURCE")
     for each in recordings:
         start = f"{each.start.astimezone(zone):%Y-%m-%d %H:%M:%S}"
         topic = f" {each.topic}" if each.topic else ""
         state = " (not fully ingested)" if stored and not each.complete else ""
-        say(
-            f"{each.id:12}  {start}  {each.start_from:13}  {clock(each.duration_s):>8}  "
-            f"{each.source}{topic}{state}"
-        )
+        length = clock(each.duration_s)
+        say(f"{each.id:12}  {start}  {each.start_from:13}  {length:>8}  {each.source}{topic}{state}")
 
 
 def show_ingest(report: IngestReport, took_s: float | None = None) -> None:
@@ -30,17 +29,13 @@ def show_ingest(report: IngestReport, took_s: float | None = None) -> None:
         took = "" if took_s is None else f" in {clock(took_s)}"
         say(f"Added {count(len(report.added), 'recording')} ({length}, {frames}){took}.")
     if guessed := sum(each.start_is_guess for each in report.added):
-        say(
-            f"The start of {count(guessed, 'recording')} is a guess. To correct it: egomem retime ID --start "
-            "TIME"
-        )
+        recordings = count(guessed, "recording")
+        say(f"The start of {recordings} is a guess. To correct it: egomem retime ID --start TIME")
     if report.known:
         say(f"Skipped {count(len(report.known), 'recording')} that the memory already has.")
     if report.left_out:
-        say(
-            f"Left out {count(report.left_out, 'recording')} that you had forgotten. --again brings footage "
-            "back."
-        )
+        recordings = count(report.left_out, "recording")
+        say(f"Left out {recordings} that you had forgotten. --again brings footage back.")
     if report.notes:
         say(f"Made {count(report.notes, 'note')} from speech.")
     if report.detections:
@@ -54,10 +49,9 @@ def show_erasure(erasure: Erasure) -> None:
     today = now()
     for span in erasure.spans:
         recording = span.recording
-        part = (
-            f"all {clock(span.last_s)}" if span.is_whole else f"{clock(span.first_s)} to {clock(span.last_s)}"
-        )
-        began = when(recording.time_at(span.first_s), today).removeprefix("on ")
+        first, last = clock(span.first_s), clock(span.last_s)
+        part = f"all {last}" if span.is_whole else f"{first} to {last}"
+        began = dated(recording.time_at(span.first_s), today)
         say(f"  {recording.id}  {recording.source}: {part}, from {began}")
     show_notes(erasure.notes[:MAX_LISTED_NOTES], indent="  ")
     if len(erasure.notes) > MAX_LISTED_NOTES:

@@ -34,15 +34,15 @@ def show_picture(path: Path, beside: Path | None = None) -> None:
     if not shows_pictures():
         return
     if beside is None:
-        sys.stdout.write(picture_codes(path, os.environ, _fitting(MAX_COLUMNS)))
+        _send(path.read_bytes(), MAX_COLUMNS)
         return
     with Image.open(path) as image:
         frame = ImageOps.contain(image, (3 * _FRAME_HEIGHT_PX, _FRAME_HEIGHT_PX))
     _show_row([frame, _square(beside, frame.height)], MAX_COLUMNS + CLOSEUP_COLUMNS)
 
 
-def show_closeup(path: Path) -> None:
-    if shows_pictures():
+def show_closeup(path: Path | None) -> None:
+    if path and shows_pictures():
         _show_row([_square(path, _CLOSEUP_PX)], CLOSEUP_COLUMNS)
 
 
@@ -59,11 +59,6 @@ def show_numbered(paths: Sequence[Path]) -> None:
     _show_row(tiles, CLOSEUP_COLUMNS * len(tiles))
 
 
-def picture_codes(path: Path, environment: Mapping[str, str], columns: int) -> str:
-    """Empty for a terminal that is not known to show pictures, since it would print the codes."""
-    return _codes(path.read_bytes(), environment, columns)
-
-
 def _protocol(environment: Mapping[str, str]) -> Literal["iterm", "kitty"] | None:
     program, term = environment.get("TERM_PROGRAM", ""), environment.get("TERM", "")
     if "TMUX" in environment or term.startswith(("screen", "tmux")):
@@ -75,8 +70,9 @@ def _protocol(environment: Mapping[str, str]) -> Literal["iterm", "kitty"] | Non
     return None
 
 
-def _fitting(columns: int) -> int:
-    return min(columns, shutil.get_terminal_size().columns - 4)
+def _send(picture: bytes, columns: int) -> None:
+    fitting = min(columns, shutil.get_terminal_size().columns - 4)
+    sys.stdout.write(picture_codes(picture, os.environ, fitting))
 
 
 def _square(path: Path, side_px: int) -> Image.Image:
@@ -93,10 +89,11 @@ def _show_row(tiles: Sequence[Image.Image], columns: int) -> None:
         left_px += tile.width + _GAP_PX
     jpeg = io.BytesIO()
     row.save(jpeg, "JPEG", quality=90)
-    sys.stdout.write(_codes(jpeg.getvalue(), os.environ, _fitting(columns)))
+    _send(jpeg.getvalue(), columns)
 
 
-def _codes(data: bytes, environment: Mapping[str, str], columns: int) -> str:
+def picture_codes(data: bytes, environment: Mapping[str, str], columns: int) -> str:
+    """Empty for a terminal that is not known to show pictures, since it would print the codes."""
     protocol = _protocol(environment)
     if protocol == "iterm":
         encoded = base64.b64encode(data).decode()

@@ -105,9 +105,19 @@ def test_light_commands_import_no_model_library(filled, arguments):
 def test_pictures_are_sent_only_to_terminals_that_show_them(tmp_path):
     path = tmp_path / "a.jpg"
     Image.fromarray(scene(0)).save(path)
-    assert base64.b64encode(path.read_bytes()).decode() in picture_codes(
-        path, {"TERM_PROGRAM": "iTerm.app"}, 40
-    )
-    assert picture_codes(path, {"TERM": "xterm-kitty"}, 40).startswith("  \x1b_Ga=T,f=100")
-    assert picture_codes(path, {"TERM": "xterm-256color"}, 40) == ""
-    assert picture_codes(path, {"TERM_PROGRAM": "iTerm.app", "TMUX": "1"}, 40) == ""
+    jpeg = path.read_bytes()
+    assert base64.b64encode(jpeg).decode() in picture_codes(jpeg, {"TERM_PROGRAM": "iTerm.app"}, 40)
+    assert picture_codes(jpeg, {"TERM": "xterm-kitty"}, 40).startswith("  \x1b_Ga=T,f=100")
+    assert picture_codes(jpeg, {"TERM": "xterm-256color"}, 40) == ""
+    assert picture_codes(jpeg, {"TERM_PROGRAM": "iTerm.app", "TMUX": "1"}, 40) == ""
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("egomem re", ["recall", "retention", "retime"]), ("egomem ask --a", ["--after", "--all"])],
+)
+def test_the_shell_completes_commands_and_options(egomem, monkeypatch, typed, offered):
+    monkeypatch.setenv("_EGOMEM_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", typed)
+    monkeypatch.setenv("COMP_CWORD", str(typed.count(" ")))
+    assert sorted(egomem().stdout.split()) == offered
