@@ -2,6 +2,15 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
+# On Linux, pip's torch brings 5 GB of CUDA libraries. So with no NVIDIA GPU, torch comes from CPU_INDEX, if that
+# answers. Set TORCH_INDEX to choose an index yourself, or to nothing for pip's own.
+CPU_INDEX ?= https://download.pytorch.org/whl/cpu
+HAS_GPU = nvidia-smi -L >/dev/null 2>&1
+CPU_INDEX_ANSWERS = $(PYTHON) -c "import urllib.request as r; r.urlopen('$(CPU_INDEX)/torch/', timeout=5)" 2>/dev/null
+TORCH_INDEX ?= $(shell ! $(HAS_GPU) && $(CPU_INDEX_ANSWERS) && echo $(CPU_INDEX))
+# Where an index that nobody asked for has no fitting torch, the plain install goes on.
+OR_GO_ON = $(if $(filter file,$(origin TORCH_INDEX)),|| true)
+
 .PHONY: demo test lint
 
 demo: $(VENV)/installed
@@ -16,10 +25,9 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# TORCH_INDEX names an index to take torch from, such as PyTorch's small CPU-only one.
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(if $(TORCH_INDEX),$(BIN)/pip install torch torchvision --index-url $(TORCH_INDEX))
+	$(foreach index,$(TORCH_INDEX),$(BIN)/pip install torch torchvision --index-url $(index) $(OR_GO_ON))
 	$(BIN)/pip install --editable .
 	touch $@
 
