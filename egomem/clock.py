@@ -1,12 +1,15 @@
 """This computer's time zone."""
 
 from datetime import datetime, timedelta, timezone, tzinfo
+from typing import cast
 
-from tzlocal import get_localzone
+from egomem.lazy import lazy_import
+
+tzlocal = lazy_import("tzlocal")
 
 
 def local_zone() -> tzinfo:
     try:
-        return get_localzone()
+        return cast(tzinfo, tzlocal.get_localzone())
     except (KeyError, ValueError):  # a TZ setting that names no zone still gives an offset
         return timezone(datetime.now().astimezone().utcoffset() or timedelta())
