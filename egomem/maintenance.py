@@ -11,12 +11,11 @@ from pathlib import Path
 from egomem.errors import InputError, StoreError
 from egomem.models.cache import cache_folder, export_folder
 from egomem.models.runtime import choose_device
-from egomem.query.periods import Period
 from egomem.query.thing import thing_named
+from egomem.query.times import Period, parse_duration, parse_time
 from egomem.records import Erasure, Health, Note, Recording, Span, key_of, spans_between
 from egomem.sources.base import fingerprint
 from egomem.store import Reader, Store, erase, find_damage, finish_erasing, size_of
-from egomem.times import parse_duration, parse_time
 
 MIN_ID_CHARS = 4
 

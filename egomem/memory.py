@@ -18,14 +18,14 @@ from typing import TYPE_CHECKING, Any
 from platformdirs import user_data_path
 
 from egomem import records
+from egomem.clock import local_zone
 from egomem.errors import EgomemError, IngestError, InputError, StoreError
 from egomem.lazy import lazy_import
 from egomem.models.catalog import default_names, scene_model_name
 from egomem.progress import Progress
-from egomem.query.periods import Period, parse_day
+from egomem.query.times import Period, parse_day, parse_duration, parse_time, parse_zone
 from egomem.records import Answer, Erasure, IngestReport, Note, Recording, Retention, Sighting
 from egomem.threads import one_blas_thread
-from egomem.times import local_zone, parse_duration, parse_time, parse_zone
 
 if TYPE_CHECKING:
     from egomem import ingest, maintenance, notes, player, search, store

@@ -6,7 +6,7 @@ from typing import cast, get_args
 import numpy as np
 
 from egomem.errors import InputError
-from egomem.query.periods import Period
+from egomem.query.times import Period
 from egomem.records import Embed, Note, NoteKind, Recalled, new_note_id
 from egomem.store import Reader, Store, tidy_when_due
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from egomem.clock import local_zone
 from egomem.ingest.describing import objects_in
 from egomem.ingest.detection import look_at
 from egomem.ingest.grouping import Grouper
@@ -23,7 +24,6 @@ from egomem.sources.live.observed import checked_frame
 from egomem.sources.live.stream import Stream
 from egomem.store import Store, apply_retention, tidy_when_due
 from egomem.threads import one_blas_thread
-from egomem.times import local_zone
 
 RETENTION_EVERY_S = 3600.0
 SPARSE_S = 2.0  # a frame this long after the last one gets every vector

@@ -18,8 +18,8 @@ from egomem.models.bundle import Models
 from egomem.progress import Progress
 from egomem.records import IngestReport, Recording, Span
 from egomem.sources.base import Source, fingerprint
-from egomem.sources.metadata.describe import Hints
 from egomem.sources.metadata.gpx import read_gpx
+from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.trajectory import read_trajectory
 from egomem.sources.survey import Survey, survey
 from egomem.store import (

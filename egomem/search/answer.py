@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from egomem.clock import local_zone
 from egomem.errors import StoreError
 from egomem.models.bundle import Models
 from egomem.models.vocabulary import place_names
 from egomem.query.intent import Intent, understand
-from egomem.query.periods import Period
+from egomem.query.times import Period
 from egomem.records import Answer, Coverage, Embed, Name, Recording, Reference, Sighting, Understood
 from egomem.search import strategy
 from egomem.search.findings import Find, Outcome
@@ -24,7 +25,6 @@ from egomem.search.whereabouts import posture_vectors, with_surroundings
 from egomem.sources.photos.reference import read_references
 from egomem.store import Reader, Store
 from egomem.threads import map_ahead, one_blas_thread, return_freed_memory
-from egomem.times import local_zone
 
 PICTURES_AT_ONCE = 3
 

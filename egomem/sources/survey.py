@@ -15,8 +15,8 @@ from egomem.records import Recording
 from egomem.sources.base import Source, unreadable
 from egomem.sources.discover import discover
 from egomem.sources.metadata import chapters, gpmf, subtitles
-from egomem.sources.metadata.describe import Hints
 from egomem.sources.metadata.file_names import gopro_chapter
+from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.positioned import with_poses, with_track
 from egomem.sources.metadata.start_time import video_start
 from egomem.sources.metadata.track import Track, iso6709

@@ -9,7 +9,7 @@ from PIL import Image
 
 from egomem import InputError
 from egomem.sources.base import Sampling
-from egomem.sources.metadata.describe import Hints
+from egomem.sources.metadata.hints import Hints
 from egomem.sources.photos import photo
 from egomem.sources.survey import survey
 from egomem.sources.video import file as video

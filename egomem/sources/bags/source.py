@@ -16,7 +16,7 @@ from egomem.sources.bags.images import IMAGE_TYPES, is_depth, pictures_in
 from egomem.sources.bags.poses import Poses
 from egomem.sources.bags.reading import Bag, Message, open_bag
 from egomem.sources.base import Sampling, Source, combined, fingerprint
-from egomem.sources.metadata.describe import Hints
+from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.start_time import choose_start, plausible
 
 DISAGREEMENT_S = 10.0
