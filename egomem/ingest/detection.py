@@ -46,27 +46,21 @@ def look_at(
 ) -> list[tuple[Keyframe, Detected]]:
     """A frame's slot decides which scene vectors it gets. Slot 0 gets all."""
     found = models.regions.detect([frame.pixels for frame in frames], quality.tokens)
-    results, views = [], {}
+    keyframes, detected, for_scene_model = [], [], {}
     for number, (frame, slot, regions) in enumerate(zip(frames, slots, found, strict=True)):
         if slot % quality.scene_every == 0:
             if (close_up := _around_hands(frame.pixels, regions, models)) is not None:
-                views[number, "hands"] = close_up
+                for_scene_model[number, "hands"] = close_up
             if close_up is None or slot % (quality.scene_every * WHOLE_EVERY) == 0:
-                views[number, "scene"] = frame.pixels
+                for_scene_model[number, "scene"] = frame.pixels
         if quality.tiled and max(frame.pixels.shape) > MIN_TILED_PX:
             regions = _with_tiles(regions, frame.pixels, models, quality.tokens)
-        keyframe = Keyframe(frame.offset_s, frame.gps, frame.pose, _compressed(frame.pixels))
-        results.append(
-            (keyframe, detected_in(frame.offset_s, frame.pixels, regions, models, quality.regions))
-        )
-    vectors = dict(zip(views, models.scene.embed_pictures([*views.values()]) if views else (), strict=True))
-    return [
-        (
-            replace(keyframe, scene=vectors.get((number, "scene")), hands=vectors.get((number, "hands"))),
-            detected,
-        )
-        for number, (keyframe, detected) in enumerate(results)
-    ]
+        keyframes.append(Keyframe(frame.offset_s, frame.gps, frame.pose, _compressed(frame.pixels)))
+        detected.append(detected_in(frame.offset_s, frame.pixels, regions, models, quality.regions))
+    vectors = models.scene.embed_pictures([*for_scene_model.values()]) if for_scene_model else ()
+    for (number, field), vector in zip(for_scene_model, vectors, strict=True):
+        keyframes[number] = replace(keyframes[number], **{field: vector})
+    return list(zip(keyframes, detected, strict=True))
 
 
 def detected_in(offset_s: float, pixels: Pixels, regions: Regions, models: Models, count: int) -> Detected:

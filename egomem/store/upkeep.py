@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import timedelta
+from typing import Any
 
 from egomem.store.store import Store
 
@@ -14,7 +15,7 @@ MIN_INDEXED_OBJECTS = 30_000
 OBJECTS_PER_PARTITION = 4096
 # An index is trained again once the objects have multiplied by this, so that a partition stays quick to scan.
 RETRAINING_GROWTH = 4
-MAX_INDEX_SEGMENTS = 8  # new rows get a segment of their own, which costs nothing like merging them in
+MAX_UNINDEXED_OBJECTS = 15_000  # a question reads these in full, and adding them rewrites the index
 
 
 def tidy_when_due(store: Store, written: str = "recordings") -> None:
@@ -27,8 +28,11 @@ def tidy_when_due(store: Store, written: str = "recordings") -> None:
 def tidy(store: Store, *, erase: bool = False) -> None:
     """With `erase`, no byte of a deleted row is left, in a data file, an old version or an index."""
     with store.writing():
+        refresh = not erase and _index_statistics(store).get("num_unindexed_rows", 0) > MAX_UNINDEXED_OBJECTS
         for name in store.table_names():
             table = store.open_table(name)
+            if refresh and table.describe_indices():
+                table.optimize.optimize_indices(num_indices_to_merge=1)
             for index in table.describe_indices() if erase else ():
                 table.drop_index(index.name)
             table.optimize.compact_files(
@@ -37,10 +41,6 @@ def tidy(store: Store, *, erase: bool = False) -> None:
                 materialize_deletions_threshold=0.0 if erase else 0.1,
                 num_threads=1,
             )
-            if segments := max((len(index.segments) for index in table.describe_indices()), default=0):
-                table.optimize.optimize_indices(
-                    num_indices_to_merge=segments * (segments >= MAX_INDEX_SEGMENTS)
-                )
             # Readers hold no lock, and start again when a file goes from under them.
             store.open_table(name).cleanup_old_versions(timedelta(0), delete_unverified=True)
         _index(store)
@@ -54,10 +54,15 @@ def _index(store: Store) -> None:
         # Not the offset too: every recording has the same offsets, so that index would select little.
         if not any(index.name == "recording_id_idx" for index in table.describe_indices()):
             table.create_scalar_index("recording_id", "BITMAP")
-    objects, trained = store.open_table("objects"), 0
-    if any(index.name == "scene_idx" for index in objects.describe_indices()):
-        trained = objects.stats.index_stats("scene_idx")["indices"][0]["num_partitions"]
+    trained = sum(each["num_partitions"] for each in _index_statistics(store).get("indices", [])[:1])
     partitions = max(1, count // OBJECTS_PER_PARTITION)
     if partitions >= RETRAINING_GROWTH * trained:
         training = {"num_partitions": partitions, "num_bits": 1, "max_iters": 10, "sample_rate": 64}
-        objects.create_index("scene", "IVF_RQ", metric="cosine", replace=True, **training)
+        store.open_table("objects").create_index("scene", "IVF_RQ", metric="cosine", replace=True, **training)
+
+
+def _index_statistics(store: Store) -> dict[str, Any]:
+    """Of the objects' vector index; empty while there is none."""
+    objects = store.open_table("objects")
+    is_indexed = any(index.name == "scene_idx" for index in objects.describe_indices())
+    return dict(objects.stats.index_stats("scene_idx")) if is_indexed else {}

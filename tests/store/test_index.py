@@ -11,6 +11,7 @@ from tests.footage import START, write_video
 def test_the_index_is_built_and_refreshed_unasked_and_changes_no_answer(memory, tmp_path, monkeypatch):
     monkeypatch.setattr(grouping, "LIFESPAN_S", 0.5)  # so that every view is an object
     monkeypatch.setattr(upkeep, "MIN_INDEXED_OBJECTS", 280)
+    monkeypatch.setattr(upkeep, "MAX_UNINDEXED_OBJECTS", 100)
     monkeypatch.setattr(upkeep, "MAX_SMALL_FILES", 0)
     stories = [("red", 0, 140), ("blue", 7, 8, (0.6, 0.1, 0.8, 0.4))], [("red", 0, 99)], [("green", 50, 52)]
     for day, story in enumerate(stories):
