@@ -2,7 +2,7 @@
 
     python -m benchmarks.accuracy DATA SCRATCH [--only SET...] [--misses]
 
-Each question is answered with weights that were fitted without its clip, and again with the shipped ones.
+Each question is answered with weights that were fitted without its clip.
 """
 
 from collections import defaultdict
@@ -85,14 +85,13 @@ def main() -> None:
     arguments = parser.parse_args()
     data = Data(arguments.data, arguments.scratch)
     held_out = held_out_fits(list(examples(data)))
-    print("| Set | Figure | Cases | Held out | Shipped | Whole frames |\n" + "|---" * 6 + "|")
+    print("| Set | Figure | Cases | egomem | Whole frames |\n" + "|---" * 5 + "|")
     for name in arguments.only:
         clips = data.clips(name)
         for kind in dict.fromkeys(map(kind_of, clips.cases)):
             cases = [case for case in clips.cases if kind_of(case) == kind]
             columns = (
                 [egomem_verdict(clips, case, held_out.get(clips.group(case), {})) for case in cases],
-                [egomem_verdict(clips, case, {}) for case in cases],
                 whole_frame_verdicts(data, clips, cases),
             )
             figures = defaultdict(list)
