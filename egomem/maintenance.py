@@ -101,8 +101,8 @@ def _footage_and_its_notes(store: Store, name: str | None, period: Period) -> Er
     spans = {span.recording.id: span for span in spans_between(recordings, period.after, period.before)}
 
     def goes(note: Note) -> bool:
-        is_from_then = (period.after or note.time) <= note.time <= (period.before or note.time)
-        return (name is None and is_from_then) or _is_spoken_in(note, spans.get(note.recording_id or ""))
+        is_from_then = name is None and period.holds(note.time)
+        return is_from_then or _is_spoken_in(note, spans.get(note.recording_id or ""))
 
     return Erasure(tuple(spans.values()), tuple(filter(goes, store.read(Reader.notes))))
 

@@ -19,7 +19,7 @@ from platformdirs import user_data_path
 
 from egomem import records
 from egomem.clock import local_zone
-from egomem.errors import EgomemError, IngestError, InputError, StoreError
+from egomem.errors import EgomemError, IngestError, InputError
 from egomem.lazy import lazy_import
 from egomem.models.catalog import default_names, scene_model_name
 from egomem.progress import Progress
@@ -64,17 +64,12 @@ class Memory:
         path = path or os.environ.get("EGOMEM_MEMORY") or user_data_path("egomem", appauthor=False) / "memory"
         scene = scene_model_name(model) if model else None
         self._store = store.Store(
-            Path(os.path.normpath(Path(path).expanduser().absolute())), default_names(scene)
+            Path(os.path.normpath(Path(path).expanduser().absolute())),
+            default_names(scene),
+            insist=bool(scene),
         )
-        filled_by = self._store.stored_models()
-        if scene and filled_by and scene != filled_by.scene:
-            raise StoreError(
-                f"{self.path}: this memory was filled by the model {filled_by.scene}, and its vectors "
-                f"cannot be mixed with those of {scene}. Leave out --model, or name a new folder with "
-                "--memory."
-            )
         self._device, self._progress = device, progress or Progress()
-        self._loaded: dict[str, bundle.Models] = {}
+        self._loaded: dict[tuple[records.ModelNames, str], bundle.Models] = {}
         self._loading = threading.RLock()
 
     @property
@@ -309,7 +304,7 @@ class Memory:
             before = datetime.now(UTC) - age
         named = None if recording is None else os.fspath(recording)
         erased = maintenance.forget(self._store, named, _period(after, before), note, name, confirm)
-        upgrading = any(records.REGROUP in dict(each.passes_s) for each in self.recordings())
+        upgrading = any(each.is_upgrading for each in self.recordings())
         if erased.spans and not upgrading:  # an upgrade can take hours
             with suppress(EgomemError):  # the erasure is done, and the next question would try again
                 self._backfill()
@@ -334,6 +329,8 @@ class Memory:
     def _backfill(self, period: Period | None = None) -> None:
         """Make the objects that the recordings of that time lack. Most often there are none."""
         self._store.migrate()
+        if self._store.erasing.exists():  # so that nothing is described or shown that is about to go
+            store.finish_erasing(self._store)
         period = period or Period()
         lacking = [each for each in self.recordings() if each.lacks_objects]
         if spans := records.spans_between(lacking, period.after, period.before):
@@ -349,11 +346,11 @@ class Memory:
         return ingest.Cameras(self._store, self._ingest_models)
 
     def _models(self, device: str) -> "bundle.Models":
-        device = runtime.choose_device(device)
+        key = self._store.models, runtime.choose_device(device)
         with self._loading:
-            if device not in self._loaded:
-                self._loaded[device] = bundle.Models(self._store.models, self._progress, device)
-        return self._loaded[device]
+            if key not in self._loaded:
+                self._loaded[key] = bundle.Models(key[0], self._progress, key[1])
+        return self._loaded[key]
 
     def _ingest_models(self) -> "bundle.Models":
         models = self._models(self._device)

@@ -26,11 +26,7 @@ def write(store: Store, text: str, time: datetime, kind: str, importance: int, e
 
 def listed(store: Store, kind: str | None, period: Period, limit: int | None) -> list[Note]:
     kinds = _kinds(kind)
-    notes = [
-        note
-        for note in store.read(Reader.notes)
-        if note.kind in kinds and (period.after or note.time) <= note.time <= (period.before or note.time)
-    ]
+    notes = [note for note in store.read(Reader.notes) if note.kind in kinds and period.holds(note.time)]
     return notes[: _limit(limit)]
 
 

@@ -5,9 +5,10 @@ exemplars in it, so that their objects need new ones from the views that are lef
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from itertools import count
 
 import numpy as np
 
@@ -35,44 +36,48 @@ RESEMBLANCE_SLACK = 0.04
 
 def backfill(ids: Collection[str], store: Store, models: Models, progress: Progress) -> None:
     """For those of the recordings that need it, newest first."""
-    with store.lock("backfill"):
-        lacking = [each for each in store.stored(ids).values() if each.lacks_objects]
-        lacking.sort(key=lambda each: each.start, reverse=True)
-        if old := [each for each in lacking if REGROUP in dict(each.passes_s)]:
-            progress.message(
-                "An earlier egomem stored this footage, and its objects are being made from the stored "
-                "pictures. This happens once. It can be stopped, and goes on from there."
-            )
-            _regroup_all(old, store, models, progress)
-        for recording in store.stored(each.id for each in lacking).values():
+    lacking = [each for each in store.stored(ids).values() if each.lacks_objects]
+    lacking.sort(key=lambda each: each.start, reverse=True)
+    if upgrading := [each for each in lacking if each.is_upgrading]:
+        progress.message(
+            "An earlier egomem stored this footage, and its objects are being made from the stored "
+            "pictures. This happens once. It can be stopped, and goes on from there."
+        )
+        done_s = np.cumsum([0, *(each.duration_s for each in upgrading)])
+        with progress.task("Upgrading", float(done_s[-1]), "seconds") as report:
+            for before_s, listed in zip(done_s, upgrading, strict=False):
+                with _locked(listed, store) as recording:
+                    for offset_s in _regroup(recording, store, models) if recording.is_upgrading else ():
+                        report(float(before_s + offset_s))
+        drop_regions_when_done(store)
+    for listed in lacking:
+        with _locked(listed, store) as recording:
             if DESCRIBE in dict(recording.passes_s):
                 _describe_orphans(recording, store, models, progress)
 
 
-def _regroup_all(recordings: list[Recording], store: Store, models: Models, progress: Progress) -> None:
-    """Group the stored regions as ingest would have."""
-    rests = [Span(each, dict(each.passes_s)[REGROUP] + 1e-7, each.stored.last_s) for each in recordings]
-    pieces = [store.in_pieces(rest, BATCH_FRAMES) for rest in rests]
-    done = count(1)
-    with progress.task("Upgrading", sum(map(len, pieces)), "steps") as report:
-        for recording, rest, spans in zip(recordings, rests, pieces, strict=True):
-            store.delete_offsets(recording.id, rest.first_s, tables=("objects", "views"))  # left by a crash
-            grouper = grouper_for(recording, store, rest.first_s)
-            for span in spans:
-                frames = [
-                    detected_in(
-                        frame.offset_s, pictures.decode(frame.webp), regions, models, len(regions.vectors)
-                    )
-                    for frame, regions in store.read(partial(read_regions, span=span))
-                ]
-                batch = objects_in(frames, grouper, recording.id, models) if frames else Batch()
-                store.append(
-                    recording, batch, partial(Recording.with_pass, name=REGROUP, until_s=span.last_s)
-                )
-                tidy_when_due(store)
-                report(next(done))
-            store.update([recording.id], lambda now: now.with_pass(REGROUP, None))
-    drop_regions_when_done(store)
+@contextmanager
+def _locked(recording: Recording, store: Store) -> Iterator[Recording]:
+    """As it is once no other process is making its objects."""
+    with store.lock(f"{recording.id}-objects"):
+        yield store.stored([recording.id]).get(recording.id, replace(recording, passes_s=()))
+
+
+def _regroup(recording: Recording, store: Store, models: Models) -> Iterator[float]:
+    """Group the stored regions as ingest would have. Yields the offset of each commit."""
+    rest = Span(recording, dict(recording.passes_s)[REGROUP] + 1e-7, recording.stored.last_s)
+    store.delete_offsets(recording.id, rest.first_s, tables=("objects", "views"))  # left by a crash
+    grouper = grouper_for(recording, store, rest.first_s)
+    for span in store.in_pieces(rest, BATCH_FRAMES):
+        frames = [
+            detected_in(frame.offset_s, pictures.decode(frame.webp), regions, models, len(regions.vectors))
+            for frame, regions in store.read(partial(read_regions, span=span))
+        ]
+        batch = objects_in(frames, grouper, recording.id, models) if frames else Batch()
+        store.append(recording, batch, partial(Recording.with_pass, name=REGROUP, until_s=span.last_s))
+        tidy_when_due(store)
+        yield span.last_s
+    store.update([recording.id], lambda now: now.with_pass(REGROUP, None))
 
 
 def _describe_orphans(recording: Recording, store: Store, models: Models, progress: Progress) -> None:
@@ -91,11 +96,13 @@ def _describe_orphans(recording: Recording, store: Store, models: Models, progre
             report(done)
 
     def finished(now: Recording) -> Recording:
-        """Unless a running ingest has stored more views in the meantime."""
-        return now.with_pass(DESCRIBE, None) if now.stored_until_s == recording.stored_until_s else now
+        """Unless a running ingest has stored more views meanwhile. A camera notices forgetting by itself."""
+        is_done = now.live or now.stored_until_s == recording.stored_until_s
+        return now.with_pass(DESCRIBE, None) if is_done else now
 
     store.append(recording, batch, finished)
-    tidy(store)  # a retention rule has just made the memory as small as it should be
+    if chosen:
+        tidy(store)  # a retention rule may just have made the memory as small as it should be
 
 
 def _few_frames_showing_all(frames: list[FrameViews]) -> list[FrameViews]:

@@ -106,7 +106,11 @@ class Run:
 
     def _unforget(self, recordings: list[Recording]) -> None:
         for recording in recordings:
-            with self._store.lock(recording.id), self._store.writing():
+            with (
+                self._store.lock(recording.id),
+                self._store.lock(f"{recording.id}-objects"),
+                self._store.writing(),
+            ):
                 stored = self._store.stored([recording.id]).get(recording.id)
                 if stored and stored.erased_s:
                     self._store.remove(recording.id)

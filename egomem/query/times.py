@@ -109,6 +109,9 @@ class Period:
     before: datetime | None = None
     is_instant: bool = False  # "at 3pm", which `before` stands for
 
+    def holds(self, moment: datetime) -> bool:
+        return (self.after or moment) <= moment <= (self.before or moment)
+
     def __and__(self, other: "Period") -> "Period":
         after = max(filter(None, (self.after, other.after)), default=None)
         before = min(filter(None, (self.before, other.before)), default=None)

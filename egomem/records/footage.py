@@ -68,8 +68,12 @@ class Recording:
         return self.erased_s == EVERYTHING_S
 
     @property
+    def is_upgrading(self) -> bool:
+        return REGROUP in dict(self.passes_s)
+
+    @property
     def lacks_objects(self) -> bool:
-        return any(name in (REGROUP, DESCRIBE) for name, _ in self.passes_s)
+        return self.is_upgrading or DESCRIBE in dict(self.passes_s)
 
     def with_pass(self, name: str, until_s: float | None) -> "Recording":
         """With that pass at an offset, or for None without it."""

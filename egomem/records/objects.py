@@ -63,7 +63,8 @@ class Views(Columns):
     offsets_s: Seconds
     boxes_xyxy: Floats
     resemblances: Floats
-    previous_s: Seconds  # the offset of the stored frame before each
+    ranks: Ids  # among its frame's views, of which the one that is likeliest to be a whole thing comes first
+    previous_s: Seconds  # the offset of the stored frame before each, where that was read too
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,9 @@ def find_detected(thing: Thing, footage: Footage) -> tuple[list[Find], set[str]]
 
     detections = footage.reader.detections(footage.spans, is_meant)
     detections.sort(key=lambda each: (each.recording_id, each.offset_s, each.confidence))
-    spans = {span.recording.id: span for span in footage.spans}
     finds = []
     for recording_id, group in groupby(detections, lambda each: each.recording_id):
-        span, own = spans[recording_id], list(group)
+        span, own = footage.span_of[recording_id], list(group)
         held = footage.searched(span.recording, [each.offset_s for each in own])
         own = [each for each, kept in zip(own, held, strict=True) if kept]
         times_s = [span.recording.elapsed_s(each.offset_s) for each in own]

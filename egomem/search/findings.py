@@ -58,7 +58,7 @@ class Outcome:
 
 
 def chosen(newest_first: list[Find], which: Which) -> Outcome:
-    """From every occurrence there is, doubtful ones included."""
+    """Decide for an activity, a place or a detector's class, from all its occurrences, doubtful ones too."""
     sure = [find for find in newest_first if find.confidence >= SEEN]
     if not sure:
         guesses = sorted(newest_first, key=lambda find: -find.confidence)[:MAX_SIGHTINGS]

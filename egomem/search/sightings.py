@@ -49,6 +49,8 @@ def _frame_and_scenes(
     reach_s = 0.0 if recording.parts else SCENE_REACH_S  # photos have nothing to do with their neighbours
     last_s = min(offset_s + reach_s, recording.stored.last_s)
     frames = footage.reader.frames(Span(recording, offset_s - reach_s, last_s), "scene")
+    if not frames:
+        raise ValueError(f"a frame of {recording.source.name} is missing")
     frames.sort(key=lambda frame: abs(frame.offset_s - offset_s))
     scenes = [(each.offset_s - offset_s, each.scene) for each in frames if each.scene is not None]
     close = [scene for lead_s, scene in scenes if -PLACE_CONTEXT_S <= lead_s <= 1]

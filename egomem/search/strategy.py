@@ -18,7 +18,7 @@ from egomem.search.objects.decision import find_thing
 from egomem.search.scenes.activities import find_activity, find_scene
 from egomem.search.scenes.episodes import parts_in, stays
 from egomem.search.scenes.places import Places
-from egomem.store import Reader
+from egomem.store import Folder
 
 
 def find(
@@ -43,7 +43,7 @@ def find(
         boxed = subjects_of(references, thing, models)
         key = key_of("photo", *(pictures.crop(pixels, box).tobytes() for pixels, box in boxed))
         outcome = find_thing(footage.less_rejected(key), PhotoTarget(boxed, models), intent.which, models)
-        return replace(outcome, key=key, subjects=saved_subjects(references, boxed, footage.reader))
+        return replace(outcome, key=key, subjects=saved_subjects(references, boxed, footage.reader.folder))
     key = key_of("thing", thing.phrase)
     if taught:
         outcome = find_thing(footage.less_rejected(key), PhotoTarget(taught, models), intent.which, models)
@@ -57,10 +57,10 @@ def subjects_of(references: list[Reference], thing: Thing | None, models: Models
 
 
 def saved_subjects(
-    references: list[Reference], boxed: list[tuple[Pixels, Box]], reader: Reader
+    references: list[Reference], boxed: list[tuple[Pixels, Box]], folder: Folder
 ) -> list[Subject]:
     return [
-        Subject(each.path, box, reader.folder.save_picture("photo", pictures.with_box(pixels, box)))
+        Subject(each.path, box, folder.save_picture("photo", pictures.with_box(pixels, box)))
         for each, (pixels, box) in zip(references, boxed, strict=True)
     ]
 

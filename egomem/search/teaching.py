@@ -51,4 +51,4 @@ def teach(
             store.teach_place(key, named.words, models.scene.embed_pictures([pixels for pixels, _ in boxed]))
         else:
             store.teach_thing(key, named.words, [pictures.cut_out(*each, KEPT_ZOOM) for each in boxed])
-    return saved_subjects(references, boxed, store.read(lambda reader: reader))
+    return saved_subjects(references, boxed, store)

@@ -12,7 +12,7 @@ os.environ.setdefault("LANCE_LOG", "error")
 os.environ.setdefault("LANCEDB_LOG", "error")
 
 from egomem.store.erasing import erase, finish_erasing
-from egomem.store.folder import size_of
+from egomem.store.folder import Folder, size_of
 from egomem.store.health import find_damage
 from egomem.store.migrations import drop_regions_when_done, read_regions
 from egomem.store.reader import Reader

@@ -38,13 +38,18 @@ def finish_erasing(store: Store) -> None:
     with store.writing():
         if not store.erasing.exists():
             return
-        with store.lock("answers"):
-            shutil.rmtree(store.answers, ignore_errors=True)
+        _delete_answer_pictures(store)
         marked = store.stored(store.erasing.read_text().split()).values()
         store.put(*(_emptied(store, recording) for recording in marked))
         drop_regions_when_done(store)
         tidy(store, erase=True)
+        _delete_answer_pictures(store)  # of a question that was being answered meanwhile
         store.erasing.unlink()
+
+
+def _delete_answer_pictures(store: Store) -> None:
+    with store.lock("answers"):
+        shutil.rmtree(store.answers, ignore_errors=True)
 
 
 def _marked(recording: Recording, span: Span) -> Recording:

@@ -74,10 +74,6 @@ class Folder:
         stamp = self.stamp()
         return stamp is None or bool(stamp["format"] == FORMAT)
 
-    def stored_models(self) -> ModelNames | None:
-        stamp = self.stamp()
-        return ModelNames(**stamp["models"]) if stamp else None
-
     def retention(self) -> Retention:
         return Retention(**(self.stamp() or {}).get("retention", {}))
 

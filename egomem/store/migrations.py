@@ -38,11 +38,13 @@ MIGRATIONS: dict[int, Callable[["Store"], None]] = {2: _to_format_2}
 
 def read_regions(reader: Reader, span: Span) -> list[tuple[Keyframe, Regions]]:
     """Each frame, with its picture, and its format 1 regions."""
+    if not (frames := reader.frames(span, "webp")):  # they have been forgotten, and the table may be gone
+        return []
     table = reader.table("regions").to_table(["offset_s", "box", "vector"], filter=within([span]))
     offsets_s, boxes, vectors = table["offset_s"].to_numpy(), matrix(table["box"]), matrix(table["vector"])
     return [
         (frame, Regions(boxes[offsets_s == frame.offset_s], vectors[offsets_s == frame.offset_s]))
-        for frame in reader.frames(span, "webp")
+        for frame in frames
     ]
 
 
@@ -50,7 +52,7 @@ def drop_regions_when_done(store: "Store") -> None:
     """The table is renamed first, so that a crash never leaves half of one under its own name."""
     regions, dropped = store.tables / "regions.lance", store.tables / "dropped"
     with store.writing():
-        if regions.exists() and not any(REGROUP in dict(each.passes_s) for each in store.stored().values()):
+        if regions.exists() and not any(each.is_upgrading for each in store.stored().values()):
             regions.rename(dropped)
         if dropped.exists():
             shutil.rmtree(dropped)

@@ -132,6 +132,13 @@ class Reader:
         table = self.table("views").to_table(columns, filter=within(spans))
         table = table.sort_by([("recording_id", "ascending"), ("offset_s", "ascending")]).combine_chunks()
         offsets_s = table["offset_s"].to_numpy()
+        recording_ids = table["recording_id"].to_numpy()
+        previous_s = np.roll(offsets_s, 1)
+        for span in spans:
+            # Before each of these offsets lie frames that were not read, or that were forgotten.
+            for gap_s in (span.first_s, *(last_s for _, last_s in span.recording.erased_s)):
+                across = np.flatnonzero((previous_s < gap_s) & (offsets_s >= gap_s))
+                previous_s[across[recording_ids[across] == span.recording.id]] = np.nan
         ids = pc.list_flatten(table["objects"]).to_numpy()
         rows = np.flatnonzero(np.isin(ids, object_ids))
         frames = pc.list_parent_indices(table["objects"]).to_numpy()[rows]
@@ -140,7 +147,8 @@ class Reader:
             offsets_s=offsets_s[frames],
             boxes_xyxy=pc.list_flatten(table["boxes"]).to_numpy().reshape(-1, 4)[rows],
             resemblances=pc.list_flatten(table["resemblances"]).to_numpy()[rows] / np.float32(255),
-            previous_s=np.r_[np.nan, offsets_s][frames],
+            ranks=rows - np.r_[0, np.cumsum(pc.list_value_length(table["objects"]))][frames],
+            previous_s=previous_s[frames],
         )
 
     def in_frame(self, recording: Recording, offset_s: float) -> tuple[FrameViews, Objects] | None:

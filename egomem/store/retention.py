@@ -22,7 +22,8 @@ def apply_retention(store: Store) -> Erasure:
             oldest = datetime.now(UTC) - timedelta(days=rule.days)
             notes = [note for note in Reader(store).notes() if note.time < oldest]
             erased += _erase_before(store, oldest, notes)
-        if rule.gigabytes is not None and size_of(store.path) > rule.gigabytes * 1e9:
+        upgrading = "regions" in store.table_names()  # which takes more room for a while
+        if rule.gigabytes is not None and not upgrading and size_of(store.path) > rule.gigabytes * 1e9:
             tidy(store)  # old versions are no reason to lose footage
             for _ in range(MAX_PASSES):
                 excess = 1 - rule.gigabytes * 1e9 / size_of(store.path)

@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,15 +44,27 @@ TAUGHT_WEBP_QUALITY = 92
 
 
 class Store(Folder):
-    """The first write creates the memory, for `new_models`, or migrates one of an earlier format."""
+    """The first write creates the memory, for `new_models`, or migrates one of an earlier format.
 
-    def __init__(self, path: Path, new_models: ModelNames) -> None:
+    With `insist`, a memory that another scene model has filled is refused.
+    """
+
+    def __init__(self, path: Path, new_models: ModelNames, *, insist: bool = False) -> None:
         super().__init__(path)
-        self._new_models = new_models
+        self._new_models, self._insist = new_models, insist
+        _ = self.models  # so that a memory that cannot be used is refused at once
 
-    @cached_property
+    @property
     def models(self) -> ModelNames:
-        return self.stored_models() or self._new_models
+        stamp = self.stamp()
+        models = ModelNames(**stamp["models"]) if stamp else self._new_models
+        if self._insist and models.scene != self._new_models.scene:
+            raise StoreError(
+                f"{self.path}: this memory was filled by the model {models.scene}, and its vectors cannot be "
+                f"mixed with those of {self._new_models.scene}. Leave out --model, or name a new folder with "
+                "--memory."
+            )
+        return models
 
     def read(self, job: Callable[[Reader], Result]) -> Result:
         """Readers hold no lock, so a writer that tidies up can remove a file under one. Then it waits."""
@@ -95,8 +106,6 @@ class Store(Folder):
         if (stamp := self.stamp()) is None:
             self.create_tables()
             self.update_stamp(format=FORMAT, models=asdict(self.models))  # last: a stamp promises the tables
-        elif self.stored_models() != self.models:
-            raise StoreError(f"{self.path}: other models filled this memory. Name a new folder.")
         else:
             migrations.migrate(self, stamp["format"])
 

@@ -106,6 +106,7 @@ def test_forgetting_replaces_the_indexes(memory, tmp_path, monkeypatch):
 def test_an_interrupted_erasure_is_finished_by_the_next_writer(memory, card, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(erasing, "finish_erasing", lambda store: None)
+        patch.setattr(Memory, "_backfill", lambda memory: None)
         memory.forget("private-visit.mp4")
     assert b"private-visit" in all_bytes(memory) and "erasure" in memory.health().problems[0]
     memory.ingest(card)
@@ -167,3 +168,18 @@ def test_doctor_reports_damage(memory, card, egomem):
     assert result.returncode == 2 and "private-visit.mp4" in result.stdout
     asked = egomem("ask", "red square")
     assert asked.returncode == 2 and "egomem doctor" in asked.stderr and "Traceback" not in asked.stderr
+
+
+def test_a_question_finishes_an_interrupted_erasure_and_shows_nothing_of_it(memory, card, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(erasing, "finish_erasing", lambda store: None)
+        patch.setattr(Memory, "_backfill", lambda memory: None)
+        memory.forget(after=START + timedelta(seconds=9), before=START + timedelta(seconds=12))
+    (sighting,) = memory.ask("blue square").sightings
+    assert (sighting.start_s, sighting.end_s, memory.health().problems) == (13, 14, ())
+
+
+def test_a_sighting_does_not_reach_across_a_forgotten_range(memory, tmp_path):
+    memory.ingest(write_video(tmp_path / "a.mp4", 40, [("red", 2, 36)], fps=1, gop=1))
+    memory.forget(after=START + timedelta(seconds=10), before=START + timedelta(seconds=30))
+    assert [(each.start_s, each.end_s) for each in memory.ask("red square").sightings] == [(31, 36), (2, 9)]

@@ -14,6 +14,7 @@ import pytest
 from egomem import Memory, Progress
 from egomem.ingest import missing_objects
 from tests.conftest import ROOT
+from tests.footage import write_video
 
 pytest.importorskip("resource", reason="these tests use POSIX signals and limits")
 
@@ -72,7 +73,7 @@ def test_a_question_migrates_with_progress_and_keeps_every_other_row(memory, for
     Memory(format1, progress=progress).ask("red square")
     after = everything(format1)
     assert stamp(format1) == old_stamp | {"format": 2}
-    assert progress.tasks == [("Upgrading", 7)] and "once" in progress.messages[0]
+    assert progress.tasks == [("Upgrading", 48)] and "once" in progress.messages[0]
     del before["regions.lance"]
     assert after.pop("objects.lance") and len(after.pop("views.lance")) == 44
     assert after == before
@@ -113,3 +114,9 @@ def test_what_is_forgotten_before_the_upgrade_takes_its_old_regions_with_it(memo
     released.ask("red square")
     assert min(row["offset_s"] for row in rows(format1, "objects") if row["recording_id"] == WALK) == 11
     assert released.health().problems == ()
+
+
+def test_the_size_rule_erases_nothing_for_the_room_that_an_upgrade_takes(memory, format1, tmp_path):
+    released = Memory(format1)
+    released.retain(gigabytes=released.health().memory_bytes / 1e9)
+    assert not released.ingest(write_video(tmp_path / "new.mp4")).expired

@@ -94,5 +94,6 @@ def colour_vectors(models: Models) -> Floats:
 
 
 def _logsumexp(logits: Floats) -> Floats:
+    """Like `np.logaddexp.reduce`, which takes a logarithm for every element and is far slower."""
     peak = logits.max(axis=-1)
     return np.asarray(peak + np.log(np.exp(logits - peak[..., None]).sum(axis=-1)))

@@ -1,4 +1,4 @@
-"""Where "seen" is decided: pick the thing first, and then take its last, its first or every clear view."""
+"""Where "seen" is decided for a thing: pick it first, and then take its last, first or every clear view."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -126,7 +126,7 @@ class ThingSearch:
             same[best] = True
             free &= ~same
             views = np.flatnonzero(same[pool.rows])
-            views = views[np.lexsort((-pool.log_odds[pool.rows[views]], -self._sign * pool.times[views]))]
+            views = views[np.lexsort((pool.views.ranks[views], -self._sign * pool.times[views]))]
             is_best_in_frame = np.r_[True, np.diff(pool.times[views]) != 0]
             tracks.append(Track(pool, best, views[is_best_in_frame], others))
             if len(tracks) == MAX_TRACKS:
