@@ -126,7 +126,9 @@ class ThingSearch:
             same[best] = True
             free &= ~same
             views = np.flatnonzero(same[pool.rows])
-            views = views[np.lexsort((pool.views.ranks[views], -self._sign * pool.times[views]))]
+            # In one frame the best view suits the question and is a whole thing, not a part or a heap.
+            merits = pool.log_odds[pool.rows[views]] - np.log1p(pool.views.ranks[views])
+            views = views[np.lexsort((-merits, -self._sign * pool.times[views]))]
             is_best_in_frame = np.r_[True, np.diff(pool.times[views]) != 0]
             tracks.append(Track(pool, best, views[is_best_in_frame], others))
             if len(tracks) == MAX_TRACKS:
