@@ -190,6 +190,14 @@ class Memory:
         models.preload(text=False)
         self._backfill()
 
+    def things(
+        self, place: str | None = None, after: Time | None = None, before: Time | None = None
+    ) -> "list[records.ListedThing]":
+        """Where everything is: the last sighting of each thing, with taught and handled ones first."""
+        period = _period(after, before)
+        self._backfill(period)
+        return search.list_things(place, period, self._store, partial(self._models, "cpu"))
+
     def timeline(self, day: date | str | None = None) -> records.Timeline:
         """One day as episodes and notes. By default it is the last day that has any."""
         wanted = parse_day(day, _time_or_now(None)) if isinstance(day, str) else day

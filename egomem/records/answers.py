@@ -11,6 +11,7 @@ from egomem.records.words import Note
 Status = Literal["seen", "unsure", "not_seen"]
 Kind = Literal["object", "activity", "scene"]
 Which = Literal["last", "first", "all"]
+Ending = Literal["resting", "in_hand", "inside", "gone"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Sighting:
     label: str | None = None  # the class, where a user's own detector found it
     object_id: str | None = None  # names the object; a scene or an activity has none
     closeup: Path | None = None  # a crop of its clearest view
+    ending: Ending | None = None  # what had become of it when it was last in view, where egomem can tell
+    inside: str | None = None  # what it was put into
+    gone_by: datetime | None = None  # when its spot was first seen without it
+    handled: bool = False  # the wearer had it in a hand
+    with_someone: bool = False  # another person wears or holds it
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -62,6 +68,11 @@ class Sighting:
             "pose": asdict(self.pose) if self.pose else None,
             "object_id": self.object_id,
             "closeup": str(self.closeup) if self.closeup else None,
+            "ending": self.ending,
+            "inside": self.inside,
+            "gone_by": self.gone_by and iso(self.gone_by),
+            "handled": self.handled,
+            "with_someone": self.with_someone,
         }
 
 

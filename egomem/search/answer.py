@@ -21,7 +21,7 @@ from egomem.search.objects.by_words import colour_vectors
 from egomem.search.scenes.activities import activity_vectors
 from egomem.search.scenes.places import Places, place_vectors
 from egomem.search.sightings import merged_by_place, sighting_of
-from egomem.search.whereabouts import posture_vectors, with_surroundings
+from egomem.search.whereabouts.surroundings import posture_vectors, with_surroundings
 from egomem.sources.photos.reference import read_references
 from egomem.store import Reader, Store
 from egomem.threads import map_ahead, one_blas_thread, return_freed_memory

@@ -1,0 +1,1 @@
+"""Where a thing was left: in a hand, on or inside something, or gone from its spot."""
