@@ -51,9 +51,10 @@ def forget(
         )
     if store.erasing.exists():
         finish_erasing(store)
-    keys: list[str] = []
+    name_keys: list[str] = []
+    rejection_keys: list[str] = []
     if name is not None:
-        erasure, keys = _taught_as(store, name)
+        erasure, name_keys, rejection_keys = store.read(lambda reader: _taught_as(reader, name))
     elif note_id is not None:
         erasure = Erasure(notes=tuple(each for each in store.read(Reader.notes) if each.id == note_id))
         if not erasure:
@@ -62,7 +63,7 @@ def forget(
         erasure = _footage_and_its_notes(store, recording, period)
     if not erasure or (confirm and not confirm(erasure)):
         return Erasure()
-    erase(store, erasure.spans, erasure.notes, keys)
+    erase(store, erasure.spans, erasure.notes, name_keys, rejection_keys)
     return erasure
 
 
@@ -86,12 +87,18 @@ def health(store: Store, device: str) -> Health:
     )
 
 
-def _taught_as(store: Store, name: str) -> tuple[Erasure, list[str]]:
-    """Its photos, and the sightings that were rejected for it."""
+def _taught_as(reader: Reader, name: str) -> tuple[Erasure, list[str], list[str]]:
+    """The keys of its photos, and of the sightings that were rejected for it.
+
+    Photos go only by the words that they were taught in, since erasing cannot be undone.
+    """
     if named := thing_named(name):
-        keys = [key_of(kind, words) for words in (named.phrase, named.words) for kind in ("thing", "place")]
-        if store.read(lambda reader: any(key in reader.names() or reader.rejections(key) for key in keys)):
-            return Erasure(names=(named.words,)), keys
+        forms = f"{named.owner} {named.phrase}".strip(), named.name
+        wordings = tuple(key_of(kind, words) for words in forms for kind in ("thing", "place"))
+        name_keys = [key for key in reader.names() if key.startswith(wordings)]
+        rejection_keys = [each for key in (*wordings, *name_keys) for each in reader.rejection_keys(key)]
+        if name_keys or rejection_keys:
+            return Erasure(names=(named.name,)), name_keys, rejection_keys
     raise InputError(f"{name}: nothing has been taught by that name. `egomem teach` lists the names.")
 
 

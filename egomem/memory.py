@@ -13,6 +13,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cached_property, partial
 from pathlib import Path
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_data_path
@@ -240,35 +241,52 @@ class Memory:
     def teach(
         self,
         name: str,
-        photos: PathLike | Iterable[PathLike],
+        photos: PathLike | Iterable[PathLike] = (),
         *,
         box: Sequence[float] | None = None,
         place: bool = False,
+        at: Time | None = None,
     ) -> list[records.Subject]:
         """Make a name mean the very thing, or place, that the photos show. Returns the part used of each.
 
-        Teaching a name again adds to its photos. `box` marks the thing in the first photo.
+        Teaching a name again adds to its photos. `box` marks the thing in the first photo. In place of
+        photos, `at` names the place where the camera was at that time.
+        """
+        paths, models = _paths(photos), partial(self._models, "cpu")
+        if at is not None and (paths or box is not None or not place):
+            raise InputError("--at names the place of a moment. Give it with --place, and with no photo.")
+        with one_blas_thread():
+            if at is not None:
+                return search.teach_moment(name, parse_time(at), self._store, models)
+            return search.teach(name, paths, box, self._store, models, place=place)
+
+    def confirm(self, object_id: str, name: str | None = None) -> records.Name:
+        """Say that an object is yours, so that its picture teaches the name. Returns the name that was used.
+
+        `object_id` is a sighting's, or its beginning. Without a name, it gets that of its kind.
         """
         with one_blas_thread():
-            return search.teach(
-                name, _paths(photos), box, self._store, partial(self._models, "cpu"), place=place
-            )
+            return search.confirm(object_id, name, self._store, partial(self._models, "cpu"))
 
     def names(self) -> list[records.Name]:
         """What has been taught."""
         return list(self._store.read(store.Reader.names).values())
 
-    def reject(self, answer: Answer, sighting: Sighting | None) -> None:
-        """Say that a sighting was not the thing, so that later questions about it pass over that one.
+    def reject(
+        self, answer: Answer | str, sighting: Sighting | EllipsisType | None = ..., *, undo: bool = False
+    ) -> None:
+        """Say "not it", in one of two ways.
 
-        None takes back all that were rejected for the thing.
+        `reject(object_id)` says that an object is not yours, so that no question offers it. `undo` takes
+        that back. `reject(answer, sighting)` says that a sighting was not the thing that was asked for, so
+        that later questions about that thing pass over it. None for the sighting takes all of those back.
         """
-        if not answer.key:
-            raise InputError("That answer did not look for anything, so nothing in it can be rejected.")
-        if sighting is None:
-            self._store.delete("rejections", "key", [answer.key])
-        elif any(each.id == sighting.recording_id for each in self.recordings()):
-            self._store.add_rejection(answer.key, sighting)
+        if isinstance(answer, str) and sighting is ...:
+            search.disown(answer, self._store, undo=undo)
+        elif isinstance(answer, Answer) and not isinstance(sighting, EllipsisType) and not undo:
+            search.reject(answer, sighting, self._store)
+        else:
+            raise InputError("Give an object's id alone, or an answer with one of its sightings or None.")
 
     # Looking after it
 

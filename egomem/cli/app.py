@@ -16,7 +16,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 for panel, commands in {
     "Start here": (ingest.ingest, ask.ask, demo.demo),
     "Look around": (serve.serve, ask.timeline),
-    "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach),
+    "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach, notes.confirm, notes.reject),
     "Cameras and agents": (ingest.watch, serve.mcp),
     "Look after the memory": (manage.list_, manage.retime, manage.forget, manage.retention, manage.doctor),
 }.items():

@@ -8,11 +8,10 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import reduce
 
 from egomem.errors import InputError
 from egomem.query.english import DETERMINER, HANDLING, HELPER, WHO, check_english, gerund, is_gerund
-from egomem.query.rewording import REWORDINGS, rewritten, without_asides
+from egomem.query.rewording import REWORDINGS, rewritten, without_asides, without_own_clause
 from egomem.query.thing import Thing, find_thing, is_framed, plain, thing_named, unpadded
 from egomem.query.times import AROUND, Period, refuse_unread_time, take_period
 from egomem.records import Kind, Which
@@ -102,8 +101,7 @@ def understand(
         )
     text, period = take_period(without_asides(unpadded(plain(question))), now)
     text = rewritten(unpadded(text), REWORDINGS)
-    untaught = reduce(lambda rest, name: rest.replace(f" {name} ", " "), taught, f" {text} ")
-    check_english(untaught, framed=is_framed(text) or bool(_CLAUSE.fullmatch(text)))
+    check_english(_names_replaced(text, taught, ""), framed=is_framed(text) or bool(_CLAUSE.fullmatch(text)))
     if leading := _LEADING_RELATION.fullmatch(text):
         text = f"{leading[2]} {leading[1]}"
     text, relation = _take_relation(text, places)
@@ -113,8 +111,9 @@ def understand(
     elif _FIRST.search(text):
         text, which = _FIRST.sub("", text).strip(), "first"
     text, beyond = _take_beyond(text)
-    refuse_unread_time(reduce(lambda rest, name: rest.replace(name, ""), taught, text))
-    intent = _subject(text, places, asks_when=which == "all" or beyond is not None)
+    refuse_unread_time(_names_replaced(text, taught, "thing"))
+    places = [place for place in places if not _ends_a_name(place, text, taught, places)]
+    intent = _subject(without_own_clause(text), places, asks_when=which == "all" or beyond is not None)
     if with_photo:
         intent = Intent(thing=intent.thing, place=intent.place)
     elif beyond and not intent.subject:
@@ -126,6 +125,20 @@ def understand(
     if period.is_instant and intent.kind != "object" and period.before:  # things stay put, and people do not
         period &= Period(after=period.before - AROUND)
     return replace(intent, which=which, period=period, relation=relation, beyond=beyond)
+
+
+def _names_replaced(text: str, names: Collection[str], by: str) -> str:
+    """Only as whole words: "ring" is not part of "during"."""
+    padded = f" {text} "
+    for name in sorted(names, key=len, reverse=True):
+        padded = padded.replace(f" {name} ", f" {by} ")
+    return padded.strip()
+
+
+def _ends_a_name(place: str, text: str, taught: Collection[str], places: Collection[str]) -> bool:
+    """Whether the text ends in a taught thing such as "mug in the study", whose room is then no limit."""
+    things = (name for name in taught if name not in places)
+    return any(name.endswith(f" {place}") and f" {text}".endswith(f" {name}") for name in things)
 
 
 def _take_relation(text: str, places: Collection[str]) -> tuple[str, tuple[str, Intent] | None]:
@@ -177,7 +190,9 @@ def _from_clause(clause: re.Match[str], places: Collection[str], asks_when: bool
     asks_when = asks_when or bool(clause["wh"] and not asks_where) or "time " in clause[0]
     if going := _GOING.match(f"{verb} {rest}"):
         scene = thing_named(f"{verb} {rest}"[going.end() :])
-        return Intent("scene", words=scene.words if scene else "")
+        if scene is None:
+            return Intent("scene")
+        return Intent("scene", words=scene.name if scene.name in places else scene.words)
     if verb in ("outside", "outdoors", "inside", "indoors", "upstairs", "downstairs"):
         return Intent("scene", words=verb)
     is_statement = not (clause["helper"] or clause["be"] or asks_when or asks_where)
@@ -209,5 +224,8 @@ def _activity(verb: str, rest: str, places: Collection[str]) -> Intent:
 
 
 def _take_place(text: str, places: Collection[str]) -> tuple[str, str | None]:
-    found = re.search(r"(?:^| )(?:in|inside|at|on) (?:the |my |our )?((?:(?! in | on | at ).)+)$", text)
-    return (text[: found.start()], found[1]) if found and found[1] in places else (text, None)
+    """The longest that the text ends in, since a place's own name may be "room in the attic"."""
+    for found in re.finditer(r"(?:^| )(?:in|inside|at|on)(?: the| my| our)?(?= (.+))", text):
+        if found[1] in places:
+            return text[: found.start()], found[1]
+    return text, None

@@ -45,16 +45,30 @@ _ASIDE = re.compile(
     r"(?:that |which )?(?:i|we) .+|"
     r"from (?:yesterday|last|this|\w+day)\b.*)$"
 )
+# As in "where did I leave the keys that I use". Its time has been taken out, as that may be of the leaving.
+_OWN_CLAUSE = re.compile(
+    rf"^((?:(?:where|when) (?:did|have) (?:i|we) (?:last |first )?(?:{HANDLING}) )?{_MY} .+?) "
+    r"(?:that |which )?(?:i|we) .+"
+)
 _LIMITING = re.compile(r" (?:before|after|when|while|since|did|do|have|where|is|are|my|our|the)$")
 
 
 def without_asides(text: str) -> str:
     """ "where is the parcel that came yesterday" asks for the parcel, wherever it is today."""
-    found = _ASIDE.fullmatch(text)
-    return found[1] if found and not _LIMITING.search(found[1]) else text
+    return _without_ending(_ASIDE, text)
+
+
+def without_own_clause(text: str) -> str:
+    """ "the keys that I use" are the keys."""
+    return _without_ending(_OWN_CLAUSE, text)
 
 
 def rewritten(text: str, rules: dict[str, str]) -> str:
     for pattern, replacement in rules.items():
         text = re.sub(pattern, replacement, text)
     return text
+
+
+def _without_ending(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.fullmatch(text)
+    return found[1] if found and not _LIMITING.search(found[1]) else text

@@ -37,6 +37,8 @@ _THANKS = re.compile(r" (?:please|pls|thanks|thank you|for me|again)$")
 _ARTICLE = re.compile(rf"^(?:{DETERMINER})(?: |$)")
 _TAIL = re.compile(rf"(?:^| )(?:{_TRAILING})$")
 _QUALIFIER = re.compile(r" (?=(?:with|without|of|in|on|for|from|that|which|under|near|next to|by) )")
+_OWNER = re.compile(r"\b(?:his|her|their)\b")
+_LINKING = re.compile(rf"{DETERMINER}|with|of|for|from|to|and|that|which|is|are|has|have")
 _NO_THING = {"", "it", "them", "one", "thing", "i", "did", "did i"}
 
 
@@ -48,6 +50,12 @@ class Thing:
     modifiers: str
     head: str  # in the singular, so that "mug" and "mugs" are one question
     rest: str
+    owner: str = ""  # his, her or their, where it is not the user's own
+
+    @property
+    def name(self) -> str:
+        """What it is taught as."""
+        return f"{self.owner} {self.words}".strip()
 
     @property
     def phrase(self) -> str:
@@ -64,12 +72,19 @@ def find_thing(text: str) -> Thing | None:
 
 def thing_named(name: str) -> Thing | None:
     """From a name alone, such as "my keys"."""
-    words = _strip(_ARTICLE, plain(name))
+    text = plain(name)
+    words = _strip(_ARTICLE, text)
     if words in _NO_THING:
         return None
     noun_phrase, *rest = _QUALIFIER.split(words, maxsplit=1)
     modifiers, _, head = noun_phrase.rpartition(" ")
-    return Thing(words, modifiers, singular(head), "".join(rest))
+    owner = _OWNER.search(text.removesuffix(words))
+    return Thing(words, modifiers, singular(head), "".join(rest), owner[0] if owner else "")
+
+
+def telling_words(text: str) -> set[str]:
+    """Those that set one thing apart from another of its kind: of "for the car", only "car"."""
+    return {singular(word) for word in text.split() if not _LINKING.fullmatch(word)}
 
 
 def is_framed(text: str) -> bool:

@@ -11,6 +11,7 @@ from egomem.records.footage import Floats, iso
 
 NoteKind = Literal["observation", "action", "reflection"]
 NOTE_DIMS = 384
+HASH_CHARS = 16
 Embed = Callable[[str], Floats]  # a note's or a question's vector
 
 
@@ -79,4 +80,20 @@ def key_of(kind: str, *parts: str | bytes) -> str:
     digest = hashlib.sha256(kind.encode())
     for part in parts:
         digest.update(b"\0" + (part.encode(errors="replace") if isinstance(part, str) else part))
-    return digest.hexdigest()[:16]
+    return digest.hexdigest()[:HASH_CHARS]
+
+
+def keys_agree(first: str, second: str) -> bool:
+    """A thing's key is a hash of its wording and then one of its meaning. To share either is enough."""
+    return bool(_hashes(first) & _hashes(second))
+
+
+def disowned_key(object_id: int) -> str:
+    return f"{DISOWNED}{object_id:016x}"
+
+
+def _hashes(key: str) -> set[str]:
+    return {key[at : at + HASH_CHARS] for at in range(0, len(key), HASH_CHARS)}
+
+
+DISOWNED = key_of("disowned")  # begins the key of an object that is rejected whatever the question

@@ -1,6 +1,7 @@
 """Answers out: `answer` -> `strategy` -> `objects/` or `scenes/` -> `sightings`."""
 
 from egomem.search.answer import Query, ask, warm_up
+from egomem.search.confirming import confirm, disown, reject
 from egomem.search.nearby import Near
 from egomem.search.scenes.timeline import timeline
-from egomem.search.teaching import teach
+from egomem.search.teaching import teach, teach_moment

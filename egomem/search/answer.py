@@ -94,7 +94,7 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
         result = _searched(query, footage, models(), result)
     stretch = Stretch.between(result.understood.after, result.understood.before)
     status = "unsure" if intent.beyond else result.status
-    return replace(result, status=status, notes=tuple(notes_about(intent, stretch, reader, embed)))
+    return replace(result, status=status, notes=tuple(notes_about(intent, stretch, reader, embed, models)))
 
 
 def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> Answer:

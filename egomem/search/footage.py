@@ -99,9 +99,10 @@ class Footage:
         return may
 
     def times(self, recording_ids: NDArray[np.str_], offsets_s: Seconds) -> Times:
+        """Of any frames of the memory, searched or not."""
         times = np.zeros(len(offsets_s))
         for recording_id, rows in _by_recording(recording_ids):
-            recording = self.span_of[recording_id].recording
+            recording = self.reader.recording(recording_id)
             distinct_s, places = np.unique(offsets_s[rows], return_inverse=True)
             times[rows] = np.array([time_of(recording, each) for each in distinct_s])[places]
         return times

@@ -5,19 +5,18 @@ from pathlib import Path
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Floats, Keyframe, Recording, Sighting, Span
+from egomem.records import Keyframe, Pixels, Recording, Sighting, Span
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
+from egomem.search.scenes.rooms import stay_around
 
-PLACE_CONTEXT_S = 3.0  # a close-up of a table top names no room, but the moments around it may
-SCENE_REACH_S = 5.0  # while hands are in view, only every eighth second has a scene vector
 SAME_PLACE_S = 60.0  # sightings whose place has no name count as one place when they are this close
 
 
 def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *, guess: bool) -> Sighting:
     recording = find.span.recording
-    frame, scenes = _frame_and_scenes(recording, find.offset_s, footage)
+    frame = _frame(recording, find.offset_s, footage)
     picture = footage.picture(recording, find.offset_s)
     name = f"{recording.id}-{round(find.offset_s * 1000)}"
     return Sighting(
@@ -30,7 +29,7 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *,
         confidence=find.confidence,
         box=find.box,
         image=footage.reader.folder.save_picture(name, pictures.with_box(picture, find.box, guess=guess)),
-        place=find.place or places.name(scenes or list(models.scene.embed_pictures([picture]))),
+        place=find.place or _place(find, picture, footage, places, models),
         gps=frame.gps,
         pose=frame.pose,
         time_is_guess=recording.start_is_guess,
@@ -42,19 +41,23 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *,
     )
 
 
-def _frame_and_scenes(
-    recording: Recording, offset_s: float, footage: Footage
-) -> tuple[Keyframe, list[Floats]]:
-    """The stored frame, and the scene vectors that say where it was taken."""
-    reach_s = 0.0 if recording.parts else SCENE_REACH_S  # photos have nothing to do with their neighbours
-    last_s = min(offset_s + reach_s, recording.stored.last_s)
-    frames = footage.reader.frames(Span(recording, offset_s - reach_s, last_s), "scene")
+def _frame(recording: Recording, offset_s: float, footage: Footage) -> Keyframe:
+    frames = footage.reader.frames(Span(recording, offset_s, offset_s))
     if not frames:
         raise ValueError(f"a frame of {recording.source.name} is missing")
-    frames.sort(key=lambda frame: abs(frame.offset_s - offset_s))
-    scenes = [(each.offset_s - offset_s, each.scene) for each in frames if each.scene is not None]
-    close = [scene for lead_s, scene in scenes if -PLACE_CONTEXT_S <= lead_s <= 1]
-    return frames[0], close or [scene for _, scene in scenes[:1]]
+    return frames[0]
+
+
+def _place(find: Find, picture: Pixels, footage: Footage, places: Places, models: Models) -> str | None:
+    """That of its stay, since a close-up of a table top names no room. A photo has only itself."""
+    recording = find.span.recording
+    if recording.parts:
+        scene = footage.reader.frames(Span(recording, find.offset_s, find.offset_s), "scene")[0].scene
+        if scene is not None:
+            return places.name([scene])
+    elif stay := stay_around(recording, find.offset_s, footage.reader, places):
+        return stay.place
+    return places.name(list(models.scene.embed_pictures([picture])))
 
 
 def _closeup(find: Find, footage: Footage, name: str) -> Path | None:

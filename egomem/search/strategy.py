@@ -11,6 +11,7 @@ from egomem.records import Box, Pixels, Reference, Span, Subject, Which, key_of
 from egomem.search.detections import find_detected
 from egomem.search.findings import SIGHTING_GAP_S, Find, Outcome, chosen
 from egomem.search.footage import TICK_S, Footage, Stretch
+from egomem.search.meaning import full_key, key_as_taught, key_of_name_meant
 from egomem.search.objects.by_photo import PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.calibration import SEEN
@@ -31,8 +32,12 @@ def find(
             return Outcome("unsure", kind=intent.kind, caveat=caveat)
     if not footage.spans:
         return Outcome("not_seen", kind=intent.kind)
-    thing = intent.thing
-    taught = footage.reader.taught_photos(key_of("thing", thing.phrase)) if thing and not references else []
+    thing, key, taught = intent.thing, "", []
+    if thing and not references:
+        models.preload(text=not key_as_taught(thing, footage.reader))
+        key = full_key(thing, footage.reader, models)
+        if name_key := key_of_name_meant(key, footage.reader):
+            taught = footage.reader.taught_photos(name_key)
     if intent.kind != "object" and not taught and not (thing and thing.phrase in models.things):
         outcome = _find_event(intent, footage, places, models)
         if outcome.status == "seen" or not thing:
@@ -44,7 +49,6 @@ def find(
         key = key_of("photo", *(pictures.crop(pixels, box).tobytes() for pixels, box in boxed))
         outcome = find_thing(footage.less_rejected(key), PhotoTarget(boxed, models), intent.which, models)
         return replace(outcome, key=key, subjects=saved_subjects(references, boxed, footage.reader.folder))
-    key = key_of("thing", thing.phrase)
     if taught:
         outcome = find_thing(footage.less_rejected(key), PhotoTarget(taught, models), intent.which, models)
         return replace(outcome, key=key, taught=True)

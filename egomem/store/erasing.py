@@ -18,14 +18,18 @@ from egomem.store.upkeep import tidy
 
 
 def erase(
-    store: Store, spans: Sequence[Span], notes: Sequence[Note] = (), name_keys: Sequence[str] = ()
+    store: Store,
+    spans: Sequence[Span],
+    notes: Sequence[Note] = (),
+    name_keys: Sequence[str] = (),
+    rejection_keys: Sequence[str] = (),
 ) -> None:
     with store.writing():
         with store.erasing.open("a") as marker:
             marker.write("".join(f"\n{span.recording.id}" for span in spans))
         store.delete("notes", "id", [note.id for note in notes])
         store.delete("names", "key", name_keys)
-        store.delete("rejections", "key", name_keys)
+        store.delete("rejections", "key", rejection_keys)
         stored = store.stored(span.recording.id for span in spans)
         for span in spans:
             if span.recording.id in stored:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from egomem import pictures
 from egomem.records import (
+    DISOWNED,
     Box,
     Detection,
     Exemplars,
@@ -27,11 +28,13 @@ from egomem.records import (
     Scenes,
     Span,
     Views,
+    keys_agree,
 )
 from egomem.store import schema
 from egomem.store.filters import needs_no_offsets, one_of, open_in, within
 from egomem.store.folder import Folder
 
+MAX_ID = 2**63 - 1
 PROBES = 16  # partitions of the index, of about 4,000 objects each
 
 
@@ -60,6 +63,13 @@ class Reader:
     def with_forgotten(self) -> list[Recording]:
         recordings = map(schema.recording_from, self._rows("recordings"))
         return sorted(recordings, key=lambda each: (each.start, each.id))
+
+    def recording(self, recording_id: str) -> Recording:
+        return self._by_id[recording_id]
+
+    @cached_property
+    def _by_id(self) -> dict[str, Recording]:
+        return {each.id: each for each in self.recordings}
 
     def frames(self, span: Span, *columns: str) -> list[Keyframe]:
         """In order, with their positions and poses, and with `scene` or `webp` if those are named."""
@@ -112,6 +122,14 @@ class Reader:
         """All that may have a view in the spans."""
         return schema.objects_from(self.table("objects").to_table(filter=open_in(spans)))
 
+    def objects_numbered(self, lowest: int, highest: int) -> Objects:
+        """Those whose ids lie between the two, both included."""
+        stored = [each.stored for each in self.recordings if each.frames and lowest <= MAX_ID]
+        if not stored:
+            return schema.objects_from(schema.OBJECTS.empty_table())
+        where = f"id BETWEEN {lowest:d} AND {min(highest, MAX_ID):d} AND ({within(stored)})"
+        return schema.objects_from(self.table("objects").to_table(filter=where))
+
     def open_objects(self, recording: Recording, after_s: float) -> Exemplars:
         """Those that can take views from frames after that offset."""
         where = f"{one_of('recording_id', [recording.id])} AND until_s >= {float(after_s)}"
@@ -157,10 +175,15 @@ class Reader:
         if not (rows := self._rows("views", None, within([span]))):
             return None
         views = schema.views_from(rows[0])
-        where = f"({open_in([span])}) AND id IN ({', '.join(map(str, [-1, *views.object_ids.tolist()]))})"
-        objects = schema.objects_from(self.table("objects").to_table(filter=where))
+        objects = self._objects_among(views.object_ids.tolist(), [span])
         _, view_rows, object_rows = np.intersect1d(views.object_ids, objects.ids, return_indices=True)
         return views.only(view_rows), objects[object_rows]
+
+    def _objects_among(self, ids: Sequence[int], spans: Sequence[Span]) -> Objects:
+        if not ids:
+            return schema.objects_from(schema.OBJECTS.empty_table())
+        where = f"({open_in(spans)}) AND id IN ({', '.join(f'{each:d}' for each in ids)})"
+        return schema.objects_from(self.table("objects").to_table(filter=where))
 
     def views_without_objects(self, recording: Recording) -> list[FrameViews]:
         """Oldest first. Forgetting an exemplar leaves them."""
@@ -177,9 +200,8 @@ class Reader:
 
     def notes(self) -> list[Note]:
         """Newest first."""
-        recordings = {each.id: each for each in self.recordings}
         rows = self._rows("notes", [name for name in schema.NOTES.names if name != "vector"])
-        notes = filter(None, (schema.note_from(row, recordings) for row in reversed(rows)))
+        notes = filter(None, (schema.note_from(row, self._by_id) for row in reversed(rows)))
         return sorted(notes, key=lambda note: -note.time.timestamp())
 
     def note_cosines(self, notes: Sequence[Note], query: Floats) -> Floats:
@@ -191,26 +213,54 @@ class Reader:
 
     def names(self) -> dict[str, Name]:
         """By key, in alphabetical order."""
-        rows = sorted(self._rows("names", ["key", "name", "kind"]), key=lambda row: row["name"])
-        counts = Counter(row["key"] for row in rows)
-        return {row["key"]: Name(row["name"], row["kind"], counts[row["key"]]) for row in rows}
+        counts = Counter(row["key"] for row in self._names)
+        return {row["key"]: Name(row["name"], row["kind"], counts[row["key"]]) for row in self._names}
+
+    @cached_property
+    def _names(self) -> list[dict[str, Any]]:
+        return sorted(self._rows("names", ["key", "name", "kind"]), key=lambda row: row["name"])
 
     def taught_photos(self, key: str) -> list[tuple[Pixels, Box]]:
-        rows = self._rows("names", ["webp", "box"], one_of("key", [key]))
+        """`key` is one of those of `names`, or only the hash of its wording."""
+        keys = [each for each in self.names() if each.startswith(key)]
+        rows = self._rows("names", ["webp", "box"], one_of("key", keys))
         return [(pictures.decode(row["webp"]), tuple(row["box"])) for row in rows]
 
-    def taught_places(self) -> list[tuple[str, Floats]]:
-        rows = self._rows("names", ["name", "scene"])
-        return [(row["name"], np.array(row["scene"], np.float32)) for row in rows if row["scene"]]
+    def names_with(self, photo: tuple[Pixels, Box]) -> list[str]:
+        """The keys of those that have been taught from this very photo."""
+        webp = schema.taught_webp(photo[0])
+        return [row["key"] for row in self._rows("names", ["key", "webp"]) if row["webp"] == webp]
+
+    def taught_places(self) -> tuple[list[str], Floats]:
+        """The name and the scene vector of each view, newest first."""
+        if not any(name.kind == "place" for name in self.names().values()):
+            return [], np.empty((0, 0), np.float32)
+        table = self.table("names").to_table(["name", "scene"])
+        table = table.filter(table["scene"].is_valid())
+        scenes = np.asarray(table["scene"].combine_chunks().flatten(), np.float32).reshape(len(table), -1)
+        return table["name"].to_pylist()[::-1], scenes[::-1]
 
     def rejections(self, key: str) -> list[Rejection]:
-        recordings = {each.id: each for each in self.recordings}
+        """For the thing with that key, in any wording."""
+        return [rejection for filed, rejection in self._rejections if keys_agree(key, filed)]
+
+    def rejection_keys(self, key: str) -> list[str]:
+        """What those are filed under."""
+        return sorted({filed for filed, _ in self._rejections if keys_agree(key, filed)})
+
+    def disowned(self) -> list[Rejection]:
+        """The objects that are not the user's: each one's lifespan, and its exemplar's offset and box."""
+        return self.rejections(DISOWNED)
+
+    @cached_property
+    def disowned_objects(self) -> Objects:
+        ids = [int(key.removeprefix(DISOWNED), 16) for key in self.rejection_keys(DISOWNED)]
+        return self._objects_among(ids, [each.span for each in self.disowned()])
+
+    @cached_property
+    def _rejections(self) -> list[tuple[str, Rejection]]:
         return [
-            Rejection(
-                Span(recording, row["start_s"], row["end_s"]),
-                row["offset_s"],
-                row["box"] and tuple(row["box"]),
-            )
-            for row in self._rows("rejections", None, one_of("key", [key]))
-            if (recording := recordings.get(row["recording_id"]))
+            (row["key"], schema.rejection_from(row, recording))
+            for row in self._rows("rejections")
+            if (recording := self._by_id.get(row["recording_id"]))
         ]

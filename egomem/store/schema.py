@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from egomem import pictures
 from egomem.records import (
     COLOUR_DIMS,
     NOTE_DIMS,
@@ -20,10 +21,15 @@ from egomem.records import (
     Keyframe,
     Note,
     Objects,
+    Pixels,
     Pose,
     Recording,
+    Rejection,
     Scenery,
+    Span,
 )
+
+TAUGHT_WEBP_QUALITY = 92
 
 _PAIR = pa.list_(pa.float64())
 _VECTOR = pa.list_(pa.float16())
@@ -107,7 +113,7 @@ NOTES = pa.schema(
         ("vector", pa.list_(pa.float16(), NOTE_DIMS)),
     ]
 )
-# One row for each photo: its pixels for a thing, its scene vector for a place.
+# One row for each photo: its pixels for a thing, its scene vector for a place. See `keys_agree` for the keys.
 NAMES = pa.schema(
     [
         ("key", pa.string()),
@@ -201,6 +207,26 @@ def note_from(row: dict[str, Any], recordings: dict[str, Recording]) -> Note | N
     else:
         return None
     return Note(**row)
+
+
+def taught_webp(photo: Pixels) -> bytes:
+    return pictures.encode(photo, "WEBP", TAUGHT_WEBP_QUALITY)
+
+
+def rejection_row(key: str, rejection: Rejection) -> dict[str, Any]:
+    return {
+        "recording_id": rejection.span.recording.id,
+        "offset_s": rejection.offset_s,
+        "key": key,
+        "start_s": rejection.span.first_s,
+        "end_s": rejection.span.last_s,
+        "box": rejection.box,
+    }
+
+
+def rejection_from(row: dict[str, Any], recording: Recording) -> Rejection:
+    span = Span(recording, row["start_s"], row["end_s"])
+    return Rejection(span, row["offset_s"], row["box"] and tuple(row["box"]))
 
 
 def object_rows(objects: Objects) -> pa.Table:

@@ -15,7 +15,6 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from egomem import pictures
 from egomem.errors import StoreError
 from egomem.records import (
     DESCRIBE,
@@ -28,8 +27,8 @@ from egomem.records import (
     Objects,
     Pixels,
     Recording,
+    Rejection,
     Retention,
-    Sighting,
     Span,
 )
 from egomem.store import migrations, schema
@@ -39,8 +38,6 @@ from egomem.store.reader import Reader
 
 Result = TypeVar("Result")
 Change = Callable[[Recording], Recording]
-
-TAUGHT_WEBP_QUALITY = 92
 
 
 class Store(Folder):
@@ -210,7 +207,7 @@ class Store(Folder):
             self.open_table("notes").merge_insert("id").when_matched_update_all().execute(rows)
 
     def teach_thing(self, key: str, name: str, photos: Sequence[tuple[Pixels, Box]]) -> None:
-        encoded = [(pictures.encode(photo, "WEBP", TAUGHT_WEBP_QUALITY), box) for photo, box in photos]
+        encoded = [(schema.taught_webp(photo), box) for photo, box in photos]
         taught = {"key": key, "name": name, "kind": "thing"}
         self._add("names", [taught | {"webp": webp, "box": box} for webp, box in encoded])
 
@@ -218,9 +215,14 @@ class Store(Folder):
         taught = {"key": key, "name": name, "kind": "place"}
         self._add("names", [taught | {"scene": scene} for scene in scenes.astype(np.float16)])
 
-    def add_rejection(self, key: str, sighting: Sighting) -> None:
-        columns = [name for name in schema.REJECTIONS.names if name != "key"]
-        self._add("rejections", [{"key": key} | {name: getattr(sighting, name) for name in columns}])
+    def add_rejection(self, key: str, rejection: Rejection) -> None:
+        self._add("rejections", [schema.rejection_row(key, rejection)])
+
+    def delete_rejection(self, keys: Collection[str], rejection: Rejection) -> None:
+        """Those of its frame that have one of these keys."""
+        frame = offsets_of(rejection.span.recording.id, rejection.offset_s, rejection.offset_s)
+        with self.writing():
+            self.open_table("rejections").delete(f"{frame} AND {one_of('key', keys)}")
 
     def delete(self, table: str, column: str, ids: Collection[str]) -> None:
         if ids:

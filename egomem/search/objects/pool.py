@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from egomem import pictures
 from egomem.records import Floats, Objects, Rejection, Span, Views
 from egomem.search.footage import Footage, Stretch, Times
+from egomem.search.objects.disowned import are_disowned
 from egomem.search.objects.linking import Linker
 from egomem.search.objects.scoring import Scorer
 
@@ -64,6 +65,7 @@ def _with_views(objects: Objects, log_odds: Floats, scorer: Scorer, footage: Foo
     pool = Pool(objects, log_odds, views, rows, footage.times(recording_ids, views.offsets_s))
 
     kept = footage.holds(recording_ids, views.offsets_s) & (views.resemblances >= MIN_RESEMBLANCE)
+    kept &= ~are_disowned(objects, footage.reader, scorer.likeness, scorer.log_odds)[rows]
     for rejection in footage.rejections:
         span = rejection.widened
         during = (

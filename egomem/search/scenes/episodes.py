@@ -11,11 +11,11 @@ from egomem.search.scenes.places import Places
 # In log-probability. One odd frame cannot pay for a move to another room and back.
 MOVE_COST = 2.5
 FLOOR = 0.03  # the least that a frame can speak for a place
-NOWHERE = 0.25  # how well any frame fits a place that has no name
 # A timeline of hours leaves out the passing through a hall that one of minutes shows.
 SECONDS_PER_COST, MAX_MOVE_COST = 200.0, 30.0
 BREAK_S = 300.0  # without frames, as between photos
 REACH_S = 40.0  # a stay lasts to the end of its recording when that is as close as this
+MIN_SHOWN = 0.1  # of a stay's frames must be recognised as its place
 MAYBE = 0.2  # a frame with this chance of showing a place is searched as part of it
 
 
@@ -48,8 +48,8 @@ def parts_in(place: str, footage: Footage, places: Places) -> list[Span]:
 
 
 def _stays_in(scenes: Scenes, places: Places, move_cost: float) -> list[Find]:
-    chances = np.pad(scenes.values, ((0, 0), (0, 1)), constant_values=NOWHERE)
-    path = _likeliest_path(np.log(chances.clip(FLOOR)), move_cost)
+    chances = places.fits(scenes.values)
+    path = _path(chances, scenes.values, move_cost)
     firsts_s, lasts_s = _extents(scenes)
     ends = np.flatnonzero((np.diff(path) != 0) | (firsts_s[1:] > lasts_s[:-1])) + 1
     found = []
@@ -59,6 +59,16 @@ def _stays_in(scenes: Scenes, places: Places, move_cost: float) -> list[Find]:
         clear_s = float(scenes.offsets_s[rows[own >= np.median(own)][-1]])
         found.append(Find(span, clear_s, float(own.mean()), place=[*places.names, None][path[rows[0]]]))
     return found
+
+
+def _path(fits: Floats, probabilities: Floats, move_cost: float) -> NDArray[np.int64]:
+    """Each frame's place. A stay that only could be a taught room, and shows none of it, is cut again."""
+    path = _likeliest_path(np.log(fits.clip(FLOOR)), move_cost)
+    shown = np.column_stack([probabilities, fits[:, -1]])
+    for rows in np.split(np.arange(len(path)), np.flatnonzero(np.diff(path)) + 1):
+        if shown[rows, path[rows[0]]].mean() < MIN_SHOWN:
+            path[rows] = _likeliest_path(np.log(shown[rows].clip(FLOOR)), move_cost)
+    return path
 
 
 def _extents(scenes: Scenes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -1,0 +1,53 @@
+"""How taught names and owners are read."""
+
+import pytest
+
+from egomem import InputError
+from egomem.query.intent import understand
+from egomem.query.thing import thing_named
+from tests.footage import START
+
+PLACES = ("kitchen", "study", "room in the attic", "her room")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "where did I leave the keys that I use",
+        "where did I put my keys I always carry yesterday",
+        "when did I last see the keys which we use",
+        "the keys that I use",
+    ],
+)
+def test_a_clause_about_the_user_is_no_part_of_the_thing(text):
+    assert understand(text, START, PLACES).thing.phrase == "key"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("my mug", "mug"), ("Her Mug", "her mug"), ("his pair of boots", "his boots")]
+)
+def test_another_owner_is_part_of_the_name(text, name):
+    assert thing_named(text).name == understand(f"where is {text}", START, PLACES).thing.name == name
+
+
+def test_a_taught_name_does_not_match_inside_another_word():
+    with pytest.raises(InputError, match="during"):
+        understand("where was my ring during lunch", START, PLACES, taught=["ring"])
+
+
+@pytest.mark.parametrize(
+    ("text", "taught", "subject", "place"),
+    [
+        ("my mug in the study", [], "mug", "study"),
+        ("my mug in the study", ["mug in the study"], "mug in the study", None),
+        ("my cup in the study", ["mug in the study"], "cup", "study"),
+        ("my mug in the study in the kitchen", ["mug in the study"], "mug in the study", "kitchen"),
+        ("where is my kitchen", ["kitchen"], "kitchen", None),
+        ("my mug in the room in the attic", ["room in the attic"], "mug", "room in the attic"),
+        ("my mug in her room", ["her room"], "mug", "her room"),
+        ("when was I last in her room", ["her room"], "her room", None),
+    ],
+)
+def test_a_name_may_hold_a_room(text, taught, subject, place):
+    intent = understand(text, START, PLACES, taught)
+    assert (intent.subject, intent.place) == (subject, place)
