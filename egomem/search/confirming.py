@@ -17,6 +17,7 @@ from egomem.store import Reader, Store
 
 MIN_ID_CHARS, ID_CHARS = 4, 16
 MAX_IDS_SHOWN = 5
+SCENE_GUESSES = 3  # a crop also shows what is around the thing
 SAME_BOX = 0.5  # overlap
 
 
@@ -94,10 +95,11 @@ def _object_named(object_id: str, store: Store) -> Objects:
 def _kind_of(single: Objects, models: Models) -> Thing:
     """The listed thing that both models take it for."""
     by_regions = int((models.things_for_regions @ single.regions[0]).argmax())
-    by_scene = int((models.things_for_scene @ (single.scenes[0] - models.scene_background)).argmax())
+    closeness = models.things_for_scene @ (single.scenes[0] - models.scene_background)
+    by_scene = np.argsort(-closeness)[:SCENE_GUESSES]
     same = synonyms(by_regions, models)
     kind = models.things[int(same.argmax())]
-    if not same[by_scene] or kind in surroundings():
+    if not same[by_scene].any() or kind in surroundings():
         raise InputError(
             f"{single.ids[0]:016x}: egomem cannot tell what to call this object. "
             f'Name it: egomem confirm {single.ids[0]:016x} --as "my keys"'

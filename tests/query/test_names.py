@@ -32,7 +32,7 @@ def test_another_owner_is_part_of_the_name(text, name):
 
 def test_a_taught_name_does_not_match_inside_another_word():
     with pytest.raises(InputError, match="during"):
-        understand("where was my ring during lunch", START, PLACES, taught=["ring"])
+        understand("where was my ring during the party", START, PLACES, taught=["ring"])
 
 
 @pytest.mark.parametrize(
