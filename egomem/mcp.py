@@ -32,6 +32,7 @@ Time = Annotated[str | None, Field(description="ISO 8601, or a phrase such as 'y
 Near = Annotated[
     tuple[float, float] | None, Field(description="Only what was seen from near this x, y, in metres")
 ]
+Place = Annotated[str | None, Field(description="Only what was last seen in this room, such as 'kitchen'")]
 Kind = Literal["observation", "action", "reflection"]
 
 
@@ -63,6 +64,15 @@ def make_server(memory: Memory) -> MCPServer[Any]:
         """Every time an activity happened, or every place that a thing has been, newest first."""
         with _explained():
             return _answered(memory.ask(question, after=after, before=before, all=True))
+
+    @server.tool(annotations=_READS)
+    def things(place: Place = None, after: Time = None, before: Time = None) -> dict[str, Any]:
+        """Where the things are that egomem can name: each with its last place, time and camera pose.
+
+        Taught and handled things come first. A thing that is not listed may still be found by `last_seen`.
+        """
+        with _explained():
+            return {"things": [each.to_dict() for each in memory.things(place, after, before)]}
 
     @server.tool(annotations=_READS)
     def timeline(day: str | None = None) -> dict[str, Any]:

@@ -6,9 +6,10 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
+from egomem import Pose
 from tests.conftest import ROOT
 from tests.docs import examples
-from tests.footage import write_video
+from tests.footage import START, scene, write_video
 
 
 def talk(conversation):
@@ -30,7 +31,14 @@ def test_an_assistant_can_ask_and_note_but_not_erase(memory, tmp_path):
 
     async def conversation(client):
         tools = (await client.list_tools()).tools
-        assert {tool.name for tool in tools} == {"last_seen", "occurrences", "timeline", "note", "recall"}
+        assert {tool.name for tool in tools} == {
+            "last_seen",
+            "occurrences",
+            "things",
+            "timeline",
+            "note",
+            "recall",
+        }
         assert all(
             tool.annotations.read_only_hint or tool.annotations.destructive_hint is False for tool in tools
         )
@@ -54,5 +62,18 @@ def test_an_assistant_can_ask_and_note_but_not_erase(memory, tmp_path):
 
         refused = await client.call_tool("last_seen", {"question": "keys", "after": "whenever"})
         assert refused.is_error and "Cannot read 'whenever'" in refused.content[0].text
+
+    talk(conversation)
+
+
+def test_each_listed_thing_has_the_pose_that_it_was_seen_from(memory):
+    for at in range(4):
+        memory.observe(scene(at, [("red", 1, 2)]), time=START.timestamp() + at, pose=Pose("map", at, 0, 0, 0))
+
+    async def conversation(client):
+        (thing,) = (await client.call_tool("things", {})).structured_content["things"]
+        assert (thing["name"], thing["pose"]["frame"], thing["pose"]["x"]) == ("red", "map", 2)
+        refused = await client.call_tool("things", {"place": "moon"})
+        assert refused.is_error and 'no place called "moon"' in refused.content[0].text
 
     talk(conversation)

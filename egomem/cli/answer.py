@@ -6,8 +6,11 @@ from datetime import datetime
 from egomem import wording
 from egomem.cli.console import say
 from egomem.cli.terminal_pictures import show_closeup, show_numbered, show_picture, shows_pictures
-from egomem.records import Answer, Sighting
+from egomem.records import Answer, Pose, Sighting
 from egomem.wording import clock, moment, when
+
+ID_DIGITS = 8
+ID_HINT = "Yours? egomem confirm ID --as NAME. Not yours? egomem reject ID"
 
 
 def show_answer(answer: Answer) -> None:
@@ -36,6 +39,8 @@ def show_answer(answer: Answer) -> None:
     else:
         _show_sightings(answer, today)
     _show_candidates(answer, today)
+    if any(each.object_id for each in (*answer.sightings, *answer.candidates)):
+        say(ID_HINT)
     for note in answer.notes[len(leading) :]:
         say(wording.note_line(note, today))
     for caveat in wording.caveats(answer, today):
@@ -67,7 +72,7 @@ def _show_candidates(answer: Answer, today: datetime) -> None:
     paths = [each.closeup or each.image for each in candidates]
     show_numbered(paths)
     for number, (candidate, path) in enumerate(zip(candidates, paths, strict=True), 1):
-        say(f"  {number}. {wording.candidate_line(candidate, today)}")
+        say(f"  {number}. {wording.candidate_line(candidate, today)}{id_suffix(candidate)}")
         if not shows_pictures():
             say(f"     {path}")
 
@@ -80,9 +85,16 @@ def _show_evidence(sighting: Sighting) -> None:
     if sighting.box is None and sighting.end_s > sighting.start_s:
         at = f"from {clock(sighting.start_s)} to {clock(sighting.end_s)}"
     label = f' · detected as "{sighting.label}"' if sighting.label else ""
-    say(f"  {sighting.source.name} {at} · {wording.confidence(sighting)}{label}")
+    say(f"  {sighting.source.name} {at} · {wording.confidence(sighting)}{label}{id_suffix(sighting)}")
     if sighting.gps:
         say(f"  The camera was at {sighting.gps[0]:.5f}, {sighting.gps[1]:.5f}.")
-    if pose := sighting.pose:
-        heading = math.degrees(pose.yaw)
-        say(f"  Seen from x {pose.x:.2f}, y {pose.y:.2f} in {pose.frame}, facing {heading:.0f}°.")
+    if sighting.pose:
+        say(f"  {pose_line(sighting.pose)}")
+
+
+def pose_line(pose: Pose) -> str:
+    return f"Seen from x {pose.x:.2f}, y {pose.y:.2f} in {pose.frame}, facing {math.degrees(pose.yaw):.0f}°."
+
+
+def id_suffix(sighting: Sighting) -> str:
+    return f" · id {sighting.object_id[:ID_DIGITS]}" if sighting.object_id else ""

@@ -22,6 +22,7 @@ _GAP_PX = 12
 _NUMBER_PX = 52
 _BACKDROP = (12, 14, 13)
 _AMBER = (255, 194, 71)  # the colour of a guess
+_GREEN = (91, 214, 147)
 _KITTY_CHUNK = 4096
 
 
@@ -46,15 +47,15 @@ def show_closeup(path: Path | None) -> None:
         _show_row([_square(path, _CLOSEUP_PX)], CLOSEUP_COLUMNS)
 
 
-def show_numbered(paths: Sequence[Path]) -> None:
-    """Guesses, small and side by side, numbered from 1."""
+def show_numbered(paths: Sequence[Path], first: int = 1, *, guesses: bool = True) -> None:
+    """Close-ups, small and side by side, numbered from `first`."""
     if not shows_pictures():
         return
     tiles = [_square(path, _CLOSEUP_PX) for path in paths]
     font = ImageFont.load_default(0.8 * _NUMBER_PX)
-    for number, tile in enumerate(tiles, 1):
+    for number, tile in enumerate(tiles, first):
         pen = ImageDraw.Draw(tile)
-        pen.rectangle((0, 0, _NUMBER_PX, _NUMBER_PX), _AMBER)
+        pen.rectangle((0, 0, _NUMBER_PX, _NUMBER_PX), _AMBER if guesses else _GREEN)
         pen.text((_NUMBER_PX / 2, _NUMBER_PX / 2), str(number), _BACKDROP, font, anchor="mm")
     _show_row(tiles, CLOSEUP_COLUMNS * len(tiles))
 

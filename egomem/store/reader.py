@@ -162,6 +162,13 @@ class Reader:
         _, view_rows, object_rows = np.intersect1d(views.object_ids, objects.ids, return_indices=True)
         return views.only(view_rows), objects[object_rows]
 
+    def frame_views(self, recording: Recording, offsets_s: Sequence[float]) -> list[FrameViews]:
+        """What each of these frames shows."""
+        span = Span(recording, min(offsets_s), max(offsets_s))
+        table = self.table("views").to_table(filter=within([span]))
+        wanted = table.filter(pc.is_in(table["offset_s"], pa.array(offsets_s, pa.float64())))
+        return list(map(schema.views_from, wanted.to_pylist()))
+
     def views_without_objects(self, recording: Recording) -> list[FrameViews]:
         """Oldest first. Forgetting an exemplar leaves them."""
         known = self.table("objects").to_table(["id"], filter=open_in([recording.stored]))["id"].to_numpy()

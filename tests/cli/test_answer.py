@@ -44,7 +44,7 @@ def seen(tmp_path):
             time_is_guess=False,
             since=START,
             until=START,
-            object_id=colour,
+            object_id=f"{offset_s:08}ffffffff",
             closeup=closeup,
         )
 
@@ -85,8 +85,8 @@ def colour_at(picture, fraction_across):
 
 def test_json_has_the_candidates_and_their_closeups(seen):
     assert [(each["object_id"], each["closeup"]) for each in seen.to_dict()["candidates"]] == [
-        ("green", str(seen.candidates[0].closeup)),
-        ("blue", str(seen.candidates[1].closeup)),
+        ("00000014ffffffff", str(seen.candidates[0].closeup)),
+        ("00000038ffffffff", str(seen.candidates[1].closeup)),
     ]
     assert replace(seen.sightings[0], closeup=None).to_dict()["closeup"] is None
 
@@ -98,14 +98,23 @@ def test_without_pictures_the_closeups_are_paths(seen, shown, terminal):
     assert lines[1:5] == [
         f"  {seen.sightings[0].image}",
         f"  {seen.sightings[0].closeup} (close-up)",
-        "  walk.mp4 at 0:06 · confidence 93%",
+        "  walk.mp4 at 0:06 · confidence 93% · id 00000006",
         "Not what you meant? Other guesses:",
     ]
-    assert re.fullmatch(r"  1\. Perhaps on .* 2024 at \d\d:\d\d, in the kitchen · confidence 40%", lines[5])
+    assert re.fullmatch(
+        r"  1\. Perhaps on .* 2024 at \d\d:\d\d, in the kitchen · confidence 40% · id 00000014", lines[5]
+    )
     assert lines[6].strip() == str(green.closeup)
-    assert lines[7].endswith("in the bedroom · confidence 10%")
+    assert lines[7].endswith("in the bedroom · confidence 10% · id 00000038")
     assert lines[8].strip() == str(blue.image)
-    assert lines[9].startswith("The memory ends")
+    assert re.search("egomem confirm ID.*egomem reject ID", lines[9])
+    assert lines[10].startswith("The memory ends")
+
+
+def test_without_an_object_there_is_no_id_and_no_hint(seen, shown):
+    output = shown(replace(seen, sightings=(replace(seen.sightings[0], object_id=None),), candidates=()))
+    assert "· id" not in output
+    assert "egomem confirm" not in output
 
 
 @pytest.mark.parametrize("terminal", [{"TERM_PROGRAM": "iTerm.app"}, {"TERM": "xterm-kitty"}])

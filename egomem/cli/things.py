@@ -1,0 +1,51 @@
+"""The command that lists where everything is."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+
+from egomem import wording
+from egomem.cli import options
+from egomem.cli.answer import ID_HINT, id_suffix, pose_line
+from egomem.cli.console import say, show
+from egomem.cli.options import open_memory, option
+from egomem.cli.terminal_pictures import show_numbered, shows_pictures
+from egomem.records import MAX_THINGS, ListedThing
+
+PER_ROW = 5  # close-ups
+
+
+def things(
+    place: Annotated[str | None, option("NAME", "Only what was last seen in this room.")] = None,
+    after: options.After = None,
+    before: options.Before = None,
+    as_json: options.Json = False,
+    memory: options.Folder = None,
+) -> None:
+    """List where things were last seen, with taught and handled ones first."""
+    show(open_memory(memory).things(place, after, before), as_json, show_things)
+
+
+def show_things(listed: Sequence[ListedThing]) -> None:
+    if not listed:
+        say("No thing was seen clearly enough to name it. A question may still find it: egomem ask THING")
+        return
+    today = wording.now()
+    for first in range(0, len(listed), PER_ROW):
+        row = listed[first : first + PER_ROW]
+        show_numbered([each.closeup or each.image for each in row], first + 1, guesses=False)
+        for number, thing in enumerate(row, first + 1):
+            _show_thing(number, thing, today)
+    if len(listed) == MAX_THINGS:
+        say(f"The list stops at {MAX_THINGS} things. --place and --before show others.")
+    say(ID_HINT)
+
+
+def _show_thing(number: int, thing: ListedThing, today: datetime) -> None:
+    mark = " (taught)" if thing.taught else " (handled)" if thing.handled else ""
+    where = ", ".join([wording.dated(thing.time, today), *wording.whereabouts(thing)])
+    say(f"{number:2}. {thing.name}{mark}: {where}{id_suffix(thing)}")
+    if thing.pose:
+        say(f"    {pose_line(thing.pose)}")
+    if not shows_pictures():
+        say(f"    {thing.closeup}")

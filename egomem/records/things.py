@@ -1,0 +1,19 @@
+"""What the list of things returns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from egomem.records.answers import Sighting
+
+MAX_THINGS = 48  # in one list; each costs two pictures
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListedThing(Sighting):
+    """A thing's last sighting, with the name by which to ask for it."""
+
+    name: str
+    taught: bool = False  # the name is the user's, and means this very thing
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "taught": self.taught} | super().to_dict()
