@@ -7,22 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response, UploadFile
 
-from egomem import wording
 from egomem.errors import InputError
 from egomem.memory import Memory
 from egomem.records import Answer, Sighting
-from egomem.web.shown import shown_note
-from egomem.wording import readable
+from egomem.web.shown import all_sightings, shown_answer
 
 KEPT_ANSWERS = 200
 AT_ONCE = 2  # questions; more would only share the same cores, and multiply the memory
 
 Text = Annotated[str, Form()]
-Role = Literal["sighting", "later_guess", "candidate"]
 
 
 def routes(memory: Memory) -> APIRouter:
@@ -47,7 +44,7 @@ def routes(memory: Memory) -> APIRouter:
         answers[answer_id := secrets.token_hex(8)] = answer
         for old in list(answers)[:-KEPT_ANSWERS]:
             answers.pop(old, None)
-        return _shown_answer(answer) | {"id": answer_id}
+        return shown_answer(answer) | {"id": answer_id}
 
     @router.get("/answers/{answer_id}/subject")
     def subject(answer_id: str) -> Response:
@@ -115,50 +112,9 @@ def _edges(text: str) -> list[float] | None:
     return numbers
 
 
-def _all_sightings(answer: Answer) -> list[tuple[Role, Sighting]]:
-    """In the order by which the page numbers them."""
-    listed: list[tuple[Role, Sighting]] = [("sighting", each) for each in answer.sightings]
-    if answer.later_guess:
-        listed.append(("later_guess", answer.later_guess))
-    listed += [("candidate", each) for each in wording.shown_candidates(answer)]
-    return listed
-
-
 def _numbered(answer: Answer, number: int) -> Sighting:
-    listed = _all_sightings(answer)
+    listed = all_sightings(answer)
     if not 0 <= number < len(listed):
         raise InputError("That answer has no such sighting. Ask again.")
     _, sighting = listed[number]
     return sighting
-
-
-def _shown_answer(answer: Answer) -> dict[str, Any]:
-    today, leading = wording.now(), wording.leading_notes(answer)
-    sightings = [
-        {name: value for name, value in each.to_dict().items() if name not in ("image", "closeup", "source")}
-        | {
-            "file": readable(each.source.name),
-            "when": wording.when(each.time, today).removeprefix("on "),
-            "ago": wording.ago(each.time, today),
-            "lasted": wording.stretch(each.since, each.until, today).removeprefix("on "),
-            "where": ", ".join(wording.whereabouts(each)),
-            "role": role,
-            "is_guess": role != "sighting" or answer.status != "seen",
-            "has_closeup": each.closeup is not None,
-        }
-        for role, each in _all_sightings(answer)
-    ]
-    return {
-        "status": answer.status,
-        "thing": answer.thing,
-        "which": answer.understood.which,
-        "kind": answer.understood.kind,
-        "reading": wording.reading(answer, today),
-        "headline": wording.headline(answer, today),
-        "candidates_heading": wording.candidates_heading(answer),
-        "caveats": [readable(each) for each in wording.caveats(answer, today)],
-        "rejected": answer.rejected,
-        "has_subject": bool(answer.subjects),
-        "sightings": sightings,
-        "notes": [shown_note(note) | {"leads": note in leading} for note in answer.notes],
-    }

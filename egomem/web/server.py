@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 
 from egomem.errors import EgomemError, InputError
 from egomem.memory import Memory
-from egomem.web import asking, browsing
+from egomem.web import asking, browsing, things
 from egomem.web.guard import Guard
 
 USUAL_PORT = 8765
@@ -68,6 +68,7 @@ def _app(memory: Memory) -> FastAPI:
 
     app.include_router(asking.routes(memory), prefix="/api")
     app.include_router(browsing.routes(memory), prefix="/api")
+    app.include_router(things.routes(memory), prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # which Windows may have registered as plain text
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

@@ -1,9 +1,12 @@
 """Values as the page shows them."""
 
-from typing import Any
+from typing import Any, Literal
 
 from egomem import wording
-from egomem.records import Note
+from egomem.records import Answer, Note, Sighting
+from egomem.wording import readable
+
+Role = Literal["sighting", "later_guess", "candidate"]
 
 
 def shown_note(note: Note) -> dict[str, Any]:
@@ -11,4 +14,46 @@ def shown_note(note: Note) -> dict[str, Any]:
     return note.to_dict() | {
         "when": wording.when(note.time, today),
         "clock": f"{note.time.astimezone(today.tzinfo):%H:%M}",
+    }
+
+
+def all_sightings(answer: Answer) -> list[tuple[Role, Sighting]]:
+    """In the order by which the page numbers them."""
+    listed: list[tuple[Role, Sighting]] = [("sighting", each) for each in answer.sightings]
+    if answer.later_guess:
+        listed.append(("later_guess", answer.later_guess))
+    listed += [("candidate", each) for each in wording.shown_candidates(answer)]
+    return listed
+
+
+def shown_answer(answer: Answer) -> dict[str, Any]:
+    today, leading = wording.now(), wording.leading_notes(answer)
+    sightings = [
+        {name: value for name, value in each.to_dict().items() if name not in ("image", "closeup", "source")}
+        | {
+            "file": readable(each.source.name),
+            "when": wording.when(each.time, today).removeprefix("on "),
+            "ago": wording.ago(each.time, today),
+            "lasted": wording.stretch(each.since, each.until, today).removeprefix("on "),
+            "where": ", ".join(wording.whereabouts(each)),
+            "gone_when": each.gone_by and wording.when(each.gone_by, today),
+            "role": role,
+            "is_guess": role != "sighting" or answer.status != "seen",
+            "has_closeup": each.closeup is not None,
+        }
+        for role, each in all_sightings(answer)
+    ]
+    return {
+        "status": answer.status,
+        "thing": answer.thing,
+        "which": answer.understood.which,
+        "kind": answer.understood.kind,
+        "reading": wording.reading(answer, today),
+        "headline": wording.headline(answer, today),
+        "candidates_heading": wording.candidates_heading(answer),
+        "caveats": [readable(each) for each in wording.caveats(answer, today)],
+        "rejected": answer.rejected,
+        "has_subject": bool(answer.subjects),
+        "sightings": sightings,
+        "notes": [shown_note(note) | {"leads": note in leading} for note in answer.notes],
     }

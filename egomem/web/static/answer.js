@@ -1,34 +1,25 @@
 // An answer: the verdict, the sighting that is being looked at, the others in a strip, and close-ups of guesses.
 
-import { frameUrl, get, go, post, request } from "./api.js";
+import { frameUrl, get, go, post, showAgain, tell } from "./api.js";
 import { clock, el, fill, toast } from "./dom.js";
 import { drawable, stage, zoomed } from "./frame.js";
+import { mineButton } from "./naming.js";
 import { pathPlot } from "./path.js";
 import { play } from "./player.js";
 
 const BADGES = { seen: "Seen", unsure: "Not sure", not_seen: "Not seen" };
-const EXAMPLES = ["Where are my keys?", "Where was my phone yesterday evening?", "When was I last in the kitchen?"];
-
-export function welcome({ names }) {
-  const taught = names.filter(({ kind }) => kind === "thing").map(({ name }) => name);
-  const links = [...taught, ...EXAMPLES].map((q) => el("a", { href: `?${new URLSearchParams({ q })}` }, q));
-  for (const link of links) link.dataset.route = "";
-  return el(
-    "section.card",
-    {},
-    el("h1", {}, "What are you looking for?"),
-    el("p.muted", {}, "Ask in words, or drop or paste a photo of the thing. Nothing leaves this computer."),
-    el("div.row.examples", {}, links),
-  );
-}
+const ENDINGS = { in_hand: "Last seen in a hand", inside: "Put away", gone: "No longer there" };
 
 export function noteCard(note) {
   const caption = `${note.recording_id ? "Heard" : note.kind} ${note.when}`;
   return el(note.leads ? "div.note.leads" : "div.note", {}, el("p.muted.capital", {}, caption), note.text);
 }
 
-export async function answerView(query, photo, askAgain) {
+export async function answerView(query, photo) {
   const answer = await post("ask", { q: query.q, every: query.all, frame: query.frame, box: query.box, photo });
+  for (const [number, sighting] of answer.sightings.entries()) {
+    sighting.closeup = sighting.has_closeup && `api/answers/${answer.id}/closeups/${number}`;
+  }
   const main = el("div.main");
   const cards = answer.sightings.map((sighting, number) => {
     const onclick = () => select(number);
@@ -38,19 +29,18 @@ export async function answerView(query, photo, askAgain) {
   function select(number) {
     cards.forEach((card, each) => (card.ariaPressed = each === number));
     const reject = async () => {
-      await post(`answers/${answer.id}/reject`, { number });
+      await tell(`answers/${answer.id}/reject`, { number });
       toast("That sighting will be passed over from now on.");
-      await askAgain();
+      showAgain();
     };
-    main.classList.toggle("guess", answer.sightings[number].is_guess);
-    fill(main, verdict(answer, number), details(answer, number, () => reject().catch((error) => toast(error.message))));
+    showSighting(main, answer, number, el("button", { onclick: () => reject().catch((error) => toast(error.message)) }, "Not it"));
   }
 
   // A candidate is enlarged only on request: in the answer's place, it would read as one.
   if (answer.sightings[0]?.role === "sighting") select(0);
   else fill(main, el("div.card", {}, verdict(answer), el("p.muted", {}, "Try other words for it, or a photo.")));
   const history = () => go({ ...query, all: "1" }, photo);
-  const restore = () => request(`answers/${answer.id}/restore`, { method: "POST" }).then(askAgain, (error) => toast(error.message));
+  const restore = () => tell(`answers/${answer.id}/restore`).then(showAgain, (error) => toast(error.message));
   return el(
     `section.answer.${answer.status}`,
     { ariaLive: "polite" },
@@ -72,6 +62,13 @@ export async function answerView(query, photo, askAgain) {
   );
 }
 
+export function showSighting(main, answer, number, rejectButton) {
+  const { is_guess, ending } = answer.sightings[number];
+  main.classList.toggle("guess", is_guess);
+  main.classList.toggle("gone", !is_guess && ending === "gone");
+  return fill(main, verdict(answer, number), details(answer, number, rejectButton));
+}
+
 const isCloseupCard = (answer, sighting) => sighting.role === "candidate" || (answer.status !== "seen" && Boolean(sighting.box));
 
 function others(answer, cards) {
@@ -90,7 +87,10 @@ function others(answer, cards) {
 function verdict(answer, number) {
   const sighting = answer.sightings[number];
   let [badge, title, line] = [BADGES[answer.status], answer.headline, null];
-  if (sighting) {
+  // The headline tells what became of the thing, which its place and time alone would not.
+  const isToldByHeadline = number === 0 && answer.status === "seen" && answer.kind === "object" && answer.which !== "all";
+  if (isToldByHeadline) badge = answer.which === "first" ? "First seen" : (ENDINGS[sighting.ending] ?? "Last seen");
+  else if (sighting) {
     line = `${sighting.box ? sighting.when : sighting.lasted}, ${sighting.ago}`;
     if (answer.status !== "seen") line = `Perhaps ${[sighting.where, line].filter(Boolean).join(", ")}`;
     else if (sighting.role === "candidate") title = `Perhaps ${sighting.where || "this one"}`;
@@ -98,7 +98,7 @@ function verdict(answer, number) {
     else [title, line] = [sighting.when, sighting.ago];
     if (sighting.role === "later_guess") badge = "Perhaps seen later";
     else if (sighting.role === "candidate") badge = "Only a guess";
-    else if (answer.status === "seen") badge = number ? "Seen earlier" : answer.which === "first" ? "First seen" : "Last seen";
+    else if (answer.status === "seen") badge = number ? "Seen earlier" : answer.which === "first" ? "First seen" : (ENDINGS[sighting.ending] ?? "Last seen");
   }
   const source = `api/answers/${answer.id}/subject`;
   return el(
@@ -108,7 +108,7 @@ function verdict(answer, number) {
       "div",
       {},
       el("span.badge", {}, badge),
-      el("h1", {}, title.replace(/^Not seen: | The best guesses:$/, "")),
+      el(isToldByHeadline ? "h1.sentence" : "h1", {}, title.replace(/^Not seen: | The best guesses:$/, "")),
       line && el("p.capital", {}, line),
     ),
     answer.has_subject &&
@@ -120,15 +120,16 @@ const percentOf = (sighting) => Math.min(99, Math.round(100 * sighting.confidenc
 
 // Its clearest view where the answer has one, or else `frame` enlarged around its box.
 function closeup(answer, number, frame) {
-  const { has_closeup, box, recording_id, offset_s } = answer.sightings[number];
-  if (has_closeup) return el("img.zoom", { src: `api/answers/${answer.id}/closeups/${number}`, alt: "A close-up" });
+  const { closeup: src, box, recording_id, offset_s } = answer.sightings[number];
+  if (src) return el("img.zoom", { src, alt: "A close-up" });
   return box && zoomed(frame ?? el("img", { src: frameUrl(recording_id, offset_s) }), box);
 }
 
-function details(answer, number, reject) {
+function details(answer, number, rejectButton) {
   const sighting = answer.sightings[number];
   const { recording_id: recording, offset_s: at, box } = sighting;
   const shown = stage(recording, at, box);
+  if (sighting.gone_when) shown.append(el("p.stamp", {}, `It was here. The spot was empty ${sighting.gone_when}.`));
   const percent = percentOf(sighting);
   const gauge = el("div");
   gauge.style.width = `${percent}%`;
@@ -148,7 +149,8 @@ function details(answer, number, reject) {
       "div.row",
       {},
       el("button.primary", { onclick: () => play(recording, { first, at, last }) }, "Play"),
-      el("button", { onclick: reject }, "Not it"),
+      rejectButton,
+      sighting.object_id && mineButton(sighting.object_id, answer.thing),
     ),
   );
   if (sighting.pose || sighting.gps) {

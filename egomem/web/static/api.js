@@ -17,11 +17,21 @@ export async function post(path, fields) {
   return (await request(path, { method: "POST", body })).json();
 }
 
+// How often this page has told the memory something, which may have changed any list.
+export let changes = 0;
+
+export async function tell(path, fields = {}) {
+  await post(path, fields);
+  changes += 1;
+}
+
+export const showAgain = () => dispatchEvent(new PopStateEvent("popstate"));
+
 export const frameUrl = (recording, at, side) => `api/recordings/${recording}/frame?at=${at}${side ? `&side=${side}` : ""}`;
 
 // A photo cannot go into the address, so the history entry keeps it.
 export function go(query, photo) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
   history.pushState({ photo }, "", search.size ? `?${search}` : "./");
-  dispatchEvent(new PopStateEvent("popstate"));
+  showAgain();
 }

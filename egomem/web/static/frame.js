@@ -1,7 +1,8 @@
 // A stored frame: with the answer's box on it, enlarged around that box, or for drawing a box of one's own.
 
-import { frameUrl, go, post } from "./api.js";
+import { frameUrl, go, tell } from "./api.js";
 import { el, fill, problem, toast } from "./dom.js";
+import { namePlaceButton } from "./naming.js";
 
 const STEP = 0.02;
 const clamp = (value) => Math.min(1, Math.max(0, value));
@@ -54,7 +55,7 @@ export function drawable(shown, moment) {
         offer();
         frame.focus();
       };
-      fill(tools, el("button.quiet", { onclick: begin }, "Drag a box around anything to search for it or name it"));
+      fill(tools, el("button.quiet", { onclick: begin }, "Drag a box around anything to search for it or name it"), namePlaceButton(moment));
       return;
     }
     const fields = () => ({ frame: moment().join("@"), box: box.map((edge) => edge.toFixed(4)).join(",") });
@@ -63,7 +64,7 @@ export function drawable(shown, moment) {
     teach.onclick = async () => {
       teach.disabled = true;
       try {
-        await post("teach", { ...fields(), name: name.value });
+        await tell("teach", { ...fields(), name: name.value });
         toast(`“${name.value}” now means this very thing.`);
         clear();
         tools.prepend(el("span.muted", {}, `Taught as “${name.value}”.`));

@@ -1,9 +1,10 @@
 // Shows the view that the address names, and takes questions and photos.
 
-import { answerView, welcome } from "./answer.js";
+import { answerView } from "./answer.js";
 import { get, go } from "./api.js";
 import { el, fill, problem } from "./dom.js";
 import { emptyView, recordingsView } from "./recordings.js";
+import { thingsView } from "./things.js";
 import { timelineView } from "./timeline.js";
 
 const POLL_MS = 4000;
@@ -20,7 +21,7 @@ async function build(query) {
   if (!contents.recordings.length && !contents.last_note && !contents.names.length) return emptyView();
   if (query.view === "timeline") return timelineView(query.day);
   if (query.view === "recordings") return recordingsView(contents, refresh);
-  return isQuestion(query) ? answerView(query, history.state?.photo, show) : welcome(contents);
+  return isQuestion(query) ? answerView(query, history.state?.photo) : thingsView(contents, query.place);
 }
 
 async function refresh() {
@@ -33,7 +34,7 @@ async function show() {
   const query = address();
   for (const open of document.querySelectorAll("dialog")) open.close();
   for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.dataset.view === (query.view ?? "ask") ? "page" : null;
+    link.ariaCurrent = link.dataset.view === (query.view ?? (isQuestion(query) ? null : "things")) ? "page" : null;
   }
   question.value = query.q ?? "";
   document.title = query.q ? `${query.q} · egomem` : "egomem";

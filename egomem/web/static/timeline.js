@@ -3,6 +3,7 @@
 import { noteCard } from "./answer.js";
 import { get, go } from "./api.js";
 import { el, length } from "./dom.js";
+import { namePlaceButton } from "./naming.js";
 import { thumb } from "./player.js";
 
 const MAX_THUMBS = 6;
@@ -45,6 +46,7 @@ function episodeEntry({ recording_id: recording, start_s: first, end_s: last, st
       {},
       el("p.capital", {}, el("strong", {}, place ?? "somewhere")),
       el("p.muted", {}, `${length((new Date(end) - new Date(start)) / 1000)} · ${source}`),
+      namePlaceButton(() => [recording, (first + last) / 2]),
     ),
     el("div.thumbs", {}, offsets.map((at) => thumb(recording, at))),
   );

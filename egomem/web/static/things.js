@@ -1,0 +1,110 @@
+// The first screen: a grid of the things that the memory can name.
+
+import { showSighting } from "./answer.js";
+import { changes, get, showAgain, tell } from "./api.js";
+import { dialog, el, fill, problem, toast } from "./dom.js";
+
+const FRESH_MS = 60_000;
+const EXAMPLES = ["Where are my keys?", "Where was my phone yesterday evening?", "When was I last in the kitchen?"];
+const TAGS = { gone: "No longer there", inside: "Put away", in_hand: "In a hand" };
+
+let kept = { lists: new Map() };
+let removed; // the thing that was last called "not mine", until the offer to undo that has been shown
+
+// It returns at once and fills in later, so that a question need not wait for the list.
+export function thingsView(contents, place) {
+  const body = el("div", {}, el("p.busy", { role: "status" }, "Looking for your things…"));
+  const hasFootage = contents.recordings.some(({ frames }) => frames > 0);
+  if (hasFootage) listing(contents, place).catch(problem).then((built) => fill(body, built));
+  const heading = el("h1", {}, "Where things were last seen");
+  return el("section.things", {}, hasFootage && [heading, undoLine(), body], invitation(contents));
+}
+
+// A list takes seconds to make. Footage that is still arriving renews it only once a minute.
+function fetchList({ recordings, names }, place) {
+  const key = JSON.stringify([recordings.map(({ id, start, complete }) => [id, start, complete]), names, changes]);
+  if (key !== kept.key || Date.now() - kept.time > FRESH_MS) kept = { key, time: Date.now(), lists: new Map() };
+  const { lists } = kept;
+  if (!lists.has(place)) lists.set(place, get("things", { place }));
+  lists.get(place).catch(() => lists.delete(place));
+  return lists.get(place);
+}
+
+async function listing(contents, place) {
+  const all = await fetchList(contents, "");
+  const placeOf = ({ sightings: [{ place }] }) => place;
+  // Where the whole list was cut short, a room may have more.
+  const { things, is_full } = place && all.is_full ? await fetchList(contents, place) : all;
+  const shown = things.filter((each) => !place || placeOf(each) === place);
+  const rooms = [...new Set([...all.things.map(placeOf), place].filter(Boolean))].sort();
+  return [
+    rooms.length > 0 && el("div.row.rooms", {}, [undefined, ...rooms].map((room) => roomLink(room, room === place))),
+    el("ol.grid", {}, shown.map((each) => el("li", {}, thingCard(each)))),
+    !shown.length && el("p.muted", {}, `Nothing ${place ? "there " : ""}was seen clearly enough to name it. A question may still find it.`),
+    is_full && el("p.muted", {}, "There are more. Choose a room, or ask for one."),
+  ];
+}
+
+function routeLink(query, text) {
+  const link = el("a", { href: `?${new URLSearchParams(query)}` }, text);
+  link.dataset.route = "";
+  return link;
+}
+
+function roomLink(place, isCurrent) {
+  const link = routeLink(place ? { place } : {}, place ?? "Everywhere");
+  link.classList.add("capital");
+  link.ariaCurrent = isCurrent ? "true" : null;
+  return link;
+}
+
+function thingCard(answer) {
+  const [thing] = answer.sightings;
+  thing.closeup = `api/things/${thing.object_id}/closeup`;
+  const tag = TAGS[thing.ending] ?? (thing.taught ? "Yours" : thing.handled && "Handled");
+  return el(
+    thing.ending === "gone" ? "button.gone" : "button",
+    { onclick: () => open(answer) },
+    el("img", { src: thing.closeup, alt: "", loading: "lazy" }),
+    el("strong.capital", {}, thing.name),
+    thing.place && el("span.muted.capital", {}, thing.place),
+    el("span.muted.capital", {}, thing.when),
+    tag && el("span.tag", {}, tag),
+  );
+}
+
+function open(answer) {
+  const [thing] = answer.sightings;
+  const notMine = el("button", { onclick: () => reject(thing, false) }, "Not mine");
+  const caveats = el("ul.muted", {}, answer.caveats.map((line) => el("li", {}, line)));
+  const box = dialog("thing", thing.name, el("section.answer.seen", {}, showSighting(el("div.main"), answer, 0, notMine), caveats));
+  box.querySelector("h1").classList.add("capital");
+}
+
+async function reject(thing, undo) {
+  try {
+    await tell(`things/${thing.object_id}/reject`, { undo });
+    removed = undo ? null : thing;
+    showAgain();
+  } catch (error) {
+    toast(error.message);
+  }
+}
+
+function undoLine() {
+  const thing = removed;
+  removed = null;
+  const undo = el("button", { onclick: () => reject(thing, true) }, "Undo");
+  return thing && el("div.row.undo", { role: "status" }, el("span", {}, `“${thing.name}” is left out from now on.`), undo);
+}
+
+function invitation({ names }) {
+  const taught = names.filter(({ kind }) => kind === "thing").map(({ name }) => name);
+  return el(
+    "div.card",
+    {},
+    el("strong", {}, "What are you looking for?"),
+    el("p.muted", {}, "Ask in words, or drop or paste a photo of the thing. Nothing leaves this computer."),
+    el("div.row.examples", {}, [...taught, ...EXAMPLES].map((q) => routeLink({ q }, q))),
+  );
+}
