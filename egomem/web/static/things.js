@@ -16,7 +16,7 @@ export function thingsView(contents, place) {
   const body = el("div", {}, el("p.busy", { role: "status" }, "Looking for your things…"));
   const hasFootage = contents.recordings.some(({ frames }) => frames > 0);
   if (hasFootage) listing(contents, place).catch(problem).then((built) => fill(body, built));
-  const heading = el("h1", {}, "Where things were last seen");
+  const heading = el("h1", {}, "Things, as last seen");
   return el("section.things", {}, hasFootage && [heading, undoLine(), body], invitation(contents));
 }
 
