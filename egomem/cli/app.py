@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from egomem.cli import ask, demo, ingest, manage, notes, options, serve
+from egomem.cli import ask, demo, ingest, manage, notes, options, serve, things
 from egomem.cli.console import say, warn
 from egomem.errors import EgomemError
 
@@ -15,7 +15,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
 for panel, commands in {
     "Start here": (ingest.ingest, ask.ask, demo.demo),
-    "Look around": (serve.serve, ask.timeline),
+    "Look around": (things.things, serve.serve, ask.timeline),
     "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach, notes.confirm, notes.reject),
     "Cameras and agents": (ingest.watch, serve.mcp),
     "Look after the memory": (manage.list_, manage.retime, manage.forget, manage.retention, manage.doctor),

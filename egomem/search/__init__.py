@@ -5,3 +5,4 @@ from egomem.search.confirming import confirm, disown, reject
 from egomem.search.nearby import Near
 from egomem.search.scenes.timeline import timeline
 from egomem.search.teaching import teach, teach_moment
+from egomem.search.things import list_things

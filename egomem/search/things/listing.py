@@ -11,7 +11,7 @@ from egomem.models.vocabulary import place_names
 from egomem.query.intent import Intent
 from egomem.query.thing import thing_named
 from egomem.query.times import Period
-from egomem.records import MAX_THINGS, Box, ListedThing, Rejection
+from egomem.records import MAX_THINGS, Box, ListedThing
 from egomem.search import strategy
 from egomem.search.findings import Find
 from egomem.search.footage import Footage, Stretch
@@ -19,11 +19,11 @@ from egomem.search.scenes.places import Places
 from egomem.search.sightings import sighting_of
 from egomem.search.things.entries import Entry, FrameKey
 from egomem.search.things.handling import were_handled
-from egomem.search.things.inventory import Inventory, key_for
+from egomem.search.things.inventory import Inventory
 from egomem.store import Reader, Store
 from egomem.threads import map_ahead, one_blas_thread, return_freed_memory
 
-NEWEST_FRAMES = 5400  # in which things that were not taught are looked for
+NEWEST_FRAMES = 3600  # in which things that were not taught are looked for
 MAX_DESCRIBED = 2 * MAX_THINGS  # to find those of one place
 PICTURES_AT_ONCE = 2
 
@@ -65,7 +65,7 @@ def _things(
 
 def _known_place(name: str, places: Places) -> str:
     named = thing_named(name)
-    words = named.words if named else name
+    words = named.name if named else name
     if words in places.names:
         return words
     if words in place_names():
@@ -80,13 +80,11 @@ def _entries(footage: Footage, places: Places, models: Models) -> list[Entry]:
     """Of two names for one thing, the taught one stays, or else the surer."""
     taught = [each.name for each in footage.reader.names().values() if each.kind == "thing"]
     entries = list(_taught_entries(taught[:MAX_THINGS], footage, places, models))
-    taken = set(map(key_for, taught))  # once "keys" is taught, other keys are not what it asks for
     newest, _ = footage.split(NEWEST_FRAMES, earliest=False)
     for entry in Inventory(footage.during(newest), models).entries():
-        if key_for(entry.name) not in taken and not any(map(entry.is_same_as, entries)):
+        if not any(map(entry.is_same_as, entries)):
             entries.append(entry)
-    disowned = footage.reader.disowned()
-    return [entry for entry in entries if not any(_is_of(entry, each) for each in disowned)]
+    return entries
 
 
 def _taught_entries(names: list[str], footage: Footage, places: Places, models: Models) -> Iterator[Entry]:
@@ -103,10 +101,6 @@ def _known_boxes(finds: list[Find]) -> dict[FrameKey, Box]:
         frame = str(clearest.recording_ids[0]), float(clearest.offsets_s[0])
         boxes.setdefault(frame, pictures.as_box(clearest.boxes_xyxy[0]))
     return boxes
-
-
-def _is_of(entry: Entry, rejection: Rejection) -> bool:
-    return entry.is_at((rejection.span.recording.id, rejection.offset_s), rejection.box)
 
 
 def _rank(entry: Entry, handled: bool) -> tuple[bool, bool, float]:

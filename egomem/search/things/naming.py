@@ -13,7 +13,8 @@ from egomem.search.objects.likeness import Likeness
 
 NO_NAME = -1
 # A question brings one name to all objects. Here each object meets hundreds, and one will suit it by chance.
-# So each model must put these log-odds on the name, against all the other listed things together.
+# So each model must put these log-odds on the name, against all the other listed things together. The region
+# model spreads its belief far more widely, and has the lower bar.
 MIN_BY_SCENE, MIN_BY_REGIONS = 0.0, -4.0
 
 
