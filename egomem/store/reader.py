@@ -179,6 +179,13 @@ class Reader:
         _, view_rows, object_rows = np.intersect1d(views.object_ids, objects.ids, return_indices=True)
         return views.only(view_rows), objects[object_rows]
 
+    def frame_views(self, recording: Recording, offsets_s: Sequence[float]) -> list[FrameViews]:
+        """What each of these frames shows."""
+        span = Span(recording, min(offsets_s), max(offsets_s))
+        table = self.table("views").to_table(filter=within([span]))
+        wanted = table.filter(pc.is_in(table["offset_s"], pa.array(offsets_s, pa.float64())))
+        return list(map(schema.views_from, wanted.to_pylist()))
+
     def _objects_among(self, ids: Sequence[int], spans: Sequence[Span]) -> Objects:
         if not ids:
             return schema.objects_from(schema.OBJECTS.empty_table())
