@@ -27,7 +27,8 @@ FPS, SECONDS, SIZE = 4, 42, (960, 540)
 KEYS_MOVE_AT = 16.0
 
 # Seconds, room, where the eye is and what it looks at (both measured from the room's corner).
-WALK: list[tuple[float, str, Vec, Vec]] = [
+Route = list[tuple[float, str, Vec, Vec]]
+WALK: Route = [
     (0, "kitchen", (0.8, 0.5, 1.6), (1.7, 2.9, 1.1)),
     (3, "kitchen", (1.15, 1.35, 1.58), (1.8, 2.9, 1.05)),
     (5.5, "kitchen", (1.42, 2.2, 1.4), (1.76, 2.84, 1.0)),
@@ -82,14 +83,14 @@ def aim(camera: Object, eye: Vec, yaw: float, pitch: float, roll: float = 0) -> 
     bpy.context.view_layer.update()
 
 
-def pose(t: float) -> tuple[Vec, float, float, float]:
+def pose(route: Route, t: float) -> tuple[Vec, float, float, float]:
     """Eye, yaw, pitch and roll at `t` seconds: the waypoints, eased, plus the sway of a head."""
-    i = max(i for i, waypoint in enumerate(WALK[:-1]) if waypoint[0] <= t)
+    i = max(i for i, waypoint in enumerate(route[:-1]) if waypoint[0] <= t)
     a, b = (
-        Vector((*flat.world(room, eye), *heading(eye, target))) for _, room, eye, target in WALK[i : i + 2]
+        Vector((*flat.world(room, eye), *heading(eye, target))) for _, room, eye, target in route[i : i + 2]
     )
     b[3] = a[3] + (b[3] - a[3] + pi) % tau - pi
-    share = (t - WALK[i][0]) / (WALK[i + 1][0] - WALK[i][0])
+    share = (t - route[i][0]) / (route[i + 1][0] - route[i][0])
     x, y, z, yaw, pitch = a.lerp(b, share - 0.5 * sin(tau * share) / tau)
     eye = (x, y, z + 0.006 * sin(5.1 * t))
     return eye, yaw + 0.012 * sin(1.9 * t), pitch + 0.008 * sin(2.7 * t + 1), 0.012 * sin(1.3 * t)
@@ -101,6 +102,29 @@ def shoot(path: Path, file_format: str) -> None:
     bpy.ops.render.render(write_still=True)
 
 
+def shoot_frame(folder: Path, number: int) -> None:
+    if not (path := folder / f"{number:04}.png").exists():
+        shoot(path, "PNG")
+
+
+def look(camera: Object, route: Route, t: float, things: dict[str, flat.Thing], sight: Sight) -> dict:
+    """Put the camera where the route has it at `t` seconds, and return the truth about what it sees."""
+    (x, y, z), yaw, pitch, roll = pose(route, t)
+    aim(camera, (x, y, z), yaw, pitch, roll)
+    objects = {
+        name: {"box": seen, "room": thing.room, "on": thing.on}
+        for name, thing in things.items()
+        if (seen := sight.box(camera, name))
+    }
+    where = {name: round(value, 3) for name, value in {"x": x, "y": y, "z": z, "yaw": yaw}.items()}
+    return {"offset_s": t, "room": flat.room_at(x, y), "camera": where, "objects": objects}
+
+
+def move_keys(keys: flat.Thing) -> None:
+    keys.move("hallway", "console table", (1.62, 2.87, 0.9))
+    keys.root.rotation_euler.z = radians(-45)
+
+
 def render_walk(folder: Path, numbers: list[int]) -> list[dict]:
     """Render the frames with these numbers, which must ascend, and return the truth about each."""
     camera = new_scene(SIZE, samples=3, lens_mm=25)
@@ -110,20 +134,10 @@ def render_walk(folder: Path, numbers: list[int]) -> list[dict]:
     for number in numbers:
         t = number / FPS
         if t >= KEYS_MOVE_AT and things["keys"].room == "kitchen":
-            things["keys"].move("hallway", "console table", (1.62, 2.87, 0.9))
-            things["keys"].root.rotation_euler.z = radians(-45)
+            move_keys(things["keys"])
             sight = Sight(roots)
-        (x, y, z), yaw, pitch, roll = pose(t)
-        aim(camera, (x, y, z), yaw, pitch, roll)
-        objects = {
-            name: {"box": seen, "room": thing.room, "on": thing.on}
-            for name, thing in things.items()
-            if (seen := sight.box(camera, name))
-        }
-        where = {name: round(value, 3) for name, value in {"x": x, "y": y, "z": z, "yaw": yaw}.items()}
-        frames.append({"offset_s": t, "room": flat.room_at(x, y), "camera": where, "objects": objects})
-        if not (path := folder / f"{number:04}.png").exists():
-            shoot(path, "PNG")
+        frames.append(look(camera, WALK, t, things, sight))
+        shoot_frame(folder, number)
     return frames
 
 
@@ -155,36 +169,40 @@ def render_references() -> dict[str, dict]:
     return references
 
 
-def encode(folder: Path) -> None:
-    source = ["-framerate", str(FPS), "-i", str(folder / "%04d.png")]
-    codec = f"-c:v libx264 -preset medium -crf 26 -pix_fmt yuv420p -g {FPS} -sc_threshold 0".split()
-    header = ["-metadata", f"creation_time={START.replace('+00:00', 'Z')}", "-movflags", "+faststart"]
-    subprocess.run(["ffmpeg", "-y", "-v", "error", *source, *codec, *header, HERE / "walk.mp4"], check=True)
+def encode(folder: Path, video: Path, start: str, fps: int, crf: int = 26) -> None:
+    source = ["-framerate", str(fps), "-i", str(folder / "%04d.png")]
+    codec = f"-c:v libx264 -preset medium -crf {crf} -pix_fmt yuv420p -g {fps} -sc_threshold 0".split()
+    header = ["-metadata", f"creation_time={start.replace('+00:00', 'Z')}", "-movflags", "+faststart"]
+    subprocess.run(["ffmpeg", "-y", "-v", "error", *source, *codec, *header, video], check=True)
 
 
-def write_truth(frames: list[dict], references: dict[str, dict]) -> None:
+def write_truth(path: Path, start: str, fps: int, frames: list[dict], **more: dict) -> None:
     """Write JSON with one frame a line."""
-    head = json.dumps({"start": START, "fps": FPS, "size": SIZE})[:-1]
+    head = json.dumps({"start": start, "fps": fps, "size": SIZE})[:-1]
     lines = ",\n".join(json.dumps(frame) for frame in frames)
-    text = f'{head}, "frames": [\n{lines}\n], "references": {json.dumps(references)}}}\n'
-    (HERE / "truth.json").write_text(text)
+    path.write_text(f'{head}, "frames": [\n{lines}\n], {json.dumps(more)[1:]}\n')
 
 
-def main() -> None:
+def arguments(description: str) -> tuple[Path, list[float] | None]:
+    """The folder for the frames, and the seconds of the stills if only those are wanted."""
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("frames_dir", type=Path, help="scratch folder for the PNG frames")
     parser.add_argument("--stills", type=float, nargs="+", metavar="SECONDS", help="render only these frames")
     args = parser.parse_args()
-    folder = args.frames_dir.resolve()
-    if args.stills:
-        render_walk(folder, sorted(round(t * FPS) for t in args.stills))
+    return args.frames_dir.resolve(), args.stills
+
+
+def main() -> None:
+    folder, stills = arguments(__doc__)
+    if stills:
+        render_walk(folder, sorted(round(t * FPS) for t in stills))
         return
     references = render_references()
     frames = render_walk(folder, list(range(SECONDS * FPS)))
-    encode(folder)
-    write_truth(frames, references)
+    encode(folder, HERE / "walk.mp4", START, FPS)
+    write_truth(HERE / "truth.json", START, FPS, frames, references=references)
 
 
 if __name__ == "__main__":

@@ -82,6 +82,18 @@ def _table(at: Vec, size: Vec, wood: Material, apron: float = 0.06) -> None:
                 box((x * (width / 2 - 0.045), y * (depth / 2 - 0.045), 0), (0.04, 0.04, height - 0.03), wood)
 
 
+def _drawer(name: str, at: Vec, front: Material, handle: Material) -> None:
+    """A closed drawer that faces -y. To open it, move the object called `name`."""
+    inside = grain("c9a574", "e2c79a")
+    box((at[0], at[1] + 0.005, at[2] + 0.003), (0.38, 0.001, 0.085), paint("140c08", 1))  # the opening
+    with group(at, name=name):
+        box((0, 0, 0), (0.4, 0.012, 0.09), front)
+        box((0, -0.015, 0.035), (0.08, 0.016, 0.012), handle)
+        box((0, 0.166, 0.005), (0.36, 0.32, 0.01), inside)
+        for x in (-0.18, 0.18):
+            box((x, 0.166, 0.005), (0.012, 0.32, 0.078), inside)
+
+
 def _framed(at: Vec, width: float, height: float, frame: str, inside: Material) -> None:
     """A picture, window or screen that faces -y."""
     with group(at):
@@ -161,9 +173,8 @@ def _hallway(floor: Material) -> None:
     _shell("e6d8c0", floor, {"W": 1.7, "S": 1.2})
     walnut, brass, white = grain("5a3620", "8c5c36"), paint("d8b060", 0.3, 0.8), paint("f0ece4")
     _table((1.65, 2.97, 0), (1.0, 0.4, 0.9), walnut, 0.12)
-    for x in (1.42, 1.88):
-        box((x, 2.8, 0.765), (0.4, 0.012, 0.09), walnut)
-        box((x, 2.785, 0.8), (0.08, 0.016, 0.012), brass)
+    _drawer("left drawer", (1.42, 2.8, 0.765), walnut, brass)
+    _drawer("right drawer", (1.88, 2.8, 0.765), walnut, brass)
     props.lamp((2.03, 3.07, 0.9), 0.36, 2.2)
     props.plant((1.25, 3.06, 0.9), 0.28)
     _framed((1.58, 3.16, 1.25), 0.5, 0.7, "a88440", paint("e8ecec", 0.03, 1, 0))

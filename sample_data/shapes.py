@@ -7,7 +7,7 @@ from math import cos, pi, radians, sin
 
 import bpy  # isort: skip (bmesh and mathutils exist only once bpy is imported)
 import bmesh
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 Vec = tuple[float, float, float]
 Material = bpy.types.Material
@@ -162,6 +162,26 @@ def tube(at: Vec, path: Sequence[Vec], radius: float, material: Material) -> Obj
         side = (side - side.project(ahead)).normalized()
         loops.append([point + side * u + ahead.cross(side) * v for u, v in arc(radius, steps=10)[:-1]])
     return _skin(loops, at, material)
+
+
+def flesh(limbs: Sequence[Sequence[tuple[Vec, float]]], material: Material) -> Object:
+    """One smooth surface around limbs, each a chain of (joint, radius)."""
+    shape = bmesh.new()
+    for limb in limbs:
+        for joint, radius in limb:
+            bmesh.ops.create_icosphere(shape, subdivisions=2, radius=radius, matrix=Matrix.Translation(joint))
+        for (a, radius1), (b, radius2) in pairwise(limb):
+            bone = Vector(b) - Vector(a)
+            place = Matrix.LocRotScale(Vector(a) + bone / 2, bone.to_track_quat("Z"), None)
+            size = {"radius1": radius1, "radius2": radius2, "depth": bone.length}
+            bmesh.ops.create_cone(shape, cap_ends=True, segments=16, matrix=place, **size)
+    obj = _solid(shape, (0, 0, 0), material)
+    fuse = obj.modifiers.new("fuse", "REMESH")
+    fuse.voxel_size, fuse.use_smooth_shade = 0.0025, True
+    obj.modifiers.new("smooth", "SMOOTH").iterations = 14
+    obj.data = bpy.data.meshes.new_from_object(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    obj.modifiers.clear()
+    return obj
 
 
 def light(at: Vec, watts: float, colour: str, radius: float = 0.15) -> Object:
