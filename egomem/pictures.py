@@ -32,6 +32,11 @@ def containment(boxes_xyxy: Floats, box_xyxy: Floats) -> Floats:
     return np.asarray((high - low).clip(0).prod(axis=1) / smaller, np.float32)
 
 
+def holds_points(boxes_xyxy: Floats, points_xy: Floats) -> NDArray[np.bool_]:
+    """For one box and many points, or many boxes and one point."""
+    return np.asarray(((points_xy >= boxes_xyxy[..., :2]) & (points_xy <= boxes_xyxy[..., 2:])).all(axis=-1))
+
+
 def distinct(boxes_xyxy: Floats, max_overlap: float) -> NDArray[np.bool_]:
     """Non-maximum suppression: which boxes do not overlap an earlier one that is kept."""
     clashes = overlaps(boxes_xyxy, boxes_xyxy) > max_overlap

@@ -1,6 +1,6 @@
 """What a search finds, before any picture is drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,6 +26,7 @@ class Find:
     label: str | None = None
     place: str | None = None  # where that is known already
     exemplar: Objects | None = field(default=None, compare=False)  # one row: its clearest view
+    trail: Mapping[float, Box] = field(default_factory=dict, compare=False)  # its box in each frame, by offset
 
     @property
     def time(self) -> float:

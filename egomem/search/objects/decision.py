@@ -148,7 +148,7 @@ class ThingSearch:
         """One for each stretch in which the thing stayed in view."""
         pool, views = track.pool, track.views
         recording_ids = pool.objects.recording_ids[pool.rows[views]]
-        offsets_s = pool.views.offsets_s[views]
+        offsets_s, boxes = pool.views.offsets_s[views], pool.views.boxes_xyxy[views]
         # While nothing changes no frames are stored, and that is no gap.
         earlier, later = (views[:-1], views[1:]) if self._earliest else (views[1:], views[:-1])
         next_frame = pool.views.previous_s[later] == pool.views.offsets_s[earlier]
@@ -163,6 +163,7 @@ class ThingSearch:
                 track.confidence,
                 pictures.as_box(pool.views.boxes_xyxy[shown]),
                 exemplar=pool.objects[[track.best]],
+                trail=dict(zip(offsets_s[run].tolist(), map(pictures.as_box, boxes[run]), strict=True)),
             )
 
     def _first_clear(self, pool: Pool, views: Rows) -> int:
