@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomem import pictures
-from egomem.records import FrameViews
+from egomem.records import Floats, FrameViews
 
 HAND_LOGIT, HAND_TOUCH = -3.5, 0.3
 
@@ -16,3 +16,9 @@ def are_held(frame: FrameViews) -> NDArray[np.bool_]:
         if part.name == "hand" and part.logit >= HAND_LOGIT:
             held |= pictures.containment(frame.boxes_xyxy, np.array(part.box, np.float32)) >= HAND_TOUCH
     return held
+
+
+def cover_by_hands(frame: FrameViews, box_xyxy: Floats) -> float:
+    """How much of the box lies in a hand's, or of a hand's in it."""
+    hands = [part.box for part in frame.scenery if part.name == "hand" and part.logit >= HAND_LOGIT]
+    return float(pictures.containment(np.array(hands, np.float32).reshape(-1, 4), box_xyxy).max(initial=0))
