@@ -16,7 +16,7 @@ from benchmarks.calibrate import held_out_fits
 from benchmarks.evidence import examples
 from benchmarks.labelled import MIN_OVERLAP, SETS, SLACK_S, Case, Clips, Data
 from egomem import pictures
-from egomem.records import Box
+from egomem.records import Box, Sighting
 from egomem.search.findings import MAX_PICTURES
 from egomem.search.objects.calibration import Fit, fits
 
@@ -61,7 +61,18 @@ def egomem_verdict(clips: Clips, case: Case, weights: dict[str, Fit]) -> Verdict
     with patch.dict(fits(), weights):
         answer = clips.memory.ask(case.get("question"), image=photo, after=after, before=before)
     shown = [(each.source.name, each.offset_s, each.box) for each in answer.sightings + answer.candidates]
-    return judge(case, answer.status, shown)
+    verdict = judge(case, answer.status, shown)
+    return verdict | (judge_ending(case, answer.sightings[0]) if verdict.get("found") else {})
+
+
+def judge_ending(case: Case, sighting: Sighting) -> Verdict:
+    if "ends" not in case:
+        return {}
+    if case["ends"] == "in_hand":
+        return {"said_in_hand": sighting.in_hand}
+    said = set((sighting.inside or sighting.on or "").split())
+    right = bool(said) and any(said <= set(name.split()) or said >= set(name.split()) for name in case["on"])
+    return {"false_in_hand": sighting.in_hand, "on_right": right, "on_wrong": bool(said) and not right}
 
 
 def whole_frame_verdicts(data: Data, clips: Clips, cases: list[Case]) -> list[Verdict]:
@@ -97,13 +108,13 @@ def main() -> None:
             figures = defaultdict(list)
             for case, *verdicts in zip(cases, *columns, strict=True):
                 for figure in verdicts[0]:
-                    figures[figure].append([verdict[figure] for verdict in verdicts])
+                    figures[figure].append([verdict.get(figure, np.nan) for verdict in verdicts])
                 if arguments.misses and (
                     verdicts[0].get("false_claim") or not verdicts[0].get("found", True)
                 ):
                     print(case["id"], *(figure for figure, held in verdicts[0].items() if held))
             for figure, rows in sorted(figures.items()):
-                means = " | ".join(f"{mean:.2f}" for mean in np.mean(np.array(rows, bool), axis=0))
+                means = " | ".join(f"{mean:.2f}" for mean in np.mean(np.array(rows, float), axis=0))
                 print(f"| {name} | {kind}.{figure} | {len(rows)} | {means} |", flush=True)
 
 

@@ -50,6 +50,10 @@ def areas(boxes_xyxy: Floats) -> Floats:
     return np.asarray((boxes_xyxy[..., 2:] - boxes_xyxy[..., :2]).prod(-1), np.float32)
 
 
+def long_sides(boxes_xyxy: Floats) -> Floats:
+    return np.asarray((boxes_xyxy[..., 2:] - boxes_xyxy[..., :2]).max(axis=-1))
+
+
 def sides_px(boxes_xyxy: Floats, picture: Pixels) -> Floats:
     """Of a square with each box's area."""
     return np.asarray(np.sqrt(areas(boxes_xyxy) * picture.shape[0] * picture.shape[1]), np.float32)

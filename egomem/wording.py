@@ -1,10 +1,12 @@
 """Times, lengths and answers as a person would say them."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import humanize
 
 from egomem.clock import local_zone
+from egomem.query.thing import thing_named
 from egomem.records import Answer, Note, Sighting, Understood
 
 _PLACES_ONE_IS_ON = ("stairway", "balcony", "street", "bus or train")
@@ -71,11 +73,32 @@ def headline(answer: Answer, today: datetime) -> str:
             return f"Seen in {count(len(answer.sightings), 'place')}, newest first:"
         return f"Found {count(len(answer.sightings), 'time')}, newest first:"
     sighting = answer.sightings[0]
+    if understood.kind == "object" and understood.which == "first":
+        return f"First seen {moment(sighting, today)}."
     if understood.kind == "object":
-        return f"{understood.which.capitalize()} seen {moment(sighting, today)}."
+        return _where_it_was_left(sighting, _is_plural(answer), today)
     if not answer.thing:
         return f"The camera's view {moment(sighting, today)}."
     return f"It looks like the {understood.which} time was {moment(sighting, today)}."
+
+
+def _where_it_was_left(sighting: Sighting, plural: bool, today: datetime) -> str:
+    it, it_was = ("them", "they were") if plural else ("it", "it was")
+    if sighting.gone_by:
+        gone = f"{it_was} gone from there by {dated(sighting.gone_by, today)}"
+        return f"Last seen {moment(sighting, today)}, but {gone}."
+    if sighting.in_hand:
+        return f"Last seen in a hand {moment(replace(sighting, in_hand=False), today)}."
+    if sighting.inside and sighting.handled:
+        return f"You put {it} in the {sighting.inside} {moment(replace(sighting, inside=None), today)}."
+    if sighting.ending == "resting" and sighting.handled:
+        return f"You put {it} down {moment(sighting, today)}."
+    return f"Last seen {moment(sighting, today)}."
+
+
+def _is_plural(answer: Answer) -> bool:
+    thing = thing_named(answer.thing or "")
+    return thing is not None and thing.is_plural
 
 
 def moment(sighting: Sighting, today: datetime) -> str:
@@ -83,10 +106,12 @@ def moment(sighting: Sighting, today: datetime) -> str:
 
 
 def whereabouts(sighting: Sighting) -> list[str]:
-    inside = "on" if sighting.place in _PLACES_ONE_IS_ON else "in"
-    landmarks = (inside, sighting.place), ("on", sighting.on), ("next to", sighting.next_to)
-    parts = [f"{word} the {name}" for word, name in landmarks if name]
-    return [*parts, "in a hand"] if sighting.in_hand else parts
+    """As in "on the table in the hallway", "next to the lamp"."""
+    in_place = "on" if sighting.place in _PLACES_ONE_IS_ON else "in"
+    landmarks = ("in", sighting.inside), ("on", sighting.on), (in_place, sighting.place)
+    where = " ".join(f"{word} the {name}" for word, name in landmarks if name)
+    next_to = sighting.next_to and f"next to the {sighting.next_to}"
+    return list(filter(None, [where, next_to, "in a hand" if sighting.in_hand else None]))
 
 
 def stretch(first: datetime, last: datetime, today: datetime) -> str:
@@ -116,7 +141,9 @@ def reading(answer: Answer, today: datetime) -> str | None:
 
 def caveats(answer: Answer, today: datetime) -> list[str]:
     coverage, lines = answer.coverage, list(answer.caveats)
-    if answer.status == "seen" and answer.sightings[0].in_hand and answer.understood.which != "first":
+    if answer.status == "seen" and answer.sightings[0].with_someone:
+        lines.insert(0, "Another person seems to be wearing or holding it, so it may not be yours.")
+    elif answer.status == "seen" and answer.sightings[0].in_hand and answer.understood.which != "first":
         lines.insert(0, "It was in a hand, so it probably went somewhere else after this.")
     if any(each.time_is_guess for each in answer.sightings[:1]):
         lines.append(_TIME_IS_GUESS)

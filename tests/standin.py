@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 from egomem.memory import Memory
+from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.records import NOTE_DIMS, REGION_DIMS, Regions
 
@@ -79,6 +80,7 @@ class Detector:
 class StandInModels:
     calibrated = True
     device = "cpu"
+    for_logits = Models.for_logits
 
     def __init__(self, names):
         self.names = names

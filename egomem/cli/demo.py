@@ -15,28 +15,46 @@ from egomem.cli.answer import show_answer
 from egomem.cli.console import say
 from egomem.cli.options import open_memory
 from egomem.cli.reports import show_ingest
+from egomem.memory import Memory
+from egomem.records import Answer
 
 
 def demo(memory: options.Folder = None) -> None:
-    """Try egomem on a short rendered walk, in a scratch memory."""
+    """Try egomem on two short rendered clips of a flat, in a scratch memory."""
     scratch = open_memory(memory or user_cache_path("egomem", appauthor=False) / "demo")
-    walk, mug = _sample("walk.mp4"), _sample("red_mug.jpg")
-    _show_command("ingest", walk)
-    began = time.monotonic()
-    show_ingest(scratch.ingest(walk), time.monotonic() - began)
-    _show_command("ask", "where are my keys")
-    show_answer(scratch.ask("where are my keys"))
+    _ingest(scratch, _sample("walk.mp4"))
+    keys = _ask(scratch, "where are my keys")
+    mug = _sample("red_mug.jpg")
     _show_command("ask", "--image", mug)
     show_answer(scratch.ask(image=mug))
-    _show_command("ask", "where is my umbrella")
-    show_answer(scratch.ask("where is my umbrella"))
+    _ask(scratch, "where is my umbrella")
+    for sighting in keys.sightings[:1]:
+        _show_command("teach", "--place", "hallway", "--at", f"{sighting.time:%Y-%m-%d %H:%M:%S%z}")
+        scratch.teach("hallway", place=True, at=sighting.time)
+    _ingest(scratch, _sample("evening.mp4"))
+    _ask(scratch, "where did I put my wallet")
+    _ask(scratch, "where is the remote")
 
     program = _program()
-    say("\nAsk this walk something else:")
-    say("  " + _quoted(*program, "ask", "where is my wallet", "--memory", scratch.path))
+    say("\nAsk something else, or list everything:")
+    say("  " + _quoted(*program, "ask", "where are my glasses", "--memory", scratch.path))
+    say("  " + _quoted(*program, "things", "--memory", scratch.path))
     say("Then try your own video:")
     say("  " + _quoted(*program, "ingest", "my_video.mp4"))
     say("  " + _quoted(*program, "ask", "where are my keys"))
+
+
+def _ingest(memory: Memory, clip: Path) -> None:
+    _show_command("ingest", clip)
+    began = time.monotonic()
+    show_ingest(memory.ingest(clip), time.monotonic() - began)
+
+
+def _ask(memory: Memory, question: str) -> Answer:
+    _show_command("ask", question)
+    answer = memory.ask(question)
+    show_answer(answer)
+    return answer
 
 
 def _sample(name: str) -> Path:

@@ -44,6 +44,8 @@ def show_things(listed: Sequence[ListedThing]) -> None:
 def _show_thing(number: int, thing: ListedThing, today: datetime) -> None:
     mark = " (taught)" if thing.taught else " (handled)" if thing.handled else ""
     where = ", ".join([wording.dated(thing.time, today), *wording.whereabouts(thing)])
+    if thing.gone_by:
+        where += f", but gone by {wording.dated(thing.gone_by, today)}"
     say(f"{number:2}. {thing.name}{mark}: {where}{id_suffix(thing)}")
     if thing.pose:
         say(f"    {pose_line(thing.pose)}")

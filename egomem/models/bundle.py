@@ -64,6 +64,13 @@ class Models:
             self._fixed[key] = cached_vectors(self.names.scene, texts, self.scene.embed_texts)
         return self._fixed[key]
 
+    def for_logits(self, scenes: Floats) -> Floats:
+        """Scene vectors of pictures, such that a dot product with a text's is a logit.
+
+        Without the background, so that no word wins merely by suiting every picture.
+        """
+        return np.asarray((scenes - self.scene_background) * self.scene.logit_scale, np.float32)
+
     @cached_property
     def scene_background(self) -> Floats:
         return _background(self.scene)

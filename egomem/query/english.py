@@ -36,9 +36,13 @@ _PAST = {"left": "leave", "ground": "grind", "wound": "wind", "bit": "bite", "li
 
 def singular(noun: str) -> str:
     # Only an ending in s is looked up: the dictionary would also turn "icing" into "ice".
-    if not noun.endswith("s") or noun.endswith("'s") or _ALWAYS_PLURAL.search(noun):
+    if not noun.endswith("s") or noun.endswith("'s") or is_always_plural(noun):
         return noun
     return _lemma(noun)
+
+
+def is_always_plural(noun: str) -> bool:
+    return bool(_ALWAYS_PLURAL.search(noun))
 
 
 def gerund(verb: str) -> str:

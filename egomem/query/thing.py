@@ -8,7 +8,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from egomem.query.english import DETERMINER, HANDLING, HELPER, WHO, singular
+from egomem.query.english import DETERMINER, HANDLING, HELPER, WHO, is_always_plural, singular
 
 _PADDING = (
     r"hey|hi(?! vi[sz])|hello|ok|okay|oh|so|um|sorry|excuse me|please|pls|egomem|"
@@ -60,6 +60,11 @@ class Thing:
     @property
     def phrase(self) -> str:
         return self.with_head(self.head)
+
+    @property
+    def is_plural(self) -> bool:
+        noun = _QUALIFIER.split(self.words, maxsplit=1)[0].rpartition(" ")[2]
+        return noun != self.head or is_always_plural(noun)
 
     def with_head(self, head: str) -> str:
         return " ".join(part for part in (self.modifiers, head, self.rest) if part)

@@ -21,7 +21,7 @@ from egomem.search.objects.by_words import colour_vectors
 from egomem.search.scenes.activities import activity_vectors
 from egomem.search.scenes.places import Places, place_vectors
 from egomem.search.sightings import merged_by_place, sighting_of
-from egomem.search.whereabouts.surroundings import posture_vectors, with_surroundings
+from egomem.search.whereabouts.endings import posture_vectors, with_ending, with_surroundings
 from egomem.sources.photos.reference import read_references
 from egomem.store import Reader, Store
 from egomem.threads import map_ahead, one_blas_thread, return_freed_memory
@@ -146,9 +146,10 @@ def _described(
     def describe(find: Find) -> Sighting:
         guess = not (is_answer and find in outcome.finds)
         sighting = sighting_of(find, footage, places, models, guess=guess)
-        if outcome.status == "seen" and find is outcome.finds[0]:
-            return with_surroundings(sighting, find.span.recording, footage, models)
-        return sighting
+        if outcome.status != "seen" or find is not outcome.finds[0]:
+            return sighting
+        in_detail = with_surroundings if intent.which == "first" else with_ending
+        return in_detail(sighting, find, footage, models)
 
     finds = list(dict.fromkeys(filter(None, [*outcome.finds, outcome.later_guess, *outcome.candidates])))
     return dict(zip(finds, map_ahead(describe, finds, PICTURES_AT_ONCE, len(finds)), strict=True))

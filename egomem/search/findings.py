@@ -26,7 +26,7 @@ class Find:
     label: str | None = None
     place: str | None = None  # where that is known already
     exemplar: Objects | None = field(default=None, compare=False)  # one row: its clearest view
-    trail: Mapping[float, Box] = field(default_factory=dict, compare=False)  # its box in each frame, by offset
+    trail: Mapping[float, Box] = field(default_factory=dict, compare=False)  # its box at each offset
 
     @property
     def time(self) -> float:

@@ -1,5 +1,7 @@
 """These tests use the real models, and download them if they are not there."""
 
+import shutil
+
 import pytest
 
 from egomem import Memory
@@ -10,4 +12,13 @@ from tests.conftest import ROOT
 def walked(tmp_path_factory):
     memory = Memory(tmp_path_factory.mktemp("walk"), device="cpu")
     memory.ingest(ROOT / "sample_data/walk.mp4")
+    return memory
+
+
+@pytest.fixture(scope="session")
+def that_evening(walked, tmp_path_factory):
+    memory = Memory(shutil.copytree(walked.path, tmp_path_factory.mktemp("evening") / "memory"), device="cpu")
+    memory._loaded = walked._loaded
+    memory.teach("hallway", place=True, at="2025-06-14T16:30:30Z")
+    memory.ingest(ROOT / "sample_data/evening.mp4")
     return memory

@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from egomem import InputError, Pose, StoreError
-from egomem.search.things import handling, listing
+from egomem.search.things import listing
+from egomem.search.things.entries import Entry
 from tests.footage import START, scene, write_video
 from tests.standin import COLOURS, WORDS
 
@@ -53,7 +54,7 @@ def test_a_time_limits_the_list(filled):
 
 def test_taught_things_come_first_and_once_and_then_handled_ones(filled, tmp_path, monkeypatch):
     filled.teach("my lunch", photo_of("red", tmp_path / "lunch.png"))
-    monkeypatch.setattr(handling, "are_held", lambda frame: frame.boxes_xyxy[:, 2] < 0.4)
+    monkeypatch.setattr(Entry, "was_handled", lambda entry, footage: entry.name == "green")
     assert [(each.name, each.taught, each.handled) for each in filled.things()] == [
         ("lunch", True, False),
         ("green", False, True),

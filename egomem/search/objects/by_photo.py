@@ -24,6 +24,7 @@ SIZE_BONUS, OFF_CENTRE_PENALTY = 0.4, 6.0
 class PhotoTarget:
     decision: Decision = "photo"
     names_a_kind = False
+    is_the_wearers = False  # it is the one in the photo, whoever has it
 
     def __init__(self, subjects: list[tuple[Pixels, Box]], models: Models) -> None:
         # Tight crops, since what is around the thing in its photo is not what is around it in the footage.

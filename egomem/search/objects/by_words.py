@@ -28,6 +28,7 @@ class WordsTarget:
     def __init__(self, thing: Thing, models: Models) -> None:
         self._models = models
         self.names_a_kind = not thing.modifiers and not thing.rest
+        self.is_the_wearers = not thing.owner
         # Things that come in numbers are listed in the plural, and the models know them better that way.
         head = next((form for form in (f"{thing.head}s", f"{thing.head}es") if form in models.things), None)
         head = head if head and singular(head) == thing.head else thing.head
@@ -66,7 +67,7 @@ class WordsTarget:
 
     def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
         """Each model sets the question against the listed things, since its raw scores differ by word."""
-        crops = (objects.scenes - self._models.scene_background) * self._models.scene.logit_scale
+        crops = self._models.for_logits(objects.scenes)
         return {
             "words": (crops @ self._scene_wordings.T).max(axis=1) - _logsumexp(crops @ self._scene_rivals.T),
             "margin": self.logits(objects.regions) - _logsumexp(objects.regions @ self._region_rivals.T),

@@ -17,6 +17,8 @@ from egomem.search.objects.linking import Linker, known_to_differ
 from egomem.search.objects.pool import Pool, gather
 from egomem.search.objects.scoring import Scorer, Target
 from egomem.search.objects.second_look import with_second_looks
+from egomem.search.whereabouts.people import is_with_someone
+from egomem.search.whereabouts.trail import Trail
 
 AS_GOOD = 0.05  # of two things whose confidences are this close, the newer is the answer
 # Any mug is "a mug". Above this confidence, a difference tells more about the view than about the thing.
@@ -84,9 +86,9 @@ class ThingSearch:
             guesses = self._glimpses(tracks)
             return Outcome("unsure", guesses[:MAX_SIGHTINGS], candidates=guesses[MAX_SIGHTINGS:])
 
-        answer = self._newest_of_the_best(tracks)
-        sightings = self._sightings(answer)
-        finds = list(islice(sightings, 1 if self._earliest else MAX_SIGHTINGS))
+        choose = self._the_wearers if self._target.is_the_wearers else self._newest_of_the_best
+        answer = choose(tracks)
+        finds = list(islice(self._sightings(answer), 1 if self._earliest else MAX_SIGHTINGS))
         candidates = self._glimpses([track for track in tracks if track is not answer], beside=finds)
         later = [
             each
@@ -135,14 +137,36 @@ class ThingSearch:
                 break
         return tracks
 
+    def _the_wearers(self, tracks: list[Track]) -> Track:
+        """Rather one that no other person has, and of two that were side by side the one that was handled."""
+        sure = [track for track in tracks if track.confidence >= SEEN]
+        if len(sure) > 1:
+            sure = [track for track in sure if not self._is_with_someone(track)] or sure
+        newest = self._newest_of_the_best(sure)
+        rivals = [track for track in self._the_best(sure) if newest.others[track.best]]
+        if rivals and not self._was_handled(newest):
+            return self._newest_of_the_best(list(filter(self._was_handled, rivals)) or [newest])
+        return newest
+
+    def _is_with_someone(self, track: Track) -> bool:
+        find = next(self._sightings(track))
+        shown = self._footage.reader.in_frame(find.span.recording, find.offset_s)
+        return bool(shown and find.box and is_with_someone(find.box, *shown, self._models))
+
+    def _was_handled(self, track: Track) -> bool:
+        return Trail.of(next(self._sightings(track)), self._footage).was_handled()
+
     def _newest_of_the_best(self, tracks: list[Track]) -> Track:
+        return max(self._the_best(tracks), key=lambda track: self._sign * track.time)
+
+    def _the_best(self, tracks: list[Track]) -> list[Track]:
         enough = max(SEEN, tracks[0].confidence - AS_GOOD)
         if self._target.names_a_kind:
             enough = min(enough, SURELY_OF_THE_KIND)
         as_good = [track for track in tracks if track.confidence >= enough]
         if self._target.decision == "photo":  # it shows one thing, so two different ones cannot both be right
-            as_good = [track for track in as_good if not tracks[0].others[track.best]]
-        return max(as_good, key=lambda track: self._sign * track.time)
+            return [track for track in as_good if not tracks[0].others[track.best]]
+        return as_good
 
     def _sightings(self, track: Track) -> Iterator[Find]:
         """One for each stretch in which the thing stayed in view."""

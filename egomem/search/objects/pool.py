@@ -46,18 +46,18 @@ def gather(scorer: Scorer, footage: Footage, stretch: Stretch, known: Pool | Non
     """Add the best objects of a stretch to those that are known."""
     objects, log_odds = scorer.scored(stretch)
     hopeful = int((log_odds > HOPELESS).sum())
-    pool = known or _with_views(objects[:0], log_odds[:0], scorer, footage)
+    pool = known or pool_of(objects[:0], log_odds[:0], scorer, footage)
     # Only its views say whether an object was there in a short time, in one place, or outside a rejection.
     for at in range(0, hopeful, POOL_SIZE):
         rows = np.arange(at, min(at + POOL_SIZE, hopeful))
         rows = rows[~np.isin(objects.ids[rows], pool.objects.ids)]
-        pool += _with_views(objects[rows], log_odds[rows], scorer, footage)
+        pool += pool_of(objects[rows], log_odds[rows], scorer, footage)
         if len(np.unique(pool.rows[stretch.holds(pool.times)])) >= POOL_SIZE // 2:
             break
     return pool
 
 
-def _with_views(objects: Objects, log_odds: Floats, scorer: Scorer, footage: Footage) -> Pool:
+def pool_of(objects: Objects, log_odds: Floats, scorer: Scorer, footage: Footage) -> Pool:
     views = footage.reader.views_of(objects.ids, _lifespans(objects, footage))
     by_id = np.argsort(objects.ids)
     rows = by_id[np.searchsorted(objects.ids[by_id], views.object_ids)]

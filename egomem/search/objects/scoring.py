@@ -24,6 +24,7 @@ class Target(Protocol):
 
     decision: Decision
     names_a_kind: bool  # and not one particular thing, by its colour, its make or its photo
+    is_the_wearers: bool  # so that of several such things, theirs is meant
 
     def query(self, likeness: Likeness) -> Floats:
         """For the index: an object's scene vector is near this one if it may be the thing."""

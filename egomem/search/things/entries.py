@@ -1,13 +1,18 @@
 """A named thing with its views, before any picture is drawn."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from egomem import pictures
 from egomem.records import Box
 from egomem.search.findings import Find
+from egomem.search.footage import Footage
+from egomem.search.whereabouts.trail import Trail
 
+LAST_VIEWS = 60  # in which a hand is looked for
 SAME_BOX = 0.5  # the overlap at which two boxes in one frame are on one thing
 
 FrameKey = tuple[str, float]  # a recording's id and an offset
@@ -19,6 +24,13 @@ class Entry:
     find: Find
     boxes: dict[FrameKey, Box]  # in each frame that shows it, newest first
     taught: bool = False
+
+    def was_handled(self, footage: Footage) -> bool:
+        boxes_in: dict[str, dict[float, Box]] = defaultdict(dict)
+        for (recording_id, offset_s), box in islice(self.boxes.items(), LAST_VIEWS):
+            boxes_in[recording_id][offset_s] = box
+        reader = footage.reader
+        return any(Trail(reader.recording(each), boxes_in[each], reader).was_handled() for each in boxes_in)
 
     def is_at(self, frame: FrameKey, box: Box | None) -> bool:
         if box is None or frame not in self.boxes:

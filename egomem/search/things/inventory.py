@@ -12,7 +12,7 @@ from egomem.search.footage import Footage
 from egomem.search.meaning import key_of_name_meant, listed_thing_for, wording_key
 from egomem.search.objects.calibration import fits
 from egomem.search.objects.decision import ThingSearch, Track
-from egomem.search.objects.pool import HOPELESS, POOL_SIZE, Pool, _with_views
+from egomem.search.objects.pool import HOPELESS, POOL_SIZE, Pool, pool_of
 from egomem.search.objects.scoring import Scorer
 from egomem.search.objects.second_look import DOUBT
 from egomem.search.things.entries import Entry, FrameKey
@@ -66,7 +66,7 @@ class Inventory(ThingSearch):
         times = self._footage.times(objects.recording_ids[likely], objects.offsets_s[likely])
         rows = np.union1d(best[log_odds[best] > HOPELESS], likely[np.argsort(-times)[:POOL_SIZE]])
         footage = self._footage.less_rejected(key)
-        return _with_views(objects[rows], log_odds[rows], _OneName(self._scorer, row), footage)
+        return pool_of(objects[rows], log_odds[rows], _OneName(self._scorer, row), footage)
 
 
 def _boxes(track: Track) -> dict[FrameKey, Box]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import islice
+from dataclasses import replace
+from itertools import count, islice
 
 from egomem import pictures
 from egomem.errors import InputError, StoreError
@@ -18,13 +19,14 @@ from egomem.search.footage import Footage, Stretch
 from egomem.search.scenes.places import Places
 from egomem.search.sightings import sighting_of
 from egomem.search.things.entries import Entry, FrameKey
-from egomem.search.things.handling import were_handled
 from egomem.search.things.inventory import Inventory
+from egomem.search.whereabouts.endings import with_ending
 from egomem.store import Reader, Store
 from egomem.threads import map_ahead, one_blas_thread, return_freed_memory
 
 NEWEST_FRAMES = 3600  # in which things that were not taught are looked for
 MAX_DESCRIBED = 2 * MAX_THINGS  # to find those of one place
+MAX_ENDINGS = 16  # each takes a picture model and some frames
 PICTURES_AT_ONCE = 2
 
 
@@ -52,12 +54,17 @@ def _things(
     if not footage.spans:
         return []
     entries = _entries(footage, places, models)
-    ranked = sorted(zip(entries, were_handled(entries, footage), strict=True), key=lambda pair: _rank(*pair))
+    ranked = sorted(((each, each.was_handled(footage)) for each in entries), key=lambda pair: _rank(*pair))
+
+    with_endings = count()
 
     def describe(pair: tuple[Entry, bool]) -> ListedThing:
         entry, handled = pair
         sighting = sighting_of(entry.find, footage, places, models, guess=False)
-        return ListedThing(**vars(sighting) | {"handled": handled}, name=entry.name, taught=entry.taught)
+        if wanted in (None, sighting.place) and next(with_endings) < MAX_ENDINGS:
+            sighting = with_ending(sighting, entry.find, footage, models)
+        sighting = replace(sighting, handled=handled or sighting.handled)
+        return ListedThing(**vars(sighting), name=entry.name, taught=entry.taught)
 
     with closing(map_ahead(describe, ranked[:MAX_DESCRIBED], PICTURES_AT_ONCE, PICTURES_AT_ONCE)) as things:
         return list(islice((each for each in things if wanted in (None, each.place)), MAX_THINGS))
@@ -95,8 +102,8 @@ def _taught_entries(names: list[str], footage: Footage, places: Places, models: 
 
 
 def _known_boxes(finds: list[Find]) -> dict[FrameKey, Box]:
-    """The last view of each sighting, and the thing's clearest."""
-    boxes = {(each.span.recording.id, each.offset_s): each.box for each in finds if each.box}
+    """The views of each sighting, and the thing's clearest."""
+    boxes = {(each.span.recording.id, at_s): box for each in finds for at_s, box in each.trail.items()}
     if (clearest := finds[0].exemplar) is not None:
         frame = str(clearest.recording_ids[0]), float(clearest.offsets_s[0])
         boxes.setdefault(frame, pictures.as_box(clearest.boxes_xyxy[0]))

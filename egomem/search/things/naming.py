@@ -26,6 +26,7 @@ class EveryName:
 
     decision: Decision = "words"
     names_a_kind = True
+    is_the_wearers = False
 
     def __init__(self, models: Models) -> None:
         self._models = models
@@ -40,7 +41,7 @@ class EveryName:
 
     def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
         """A row for each listed thing, and a column for each object."""
-        crops = (objects.scenes - self._models.scene_background) * self._models.scene.logit_scale
+        crops = self._models.for_logits(objects.scenes)
         no_colour = np.zeros(len(objects), np.float32)
         return {
             "words": self._against_rivals(self._models.things_for_scene @ crops.T),

@@ -1,24 +1,20 @@
-"""Which of a frame's things the wearer has in a hand."""
+"""Which of a frame's things the wearer has in a hand, by the stored boxes alone."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from egomem import pictures
-from egomem.records import Floats, FrameViews
+from egomem.records import Box, Floats, FrameViews
 
-HAND_LOGIT, HAND_TOUCH = -3.5, 0.3
-
-
-def are_held(frame: FrameViews) -> NDArray[np.bool_]:
-    """For each of the frame's views."""
-    held = np.zeros(len(frame.object_ids), bool)
-    for part in frame.scenery:
-        if part.name == "hand" and part.logit >= HAND_LOGIT:
-            held |= pictures.containment(frame.boxes_xyxy, np.array(part.box, np.float32)) >= HAND_TOUCH
-    return held
+SURE_HAND_LOGIT = -3.5
+# How much of the smaller of a thing's box and a hand's lies in the other.
+TOUCHED, HELD = 0.1, 0.3
 
 
-def cover_by_hands(frame: FrameViews, box_xyxy: Floats) -> float:
-    """How much of the box lies in a hand's, or of a hand's in it."""
-    hands = [part.box for part in frame.scenery if part.name == "hand" and part.logit >= HAND_LOGIT]
+def is_touched(frame: FrameViews, box: Box) -> bool:
+    """By anything that may be a hand, since one that grips a thing is half hidden."""
+    return cover_by_hands(frame, np.array(box, np.float32), -np.inf) >= TOUCHED
+
+
+def cover_by_hands(frame: FrameViews, box_xyxy: Floats, min_logit: float = SURE_HAND_LOGIT) -> float:
+    hands = [part.box for part in frame.scenery if part.name == "hand" and part.logit >= min_logit]
     return float(pictures.containment(np.array(hands, np.float32).reshape(-1, 4), box_xyxy).max(initial=0))

@@ -1,90 +1,117 @@
-"""What a thing lay on or next to, or that it was in a hand. Two models must agree on each."""
-
-from dataclasses import replace
+"""What a thing lay on or in, and next to."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from egomem import pictures
-from egomem.models.bundle import Models
 from egomem.models.vocabulary import surroundings, word_list
-from egomem.records import Floats, Objects, Recording, Scenery, Sighting
-from egomem.search.footage import Footage
+from egomem.records import Floats
+from egomem.search.whereabouts.spot import Spot
 
-# The crop's side, as a multiple of the box's and a share of the frame's.
-CONTEXT_ZOOM, MIN_CONTEXT = (2.0, 0.25)
-_POSTURES = ("a photo of a hand holding something", "a photo of something lying on a surface")
-HAND_LOGIT, HAND_TOUCH = -3.5, 0.1
-SURFACE_SHARE = 0.5
+# A box is beneath a thing if it holds the thing's foot and most of the rest, and is larger. One that is
+# nearly the whole frame holds everything, and so tells nothing.
+MIN_HELD, MIN_LARGER, MAX_AREA = 0.7, 1.5, 0.9
+UNDETECTED_LOGIT = -7.0
+EACH_MODELS_WEIGHT = 0.6
+SUPPORT_SHARE = 0.6
+OWN_KIND_SLACK = 1.0  # logits
+# The region model cannot tell these apart, so they share its logit and count as one against the others.
+WORKTOPS = ("table", "desk", "countertop")
+
 NEIGHBOUR_LOGIT, NEIGHBOUR_SHARE = -2.5, 0.5
 NEIGHBOUR_GAP = 1.0  # between the boxes, in sides of the larger one
 SAME_THING = 0.5  # of the smaller box inside the other
 
 
-def posture_vectors(models: Models) -> Floats:
-    return models.fixed_scene_texts(list(_POSTURES))
+def is_container(name: str | None) -> bool:
+    return name in word_list("containers")
 
 
-def with_surroundings(sighting: Sighting, recording: Recording, footage: Footage, models: Models) -> Sighting:
-    if sighting.box is None or not (frame := footage.reader.in_frame(recording, sighting.offset_s)):
-        return sighting
-    views, objects = frame
-    picture = footage.picture(recording, sighting.offset_s)
-    box = np.array(sighting.box, np.float32)
-    scale = np.array(picture.shape[1::-1] * 2, np.float32) / max(picture.shape[:2])  # to square pixels
+def support_of(spot: Spot, *, was_handled: bool) -> str | None:
+    """The surface or container that holds the thing.
 
-    zoom = max(CONTEXT_ZOOM, MIN_CONTEXT / float(_long_sides(box * scale).clip(1e-3)))
-    (crop,) = models.scene.embed_pictures([pictures.crop(picture, sighting.box, zoom, square=True)])
-    context = (crop - models.scene_background) * models.scene.logit_scale
-    held, lying = posture_vectors(models) @ context
-    if held >= lying and any(_is_touching_hand(part, box) for part in views.scenery):
-        return replace(sighting, in_hand=True)
-    beneath = [part for part in views.scenery if _is_surface_beneath(part, box)]
-    beside = objects[_are_beside(views.boxes_xyxy * scale, box * scale)]
-    return replace(sighting, on=_surface(beneath, context, models), next_to=_neighbour(beside, models))
-
-
-def _is_touching_hand(part: Scenery, box: Floats) -> bool:
-    touch = pictures.containment(np.array([part.box], np.float32), box)[0]
-    return part.name == "hand" and part.logit >= HAND_LOGIT and bool(touch >= HAND_TOUCH)
-
-
-def _is_surface_beneath(part: Scenery, box: Floats) -> bool:
-    left, top, right, bottom = part.box
-    holds_foot = left <= (box[0] + box[2]) / 2 <= right and top <= box[3] <= bottom
-    is_larger = (right - left) * (bottom - top) > 2 * pictures.areas(box)
-    return part.name != "hand" and bool(holds_foot and is_larger)
-
-
-def _are_beside(boxes: Floats, box: Floats) -> np.ndarray:
-    gaps = np.maximum(boxes[:, :2] - box[2:], box[:2] - boxes[:, 2:]).clip(0).max(axis=1)
-    near = gaps <= NEIGHBOUR_GAP * np.maximum(_long_sides(boxes), _long_sides(box))
-    return np.asarray(near & (pictures.containment(boxes, box) < SAME_THING))
-
-
-def _surface(beneath: list[Scenery], context: Floats, models: Models) -> str | None:
-    if not beneath:
+    The region model finds worktops well, and little else that a thing lies on. So anything else is named
+    when the scene model sees it both close to the thing and further around.
+    """
+    names = _possible_supports(spot)
+    if not names:
         return None
-    name = max(beneath, key=lambda part: part.logit).name
-    surfaces = [index for index, thing in enumerate(models.things) if thing in word_list("surfaces")]
-    shares = _shares(models.things_for_scene[surfaces] @ context)
-    agreed = models.things[surfaces[shares.argmax()]] == name and shares.max() >= SURFACE_SHARE
-    return name if agreed else None
+    rows = [spot.models.things.index(name) for name in names]
+    by_regions = _logits_beneath(spot, names, spot.models.things_for_regions[rows])
+    by_scene = spot.models.things_for_scene[rows] @ spot.wide
+    wide = _shares(by_scene)
+    best = int(wide.argmax())
+    # A cupboard behind a thing looks much like one around it.
+    is_plausible = not is_container(names[best]) or was_handled or by_regions[best] > UNDETECTED_LOGIT
+    if names[best] not in WORKTOPS and is_plausible:
+        close = _shares(spot.models.things_for_scene[rows] @ spot.close)
+        if close.argmax() == best and (close[best] + wide[best]) / 2 >= SUPPORT_SHARE:
+            return names[best]
+    return _worktop(names, by_regions, by_scene)
 
 
-def _neighbour(beside: Objects, models: Models) -> str | None:
+def _possible_supports(spot: Spot) -> list[str]:
+    """Without what the thing itself is: a bowl does not lie in a bowl."""
+    things = spot.models.things
+    names = [name for name in (*word_list("surfaces"), *word_list("containers")) if name in things]
+    itself = _own_kinds(spot)
+    return [name for name in names if name in WORKTOPS or name not in itself]
+
+
+def _own_kinds(spot: Spot) -> set[str]:
+    """The listed things that the region model may take the thing itself for."""
+    if not len(spot.objects):
+        return set()
+    own = pictures.overlaps(spot.box_xyxy[np.newaxis], spot.views.boxes_xyxy).argmax()
+    logits = spot.models.things_for_regions @ spot.objects.regions[own]
+    return {spot.models.things[row] for row in np.flatnonzero(logits >= logits.max() - OWN_KIND_SLACK)}
+
+
+def _worktop(names: list[str], by_regions: Floats, by_scene: Floats) -> str | None:
+    is_worktop = np.isin(names, WORKTOPS)
+    by_regions = np.where(is_worktop, by_regions[is_worktop].max(initial=UNDETECTED_LOGIT), by_regions)
+    shares = _shares(EACH_MODELS_WEIGHT * (by_regions + by_scene)) * is_worktop
+    return names[int(shares.argmax())] if shares.sum() >= SUPPORT_SHARE else None
+
+
+def neighbour_of(spot: Spot) -> str | None:
+    models = spot.models
+    beside = spot.objects[_are_beside(spot.squared(spot.views.boxes_xyxy), spot.squared(spot.box_xyxy))]
     logits = beside.regions @ models.things_for_regions.T
     labels, peaks = logits.argmax(axis=1), logits.max(axis=1)
-    peaks[[models.things[label] in surroundings() for label in labels]] = -np.inf
+    unhelpful = surroundings() | _own_kinds(spot)
+    peaks[[models.things[label] in unhelpful for label in labels]] = -np.inf
     if peaks.max(initial=-np.inf) < NEIGHBOUR_LOGIT:
         return None
     row = peaks.argmax()
-    crop = (beside.scenes[row] - models.scene_background) * models.scene.logit_scale
-    agreed = _shares(models.things_for_scene @ crop)[labels[row]] >= NEIGHBOUR_SHARE
-    return models.things[labels[row]] if agreed else None
+    shares = _shares(models.things_for_scene @ models.for_logits(beside.scenes[row]))
+    return models.things[labels[row]] if shares[labels[row]] >= NEIGHBOUR_SHARE else None
 
 
-def _long_sides(boxes_xyxy: Floats) -> Floats:
-    return np.asarray((boxes_xyxy[..., 2:] - boxes_xyxy[..., :2]).max(axis=-1))
+def _logits_beneath(spot: Spot, names: list[str], vectors: Floats) -> Floats:
+    """For each name, the best logit of a region beneath the thing that suits no other of the names better."""
+    best = np.full(len(names), UNDETECTED_LOGIT, np.float32)
+    logits = spot.objects.regions[_are_beneath(spot.views.boxes_xyxy, spot.box_xyxy)] @ vectors.T
+    np.maximum.at(best, logits.argmax(axis=1), logits.max(axis=1))
+    for part in spot.views.scenery:
+        if part.name in names and _are_beneath(np.array([part.box], np.float32), spot.box_xyxy)[0]:
+            row = names.index(part.name)
+            best[row] = max(best[row], part.logit)
+    return best
+
+
+def _are_beneath(boxes: Floats, box: Floats) -> NDArray[np.bool_]:
+    left, top, right, bottom = box
+    foot = np.array([(left + right) / 2, (top + 3 * bottom) / 4])
+    holds_it = pictures.holds_points(boxes, foot) & (pictures.containment(boxes, box) > MIN_HELD)
+    areas = pictures.areas(boxes)
+    return np.asarray(holds_it & (areas > MIN_LARGER * pictures.areas(box)) & (areas < MAX_AREA))
+
+
+def _are_beside(boxes: Floats, box: Floats) -> NDArray[np.bool_]:
+    gaps = np.maximum(boxes[:, :2] - box[2:], box[:2] - boxes[:, 2:]).clip(0).max(axis=1)
+    near = gaps <= NEIGHBOUR_GAP * np.maximum(pictures.long_sides(boxes), pictures.long_sides(box))
+    return np.asarray(near & (pictures.containment(boxes, box) < SAME_THING))
 
 
 def _shares(logits: Floats) -> Floats:
