@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
@@ -13,13 +14,14 @@ from egomem.errors import EgomemError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
-for panel, commands in {
+PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Start here": (ingest.ingest, ask.ask, demo.demo),
     "Look around": (things.things, serve.serve, ask.timeline),
     "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach, notes.confirm, notes.reject),
     "Cameras and agents": (ingest.watch, serve.mcp),
     "Look after the memory": (manage.list_, manage.retime, manage.forget, manage.retention, manage.doctor),
-}.items():
+}
+for panel, commands in PANELS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 
