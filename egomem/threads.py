@@ -2,16 +2,20 @@
 
 import ctypes
 import platform
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import repeat
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_limiting_blas = threading.Lock()
 
 
 def map_ahead(
@@ -41,9 +45,21 @@ def read_ahead(items: Iterator[Item], depth: int) -> Generator[Item, None, None]
         results.close()
 
 
-def one_blas_thread() -> threadpool_limits:
-    """NumPy's idle threads spin between its small products, and take a core from the models."""
-    return threadpool_limits(1, "blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """NumPy's idle threads spin between its small products, and take a core from the models.
+
+    The count is the whole process's, so only one call at a time sets it and puts it back. A second would take
+    the first's limit for the program's own count.
+    """
+    if not _limiting_blas.acquire(blocking=False):
+        yield
+        return
+    try:
+        with ThreadpoolController().select(user_api="blas").limit(limits=1):
+            yield
+    finally:
+        _limiting_blas.release()
 
 
 def return_freed_memory() -> None:
