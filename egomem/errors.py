@@ -25,3 +25,8 @@ class IngestError(InputError):
     def __init__(self, report: IngestReport) -> None:
         super().__init__("\n".join(report.failures))
         self.report = report
+
+
+def first_line(error: BaseException) -> str:
+    """What another library's error says, short enough to stand inside a message."""
+    return str(error).strip().partition("\n")[0][:200] or type(error).__name__

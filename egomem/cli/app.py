@@ -2,15 +2,19 @@
 
 import io
 import sys
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from egomem.cli import ask, demo, ingest, manage, notes, options, serve, things
 from egomem.cli.console import say, warn
 from egomem.errors import EgomemError
+
+FAILED, INTERRUPTED, PIPE_CLOSED = 2, 130, 141  # the last two as a shell reports those signals
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -41,10 +45,36 @@ def _before_command(
 
 
 def main() -> None:
+    """Status 1 is an answer, "not seen", so nothing but a command's own `typer.Exit` may give it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal's encoding may lack a file name's letters
     try:
         app(prog_name="egomem")
-    except EgomemError as error:
-        warn(str(error))
-        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except SystemExit as ending:
+        gives_1 = ending.code == 1 or isinstance(ending.code, str)
+        if not gives_1 or isinstance(ending.__context__, typer.Exit):
+            raise
+        _fail(ending.__context__ or ending)  # typer turns a closed pipe and any EOFError into 1
+    except BaseException as error:  # a panic in a library that is written in Rust is no Exception
+        _fail(error)
+
+
+def _fail(error: BaseException) -> NoReturn:
+    if isinstance(error, BrokenPipeError):  # as after `| head`, which is no news to the user
+        sys.exit(PIPE_CLOSED)
+    if isinstance(error, typer.Abort):
+        error = error.__cause__ or error
+    with suppress(OSError):  # standard error may be closed too, or on a full disk
+        warn(str(error) if isinstance(error, EgomemError) else _unexpected(error))
+    sys.exit(FAILED)
+
+
+def _unexpected(error: BaseException) -> str:
+    cause = traceback.format_exception_only(error)[0].splitlines()[0]
+    origin = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"egomem stopped at an unexpected error: {cause} ({origin.filename}, line {origin.lineno}). "
+        "`egomem doctor` looks for damage. If it finds none, please report this message."
+    )

@@ -1,12 +1,15 @@
-"""The folder of exported models. An entry appears in it whole, by a rename, or not at all."""
+"""The folder of exported models. An entry appears whole or not at all, and a damaged one is made again."""
 
 import hashlib
+import io
 import os
 import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,8 +17,9 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from egomem.errors import ModelError
+from egomem.errors import ModelError, first_line
 from egomem.lazy import lazy_import
+from egomem.models import checksums
 from egomem.models.catalog import Role
 from egomem.progress import Progress
 from egomem.records import Floats
@@ -38,14 +42,21 @@ def export_folder(name: str) -> Path:
     return cache_folder() / f"{label}-{_digest(name, str(EXPORT_VERSION))}"
 
 
+def is_prepared(name: str) -> bool:
+    folder = export_folder(name)
+    return os.path.isdir(folder) and checksums.match(folder)  # noqa: PTH112, which raises for a locked folder
+
+
 def prepare(names: Mapping[Role, str], progress: Progress) -> None:
-    """Download and export those of the models that are not in the cache yet."""
-    if all(export_folder(name).is_dir() for name in names.values()):
+    """Download and export those of the models that are not in the cache yet, or are damaged there."""
+    if all(map(is_prepared, names.values())):
         return
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
         with FileLock(cache_folder() / "lock"):
-            missing = {role: name for role, name in names.items() if not export_folder(name).is_dir()}
+            missing = {role: name for role, name in names.items() if not is_prepared(name)}
+            for folder in filter(Path.exists, map(export_folder, missing.values())):
+                progress.message(f"{folder}: the model is damaged, so it is prepared again.")
             download.download_missing(list(missing.values()), progress)
             progress.message("Preparing the models for this computer. This happens once.")
             with progress.task("Preparing", len(missing), "steps") as report:
@@ -61,27 +72,37 @@ def prepare(names: Mapping[Role, str], progress: Progress) -> None:
 
 def cached_vectors(name: str, texts: list[str], embed: Callable[[list[str]], Floats]) -> Floats:
     """The model's vectors for a fixed list of texts, computed on first use."""
-    path = export_folder(name) / f"vectors-{_digest(*texts)}.npy"
-    if path.exists():
-        vectors: Floats = np.load(path)
-        return vectors
+    path = export_folder(name) / f"vectors-{_digest(*texts)}.npz"
+    # An archive has a checksum. Whatever is wrong with it, half written included, it is computed again.
+    with suppress(Exception), zipfile.ZipFile(path) as archive:
+        return np.asarray(np.load(io.BytesIO(archive.read("vectors.npy"))))
     vectors = embed(texts)
-    partial = path.with_suffix(f".{os.getpid()}.partial.npy")
-    try:
-        np.save(partial, vectors)
-        partial.replace(path)
-    except OSError:  # a read-only or full cache only costs time
-        partial.unlink(missing_ok=True)
+    with suppress(OSError):  # a read-only or full cache only costs time
+        np.savez(path, vectors=vectors)
     return vectors
+
+
+@contextmanager
+def loading(path: Path) -> Iterator[None]:
+    """Explain a file or folder of the cache that its library refuses."""
+    try:
+        yield
+    except Exception as error:  # these libraries' errors share no base class
+        folder = cache_folder() / path.relative_to(cache_folder()).parts[0]
+        raise ModelError(
+            f"{path}: cannot load the model ({first_line(error)}). It is probably damaged. "
+            f"Delete {folder}, and egomem prepares it again."
+        ) from error
 
 
 def _export(role: Role, name: str) -> None:
     target = export_folder(name)
     partial = target.with_name(target.name + ".partial")
     shutil.rmtree(partial, ignore_errors=True)  # left by a killed run
-    partial.mkdir()
+    fresh = partial / "fresh"
+    fresh.mkdir(parents=True)
     try:
-        command = [sys.executable, "-P", "-m", "egomem.models.export.convert", role, name, str(partial)]
+        command = [sys.executable, "-P", "-m", "egomem.models.export.convert", role, name, str(fresh)]
         child = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if child.returncode == REFUSED and child.stdout.strip():
             raise ModelError(child.stdout.strip())
@@ -91,7 +112,10 @@ def _export(role: Role, name: str) -> None:
                 f"Cannot prepare the model {name}: {cause}\n"
                 "It takes about 5 GB of free memory and 3 GB of disk. Free some and try again."
             )
-        partial.rename(target)
+        checksums.record(fresh)
+        with suppress(FileNotFoundError):
+            target.rename(partial / "damaged")
+        fresh.rename(target)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from egomem.errors import ModelError
 from egomem.lazy import lazy_import
-from egomem.models.cache import export_folder
+from egomem.models.cache import export_folder, loading
 from egomem.records import Floats, Pixels
 
 if TYPE_CHECKING:
@@ -75,12 +75,8 @@ class OnnxTower:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if self._path.stem == "text":  # a question runs it once: packing its weights costs more than it saves
             options.add_session_config_entry("session.disable_prepacking", "1")
-        try:
+        with loading(self._path):
             return onnxruntime.InferenceSession(self._path, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors share no base class
-            raise ModelError(
-                f"{self._path}: the model is damaged. Delete its folder, and egomem prepares it again."
-            ) from error
 
     def __call__(self, *inputs: np.ndarray) -> list[Floats]:
         session = self.load()
@@ -99,11 +95,13 @@ class Exported:
 
     @cached_property
     def _settings(self) -> dict[str, Any]:
-        return dict(json.loads((export_folder(self.name) / "settings.json").read_text()))
+        with loading(path := export_folder(self.name) / "settings.json"):
+            return dict(json.loads(path.read_text()))
 
     @cached_property
     def _tokenizer(self) -> Any:
-        return tokenizers.Tokenizer.from_file(str(export_folder(self.name) / "tokenizer.json"))
+        with loading(path := export_folder(self.name) / "tokenizer.json"):
+            return tokenizers.Tokenizer.from_file(str(path))
 
     def _token_ids(self, texts: list[str]) -> np.ndarray:
         return np.array([self._tokenizer.encode(text.lower()).ids for text in texts], np.int64)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from faster_whisper import WhisperModel
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
-from egomem.models.cache import export_folder, prepare
+from egomem.models.cache import export_folder, loading, prepare
 from egomem.models.catalog import SPEECH
 from egomem.progress import Progress
 from egomem.records import Floats
@@ -19,9 +19,8 @@ MIN_LOG_PROBABILITY, MAX_NO_SPEECH, MAX_COMPRESSION = -1.0, 0.6, 2.4
 class SpeechModel:
     def __init__(self, progress: Progress) -> None:
         prepare({"speech": SPEECH}, progress)
-        self._whisper = WhisperModel(
-            str(export_folder(SPEECH)), "cpu", compute_type="int8", local_files_only=True
-        )
+        with loading(folder := export_folder(SPEECH)):
+            self._whisper = WhisperModel(str(folder), "cpu", compute_type="int8", local_files_only=True)
 
     def sentences(self, sound: Floats) -> Iterator[tuple[float, float, str]]:
         """From and to which second what was said. Each utterance is heard alone, to keep its time exact."""

@@ -1,0 +1,70 @@
+"""Notice a prepared model's file that is gone or changed. Garbled weights would load, and give wrong vectors.
+
+Reading a gigabyte would delay every question, so a file is read only when its size or its time has changed.
+"""
+
+import hashlib
+import json
+import os
+import secrets
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+_LIST = "checksums.json"
+
+
+@dataclass(frozen=True)
+class _File:
+    name: str
+    size: int
+    modified_ns: int
+    sha256: str
+
+
+def record(folder: Path) -> None:
+    """List the folder's files as they are now."""
+    files = []
+    for path in sorted(folder.iterdir()):
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())  # or a power cut could leave zeros, with the right size and time
+        status = path.stat()
+        files.append(_File(path.name, status.st_size, status.st_mtime_ns, _sha256(path)))
+    _write_list(folder, files)
+
+
+def match(folder: Path) -> bool:
+    """Whether the files are as they were listed. Without a list, only loading them can tell."""
+    try:
+        if not (folder / _LIST).exists():
+            return True
+        listed = [_File(**each) for each in json.loads((folder / _LIST).read_bytes())]
+        found = [_as_it_is_now(each, folder / each.name) for each in listed]
+    except (OSError, ValueError, TypeError):
+        return False
+    if [each.sha256 for each in found] != [each.sha256 for each in listed]:
+        return False
+    if found != listed:  # as after copying the cache
+        with suppress(OSError):  # a read-only cache only costs time
+            _write_list(folder, found)
+    return True
+
+
+def _as_it_is_now(listed: _File, path: Path) -> _File:
+    status = path.stat()
+    found = replace(listed, size=status.st_size, modified_ns=status.st_mtime_ns)
+    return listed if found == listed else replace(found, sha256=_sha256(path))
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _write_list(folder: Path, files: list[_File]) -> None:
+    partial = folder / f"{secrets.token_hex(8)}.partial"
+    try:
+        partial.write_text(json.dumps([asdict(each) for each in files]))
+        partial.replace(folder / _LIST)
+    finally:
+        partial.unlink(missing_ok=True)
