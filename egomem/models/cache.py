@@ -110,7 +110,8 @@ def _export(role: Role, name: str) -> None:
             cause = (child.stderr.strip().splitlines() or ["the process was stopped"])[-1]
             raise ModelError(
                 f"Cannot prepare the model {name}: {cause}\n"
-                "It takes about 5 GB of free memory and 3 GB of disk. Free some and try again."
+                "It takes about 5 GB of free memory and 3 GB of disk. Free some and try again. "
+                "If there is enough, its download may be damaged: delete that from HF_HOME."
             )
         checksums.record(fresh)
         with suppress(FileNotFoundError):

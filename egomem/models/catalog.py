@@ -15,8 +15,9 @@ class Checkpoint:
 
     repo: str
     revision: str
-    files: tuple[str, ...]
+    files: tuple[str, ...]  # the weights last
     size_mb: int
+    weights_sha256: str
 
 
 DEFAULT_SCENE = "ViT-B-16-SigLIP"
@@ -31,24 +32,35 @@ CHECKPOINTS = {
         "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
         ("tokenizer.json", "model.safetensors"),
         815,
+        "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
     ),
     "ViT-B-16-SigLIP2": Checkpoint(
         "google/siglip2-base-patch16-224",
         "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
         ("tokenizer.json", "model.safetensors"),
         1535,
+        "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
     ),
     REGIONS: Checkpoint(
         REGIONS,
         "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
         ("config.json", "vocab.json", "merges.txt", "tokenizer_config.json", "model.safetensors"),
         615,
+        "4dbe0399f0b7d7c8dddf1535a98769cc30743bebc877aea681998c8d984ce52b",
     ),
     IDENTITY: Checkpoint(
-        IDENTITY, "ed25f3a31f01632728cabb09d1542f84ab7b0056", ("config.json", "model.safetensors"), 88
+        IDENTITY,
+        "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+        ("config.json", "model.safetensors"),
+        88,
+        "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
     ),
     NOTES: Checkpoint(
-        NOTES, "751bff37182d3f1213fa05d7196b954e230abad9", ("tokenizer.json", "onnx/model.onnx"), 91
+        NOTES,
+        "751bff37182d3f1213fa05d7196b954e230abad9",
+        ("tokenizer.json", "onnx/model.onnx"),
+        91,
+        "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
     ),
     SPEECH: Checkpoint(
         SPEECH,
@@ -58,6 +70,7 @@ CHECKPOINTS = {
             *("tokenizer.json", "tokenizer_config.json", "model.safetensors"),
         ),
         293,
+        "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
     ),
 }
 

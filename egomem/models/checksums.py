@@ -29,7 +29,7 @@ def record(folder: Path) -> None:
         with path.open("rb+") as file:
             os.fsync(file.fileno())  # or a power cut could leave zeros, with the right size and time
         status = path.stat()
-        files.append(_File(path.name, status.st_size, status.st_mtime_ns, _sha256(path)))
+        files.append(_File(path.name, status.st_size, status.st_mtime_ns, sha256_of(path)))
     _write_list(folder, files)
 
 
@@ -53,10 +53,10 @@ def match(folder: Path) -> bool:
 def _as_it_is_now(listed: _File, path: Path) -> _File:
     status = path.stat()
     found = replace(listed, size=status.st_size, modified_ns=status.st_mtime_ns)
-    return listed if found == listed else replace(found, sha256=_sha256(path))
+    return listed if found == listed else replace(found, sha256=sha256_of(path))
 
 
-def _sha256(path: Path) -> str:
+def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -32,17 +32,17 @@ TEXT_BATCH = 16
 
 
 def choose_device(wanted: str) -> str:
-    """Resolve `auto`, and check that a named GPU is there. Without a sign of one, torch is not imported."""
+    """Resolve `auto`, and check that a named GPU works. Without a sign of one, torch is not imported."""
     if wanted.partition(":")[0] not in DEVICES:
         raise ModelError(f"There is no device {wanted!r}. Use one of: {', '.join(DEVICES)}.")
     apple_silicon = sys.platform == "darwin" and platform.machine() == "arm64"
     if wanted == "cpu" or (wanted == "auto" and not apple_silicon and not shutil.which("nvidia-smi")):
         return "cpu"
-    present = gpus.present()
     if wanted == "auto":
-        return present[0] if present else "cpu"
-    if wanted not in present:
+        return gpus.best()
+    if wanted not in gpus.present():
         raise ModelError(f"torch finds no {wanted} device here. Use --device cpu, or install torch for it.")
+    gpus.check(wanted)
     return wanted
 
 

@@ -65,7 +65,7 @@ def weights(tmp_path_factory):
     """In another process, since importing Ultralytics changes other libraries."""
     folder = tmp_path_factory.mktemp("detector")
     script = f"import pathlib, tests.real.test_detector as it; it.train(pathlib.Path({str(folder)!r}))"
-    quiet = {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "false", "YOLO_CONFIG_DIR": str(folder)}
+    quiet = {"YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false", "YOLO_CONFIG_DIR": str(folder)}
     subprocess.run([sys.executable, "-c", script], cwd=SAMPLE.parent, env=os.environ | quiet, check=True)
     return folder / "best.pt"
 

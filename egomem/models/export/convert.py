@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from tokenizers import Tokenizer
+
 from egomem.errors import ModelError
 from egomem.lazy import lazy_import
 from egomem.models.cache import REFUSED
@@ -25,6 +27,7 @@ converters = lazy_import("ctranslate2.converters")
 def convert(role: Role, name: str, folder: Path) -> None:
     if role == "notes":
         source = download(CHECKPOINTS[name], Progress())
+        Tokenizer.from_file(str(source / "tokenizer.json"))  # a damaged one must fail here, not be copied
         shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
         shutil.copyfile(source / "onnx/model.onnx", folder / "text.onnx")
     elif role == "speech":

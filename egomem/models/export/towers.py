@@ -12,10 +12,11 @@ import transformers
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from egomem.errors import ModelError
+from egomem.errors import ModelError, first_line
 from egomem.models.catalog import CHECKPOINTS, Role
 from egomem.models.download import download
 from egomem.models.encoders import GRID, PATCH_PX
+from egomem.models.export.gpus import half_precision, running_on
 from egomem.models.export.siglip import load_siglip
 from egomem.models.export.smoothing import drawn_pictures
 from egomem.progress import Progress
@@ -49,12 +50,17 @@ class TorchTower:
 
     def __init__(self, role: Role, name: str, device: str) -> None:
         self._device = device
-        self._module = load_towers(role, name).image.to(device)
+        module = load_towers(role, name).image
+        with running_on(device):
+            self._module = module.to(device)
 
     def __call__(self, *inputs: np.ndarray) -> list[Floats]:
-        half = torch.autocast("cuda", torch.float16, enabled=self._device.startswith("cuda"))
-        with torch.inference_mode(), half:
-            outputs = self._module(*(torch.from_numpy(each).to(self._device) for each in inputs))
+        with running_on(self._device), torch.inference_mode(), half_precision(self._device):
+            return self._run(inputs)
+
+    def _run(self, inputs: tuple[np.ndarray, ...]) -> list[Floats]:
+        """Apart, so that its tensors too are freed before another thread has the device."""
+        outputs = self._module(*(torch.from_numpy(each).to(self._device) for each in inputs))
         outputs = outputs if isinstance(outputs, tuple) else (outputs,)
         return [each.float().cpu().numpy() for each in outputs]
 
@@ -176,7 +182,7 @@ def _any_open_clip(name: str) -> Towers:
         source = open_clip.get_tokenizer(architecture)
     except Exception as error:  # OpenCLIP has no error types of its own
         raise ModelError(
-            f"Cannot load the model {name}: {str(error).splitlines()[0]}\nCheck the name and the internet "
+            f"Cannot load the model {name}: {first_line(error)}\nCheck the name and the internet "
             "connection, or give a folder with open_clip_config.json and the weights."
         ) from error
     if isinstance(source, open_clip.SimpleTokenizer):
