@@ -2,19 +2,19 @@
 
 import secrets
 import shutil
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, Response, UploadFile
 
 from egomem.errors import InputError
 from egomem.memory import Memory
 from egomem.records import Answer, Sighting
+from egomem.web.scratch import scratch_folder
 from egomem.web.shown import all_sightings, shown_answer
+from egomem.web.turns import Turns
 
 KEPT_ANSWERS = 200
 AT_ONCE = 2  # questions; more would only share the same cores, and multiply the memory
@@ -23,7 +23,7 @@ Text = Annotated[str, Form()]
 
 
 def routes(memory: Memory) -> APIRouter:
-    router, turns = APIRouter(), threading.Semaphore(AT_ONCE)
+    router, turns = APIRouter(), Turns(AT_ONCE)
     answers: dict[str, Answer] = {}
 
     def recent(answer_id: str) -> Answer:
@@ -31,7 +31,7 @@ def routes(memory: Memory) -> APIRouter:
             raise InputError("That answer is too old. Ask again.")
         return answer
 
-    @router.post("/ask")
+    @router.post("/ask", dependencies=[Depends(turns.wait_unless_left)])
     def ask(
         q: Text = "",
         every: Annotated[bool, Form()] = False,
@@ -39,7 +39,7 @@ def routes(memory: Memory) -> APIRouter:
         frame: Text = "",
         box: Text = "",
     ) -> dict[str, Any]:
-        with _picture_file(memory, photo, frame) as image, turns:
+        with _picture_file(memory, photo, frame) as image:
             answer = memory.ask(q, image=image, box=_edges(box), all=every)
         answers[answer_id := secrets.token_hex(8)] = answer
         for old in list(answers)[:-KEPT_ANSWERS]:
@@ -69,9 +69,9 @@ def routes(memory: Memory) -> APIRouter:
     def restore(answer_id: str) -> None:
         memory.reject(recent(answer_id), None)
 
-    @router.post("/teach")
+    @router.post("/teach", dependencies=[Depends(turns.wait)])
     def teach(name: Text = "", frame: Text = "", box: Text = "") -> None:
-        with _picture_file(memory, None, frame) as image, turns:
+        with _picture_file(memory, None, frame) as image:
             memory.teach(name, [image] if image else [], box=_edges(box))
 
     @router.post("/unteach")
@@ -87,8 +87,8 @@ def _picture_file(memory: Memory, photo: UploadFile | None, frame: str) -> Itera
     if not photo and not frame:
         yield None
         return
-    with TemporaryDirectory() as folder:
-        with (path := Path(folder, "photo")).open("wb") as file:
+    with scratch_folder() as folder:
+        with (path := folder / "photo").open("wb") as file:
             if photo:
                 shutil.copyfileobj(photo.file, file)
             else:

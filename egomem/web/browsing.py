@@ -1,8 +1,6 @@
 """The routes for recordings, days, frames and clips. Everything is named by id and offset, never by path."""
 
 import math
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
@@ -12,6 +10,7 @@ from egomem.memory import Memory
 from egomem.models.runtime import resized
 from egomem.records import Keyframe, Recording
 from egomem.sources.base import Sampling
+from egomem.web.scratch import scratch_folder
 from egomem.web.shown import shown_note
 from egomem.wording import readable
 
@@ -76,10 +75,9 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.get("/recordings/{recording_id}/clip")
     def clip(recording_id: str, first: Offset, at: Offset, last: Offset) -> Response:
-        with TemporaryDirectory() as folder:
-            player(recording_id).cut(
-                first, at, min(last, first + MAX_PLAYED_S), target := Path(folder, "clip.mp4")
-            )
+        with scratch_folder() as folder:
+            target = folder / "clip.mp4"
+            player(recording_id).cut(first, at, min(last, first + MAX_PLAYED_S), target)
             return Response(target.read_bytes(), media_type="video/mp4")
 
     @router.get("/recordings/{recording_id}/path")

@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 
 from egomem.errors import EgomemError, InputError
 from egomem.memory import Memory
-from egomem.web import asking, browsing, things
+from egomem.web import asking, browsing, scratch, things
 from egomem.web.guard import Guard
 
 USUAL_PORT = 8765
@@ -46,6 +46,7 @@ class Site:
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
+        scratch.remove_abandoned()
         threading.Thread(target=self._warm_up, daemon=True).start()
         self._server.run([self._socket])
 

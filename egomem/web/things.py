@@ -1,16 +1,16 @@
 """The routes for the list of things, and for saying whose a thing is and what a place is called."""
 
-import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Depends, Form, Response
 
 from egomem.errors import InputError
 from egomem.memory import Memory
 from egomem.records import MAX_THINGS, Answer, Coverage, ListedThing, Understood
 from egomem.web.shown import shown_answer
+from egomem.web.turns import Turns
 
 KEPT_CLOSEUPS = 500
 
@@ -20,19 +20,18 @@ Offset = Annotated[float, Form(ge=0, le=1e12)]
 
 def routes(memory: Memory) -> APIRouter:
     router = APIRouter()
-    listing = threading.Lock()  # one list at a time, and it takes no question's turn
+    listing = Turns(1)  # one list at a time, and it takes no question's turn
     closeups: dict[str, Path] = {}
 
-    @router.get("/things")
+    @router.get("/things", dependencies=[Depends(listing.wait_unless_left)])
     def things(place: str = "") -> dict[str, Any]:
-        with listing:
-            listed = memory.things(place or None)
-            for thing in listed:
-                if thing.object_id and thing.closeup:
-                    closeups.pop(thing.object_id, None)  # so that it counts as new
-                    closeups[thing.object_id] = thing.closeup
-            for old in list(closeups)[:-KEPT_CLOSEUPS]:
-                del closeups[old]
+        listed = memory.things(place or None)
+        for thing in listed:
+            if thing.object_id and thing.closeup:
+                closeups.pop(thing.object_id, None)  # so that it counts as new
+                closeups[thing.object_id] = thing.closeup
+        for old in list(closeups)[:-KEPT_CLOSEUPS]:
+            del closeups[old]
         return {"things": list(map(_as_answer, listed)), "is_full": len(listed) == MAX_THINGS}
 
     @router.get("/things/{object_id}/closeup")

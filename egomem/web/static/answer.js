@@ -15,8 +15,8 @@ export function noteCard(note) {
   return el(note.leads ? "div.note.leads" : "div.note", {}, el("p.muted.capital", {}, caption), note.text);
 }
 
-export async function answerView(query, photo) {
-  const answer = await post("ask", { q: query.q, every: query.all, frame: query.frame, box: query.box, photo });
+export async function answerView(query, photo, signal) {
+  const answer = await post("ask", { q: query.q, every: query.all, frame: query.frame, box: query.box, photo }, signal);
   for (const [number, sighting] of answer.sightings.entries()) {
     sighting.closeup = sighting.has_closeup && `api/answers/${answer.id}/closeups/${number}`;
   }

@@ -11,10 +11,10 @@ export async function request(path, options) {
 
 export const get = async (path, query = {}) => (await request(`${path}?${new URLSearchParams(query)}`)).json();
 
-export async function post(path, fields) {
+export async function post(path, fields, signal) {
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) if (value != null) body.append(name, value);
-  return (await request(path, { method: "POST", body })).json();
+  return (await request(path, { method: "POST", body, signal })).json();
 }
 
 // How often this page has told the memory something, which may have changed any list.

@@ -11,22 +11,24 @@ const POLL_MS = 4000;
 const MAX_PHOTO_MB = 49;
 const [view, question, chooser] = ["#view", "#question", "#photo"].map((id) => document.querySelector(id));
 let contents;
-let turn = 0;
+let turn;
 
 const address = () => Object.fromEntries(new URLSearchParams(location.search));
 const isQuestion = ({ q, frame }) => Boolean(q || frame || history.state?.photo);
 
-async function build(query) {
+async function build(query, signal) {
   contents = await get("contents");
   if (!contents.recordings.length && !contents.last_note && !contents.names.length) return emptyView();
   if (query.view === "timeline") return timelineView(query.day);
   if (query.view === "recordings") return recordingsView(contents, refresh);
-  return isQuestion(query) ? answerView(query, history.state?.photo) : thingsView(contents, query.place);
+  return isQuestion(query) ? answerView(query, history.state?.photo, signal) : thingsView(contents, query.place);
 }
 
+// Aborting the last view's question lets the server drop it.
 async function refresh() {
-  const mine = ++turn;
-  const built = await build(address()).catch(problem);
+  turn?.abort();
+  const mine = (turn = new AbortController());
+  const built = await build(address(), mine.signal).catch(problem);
   if (mine === turn) fill(view, built);
 }
 
