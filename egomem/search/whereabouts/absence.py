@@ -74,7 +74,10 @@ def _frames_like(find: Find, later: Footage) -> list[tuple[str, float]]:
 
 def _verdict(alignment: Alignment, box: Box) -> Verdict:
     first, second, spot = alignment.first, alignment.second, alignment.carried(box)
-    sides_px = pictures.sides_px(np.array(box, np.float32), first.small), pictures.sides_px(spot, second.small)
+    sides_px = (
+        pictures.sides_px(np.array(box, np.float32), first.small),
+        pictures.sides_px(spot, second.small),
+    )
     if pictures.touch_edge(spot[None])[0] or min(sides_px) < MIN_SIDE_PX or second.shown is None:
         return "cannot_tell"
     before, inner = pictures.cut_out(first.small, box, AROUND)
