@@ -79,7 +79,7 @@ def make_server(memory: Memory) -> MCPServer[Any]:
     def picture(image: ImagePath) -> CallToolResult:
         """Look at a sighting, a candidate or a listed thing: its frame with a box, and its close-up."""
         # No structured content, since many clients then drop all other content.
-        sighting = next((each for each in returned.copy() if each.to_dict()["image"] == image), None)
+        sighting = next((each for each in returned.copy() if str(each.image) == image), None)
         if sighting and (pictures := _pictures(sighting)):
             return CallToolResult(content=[*pictures])
         raise ToolError("No recent answer has that picture. Ask again, and pass a sighting's `image`.")

@@ -2,23 +2,30 @@ import asyncio
 import base64
 import json
 import os
+import shutil
 import sys
+from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
 from egomem import Pose
+from egomem.mcp import make_server
 from tests.conftest import ROOT
 from tests.docs import examples
 from tests.footage import START, scene, write_video
 
 
 def talk(conversation):
-    """With the arguments that the manual gives."""
-    arguments = json.loads(examples("agents.md", "json")[0])["mcpServers"]["egomem"]["args"]
+    """With the arguments that the manual gives, and like real clients without EGOMEM_MEMORY."""
+    environment = dict(os.environ)
+    folder = environment.pop("EGOMEM_MEMORY")
+    documented = json.loads(examples("agents.md", "json")[0])["mcpServers"]["egomem"]["args"]
+    arguments = [each.replace("/path/to/memory", folder) for each in documented]
+    assert folder in arguments
 
     async def run():
         server = StdioServerParameters(
-            command=sys.executable, args=["-m", "tests.standin", *arguments], cwd=ROOT, env=dict(os.environ)
+            command=sys.executable, args=["-m", "tests.standin", *arguments], cwd=ROOT, env=environment
         )
         async with Client(server) as client:
             await conversation(client)
@@ -33,6 +40,7 @@ def test_an_assistant_can_ask_and_note_but_not_erase(memory, tmp_path):
         tools = (await client.list_tools()).tools
         assert {tool.name for tool in tools} == {
             "last_seen",
+            "picture",
             "occurrences",
             "things",
             "timeline",
@@ -77,3 +85,44 @@ def test_each_listed_thing_has_the_pose_that_it_was_seen_from(memory):
         assert refused.is_error and 'no place called "moon"' in refused.content[0].text
 
     talk(conversation)
+
+
+def test_a_client_that_reads_only_structured_content_can_get_each_picture(memory, tmp_path):
+    memory.ingest(video := write_video(tmp_path / "walk.mp4", 8, [("red", 2, 6)]))
+
+    async def conversation(client):
+        for tool, arguments, key in (
+            ("things", {}, "things"),
+            ("occurrences", {"question": "red square"}, "sightings"),
+            ("last_seen", {"question": "red square"}, "sightings"),
+        ):
+            sighting = (await client.call_tool(tool, arguments)).structured_content[key][0]
+            result = await client.call_tool("picture", {"image": sighting["image"]})
+            assert result.structured_content is None
+            assert [base64.b64decode(each.data) for each in result.content] == [
+                Path(sighting[name]).read_bytes() for name in ("image", "closeup")
+            ]
+
+        other = shutil.copy(sighting["image"], tmp_path / "other.jpg")
+        memory.forget(video)
+        for path in sighting["image"], str(other):
+            refused = await client.call_tool("picture", {"image": path})
+            assert refused.is_error and "Ask again" in refused.content[0].text
+
+    talk(conversation)
+
+
+def test_near_is_an_array_with_items(memory):
+    async def conversation(client):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        array, _ = tools["last_seen"].input_schema["properties"]["near"]["anyOf"]
+        assert array == {"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}
+
+    talk(conversation)
+
+
+def test_the_server_says_which_memory_it_opened(memory, egomem):
+    logged = egomem("mcp", input="").stderr
+    assert str(memory.path) in logged and "--memory" in logged
+    memory.note("the drawer sticks")
+    assert make_server(memory).instructions.endswith(f"{memory.path}.")
