@@ -8,16 +8,34 @@ from dataclasses import astuple, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
+
 from egomem.errors import InputError, StoreError
+from egomem.lazy import lazy_import
 from egomem.models.cache import cache_folder, export_folder
 from egomem.models.runtime import choose_device
 from egomem.query.thing import thing_named
 from egomem.query.times import Period, parse_duration, parse_time
-from egomem.records import Erasure, Health, Note, Recording, Span, key_of, spans_between
-from egomem.sources.base import fingerprint
-from egomem.store import Reader, Store, erase, find_damage, finish_erasing, size_of
+from egomem.records import (
+    Erasure,
+    Floats,
+    Health,
+    Note,
+    Pixels,
+    Recording,
+    Retention,
+    Span,
+    key_of,
+    spans_between,
+)
+from egomem.sources.base import Sampling, fingerprint
+from egomem.store import Reader, Store, erase, find_damage, purge, repair, size_of
+
+photos = lazy_import("egomem.sources.photos.photo")
 
 MIN_ID_CHARS = 4
+THUMBNAIL_PX, SAME_LEVELS = 32, 2.0  # compression moves a thumbnail by less than that, of 255
 
 
 def retime(
@@ -49,8 +67,8 @@ def forget(
             "Say what to forget: a recording or a time (--after, --before, --older-than), or --note, or "
             "--name."
         )
-    if store.erasing.exists():
-        finish_erasing(store)
+    with suppress(StoreError):  # on a full disk this erasure may be what makes room for the last
+        purge(store)
     name_keys: list[str] = []
     rejection_keys: list[str] = []
     if name is not None:
@@ -67,14 +85,17 @@ def forget(
     return erasure
 
 
-def health(store: Store, device: str) -> Health:
-    problems, recordings = find_damage(store), []
+def health(store: Store, device: str, with_repair: bool) -> Health:
+    repairs = repair(store) if with_repair else []
+    problems = find_damage(store)
+    models, retention, recordings = store.new_models, Retention(), []
     with suppress(StoreError):  # which is one of the problems
+        models, retention = store.models, store.retention()
         recordings = store.recordings()
     on_the_same_disk = next(each for each in (store.path, *store.path.parents) if each.exists())
     return Health(
         path=store.path,
-        models={name: export_folder(name).is_dir() for name in astuple(store.models)},
+        models={name: export_folder(name).is_dir() for name in astuple(models)},
         device=choose_device(device),
         recordings=len(recordings),
         pending=sum(not each.complete for each in recordings),
@@ -82,8 +103,9 @@ def health(store: Store, device: str) -> Health:
         memory_bytes=size_of(store.path),
         models_bytes=size_of(cache_folder()),
         free_bytes=shutil.disk_usage(on_the_same_disk).free,
-        retention=store.retention(),
+        retention=retention,
         problems=tuple(problems),
+        repairs=tuple(repairs),
     )
 
 
@@ -104,20 +126,47 @@ def _taught_as(reader: Reader, name: str) -> tuple[Erasure, list[str], list[str]
 
 def _footage_and_its_notes(store: Store, name: str | None, period: Period) -> Erasure:
     """A note goes if it was spoken in that footage, even in part, or is from a time that is named alone."""
+    if name is not None and (photo := _photo_of_folder(store, name, period)) is not None:
+        return photo
     recordings = store.recordings() if name is None else _recordings_named(store, name)
     spans = {span.recording.id: span for span in spans_between(recordings, period.after, period.before)}
 
     def goes(note: Note) -> bool:
         is_from_then = name is None and period.holds(note.time)
-        return is_from_then or _is_spoken_in(note, spans.get(note.recording_id or ""))
+        span = spans.get(note.recording_id or "")
+        return is_from_then or (span is not None and note.is_spoken_in(span))
 
     return Erasure(tuple(spans.values()), tuple(filter(goes, store.read(Reader.notes))))
 
 
-def _is_spoken_in(note: Note, span: Span | None) -> bool:
-    if span is None:
-        return False
-    return span.is_whole or (span.first_s <= (note.end_s or 0) and (note.offset_s or 0) <= span.last_s)
+def _photo_of_folder(store: Store, name: str, period: Period) -> Erasure | None:
+    """None if that is no such photo. Its frame is known by its place among the others, and by its look."""
+    path = Path(name).expanduser()
+    try:
+        content_id = fingerprint(path)
+    except InputError:
+        return None
+    album = next((each for each in store.recordings() if content_id in each.parts), None)
+    if album is None or len(album.parts) == 1:
+        return None
+    offsets_s = [frame.offset_s for frame in store.frames(album.stored)]
+    place, left_out = album.parts.index(content_id), len(album.parts) - len(offsets_s)
+    possible_s = offsets_s[max(0, place - left_out) : place + 1]
+    if left_out:
+        photo = _thumbnail(photos.read_photo(path, Sampling(THUMBNAIL_PX * 8)))
+
+        def difference(offset_s: float) -> float:
+            stored = store.read(lambda reader: reader.picture(album, offset_s))
+            return float(np.abs(_thumbnail(stored) - photo).mean())
+
+        differences = {each: difference(each) for each in possible_s}
+        possible_s = sorted((each for each in possible_s if differences[each] < SAME_LEVELS), key=difference)
+    spans = (Span(album, each, each) for each in possible_s[:1] if period.holds(album.time_at(each)))
+    return Erasure(tuple(spans))
+
+
+def _thumbnail(pixels: Pixels) -> Floats:
+    return np.asarray(Image.fromarray(pixels).resize((THUMBNAIL_PX, THUMBNAIL_PX)), np.float32)
 
 
 def _recordings_named(store: Store, name: str) -> list[Recording]:

@@ -20,7 +20,7 @@ from platformdirs import user_data_path
 
 from egomem import records
 from egomem.clock import local_zone
-from egomem.errors import EgomemError, IngestError, InputError
+from egomem.errors import EgomemError, IngestError, InputError, StoreError
 from egomem.lazy import lazy_import
 from egomem.models.catalog import default_names, scene_model_name
 from egomem.progress import Progress
@@ -319,7 +319,7 @@ class Memory:
         name: str | None = None,
         confirm: Callable[[Erasure], bool] | None = None,
     ) -> Erasure:
-        """Erase a recording, a time range or that range of that recording; or a note by its id; or a name.
+        """Erase a recording, a photo, a time range or that range of a recording; or a note's id; or a name.
 
         A time range takes its notes with it, and a recording those of its speech. `confirm` is shown what
         would go, and can keep it by returning False. Returns what went, for good.
@@ -346,17 +346,17 @@ class Memory:
             raise InputError(f"Days and gigabytes must be above 0 and at most {MAX_RETAINED}.")
         self._store.set_retention(Retention(days, gigabytes))
 
-    def health(self) -> records.Health:
-        """The models, the device, the disk and any damage."""
-        return maintenance.health(self._store, self._device)
+    def health(self, *, repair: bool = False) -> records.Health:
+        """The models, the device, the disk and any damage. `repair` first keeps all that can be read."""
+        return maintenance.health(self._store, self._device, repair)
 
     # What the jobs share
 
     def _backfill(self, period: Period | None = None) -> None:
         """Make the objects that the recordings of that time lack. Most often there are none."""
         self._store.migrate()
-        if self._store.erasing.exists():  # so that nothing is described or shown that is about to go
-            store.finish_erasing(self._store)
+        with suppress(StoreError):  # the rows are hidden, so a full disk need not stop a question
+            store.purge(self._store)
         period = period or Period()
         lacking = [each for each in self.recordings() if each.lacks_objects]
         if spans := records.spans_between(lacking, period.after, period.before):

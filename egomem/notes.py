@@ -39,7 +39,8 @@ def recall(
         notes = [note for note in reader.notes() if note.kind in kinds]
         return _ranked(notes, reader.note_cosines(notes, embed(words)), now) if notes else []
 
-    if recalled := store.read(rank_all)[:count]:
+    recalled = store.read(rank_all)[:count]
+    if recalled and not store.is_read_only:
         store.mark_recalled([each.note for each in recalled], now)
         tidy_when_due(store, "notes")
     return recalled

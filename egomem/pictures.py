@@ -100,6 +100,15 @@ def decode(data: bytes) -> Pixels:
     return np.asarray(pixels, np.uint8)
 
 
+def is_whole(webp: bytes) -> bool:
+    """By its structure, which takes a hundredth of the time of decoding it."""
+    try:
+        Image.open(io.BytesIO(webp), formats=["WEBP"])
+    except OSError:
+        return False
+    return True
+
+
 def with_box(picture: Pixels, box: Box | None, *, guess: bool = False) -> Pixels:
     """A copy large enough to look at, with the box drawn just outside the thing so as not to hide it.
 

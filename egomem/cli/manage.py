@@ -4,13 +4,14 @@ import sys
 from typing import Annotated
 
 import typer
-from humanize import naturalsize
+from humanize import naturalsize, precisedelta
 
 from egomem.cli import options
 from egomem.cli.console import say, show, warn
 from egomem.cli.options import argument, open_memory, option
 from egomem.cli.reports import show_erasure, show_recordings
 from egomem.errors import InputError
+from egomem.query.times import parse_duration
 from egomem.records import Erasure, Health, Retention
 from egomem.wording import count
 
@@ -42,7 +43,7 @@ def forget(
     recording: Annotated[str | None, argument("[RECORDING]", _RECORDING_HELP)] = None,
     after: options.After = None,
     before: options.Before = None,
-    older_than: Annotated[str | None, option("AGE", "Such as 30d or 12h.")] = None,
+    older_than: Annotated[str | None, option("AGE", "Such as 12h, 30d or 6mo. 6m is six minutes.")] = None,
     note: Annotated[str | None, option("ID", "One note.")] = None,
     name: Annotated[str | None, option("NAME", "A name that was taught.", "--name")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
@@ -51,7 +52,8 @@ def forget(
     """Erase a recording, a time range, a note or a name, for good. The video files are not touched."""
 
     def confirm(erasure: Erasure) -> bool:
-        say("This erases:")
+        age = "" if older_than is None else f" what is older than {precisedelta(parse_duration(older_than))}"
+        say(f"This erases{age}:")
         show_erasure(erasure)
         return yes or _user_agrees()
 
@@ -80,19 +82,29 @@ def retention(
     off: Annotated[bool, typer.Option("--off", help="Keep everything.")] = False,
     memory: options.Folder = None,
 ) -> None:
-    """Show or set the rule that erases the oldest footage after each ingest."""
+    """Show or set the rule that erases the oldest footage after each ingest. Limits add up."""
     opened = open_memory(memory)
     has_limit = days is not None or gigabytes is not None
     if off and has_limit:
         raise InputError("--off cannot go with a limit. Give one or the other.")
-    if off or has_limit:
-        opened.retain(days=days, gigabytes=gigabytes)
+    if off:
+        opened.retain()
+    elif has_limit:
+        rule = opened.retention
+        opened.retain(
+            days=rule.days if days is None else days,
+            gigabytes=rule.gigabytes if gigabytes is None else gigabytes,
+        )
     say(f"The memory keeps {_kept(opened.retention)}.")
 
 
-def doctor(as_json: options.Json = False, memory: options.Folder = None) -> None:
+def doctor(
+    repair: Annotated[bool, typer.Option("--repair", help="Keep all that can be read.")] = False,
+    as_json: options.Json = False,
+    memory: options.Folder = None,
+) -> None:
     """Check the models, the device, the disk and the memory. Exits with 2 if it finds a problem."""
-    health = open_memory(memory).health()
+    health = open_memory(memory).health(repair=repair)
     show(health, as_json, _show_health)
     if health.problems:
         raise typer.Exit(2)
@@ -108,6 +120,8 @@ def _show_health(health: Health) -> None:
     say(f"Device   {health.device}")
     memory, models, free = map(naturalsize, (health.memory_bytes, health.models_bytes, health.free_bytes))
     say(f"Disk     memory {memory}, prepared models {models}, free {free}")
+    for done in health.repairs:
+        say(f"Repair   {done}")
     for problem in health.problems or ("none found",):
         say(f"Damage   {problem}")
 

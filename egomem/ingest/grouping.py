@@ -34,10 +34,10 @@ _NO_OBJECT = -1
 
 
 class Grouper:
-    """The objects of one recording that can still take views."""
+    """The objects of one recording that can still take views. `salt` makes the ids of new ones differ."""
 
-    def __init__(self, recording: Recording, still_open: Exemplars) -> None:
-        self._recording, self._open = recording, still_open
+    def __init__(self, recording: Recording, still_open: Exemplars, salt: str = "") -> None:
+        self._recording, self._open, self._salt = recording, still_open, salt
         self._min_resemblance = MIN_RESEMBLANCE_OF_PHOTOS if recording.parts else MIN_RESEMBLANCE
 
     def group(self, frames: Sequence[Detected]) -> tuple[list[FrameViews], Exemplars]:
@@ -88,7 +88,7 @@ class Grouper:
         return np.flatnonzero(boxed & (owner == _NO_OBJECT))
 
     def _founded(self, frame: Detected, regions: NDArray[np.int64]) -> Exemplars:
-        ids = [_object_id(self._recording, frame.offset_s, region) for region in regions]
+        ids = [_object_id(self._recording.id + self._salt, frame.offset_s, region) for region in regions]
         return Exemplars(
             ids=np.array(ids, np.int64),
             offsets_s=np.full(len(ids), frame.offset_s),
@@ -144,6 +144,6 @@ def _views(frame: Detected, owner: NDArray[np.int64], objects: Exemplars) -> Fra
     return FrameViews(frame.offset_s, seen.ids, frame.boxes_xyxy[regions], resemblances, frame.scenery)
 
 
-def _object_id(recording: Recording, offset_s: float, region: int) -> int:
-    digest = hashlib.sha256(f"{recording.id} {offset_s:.6f} {region}".encode()).digest()
+def _object_id(recording_id: str, offset_s: float, region: int) -> int:
+    digest = hashlib.sha256(f"{recording_id} {offset_s:.6f} {region}".encode()).digest()
     return int.from_bytes(digest[:8]) >> 1

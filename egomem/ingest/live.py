@@ -1,10 +1,11 @@
 """Frames from a running camera. Each is committed at once, so that it can be asked about."""
 
+import math
 import secrets
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -60,7 +61,7 @@ class _Camera:
         self._store, self._name, self._quality, self._run = store, name, quality, run
         self._open: tuple[Recording, Grouper] | None = None
         self._began = self._latest = 0.0  # seconds since 1970; `retime` may move the recording's own start
-        self._retained_at = monotonic()
+        self._retained_at = -math.inf  # a program may run for less than the hour
         self._lock = threading.Lock()
 
     def remember(self, frame: Frame, time: datetime, models: Models) -> Recording:
@@ -94,7 +95,7 @@ class _Camera:
         height, width = frame.pixels.shape[:2]
         source = Path("live:" + self._name.replace("/", "_"))
         recording = Recording(_new_id(), source, time, "live", 0.0, (width, height), frame.gps)
-        recording = replace(recording, complete=True, live=True, run=self._run)
+        recording = replace(recording, complete=True, live=True, run=self._run, ingested=datetime.now(UTC))
         self._store.put(recording)
         self._began = time.timestamp()
         return recording, grouper_for(recording, self._store)

@@ -1,7 +1,7 @@
 """Make the objects that stored frames lack. It needs no video, and goes on from wherever it was stopped.
 
-There are two causes. A format 1 memory has regions in place of objects. And forgetting a time takes the
-exemplars in it, so that their objects need new ones from the views that are left.
+A format 1 memory has regions in place of objects. Forgetting a time takes the exemplars in it, so that their
+objects need new ones from the views that are left. And damage can take either views or objects.
 """
 
 from collections import defaultdict
@@ -14,21 +14,26 @@ import numpy as np
 
 from egomem import pictures
 from egomem.ingest.describing import described, objects_in
-from egomem.ingest.detection import detected_in
+from egomem.ingest.detection import Detected, detected_in
 from egomem.ingest.grouping import end_of_life_s
 from egomem.ingest.pipeline import BATCH_FRAMES, grouper_for
 from egomem.ingest.quality import QUALITIES
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
 from egomem.progress import Progress
-from egomem.records import DESCRIBE, REGROUP, Batch, Exemplars, FrameViews, Pixels, Recording, Span
-from egomem.store import (
-    Store,
-    drop_regions_when_done,
-    read_regions,
-    tidy,
-    tidy_when_due,
+from egomem.records import (
+    DESCRIBE,
+    REGROUP,
+    Batch,
+    Exemplars,
+    FrameViews,
+    Keyframe,
+    Pixels,
+    Recording,
+    Regions,
+    Span,
 )
+from egomem.store import Store, drop_regions_when_done, read_regions, tidy, tidy_when_due
 
 # Each frame costs a run of the region model, so a view this close to an object's best is as good.
 RESEMBLANCE_SLACK = 0.04
@@ -40,8 +45,8 @@ def backfill(ids: Collection[str], store: Store, models: Models, progress: Progr
     lacking.sort(key=lambda each: each.start, reverse=True)
     if upgrading := [each for each in lacking if each.is_upgrading]:
         progress.message(
-            "An earlier egomem stored this footage, and its objects are being made from the stored "
-            "pictures. This happens once. It can be stopped, and goes on from there."
+            "The objects of this footage are being made from its stored pictures. This happens once, after "
+            "an upgrade or a repair. It can be stopped, and goes on from there."
         )
         done_s = np.cumsum([0, *(each.duration_s for each in upgrading)])
         with progress.task("Upgrading", float(done_s[-1]), "seconds") as report:
@@ -64,20 +69,25 @@ def _locked(recording: Recording, store: Store) -> Iterator[Recording]:
 
 
 def _regroup(recording: Recording, store: Store, models: Models) -> Iterator[float]:
-    """Group the stored regions as ingest would have. Yields the offset of each commit."""
+    """Group the frames' regions as ingest would have. Yields the offset of each commit."""
     rest = Span(recording, dict(recording.passes_s)[REGROUP] + 1e-7, recording.stored.last_s)
     store.delete_offsets(recording.id, rest.first_s, tables=("objects", "views"))  # left by a crash
     grouper = grouper_for(recording, store, rest.first_s)
     for span in store.in_pieces(rest, BATCH_FRAMES):
-        frames = [
-            detected_in(frame.offset_s, pictures.decode(frame.webp), regions, models, len(regions.vectors))
-            for frame, regions in store.read(partial(read_regions, span=span))
-        ]
+        frames = [_detected(*each, models) for each in store.read(partial(read_regions, span=span))]
         batch = objects_in(frames, grouper, recording.id, models) if frames else Batch()
         store.append(recording, batch, partial(Recording.with_pass, name=REGROUP, until_s=span.last_s))
         tidy_when_due(store)
         yield span.last_s
     store.update([recording.id], lambda now: now.with_pass(REGROUP, None))
+
+
+def _detected(frame: Keyframe, stored: Regions | None, models: Models) -> Detected:
+    pixels, quality = pictures.decode(frame.webp), QUALITIES["balanced"]
+    if stored:
+        return detected_in(frame.offset_s, pixels, stored, models, len(stored.vectors))
+    (regions,) = models.regions.detect([pixels], quality.tokens)
+    return detected_in(frame.offset_s, pixels, regions, models, quality.regions)
 
 
 def _describe_orphans(recording: Recording, store: Store, models: Models, progress: Progress) -> None:

@@ -1,7 +1,9 @@
 """Store one recording, in batches, from where it last stopped. Decoding, the models and writing overlap."""
 
+import secrets
+import sys
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -12,12 +14,9 @@ from egomem.ingest.grouping import Grouper
 from egomem.ingest.quality import Quality
 from egomem.ingest.stillness import Kept, worth_keeping
 from egomem.models.bundle import Models
-from egomem.records import Batch, Keyframe, Recording
+from egomem.records import REFILL, Batch, Keyframe, Recording
 from egomem.sources.base import Source
-from egomem.store import (
-    Store,
-    tidy_when_due,
-)
+from egomem.store import Store, tidy_when_due
 from egomem.threads import map_ahead, read_ahead
 
 FRAMES_AHEAD = 4
@@ -39,7 +38,8 @@ def store_recording(
     """`report` is told how much of the recording's work is done."""
     store.drop_uncommitted(recording)
     waiting, committed_at, last_s = Batch(), time.monotonic(), 0.0
-    with closing(batches(source, recording, grouper_for(recording, store), models, quality)) as new:
+    frames, grouper = (_in_holes if recording.has_holes else _after_last)(source, recording, quality, store)
+    with closing(_batches(frames, recording, grouper, models, quality)) as new:
         for batch in new:
             waiting += batch
             last_s = batch.keyframes[-1].offset_s
@@ -51,8 +51,12 @@ def store_recording(
                     return stored
                 tidy_when_due(store)
                 waiting, committed_at = Batch(), time.monotonic()
-    duration_s = max(source.recording.duration_s, last_s)
-    return store.append(recording, waiting, lambda now: replace(now, complete=True, duration_s=duration_s))
+
+    def completed(now: Recording) -> Recording:
+        duration_s = max(source.recording.duration_s, last_s, now.stored.last_s)
+        return replace(now, complete=True, duration_s=duration_s).with_pass(REFILL, None)
+
+    return store.append(recording, waiting, completed)
 
 
 def grouper_for(recording: Recording, store: Store, after_s: float | None = None) -> Grouper:
@@ -61,13 +65,41 @@ def grouper_for(recording: Recording, store: Store, after_s: float | None = None
     return Grouper(recording, store.read(lambda reader: reader.open_objects(recording, after_s)))
 
 
-def batches(
-    source: Source, recording: Recording, grouper: Grouper, models: Models, quality: Quality
+def _after_last(
+    source: Source, recording: Recording, quality: Quality, store: Store
+) -> tuple[Iterator[Kept], Grouper]:
+    resume_s = recording.stored_until_s
+    kept = _kept(source, recording, quality, resume_s or 0.0)
+    new = (each for each in kept if resume_s is None or each.frame.offset_s > resume_s)
+    return new, grouper_for(recording, store)
+
+
+def _in_holes(
+    source: Source, recording: Recording, quality: Quality, store: Store
+) -> tuple[Iterator[Kept], Grouper]:
+    """They get objects of their own. One that they founded before may live on, so its id is taken."""
+    filled = {quality.sampling.slot(recording, each) for each in store.whole_frames(recording)}
+    kept = _kept(source, recording, quality, 0.0)
+    new = (each for each in kept if quality.sampling.slot(recording, each.frame.offset_s) not in filled)
+    none = store.read(lambda reader: reader.open_objects(recording, sys.float_info.max))
+    return new, Grouper(recording, none, salt=secrets.token_hex(8))
+
+
+def _kept(source: Source, recording: Recording, quality: Quality, from_s: float) -> Iterator[Kept]:
+    sampled = source.frames(quality.sampling, from_s)
+    frames = (frame for frame in sampled if not recording.is_erased(frame.offset_s))
+    if recording.parts:  # each photo was taken on purpose
+        return (Kept(frame, True) for frame in frames)
+    return worth_keeping(frames, recording.elapsed_s)
+
+
+def _batches(
+    new: Iterator[Kept], recording: Recording, grouper: Grouper, models: Models, quality: Quality
 ) -> Generator[Batch, None, None]:
-    """What is not stored yet. This knows no store, and an ingest may stop after any batch."""
+    """This knows no store, and an ingest may stop after any batch."""
     keyframes: list[Keyframe] = []
     detected: list[Detected] = []
-    with closing(_looked_at(source, recording, models, quality)) as frames:
+    with closing(_looked_at(new, recording, models, quality)) as frames:
         for keyframe, regions, resumable in frames:
             keyframes.append(keyframe)
             detected.append(regions)
@@ -79,19 +111,9 @@ def batches(
 
 
 def _looked_at(
-    source: Source, recording: Recording, models: Models, quality: Quality
+    new: Iterator[Kept], recording: Recording, models: Models, quality: Quality
 ) -> Generator[tuple[Keyframe, Detected, bool], None, None]:
     """Each new frame, its regions, and whether an ingest can resume after it."""
-    resume_s = recording.stored_until_s
-    sampled = source.frames(quality.sampling, resume_s or 0.0)
-    frames = (frame for frame in sampled if not recording.is_erased(frame.offset_s))
-    # Each photo was taken on purpose.
-    kept = (
-        (Kept(frame, True) for frame in frames)
-        if recording.parts
-        else worth_keeping(frames, recording.elapsed_s)
-    )
-    new = (each for each in kept if resume_s is None or each.frame.offset_s > resume_s)
 
     def look(group: list[Kept]) -> list[tuple[Keyframe, Detected, bool]]:
         slots = [

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import partial
 from pathlib import Path
 
@@ -22,13 +22,7 @@ from egomem.sources.metadata.gpx import read_gpx
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.trajectory import read_trajectory
 from egomem.sources.survey import Survey, survey
-from egomem.store import (
-    Store,
-    apply_retention,
-    erase,
-    finish_erasing,
-    tidy_when_due,
-)
+from egomem.store import Store, apply_retention, erase, purge, tidy_when_due
 
 
 def hints_from(
@@ -91,7 +85,7 @@ class Run:
         return IngestReport(tuple(self._added), kept, tuple(self._failures), left_out=len(known) - len(kept))
 
     def _add(self, found: Survey, again: bool) -> None:
-        finish_erasing(self._store)
+        purge(self._store)
         unique = {source.recording.id: source for source in reversed(found.sources)}
         sources = sorted(unique.values(), key=lambda source: -source.recording.end.timestamp())
         if again:
@@ -112,8 +106,11 @@ class Run:
                 self._store.writing(),
             ):
                 stored = self._store.stored([recording.id]).get(recording.id)
-                if stored and stored.erased_s:
+                if stored and stored.forgotten:
                     self._store.remove(recording.id)
+                elif stored and stored.erased_s:
+                    restored = replace(stored, erased_s=(), gps=stored.gps or recording.gps)
+                    self._store.put(restored.with_holes())
 
     def _register(self, sources: list[Source]) -> list[Source]:
         """List the recordings first, so that `ask` can say what is pending. Returns those to read."""
@@ -123,7 +120,7 @@ class Run:
                 new, old = source.recording, stored.get(source.recording.id)
                 if old is None:
                     erased_s = [each for part in _cut_copies(new, stored) for each in part.erased_s]
-                    changed.append(replace(new, erased_s=tuple(erased_s)))
+                    changed.append(replace(new, erased_s=tuple(erased_s), ingested=datetime.now(UTC)))
                 elif not old.forgotten and old.source != new.source and not _still_there(old):
                     changed.append(old := replace(old, source=new.source))
                 if old and old.complete:
@@ -157,7 +154,7 @@ class Run:
     def _store_one(self, source: Source, models: Models, report: Callable[[float], None]) -> None:
         with self._store.writing():
             if not self._store.stored([source.recording.id]):  # another ingest gave up on it
-                self._store.put(source.recording)
+                self._store.put(replace(source.recording, ingested=datetime.now(UTC)))
             recording = self._store.stored([source.recording.id])[source.recording.id]
         if recording.complete:
             self._known.append(recording)
@@ -168,7 +165,8 @@ class Run:
             recording = store_recording(source, recording, models, self._quality, self._store, report)
         except InputError as error:
             self._failures.append(str(error))
-            if not self._store.stored([recording.id])[recording.id].frames and not recording.erased_s:
+            is_new = not (recording.erased_s or recording.has_holes)
+            if is_new and not self._store.stored([recording.id])[recording.id].frames:
                 self._store.remove(recording.id)
         else:
             (self._known if recording.forgotten else self._added).append(recording)

@@ -20,6 +20,7 @@ REJECTION_MARGIN_S = 10.0
 EVERYTHING_S = ((0.0, math.inf),)
 # The passes that a recording has for as long as it lacks objects. See ingest/missing_objects.py.
 REGROUP, DESCRIBE = "regroup", "describe"
+REFILL = "refill"  # and for as long as frames from before its last one have to be ingested again
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Recording:
     live: bool = False  # it has no file, and grows for as long as its camera runs
     # How far each extra pass has come: "speech", or a detector's id. Infinity once it has finished.
     passes_s: tuple[tuple[str, float], ...] = ()
+    ingested: datetime | None = field(default=None, compare=False, repr=False)  # by this computer's clock
 
     @property
     def start_is_guess(self) -> bool:
@@ -74,6 +76,18 @@ class Recording:
     @property
     def lacks_objects(self) -> bool:
         return self.is_upgrading or DESCRIBE in dict(self.passes_s)
+
+    @property
+    def has_holes(self) -> bool:
+        return REFILL in dict(self.passes_s)
+
+    def with_holes(self) -> "Recording":
+        """The next ingest of its file then adds the frames that it lacks, and repeats the extra passes."""
+        return replace(self.without_extra_passes(), complete=False).with_pass(REFILL, 0.0)
+
+    def without_extra_passes(self) -> "Recording":
+        kept = tuple(each for each in self.passes_s if each[0] in (REGROUP, DESCRIBE, REFILL))
+        return replace(self, passes_s=kept)
 
     def with_pass(self, name: str, until_s: float | None) -> "Recording":
         """With that pass at an offset, or for None without it."""

@@ -53,9 +53,11 @@ class Health:
     free_bytes: int
     retention: Retention
     problems: tuple[str, ...]
+    repairs: tuple[str, ...] = ()  # what a repair has just done, and what it found to be lost
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"path": str(self.path), "problems": list(self.problems)}
+        lists = {"problems": list(self.problems), "repairs": list(self.repairs)}
+        return asdict(self) | lists | {"path": str(self.path)}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from egomem.records.footage import Floats, iso
+from egomem.records.footage import Floats, Span, iso
 
 NoteKind = Literal["observation", "action", "reflection"]
 NOTE_DIMS = 384
@@ -26,6 +26,11 @@ class Note:
     recording_id: str | None = None  # of speech, which keeps to its recording's clock
     offset_s: float | None = None
     end_s: float | None = None
+
+    def is_spoken_in(self, span: Span) -> bool:
+        """Even in part."""
+        overlaps = span.first_s <= (self.end_s or 0) and (self.offset_s or 0) <= span.last_s
+        return self.recording_id == span.recording.id and (span.is_whole or overlaps)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -177,8 +177,9 @@ def _coverage(footage: Footage) -> Coverage:
 
 
 def _pending(recording: Recording, stretch: Stretch) -> bool:
+    lacking_from = recording.start if recording.has_holes else recording.stored_until
     return (
         not recording.complete
-        and recording.stored_until.timestamp() <= stretch.last
+        and lacking_from.timestamp() <= stretch.last
         and recording.end.timestamp() >= stretch.first
     )

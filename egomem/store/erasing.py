@@ -1,83 +1,137 @@
-"""Really erase footage, notes and names.
+"""Really erase footage, notes and names, in two steps that the next command finishes if they are cut short.
 
-The recordings are marked first and the bytes removed after. A file with their ids lies in the memory in
-between, so that the next writer finishes an erasure that was interrupted.
+The plan is saved as `erasing`. From then on nobody reads or writes before `hide` has deleted its rows. The
+file then gives way to `purging`, which stays until `purge` has removed the bytes of those rows.
 """
 
-import shutil
+import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import pyarrow.compute as pc
+
+from egomem.errors import StoreError
 from egomem.records import DESCRIBE, EVERYTHING_S, Note, Recording, Span
-from egomem.store.filters import one_of
+from egomem.store import answer_pictures, filters
+from egomem.store.disk import keep_reserve, write_durably
 from egomem.store.migrations import drop_regions_when_done
-from egomem.store.store import Store
-from egomem.store.upkeep import tidy
+from egomem.store.upkeep import remove_deleted_rows, remove_old_versions
+
+if TYPE_CHECKING:
+    from egomem.store.store import Store
+
+
+@dataclass(frozen=True)
+class _Plan:
+    spans: list[tuple[str, float, float]] = field(default_factory=list)  # each with its recording's id
+    note_ids: list[str] = field(default_factory=list)
+    name_keys: list[str] = field(default_factory=list)
+    rejection_keys: list[str] = field(default_factory=list)
 
 
 def erase(
-    store: Store,
+    store: "Store",
     spans: Sequence[Span],
     notes: Sequence[Note] = (),
     name_keys: Sequence[str] = (),
     rejection_keys: Sequence[str] = (),
 ) -> None:
+    offsets = [
+        (span.recording.id, *(EVERYTHING_S[0] if span.is_whole else (span.first_s, span.last_s)))
+        for span in spans
+    ]
+    plan = _Plan(offsets, [note.id for note in notes], list(name_keys), list(rejection_keys))
     with store.writing():
-        with store.erasing.open("a") as marker:
-            marker.write("".join(f"\n{span.recording.id}" for span in spans))
-        store.delete("notes", "id", [note.id for note in notes])
-        store.delete("names", "key", name_keys)
-        store.delete("rejections", "key", rejection_keys)
-        stored = store.stored(span.recording.id for span in spans)
-        for span in spans:
-            if span.recording.id in stored:
-                stored[span.recording.id] = _marked(stored[span.recording.id], span)
-        store.put(*stored.values())
-        finish_erasing(store)
+        _make_room(store)
+        write_durably(store.erasing, json.dumps(asdict(plan)).encode())
+        _hide(store, plan)
+        purge(store)
 
 
-def finish_erasing(store: Store) -> None:
-    with store.writing():
-        if not store.erasing.exists():
-            return
-        _delete_answer_pictures(store)
-        marked = store.stored(store.erasing.read_text().split()).values()
-        store.put(*(_emptied(store, recording) for recording in marked))
-        drop_regions_when_done(store)
-        tidy(store, erase=True)
-        _delete_answer_pictures(store)  # of a question that was being answered meanwhile
-        store.erasing.unlink()
+def hide(store: "Store") -> None:
+    """Finish the first step of an erasure that was cut short."""
+    if not store.erasing.exists():
+        return
+    try:
+        plan = _Plan(**json.loads(store.erasing.read_bytes()))
+    except (ValueError, TypeError):  # format 1 marked the recordings first, and listed only their ids
+        plan = _Plan([(each.id, *erased) for each in store.stored().values() for erased in each.erased_s])
+    _make_room(store)
+    _hide(store, plan)
 
 
-def _delete_answer_pictures(store: Store) -> None:
-    with store.lock("answers"):
-        shutil.rmtree(store.answers, ignore_errors=True)
+def purge(store: "Store") -> None:
+    """The second step, if one is due."""
+    if not (store.erasing.exists() or store.purging.exists()):
+        return
+    try:
+        with store.writing():
+            store.reserve.unlink(missing_ok=True)
+            drop_regions_when_done(store)
+            remove_deleted_rows(store)
+            store.purging.unlink(missing_ok=True)
+            keep_reserve(store.reserve, store.tables)
+    except StoreError as error:
+        raise StoreError(
+            f"{error} What was forgotten is in no answer any more, but some of its bytes are still there."
+        ) from error
 
 
-def _marked(recording: Recording, span: Span) -> Recording:
-    if span.is_whole:
-        return _tombstone(recording)
+def _make_room(store: "Store") -> None:
+    """The disk may be full."""
+    store.reserve.unlink(missing_ok=True)
+    answer_pictures.delete_all(store.path)
+
+
+def _hide(store: "Store", plan: _Plan) -> None:
+    store.update_stamp(erasures=store.erasures() + 1)
+    remove_old_versions(store)  # which frees room too
+    store.delete("notes", "id", plan.note_ids)
+    store.delete("names", "key", plan.name_keys)
+    store.delete("rejections", "key", plan.rejection_keys)
+    marked = store.stored(recording_id for recording_id, _, _ in plan.spans)
+    for recording_id, first_s, last_s in plan.spans:
+        if recording_id in marked:
+            marked[recording_id] = _marked(marked[recording_id], first_s, last_s)
+    store.put(*emptied(store, list(marked.values())))
+    answer_pictures.delete_all(store.path)  # of a question that ended meanwhile
+    write_durably(store.purging, b"")
+    store.erasing.unlink(missing_ok=True)
+
+
+def _marked(recording: Recording, first_s: float, last_s: float) -> Recording:
     erased_s: list[tuple[float, float]] = []
-    for first_s, last_s in sorted([*recording.erased_s, (span.first_s, span.last_s)]):
-        if erased_s and first_s <= erased_s[-1][1]:
-            erased_s[-1] = erased_s[-1][0], max(last_s, erased_s[-1][1])
+    for begin_s, end_s in sorted([*recording.erased_s, (first_s, last_s)]):
+        if erased_s and begin_s <= erased_s[-1][1]:
+            erased_s[-1] = erased_s[-1][0], max(end_s, erased_s[-1][1])
         else:
-            erased_s.append((first_s, last_s))
+            erased_s.append((begin_s, end_s))
     # The recording's position is where it began.
-    gps = None if span.first_s <= 0 else recording.gps
+    gps = None if first_s <= 0 else recording.gps
     # Objects lose the exemplars that lay in the span, and need new ones if they have views outside it.
     return replace(recording, erased_s=tuple(erased_s), gps=gps).with_pass(DESCRIBE, 0.0)
 
 
-def _emptied(store: Store, recording: Recording) -> Recording:
-    store.drop_uncommitted(recording)  # a running ingest has none: it writes a batch under the same lock
-    for first_s, last_s in recording.erased_s:
-        store.delete_offsets(recording.id, first_s, last_s)
-    frames = store.open_table("frames").count_rows(one_of("recording_id", [recording.id]))
-    recording = replace(recording, frames=frames)
-    return _tombstone(recording) if recording.complete and not frames else recording
+def emptied(store: "Store", recordings: list[Recording]) -> list[Recording]:
+    """Delete the rows of their forgotten offsets, and return the recordings as they are then."""
+    if not recordings:
+        return []
+    partly = [each for each in recordings if not each.forgotten]
+    store.drop_uncommitted(*partly)  # a running ingest has none: it writes a batch under the same lock
+    wholes = filters.one_of("recording_id", (each.id for each in recordings if each.forgotten))
+    parts = [filters.offsets_of(each.id, *erased) for each in partly for erased in each.erased_s]
+    store.delete_footage([wholes, *parts])
+    where = filters.one_of("recording_id", (each.id for each in partly))
+    ids = store.open_table("frames").to_table(["recording_id"], filter=where)["recording_id"]
+    frames = {each["values"]: each["counts"] for each in pc.value_counts(ids).to_pylist()}
+    counted = [replace(each, frames=frames.get(each.id, 0)) for each in recordings]
+    return [
+        _tombstone(each) if each.forgotten or (each.complete and not each.frames) else each
+        for each in counted
+    ]
 
 
 def _tombstone(recording: Recording) -> Recording:

@@ -3,21 +3,29 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from egomem.errors import StoreError
 from egomem.records import Span
 
 _FOR_EVER_S = 1e18
+MAX_ALTERNATIVES = 100  # Lance plans a condition by recursion
 
 
 def one_of(column: str, ids: Iterable[str]) -> str:
     distinct = sorted(set(ids))
     if not all(re.fullmatch(r"[0-9a-f]+", each) for each in distinct):
-        raise ValueError("an id is damaged")
+        raise StoreError("An id in the memory is damaged. Restore the memory from a backup.")
     return f"{column} IN ({', '.join(map(repr, map(str, distinct)))})" if distinct else "false"
 
 
 def offsets_of(recording_id: str, first_s: float, last_s: float = _FOR_EVER_S) -> str:
     """Both ends included, and whether the rows are committed or not."""
     return f"{one_of('recording_id', [recording_id])} AND {_between(first_s, last_s)}"
+
+
+def any_of(conditions: Sequence[str]) -> list[str]:
+    """A few conditions that together select the same rows as these many."""
+    groups = (conditions[at : at + MAX_ALTERNATIVES] for at in range(0, len(conditions), MAX_ALTERNATIVES))
+    return [" OR ".join(f"({condition})" for condition in group) for group in groups]
 
 
 def within(spans: Sequence[Span]) -> str:

@@ -1,66 +1,84 @@
 """The memory's folder: its stamp, its locks and where things lie in it."""
 
-import hashlib
 import json
 import os
 import re
+import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import lance
+import pyarrow as pa
 from filelock import FileLock
 
-from egomem import pictures
 from egomem.errors import EgomemError, StoreError
 from egomem.lazy import lazy_import
 from egomem.records import ModelNames, Pixels, Retention
-from egomem.store import schema
+from egomem.store import answer_pictures, schema
+from egomem.store.disk import write_durably
 
 lancedb = lazy_import("lancedb")
 
 FORMAT = 2
-_OWN_ENTRIES = {"locks", "tables", "answers", "memory.json", "memory.partial"}
+_OWN_ENTRIES = {"locks", "tables", "answers", "spare", "reserve", "memory.json", "memory.partial"}
 INDEX_CACHE_BYTES = 300 * 10**6
-KEPT_PICTURES, JPEG_QUALITY = 1000, 88
+LANCE_OPTIONS: dict[str, Any] = {
+    "storage_options": {"local_fsync": "true"},
+    # Writers hold the memory's lock. Lance's own guard is a hard link, which exFAT does not have.
+    "commit_lock": lambda version: nullcontext(),
+}
+LATEST_VERSION = "_versions/latest_version_hint.json"  # which Lance writes after each commit
 
 
-def size_of(folder: Path) -> int:
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(OSError):  # another process may be tidying up
-                total += Path(parent, name).stat().st_size
-    return total
+class DamageError(StoreError):
+    """A memory that has to be repaired."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path}: {cause}. `egomem doctor --repair` keeps all that can be read.")
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.tables = path / "tables"
-        self.answers = path / "answers"
+        self.spare = path / "spare"
+        self.reserve = path / "reserve"
         self.erasing = path / "erasing"
-        self._stamp = path / "memory.json"
+        self.purging = path / "purging"
+        self.repairing = path / "repairing"
+        self.stamp_copies = path / "memory.json", self.spare / "memory.json"
         self._locks: dict[str, FileLock] = {}
+
+    # The stamp
 
     def stamp(self) -> dict[str, Any] | None:
         """The contents of memory.json, or None where no memory has been created yet."""
+        for copy in self.stamp_copies:
+            if stamp := self.read_stamp(copy):
+                return stamp
+        if self.stamp_copies[0].exists() or any(self.tables.glob("*.lance/data/*")):
+            # Another process may have created the memory just now.
+            if stamp := self.read_stamp(self.stamp_copies[0]):
+                return stamp
+            raise DamageError(self.stamp_copies[0], "the file is damaged or missing")
+        return None
+
+    def read_stamp(self, copy: Path) -> dict[str, Any] | None:
+        """None if that copy is missing or damaged."""
         try:
-            stamp = dict(json.loads(self._stamp.read_text(encoding="utf-8")))
+            stamp = dict(json.loads(copy.read_text(encoding="utf-8")))
             newer = stamp["format"] > FORMAT
             if not newer:
                 ModelNames(**stamp["models"])
                 Retention(**stamp.get("retention", {}))
-        except FileNotFoundError:
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
         except OSError as error:
             raise StoreError(
                 f"{self.path}: cannot open the memory ({error.strerror}). Name a folder of your own."
-            ) from error
-        except (ValueError, KeyError, TypeError) as error:
-            raise StoreError(
-                f"{self._stamp}: the file is damaged. Restore it from a backup, or start a new memory."
             ) from error
         if newer:
             raise StoreError(
@@ -69,6 +87,13 @@ class Folder:
             )
         return stamp
 
+    def write_stamp(self, stamp: dict[str, Any]) -> None:
+        for copy in self.stamp_copies:
+            write_durably(copy, json.dumps(stamp, indent=2).encode())
+
+    def update_stamp(self, **entries: Any) -> None:
+        self.write_stamp((self.stamp() or {}) | entries)
+
     def is_current(self) -> bool:
         """False for a memory of an earlier format, which the next writer migrates."""
         stamp = self.stamp()
@@ -76,6 +101,16 @@ class Folder:
 
     def retention(self) -> Retention:
         return Retention(**(self.stamp() or {}).get("retention", {}))
+
+    def erasures(self) -> int:
+        """How many there have been. By this a reader notices one that overtook it."""
+        return int((self.stamp() or {}).get("erasures", 0))
+
+    # The folder
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.path.exists() and not os.access(self.path, os.W_OK)
 
     def check_usable(self) -> None:
         """Refuse to make a memory of a folder that holds something else: it would be made private."""
@@ -90,66 +125,68 @@ class Folder:
     def create(self) -> None:
         self.check_usable()
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            self.path.chmod(0o700)
-        except PermissionError:  # FAT drives have no permissions
-            return
-
-    def create_tables(self) -> None:
-        """Those that are not there yet."""
-        database = lancedb.connect(self.tables)
-        for name, columns in schema.TABLES.items():
-            database.create_table(name, schema=columns, exist_ok=True)
-
-    def open_table(self, name: str) -> Any:
-        """At its latest version, through LanceDB's own engine, which starts in a quarter of the time."""
-        return lance.dataset(self.tables / f"{name}.lance", index_cache_size_bytes=INDEX_CACHE_BYTES)
-
-    def table_names(self) -> list[str]:
-        """With format 1's `regions`, for as long as that is there."""
-        return [*schema.TABLES, *(path.stem for path in self.tables.glob("regions.lance"))]
-
-    def update_stamp(self, **entries: Any) -> None:
-        stamp = (self.stamp() or {}) | entries
-        partial = self._stamp.with_suffix(".partial")
-        with partial.open("w", encoding="utf-8") as file:
-            json.dump(stamp, file, indent=2)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(self._stamp)
+        with suppress(PermissionError):  # FAT drives have no permissions
+            self.path.chmod(self.path.stat().st_mode & 0o700)
 
     def lock(self, name: str = "write") -> FileLock:
         """A lock between processes and threads. The system frees it when its holder dies."""
         return self._locks.setdefault(name, FileLock(self.path / "locks" / name))
 
     def save_picture(self, name: str, picture: Pixels) -> Path:
-        """One that an answer points to. The oldest make room."""
-        data = pictures.encode(picture, "JPEG", JPEG_QUALITY)
-        path = self.answers / f"{name}-{hashlib.sha256(data).hexdigest()[:6]}.jpg"
-        with self.explaining("save the answer's picture in"), self.lock("answers"):
-            self.answers.mkdir(exist_ok=True)
-            partial = self.answers / "partial"
-            partial.write_bytes(data)
-            partial.replace(path)
-            if len(os.listdir(self.answers)) > KEPT_PICTURES:  # noqa: PTH208 (a tenth of the time that paths take)
-                oldest_first = sorted(self.answers.iterdir(), key=lambda each: each.stat().st_mtime)
-                for old in oldest_first[: KEPT_PICTURES // 10]:
-                    old.unlink()
-        return path
+        with self.explaining("save the answer's picture in"):
+            return answer_pictures.save(self.path, name, picture)
+
+    # The tables
+
+    def table_path(self, name: str) -> Path:
+        return self.tables / f"{name}.lance"
+
+    def table_names(self) -> list[str]:
+        """With format 1's `regions`, for as long as that is there."""
+        return [*schema.TABLES, *(path.stem for path in self.tables.glob("regions.lance"))]
+
+    def create_tables(self, *names: str) -> None:
+        """Unless they hold something. They are made elsewhere, since LanceDB cannot make one on exFAT."""
+        with TemporaryDirectory() as scratch:
+            database = lancedb.connect(scratch)
+            for name in names:
+                if not any(self.table_path(name).glob("data/*")):
+                    database.create_table(name, schema=schema.TABLES[name])
+            for file in sorted(filter(Path.is_file, Path(scratch).rglob("*"))):
+                write_durably(self.tables / file.relative_to(scratch), file.read_bytes())
+
+    def open_table(self, name: str) -> Any:
+        """At its latest version, through LanceDB's own engine, which starts in a quarter of the time."""
+        path, committed = self.table_path(name), 0
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            committed = int(json.loads((path / LATEST_VERSION).read_bytes())["version"])
+        table = lance.dataset(path, index_cache_size_bytes=INDEX_CACHE_BYTES, **LANCE_OPTIONS)
+        if table.version < committed:  # Lance goes back to an earlier version without a word
+            raise DamageError(self.path, f"the latest version of its table of {name} is missing")
+        return table
 
     @contextmanager
     def explaining(self, action: str) -> Iterator[None]:
         """Turn the errors of Lance, Arrow and the system into one that a user can act on."""
         try:
             yield
-        except EgomemError:
-            raise
-        except (OSError, ValueError, RuntimeError) as error:
+        except BaseException as error:
+            if isinstance(error, EgomemError) or not is_from_storage(error):
+                raise
             if re.search(r"No space left|quota exceeded|File too large|not enough space", str(error)):
                 advice = "the disk is full. Free some space and run the command again; it resumes"
             elif re.search(r"Permission denied|Read-only", str(error)):
                 advice = "it is read-only or another user's. Change its permissions, or name another folder"
             else:
                 cause = re.split(r", (?:location: )?/|\n", str(error))[0]
-                advice = f"{cause}. `egomem doctor` looks for damage"
+                raise DamageError(self.path, f"cannot {action} the memory: {cause}") from error
             raise StoreError(f"{self.path}: cannot {action} the memory: {advice}.") from error
+
+
+def is_from_storage(error: BaseException) -> bool:
+    """Lance raises the same kinds of error as a fault of ours would, so it is known by where they arise."""
+    if isinstance(error, OSError | StoreError | pa.ArrowException):
+        return True
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
+    is_failure = isinstance(error, Exception) or type(error).__name__ == "PanicException"
+    return is_failure and any(module.startswith("lance") for module in modules)

@@ -7,13 +7,15 @@ recordings, for ingest/missing_objects.py to do.
 
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from egomem.records import REGROUP, Keyframe, Regions, Span
+from egomem.records import REGROUP, Keyframe, Recording, Regions, Span
 from egomem.store.filters import within
 from egomem.store.folder import FORMAT
 from egomem.store.reader import Reader
-from egomem.store.schema import matrix
+from egomem.store.schema import RECORDINGS, matrix
 
 if TYPE_CHECKING:
     from egomem.store.store import Store
@@ -27,32 +29,52 @@ def migrate(store: "Store", stored_format: int) -> None:
 
 def _to_format_2(store: "Store") -> None:
     """Objects and views take the place of `regions`, which stays until every recording has them."""
-    store.create_tables()
-    with_frames = [each.id for each in store.stored().values() if each.frames]
-    store.update(with_frames, lambda each: each.with_pass(REGROUP, -1.0))
+    store.create_tables("objects", "views")
+    add_ingest_times(store)
+
+    def upgraded(recording: Recording) -> Recording:
+        if recording.forgotten:
+            return recording
+        recording = replace(recording, ingested=datetime.now(UTC))
+        return recording.with_pass(REGROUP, -1.0) if recording.frames else recording
+
+    store.put(*map(upgraded, store.stored().values()))
     drop_regions_when_done(store)
+
+
+def add_ingest_times(store: "Store") -> None:
+    recordings = store.open_table("recordings")
+    if "ingested" not in recordings.schema.names:
+        recordings.add_columns(RECORDINGS.field("ingested"))
 
 
 MIGRATIONS: dict[int, Callable[["Store"], None]] = {2: _to_format_2}
 
 
-def read_regions(reader: Reader, span: Span) -> list[tuple[Keyframe, Regions]]:
-    """Each frame, with its picture, and its format 1 regions."""
-    if not (frames := reader.frames(span, "webp")):  # they have been forgotten, and the table may be gone
-        return []
+def read_regions(reader: Reader, span: Span) -> list[tuple[Keyframe, Regions | None]]:
+    """Each frame, with its picture, and its format 1 regions if it has them."""
+    frames = reader.frames(span, "webp")
+    if "regions" not in reader.folder.table_names():
+        return [(frame, None) for frame in frames]
     table = reader.table("regions").to_table(["offset_s", "box", "vector"], filter=within([span]))
     offsets_s, boxes, vectors = table["offset_s"].to_numpy(), matrix(table["box"]), matrix(table["vector"])
+    rows = [offsets_s == frame.offset_s for frame in frames]
     return [
-        (frame, Regions(boxes[offsets_s == frame.offset_s], vectors[offsets_s == frame.offset_s]))
-        for frame in frames
+        (frame, Regions(boxes[own], vectors[own]) if own.any() else None)
+        for frame, own in zip(frames, rows, strict=True)
     ]
 
 
 def drop_regions_when_done(store: "Store") -> None:
-    """The table is renamed first, so that a crash never leaves half of one under its own name."""
-    regions, dropped = store.tables / "regions.lance", store.tables / "dropped"
     with store.writing():
-        if regions.exists() and not any(each.is_upgrading for each in store.stored().values()):
-            regions.rename(dropped)
-        if dropped.exists():
-            shutil.rmtree(dropped)
+        if not any(each.is_upgrading for each in store.stored().values()):
+            drop_regions(store)
+
+
+def drop_regions(store: "Store") -> None:
+    """The table is renamed first, so that a crash never leaves half of one under its own name."""
+    regions, dropped = store.table_path("regions"), store.tables / "dropped"
+    if regions.exists():
+        regions.rename(dropped)
+    if dropped.exists():
+        shutil.rmtree(dropped)

@@ -32,7 +32,7 @@ from egomem.records import (
 )
 from egomem.store import schema
 from egomem.store.filters import needs_no_offsets, one_of, open_in, within
-from egomem.store.folder import Folder
+from egomem.store.folder import DamageError, Folder
 
 MAX_ID = 2**63 - 1
 PROBES = 16  # partitions of the index, of about 4,000 objects each
@@ -79,7 +79,7 @@ class Reader:
     def picture(self, recording: Recording, offset_s: float) -> Pixels:
         rows = self._rows("frames", ["webp"], within([Span(recording, offset_s, offset_s)]))
         if not rows:
-            raise ValueError(f"a frame of {recording.source.name} is missing")
+            raise DamageError(self.folder.path, f"a frame of {recording.source.name} is missing")
         return pictures.decode(rows[0]["webp"])
 
     def scenes(

@@ -1,17 +1,21 @@
 """The opt-in rule that forgets old footage after each ingest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from egomem.records import Erasure, Note, Span, spans_between
+from egomem.records import Erasure, Note, Recording, Span, spans_between
+from egomem.store import answer_pictures
+from egomem.store.disk import size_of
 from egomem.store.erasing import erase
-from egomem.store.folder import size_of
 from egomem.store.reader import Reader
 from egomem.store.store import Store
 from egomem.store.upkeep import tidy
 
 HEADROOM = 0.05  # of the size limit, so that not every ingest has to erase
 MAX_PASSES = 4  # frames differ in size, so one estimate may not be enough
+# A camera that has lost its clock starts again in 1970, in 2000 or in the year that it was made.
+BELIEVABLE_AGES = timedelta(days=-1), timedelta(days=3653)
 
 
 def apply_retention(store: Store) -> Erasure:
@@ -20,27 +24,53 @@ def apply_retention(store: Store) -> Erasure:
     with store.writing():
         if rule.days is not None:
             oldest = datetime.now(UTC) - timedelta(days=rule.days)
-            notes = [note for note in Reader(store).notes() if note.time < oldest]
-            erased += _erase_before(store, oldest, notes)
+            reader = Reader(store)
+            erased = _spans_before(reader, oldest)
+            notes = [note for note in reader.notes() if _is_expired(note, oldest, erased)]
+            if erased or notes:
+                erase(store, erased, notes)
         upgrading = "regions" in store.table_names()  # which takes more room for a while
-        if rule.gigabytes is not None and not upgrading and size_of(store.path) > rule.gigabytes * 1e9:
-            tidy(store)  # old versions are no reason to lose footage
-            for _ in range(MAX_PASSES):
-                excess = 1 - rule.gigabytes * 1e9 / size_of(store.path)
-                if excess > 0 and (cut := _end_of_oldest(Reader(store), excess + HEADROOM)):
-                    erased += _erase_before(store, cut)
+        if rule.gigabytes is not None and not upgrading:
+            erased += _shrink(store, rule.gigabytes * 1e9)
     return Erasure(tuple(erased), tuple(notes))
 
 
-def _erase_before(store: Store, time: datetime, notes: Sequence[Note] = ()) -> list[Span]:
-    if (spans := spans_between(Reader(store).recordings, None, time)) or notes:
-        erase(store, spans, notes)
-    return spans
+def _shrink(store: Store, limit_bytes: float) -> list[Span]:
+    """Old versions and the pictures of answers are no reason to lose footage, so they go first."""
+    if size_of(store.path) > limit_bytes:
+        tidy(store)
+    if size_of(store.path) > limit_bytes:
+        answer_pictures.delete_all(store.path)
+    erased = []
+    for _ in range(MAX_PASSES):
+        excess, reader = 1 - limit_bytes / size_of(store.path), Reader(store)
+        cut = _end_of_oldest(reader, excess + HEADROOM) if excess > 0 else None
+        if cut and (spans := _spans_before(reader, cut)):
+            erase(store, spans)
+            erased += spans
+    return erased
+
+
+def _as_aged(recording: Recording) -> Recording:
+    """Footage whose clock cannot be right is as old as its ingest."""
+    youngest, oldest = BELIEVABLE_AGES
+    if recording.ingested is None or youngest <= recording.ingested - recording.start <= oldest:
+        return recording
+    return replace(recording, start=recording.ingested)
+
+
+def _spans_before(reader: Reader, time: datetime) -> list[Span]:
+    spans = spans_between([_as_aged(each) for each in reader.recordings], None, time)
+    return [replace(span, recording=reader.recording(span.recording.id)) for span in spans]
+
+
+def _is_expired(note: Note, oldest: datetime, spans: Sequence[Span]) -> bool:
+    """Speech goes with its footage."""
+    return any(map(note.is_spoken_in, spans)) if note.recording_id else note.time < oldest
 
 
 def _end_of_oldest(reader: Reader, share: float) -> datetime | None:
     """The time up to which that share of all frames was recorded."""
-    times = sorted(
-        each.time_at(frame.offset_s) for each in reader.recordings for frame in reader.frames(each.stored)
-    )
+    aged = map(_as_aged, reader.recordings)
+    times = sorted(each.time_at(frame.offset_s) for each in aged for frame in reader.frames(each.stored))
     return times[min(len(times) - 1, int(share * len(times)))] if times else None

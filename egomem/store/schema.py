@@ -57,6 +57,7 @@ RECORDINGS = pa.schema(
         ("run", pa.string()),
         ("live", pa.bool_()),
         ("passes_s", pa.list_(pa.struct([("name", pa.string()), ("until_s", pa.float64())]))),
+        ("ingested", pa.timestamp("us", "UTC")),
     ]
 )
 FRAMES = pa.schema(

@@ -1,12 +1,12 @@
 """Everything that can be written to a memory. Every write holds the memory's lock.
 
-A batch goes to `objects`, `views` and `frames`, and counts once the recording's `stored_until_s` has moved
+A batch goes to `frames`, `objects` and `views`, and counts once the recording's `stored_until_s` has moved
 past it. Readers ignore later rows and a resumed ingest removes them, so a crash in between leaves no trace.
 """
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
@@ -31,9 +31,10 @@ from egomem.records import (
     Retention,
     Span,
 )
-from egomem.store import migrations, schema
-from egomem.store.filters import offsets_of, one_of
-from egomem.store.folder import FORMAT, Folder
+from egomem.store import answer_pictures, erasing, migrations, schema, spares
+from egomem.store.disk import keep_reserve
+from egomem.store.filters import any_of, offsets_of, one_of
+from egomem.store.folder import FORMAT, DamageError, Folder
 from egomem.store.reader import Reader
 
 Result = TypeVar("Result")
@@ -48,27 +49,43 @@ class Store(Folder):
 
     def __init__(self, path: Path, new_models: ModelNames, *, insist: bool = False) -> None:
         super().__init__(path)
-        self._new_models, self._insist = new_models, insist
-        _ = self.models  # so that a memory that cannot be used is refused at once
+        self.new_models, self._insist = new_models, insist
+        with suppress(DamageError):  # it has to be opened to be repaired
+            _ = self.models  # so that a memory that cannot be used is refused at once
 
     @property
     def models(self) -> ModelNames:
         stamp = self.stamp()
-        models = ModelNames(**stamp["models"]) if stamp else self._new_models
-        if self._insist and models.scene != self._new_models.scene:
+        models = ModelNames(**stamp["models"]) if stamp else self.new_models
+        if self._insist and models.scene != self.new_models.scene:
             raise StoreError(
                 f"{self.path}: this memory was filled by the model {models.scene}, and its vectors cannot be "
-                f"mixed with those of {self._new_models.scene}. Leave out --model, or name a new folder with "
+                f"mixed with those of {self.new_models.scene}. Leave out --model, or name a new folder with "
                 "--memory."
             )
         return models
 
     def read(self, job: Callable[[Reader], Result]) -> Result:
-        """Readers hold no lock, so a writer that tidies up can remove a file under one. Then it waits."""
-        with suppress(StoreError), self.explaining("read"):
+        """Readers hold no lock. So the job is done again, under the lock, if a writer got in its way."""
+        if not (self.erasing.exists() or self.repairing.exists()):
+            erasures = self.erasures()
+            with suppress(StoreError), self.explaining("read"):  # tidying up may have removed a file
+                result = job(Reader(self))
+                if not self.erasing.exists() and self.erasures() == erasures:
+                    return result
+            if self.erasures() != erasures:
+                answer_pictures.delete_all(self.path)
+        with self.holding_still("read"):
+            if self.erasing.exists() or self.repairing.exists():
+                self._catch_up()
+                answer_pictures.delete_all(self.path)
             return job(Reader(self))
-        with self.explaining("read"), self.lock():
-            return job(Reader(self))
+
+    @contextmanager
+    def holding_still(self, action: str) -> Iterator[None]:
+        """Keep writers out, and change nothing."""
+        with self.explaining(action), nullcontext() if self.is_read_only else self.lock():
+            yield
 
     def recordings(self) -> list[Recording]:
         return self.read(lambda reader: reader.recordings)
@@ -91,7 +108,7 @@ class Store(Folder):
                 self.create()
         with self.explaining("write to"), self.lock():
             if is_outermost:
-                self._bring_up_to_date()
+                self._catch_up()
             yield
 
     def migrate(self) -> None:
@@ -99,12 +116,15 @@ class Store(Folder):
             with self.writing():
                 return
 
-    def _bring_up_to_date(self) -> None:
+    def _catch_up(self) -> None:
+        if self.repairing.exists():
+            raise DamageError(self.path, "a repair has not finished")
         if (stamp := self.stamp()) is None:
-            self.create_tables()
+            self.create_tables(*schema.TABLES)
             self.update_stamp(format=FORMAT, models=asdict(self.models))  # last: a stamp promises the tables
         else:
             migrations.migrate(self, stamp["format"])
+            erasing.hide(self)
 
     def set_retention(self, rule: Retention) -> None:
         with self.writing():
@@ -125,6 +145,8 @@ class Store(Folder):
                 merge.when_matched_update_all().when_not_matched_insert_all().execute(
                     schema.recording_rows(recordings)
                 )
+                for recording in recordings:
+                    spares.save(self, recording)
 
     def update(self, ids: Iterable[str], change: Change) -> list[Recording]:
         """Change recordings as they are now, so that what another process has written is kept."""
@@ -136,6 +158,7 @@ class Store(Folder):
     def remove(self, recording_id: str) -> None:
         """Take a recording out, so that it can be ingested afresh."""
         with self.writing():
+            spares.remove(self, recording_id)
             self.delete("recordings", "id", [recording_id])
             self.delete_offsets(recording_id, -1.0)
 
@@ -151,15 +174,17 @@ class Store(Folder):
             if recording.forgotten:
                 return recording
             batch = batch.less_erased(recording)
+            keep_reserve(self.reserve, self.tables)
+            if batch.keyframes:
+                self.open_table("frames").insert(schema.frame_rows(recording.id, batch.keyframes))
+                last_s = max(recording.stored.last_s, batch.keyframes[-1].offset_s)
+                frames = recording.frames + len(batch.keyframes)
+                duration_s = max(recording.duration_s, last_s)
+                recording = replace(recording, stored_until_s=last_s, duration_s=duration_s, frames=frames)
             if batch.objects:
                 self._add_objects(Objects.joined(batch.objects))
             if batch.views:
                 self.open_table("views").insert(schema.view_rows(recording.id, batch.views))
-            if batch.keyframes:
-                self.open_table("frames").insert(schema.frame_rows(recording.id, batch.keyframes))
-                last_s, frames = batch.keyframes[-1].offset_s, recording.frames + len(batch.keyframes)
-                duration_s = max(recording.duration_s, last_s)
-                recording = replace(recording, stored_until_s=last_s, duration_s=duration_s, frames=frames)
             self._add("detections", [asdict(each) for each in batch.detections])
             self._add("notes", [schema.note_row(*each) for each in batch.speech])
             recording = change(recording) if change else recording
@@ -180,15 +205,38 @@ class Store(Folder):
         last_s: float = math.inf,
         tables: Collection[str] | None = None,
     ) -> None:
-        """Hide the rows of these offsets, both included. Their bytes stay until the tables are compacted."""
+        """Both ends are included."""
+        self.delete_footage([offsets_of(recording_id, first_s, last_s)], tables)
+
+    def delete_footage(self, conditions: Sequence[str], tables: Collection[str] | None = None) -> None:
+        """Hide the rows that meet any of the conditions. Their bytes stay until the tables are compacted."""
         with self.writing():
             for name in self.table_names():
                 if name in (tables or [name]) and "offset_s" in (table := self.open_table(name)).schema.names:
-                    table.delete(offsets_of(recording_id, first_s, last_s))
+                    for where in any_of(conditions):
+                        if table.count_rows(where):
+                            table.delete(where)
 
-    def drop_uncommitted(self, recording: Recording) -> None:
-        first_s = -1.0 if recording.stored_until_s is None else recording.stored_until_s + 1e-7
-        self.delete_offsets(recording.id, first_s, tables=("regions", "objects", "views", "frames"))
+    def drop_uncommitted(self, *recordings: Recording) -> None:
+        tails = [
+            offsets_of(each.id, -1.0 if each.stored_until_s is None else each.stored_until_s + 1e-7)
+            for each in recordings
+        ]
+        self.delete_footage(tails, ("regions", "objects", "views", "frames"))
+
+    def whole_frames(self, recording: Recording) -> list[float]:
+        """The offsets that have all their rows. The rest, left by a crash while filling holes, are deleted."""
+        with self.writing():
+            where = one_of("recording_id", [recording.id])
+            frames, views = (
+                set(self.open_table(name).to_table(["offset_s"], filter=where)["offset_s"].to_pylist())
+                for name in ("frames", "views")
+            )
+            halves = [offsets_of(recording.id, each, each) for each in frames - views]
+            self.delete_footage(halves, ["objects"])
+            self.delete_footage(halves, ["frames"])
+            self.update([recording.id], lambda now: replace(now, frames=len(frames & views)))
+        return sorted(frames & views)
 
     def drop_detections(self, recording_id: str, first_s: float, detector_id: str) -> None:
         with self.writing():

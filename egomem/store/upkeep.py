@@ -1,10 +1,11 @@
 """Keep the tables quick to read: merge small files, build and refresh indexes, and remove old versions."""
 
 from collections import defaultdict
-from datetime import timedelta
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from egomem.store.store import Store
+if TYPE_CHECKING:
+    from egomem.store.store import Store
 
 MAX_SMALL_FILES = 64  # each commit adds one, and every read opens them all
 # Bounded, so that erasing a minute or merging a few commits never rewrites more than a few hundred megabytes.
@@ -18,35 +19,61 @@ RETRAINING_GROWTH = 4
 MAX_UNINDEXED_OBJECTS = 15_000  # a question reads these in full, and adding them rewrites the index
 
 
-def tidy_when_due(store: Store, written: str = "recordings") -> None:
+def tidy_when_due(store: "Store", written: str = "recordings") -> None:
     """`written` is a table that each commit of the caller changes."""
     with store.writing():
         if len(store.open_table(written).versions()) > MAX_SMALL_FILES:
             tidy(store)
 
 
-def tidy(store: Store, *, erase: bool = False) -> None:
-    """With `erase`, no byte of a deleted row is left, in a data file, an old version or an index."""
+def tidy(store: "Store") -> None:
     with store.writing():
-        refresh = not erase and _index_statistics(store).get("num_unindexed_rows", 0) > MAX_UNINDEXED_OBJECTS
+        refresh = _index_statistics(store).get("num_unindexed_rows", 0) > MAX_UNINDEXED_OBJECTS
         for name in store.table_names():
             table = store.open_table(name)
             if refresh and table.describe_indices():
                 table.optimize.optimize_indices(num_indices_to_merge=1)
-            for index in table.describe_indices() if erase else ():
-                table.drop_index(index.name)
-            table.optimize.compact_files(
-                target_rows_per_fragment=ROWS_PER_FILE[name],
-                batch_size=ROWS_PER_STEP[name],
-                materialize_deletions_threshold=0.0 if erase else 0.1,
-                num_threads=1,
-            )
-            # Readers hold no lock, and start again when a file goes from under them.
-            store.open_table(name).cleanup_old_versions(timedelta(0), delete_unverified=True)
+            _compact(table, name, deleted_share=0.1)
+            remove_old_versions(store, [name])
         _index(store)
 
 
-def _index(store: Store) -> None:
+def remove_deleted_rows(store: "Store") -> None:
+    """Leave no byte of them, in a data file, an old version or an index. It needs the room of one file."""
+    remove_old_versions(store)
+    is_small = store.open_table("objects").count_rows() < MIN_INDEXED_OBJECTS
+    for name in store.table_names():
+        table = store.open_table(name)
+        for index in table.describe_indices() if is_small else ():
+            table.drop_index(index.name)
+        for holed in [each.fragment_id for each in table.get_fragments() if each.metadata.deletion_file]:
+            table = store.open_table(name)
+            others = [each.fragment_id for each in table.get_fragments() if each.fragment_id != holed]
+            _compact(table, name, deleted_share=0.0, leaving=others)
+            remove_old_versions(store, [name])
+        table = store.open_table(name)
+        if table.describe_indices():  # merging drops the deleted rows' entries, and trains nothing
+            table.optimize.optimize_indices(num_indices_to_merge=1)
+        remove_old_versions(store, [name])
+
+
+def remove_old_versions(store: "Store", names: Sequence[str] = ()) -> None:
+    """By count and not by age, since clocks go back. A reader starts again if a file goes from under it."""
+    for name in names or store.table_names():
+        store.open_table(name).cleanup_old_versions(retain_versions=1, delete_unverified=True)
+
+
+def _compact(table: Any, name: str, deleted_share: float, leaving: Sequence[int] = ()) -> None:
+    table.optimize.compact_files(
+        target_rows_per_fragment=ROWS_PER_FILE[name],
+        batch_size=ROWS_PER_STEP[name],
+        materialize_deletions_threshold=deleted_share,
+        excluded_fragment_ids=list(leaving),
+        num_threads=1,
+    )
+
+
+def _index(store: "Store") -> None:
     count = store.open_table("objects").count_rows()
     if count < MIN_INDEXED_OBJECTS:
         return
@@ -61,7 +88,7 @@ def _index(store: Store) -> None:
         store.open_table("objects").create_index("scene", "IVF_RQ", metric="cosine", replace=True, **training)
 
 
-def _index_statistics(store: Store) -> dict[str, Any]:
+def _index_statistics(store: "Store") -> dict[str, Any]:
     """Of the objects' vector index; empty while there is none."""
     objects = store.open_table("objects")
     is_indexed = any(index.name == "scene_idx" for index in objects.describe_indices())

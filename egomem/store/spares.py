@@ -1,0 +1,31 @@
+"""A second copy of each recording's row, without which its frames would have no clock and no file."""
+
+from contextlib import suppress
+
+import pyarrow as pa
+
+from egomem.records import Recording
+from egomem.store import schema
+from egomem.store.disk import write_durably
+from egomem.store.folder import Folder
+
+
+def save(folder: Folder, recording: Recording) -> None:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, schema.RECORDINGS) as writer:
+        writer.write_table(schema.recording_rows([recording]))
+    write_durably(folder.spare / f"{recording.id}.arrow", sink.getvalue().to_pybytes())
+
+
+def remove(folder: Folder, recording_id: str) -> None:
+    (folder.spare / f"{recording_id}.arrow").unlink(missing_ok=True)
+
+
+def load(folder: Folder) -> list[Recording]:
+    """Those that can be read."""
+    recordings = []
+    for path in folder.spare.glob("*.arrow"):
+        with suppress(OSError, pa.ArrowException):
+            rows = pa.ipc.open_file(path.read_bytes()).read_all().to_pylist()
+            recordings += map(schema.recording_from, rows)
+    return recordings
