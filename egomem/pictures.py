@@ -96,7 +96,7 @@ def encode(picture: Pixels, kind: Literal["WEBP", "JPEG"], quality: int) -> byte
 def decode(data: bytes) -> Pixels:
     pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
     if pixels is None:
-        raise ValueError("a stored picture cannot be decoded")
+        raise OSError("a stored picture cannot be decoded")
     return np.asarray(pixels, np.uint8)
 
 

@@ -128,10 +128,11 @@ def emptied(store: "Store", recordings: list[Recording]) -> list[Recording]:
     ids = store.open_table("frames").to_table(["recording_id"], filter=where)["recording_id"]
     frames = {each["values"]: each["counts"] for each in pc.value_counts(ids).to_pylist()}
     counted = [replace(each, frames=frames.get(each.id, 0)) for each in recordings]
-    return [
-        _tombstone(each) if each.forgotten or (each.complete and not each.frames) else each
-        for each in counted
-    ]
+    return [_tombstone(each) if _is_all_gone(each) else each for each in counted]
+
+
+def _is_all_gone(recording: Recording) -> bool:
+    return recording.forgotten or (bool(recording.erased_s) and recording.complete and not recording.frames)
 
 
 def _tombstone(recording: Recording) -> Recording:

@@ -101,9 +101,7 @@ def _reconcile(store: Store, found: Scan, *, repeat_passes: bool) -> list[str]:
     if strays := {*found.frames, *found.views, *found.objects} - recordings.keys():
         store.delete_footage([one_of("recording_id", strays)])
         if frames := sum(len(found.frames[each]) for each in strays):
-            said.append(
-                f"Lost: {frames} frames of recordings whose entry is gone. Ingest all your files again."
-            )
+            said.append(f"Lost: {frames} frames of unknown recordings. Ingest all your files again.")
     store.delete_footage(_rows_without_picture(found), ("frames", "objects", "views", "detections"))
     for recording in recordings.values():
         if not recording.forgotten and (gap := found.gap_in(recording)):
@@ -119,13 +117,10 @@ def _reconcile(store: Store, found: Scan, *, repeat_passes: bool) -> list[str]:
 def _rows_without_picture(found: Scan) -> list[str]:
     """A condition for each run of offsets between two whole frames."""
     conditions = []
-    for recording_id in {*found.broken_frames, *found.views, *found.objects}:
+    mentions = found.broken_frames, found.views, found.objects
+    for recording_id in {each for offsets in mentions for each in offsets}:
         whole_s = sorted(found.frames[recording_id])
-        listed_s = {
-            *found.broken_frames[recording_id],
-            *found.views[recording_id],
-            *found.objects[recording_id],
-        }
+        listed_s = {each for offsets in mentions for each in offsets[recording_id]}
         runs: dict[int, list[float]] = {}
         for offset_s in sorted(listed_s.difference(whole_s)):
             runs.setdefault(bisect_left(whole_s, offset_s), []).append(offset_s)

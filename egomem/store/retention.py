@@ -43,8 +43,9 @@ def _shrink(store: Store, limit_bytes: float) -> list[Span]:
         answer_pictures.delete_all(store.path)
     erased = []
     for _ in range(MAX_PASSES):
-        excess, reader = 1 - limit_bytes / size_of(store.path), Reader(store)
-        cut = _end_of_oldest(reader, excess + HEADROOM) if excess > 0 else None
+        excess_bytes, reader = size_of(store.path) - limit_bytes, Reader(store)
+        share = excess_bytes / size_of(store.tables) + HEADROOM
+        cut = _end_of_oldest(reader, share) if excess_bytes > 0 else None
         if cut and (spans := _spans_before(reader, cut)):
             erase(store, spans)
             erased += spans

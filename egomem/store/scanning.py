@@ -1,5 +1,6 @@
 """Read every row of a memory once, and compare what is there with what its recordings say."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from egomem.store.upkeep import ROWS_PER_STEP
 
 Offsets = dict[str, list[float]]  # by recording
 _ADDED_IN_FORMAT_2 = "objects", "views"
+# These would make a sound file look damaged, and a repair would then drop it.
+_NO_DAMAGE = "Permission denied|Too many open files|Cannot allocate memory"
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ def attempt() -> Iterator[Attempt]:
     try:
         yield result
     except BaseException as error:
-        if not is_from_storage(error) or "Permission denied" in str(error):
+        if not is_from_storage(error) or re.search(_NO_DAMAGE, str(error)):
             raise
         result.failed = True
 

@@ -23,7 +23,7 @@ def remove(folder: Folder, recording_id: str) -> None:
 
 def load(folder: Folder) -> list[Recording]:
     """Those that can be read."""
-    recordings = []
+    recordings: list[Recording] = []
     for path in folder.spare.glob("*.arrow"):
         with suppress(OSError, pa.ArrowException):
             rows = pa.ipc.open_file(path.read_bytes()).read_all().to_pylist()

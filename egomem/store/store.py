@@ -225,7 +225,7 @@ class Store(Folder):
         self.delete_footage(tails, ("regions", "objects", "views", "frames"))
 
     def whole_frames(self, recording: Recording) -> list[float]:
-        """The offsets that have all their rows. The rest, left by a crash while filling holes, are deleted."""
+        """The offsets that have all their rows. Others, left by a crash in filling holes, are deleted."""
         with self.writing():
             where = one_of("recording_id", [recording.id])
             frames, views = (

@@ -51,7 +51,10 @@ def rows(memory):
         lance.dataset(memory.path / f"tables/{name}.lance")
         for name in ("frames", "objects", "views", "recordings")
     )
-    return [sorted(map(repr, table.to_table().to_pylist())) for table in tables]
+    timeless = (
+        table.to_table([name for name in table.schema.names if name != "ingested"]) for table in tables
+    )
+    return [sorted(map(repr, table.to_pylist())) for table in timeless]
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import stat
 import struct
@@ -7,11 +8,15 @@ from datetime import UTC, datetime, timedelta
 import lance
 import numpy as np
 import pytest
+from PIL import Image
 
-from egomem import InputError, Memory, StoreError
+from egomem import InputError, Memory, StoreError, pictures
 from egomem.ingest import grouping
+from egomem.records import NOTE_DIMS, Batch, Note
+from egomem.search import answer
 from egomem.store import erasing, upkeep
-from tests.footage import START, write_video
+from tests.footage import START, scene, write_video
+from tests.standin import COLOURS
 
 SECRET_BOX = (0.61, 0.13, 0.93, 0.47)
 
@@ -91,26 +96,103 @@ def test_an_object_that_crosses_a_forgotten_range_keeps_nothing_from_it(
     assert column(memory, "objects", "offset_s", where) == [4] and memory.health().problems == ()
 
 
-def test_forgetting_replaces_the_indexes(memory, tmp_path, monkeypatch):
+def test_forgetting_takes_the_rows_out_of_the_indexes_and_trains_nothing(memory, tmp_path, monkeypatch):
     monkeypatch.setattr(grouping, "LIFESPAN_S", 0.5)  # so that every view is an object
     monkeypatch.setattr(upkeep, "MIN_INDEXED_OBJECTS", 300)
     monkeypatch.setattr(upkeep, "MAX_SMALL_FILES", 0)
     memory.ingest(write_video(tmp_path / "a.mp4", 200, [("red", 0, 180), ("blue", 190, 195)], size=(160, 90)))
     before = set(memory.path.glob("tables/*/_indices/*/*"))
+    monkeypatch.setattr(lance.LanceDataset, "create_index", None)
     memory.forget(after=START + timedelta(seconds=185))
     after = set(memory.path.glob("tables/*/_indices/*/*"))
     assert before and after and not before & after
+    objects = lance.dataset(memory.path / "tables/objects.lance")
+    (index,) = objects.stats.index_stats("scene_idx")["indices"]
+    assert sum(each["size"] for each in index["partitions"]) == objects.count_rows()
     assert memory.ask("red square").sightings[0].offset_s == 180
 
 
-def test_an_interrupted_erasure_is_finished_by_the_next_writer(memory, card, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(erasing, "finish_erasing", lambda store: None)
-        patch.setattr(Memory, "_backfill", lambda memory: None)
-        memory.forget("private-visit.mp4")
+def cut_short(memory, monkeypatch, step, *arguments, **options):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(erasing, step, die)
+        memory.forget(*arguments, **options)
+
+
+@pytest.mark.parametrize("step", ["_hide", "emptied", "remove_deleted_rows"])
+def test_an_interrupted_erasure_shows_nothing_and_is_finished(memory, card, monkeypatch, step):
+    memory.note("the spare key is under the mat", at=START)
+    cut_short(memory, monkeypatch, step, before=START + timedelta(hours=1))
     assert b"private-visit" in all_bytes(memory) and "erasure" in memory.health().problems[0]
+    assert [each.source.name for each in Memory().recordings()] == ["other.mp4"] and memory.notes() == []
     memory.ingest(card)
-    assert b"private-visit" not in all_bytes(memory) and memory.health().problems == ()
+    assert b"private-visit" not in all_bytes(memory) and b"under the mat" not in all_bytes(memory)
+    assert memory.health().problems == ()
+
+
+def test_a_question_that_an_erasure_overtakes_shows_nothing_of_it(memory, card, monkeypatch):
+    described, shown = answer._described, []
+
+    def overtaken(*arguments):
+        sightings = described(*arguments)
+        if not shown:
+            shown.extend(each.image.read_bytes() for each in sightings.values())
+            Memory().forget("private-visit.mp4")
+            memory._store.save_picture("late", pictures.decode(shown[0]))
+        return sightings
+
+    monkeypatch.setattr(answer, "_described", overtaken)
+    assert memory.ask("blue square").status == "not_seen"
+    assert shown and not list(memory.path.glob("answers/late*"))
+
+
+def test_old_versions_go_though_the_clock_went_back(memory, card):
+    (memory.path / "tables/frames.lance/data/.tmp1234").write_bytes(b"private-visit")
+    next_year = datetime.now(UTC).timestamp() + 365 * 86400
+    for path in memory.path.rglob("*"):
+        os.utime(path, (next_year, next_year))
+    memory.forget("private-visit.mp4")
+    assert b"private-visit" not in all_bytes(memory)
+    assert len(list(memory.path.glob("tables/frames.lance/_versions/*.manifest"))) == 1
+
+
+def test_again_keeps_the_clock_and_the_notes_of_a_partly_forgotten_recording(memory, card):
+    (recording,) = memory.retime("private-visit.mp4", shift="-2h")
+    spoken = Note("0a", "mind the step", recording.start, recording_id=recording.id, offset_s=3.0, end_s=4.0)
+    memory._store.append(recording, Batch(speech=[(spoken, np.ones(NOTE_DIMS, np.float32))]))
+    for _ in range(2):
+        memory.forget(after=recording.time_at(8), before=recording.time_at(12))
+        memory.forget(before=recording.time_at(1))
+        memory.ingest(card, again=True)
+        again = memory.recordings()[0]
+        assert (again.start, again.frames, again.complete, again.gps) == (
+            recording.start,
+            20,
+            True,
+            recording.gps,
+        )
+        assert [each.text for each in memory.notes()] == ["mind the step"]
+        assert [(each.start_s, each.end_s) for each in memory.ask("blue square").sightings] == [(10, 14)]
+        ids = column(memory, "objects", "id", None)
+        assert len(ids) == len(set(ids)) and memory.health().problems == ()
+
+
+def test_one_photo_of_a_folder_can_be_forgotten(memory, tmp_path):
+    (tmp_path / "album").mkdir()
+    for number, colour in enumerate(COLOURS):
+        Image.fromarray(scene(0, [(colour, 0, 1)])).save(tmp_path / f"album/{number}.png")
+    memory.ingest(tmp_path / "album")
+    for number, left in (1, ["red", "blue", "yellow"]), (2, ["red", "yellow"]):
+        assert len(memory.forget(tmp_path / f"album/{number}.png").spans) == 1
+        assert not memory.forget(tmp_path / f"album/{number}.png")
+        memory.ingest(tmp_path / "album")
+        assert [colour for colour in COLOURS if memory.ask(f"{colour} square").status == "seen"] == left
+
+
+def test_the_confirmation_spells_out_the_age(card, egomem):
+    assert "older than 6 minutes" in egomem("forget", "--older-than", "6m", input="n\n").stdout
 
 
 def test_forget_says_what_will_go_and_asks_first(memory, card, egomem):
@@ -129,23 +211,6 @@ def test_forget_erases_nothing_it_was_not_told_to(memory, card, name):
     assert len(memory.recordings()) == 2
 
 
-def test_retention_by_days(memory, card, tmp_path):
-    memory.retain(days=7)
-    assert len(memory.recordings()) == 2
-    report = memory.ingest(write_video(tmp_path / "new.mp4"), start=datetime.now(UTC) - timedelta(days=6))
-    assert (len(report.expired.spans), [each.source.name for each in memory.recordings()]) == (2, ["new.mp4"])
-
-
-def test_retention_by_size_erases_the_oldest(memory, tmp_path):
-    memory.ingest(write_video(tmp_path / "old.mp4", 150, [("red", 0, 150)]))
-    limit = memory.health().memory_bytes
-    memory.retain(gigabytes=limit / 1e9)
-    memory.ingest(write_video(tmp_path / "new.mp4", 60, [("blue", 0, 60)]), start=START + timedelta(days=1))
-    old, new = memory.recordings()
-    assert memory.health().memory_bytes <= limit
-    assert new.frames == 60 and 0 < old.frames < 150 and old.erased_s[0][0] == 0
-
-
 def test_a_memory_is_private_and_can_be_moved(memory, card, tmp_path):
     assert stat.S_IMODE(memory.path.stat().st_mode) == 0o700
     moved = Memory(shutil.move(memory.path, tmp_path / "else where #1 100%"))
@@ -159,22 +224,10 @@ def test_a_newer_format_is_refused(memory, card):
         Memory()
 
 
-def test_doctor_reports_damage(memory, card, egomem):
-    assert "Damage   none found" in egomem("doctor").stdout
-    max(memory.path.glob("tables/frames.lance/data/*"), key=lambda path: path.stat().st_size).write_bytes(
-        b"x"
-    )
-    result = egomem("doctor")
-    assert result.returncode == 2 and "private-visit.mp4" in result.stdout
-    asked = egomem("ask", "red square")
-    assert asked.returncode == 2 and "egomem doctor" in asked.stderr and "Traceback" not in asked.stderr
-
-
 def test_a_question_finishes_an_interrupted_erasure_and_shows_nothing_of_it(memory, card, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(erasing, "finish_erasing", lambda store: None)
-        patch.setattr(Memory, "_backfill", lambda memory: None)
-        memory.forget(after=START + timedelta(seconds=9), before=START + timedelta(seconds=12))
+    cut_short(
+        memory, monkeypatch, "_hide", after=START + timedelta(seconds=9), before=START + timedelta(seconds=12)
+    )
     (sighting,) = memory.ask("blue square").sightings
     assert (sighting.start_s, sighting.end_s, memory.health().problems) == (13, 14, ())
 

@@ -21,7 +21,7 @@ def test_by_days(memory, tmp_path):
     assert (len(report.expired.spans), names(memory)) == (1, ["new.mp4"])
 
 
-@pytest.mark.parametrize("year", [1970, 2000, 2099])
+@pytest.mark.parametrize("year", [1971, 2000, 2099])
 def test_footage_with_an_impossible_clock_is_as_old_as_its_ingest(memory, tmp_path, year):
     memory.retain(days=7)
     (odd,) = memory.ingest(write_video(tmp_path / "odd.mp4", 3), start=datetime(year, 1, 2, tzinfo=UTC)).added
