@@ -25,7 +25,7 @@ from tests.standin import sentence_vector, standin_models
 
 resource = pytest.importorskip("resource", reason="these tests use POSIX signals and limits")
 
-JOBS = {"ingest": 130, "migration": 250, "forget": 90, "retention": 140}  # about how many tables each opens
+JOBS = {"ingest": 54, "migration": 120, "forget": 60, "retention": 120}  # each opens a table this often
 FAULTS = "kill", "truncate", "delete", "full disk"
 ROUNDS = int(os.environ.get("EGOMEM_FAULT_ROUNDS", 16))
 TODAY = datetime.now(UTC).replace(microsecond=0)
@@ -105,12 +105,11 @@ def work(job, fault, seed, folder, card, events):
         else:
             memory.retain(days=10 if job == "retention" else None)
             memory.ingest(card)
-    events.send(("steps", next(steps)))
 
 
 def struck(job, fault, seed, folder, card):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "egomem.ingest", "egomem.search", "lancedb"])
+    context.set_forkserver_preload([__name__, "egomem.ingest", "egomem.search"])
     events, sender = context.Pipe(duplex=False)
     process = context.Process(target=work, args=(job, fault, seed, folder, card, sender))
     process.start()
@@ -148,7 +147,7 @@ def test_nothing_is_lost_unnamed_and_nothing_forgotten_returns(memory, filled, f
     }
 
     events = struck(job, fault, seed, folder, card)
-    print(job, fault, [event for event in events if event[0] in ("struck", "steps")])
+    assert ("struck", None) in events
     frames |= {frame for kind, batch in events if kind == "committed" for frame in batch}
     plans = [plan for kind, plan in events if kind == "erased"]
     spans = [span for plan in plans for span in plan.spans]
