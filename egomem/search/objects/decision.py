@@ -14,6 +14,7 @@ from egomem.search.findings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, 
 from egomem.search.footage import TICK_S, Footage, Stretch
 from egomem.search.objects.calibration import SEEN, UNSURE, probability
 from egomem.search.objects.linking import Linker, known_to_differ
+from egomem.search.objects.nesting import is_part_or_heap, merits, whole_of
 from egomem.search.objects.pool import Pool, gather
 from egomem.search.objects.scoring import Scorer, Target
 from egomem.search.objects.second_look import with_second_looks
@@ -128,9 +129,7 @@ class ThingSearch:
             same[best] = True
             free &= ~same
             views = np.flatnonzero(same[pool.rows])
-            # In one frame the best view suits the question and is a whole thing, not a part or a heap.
-            merits = pool.log_odds[pool.rows[views]] - np.log1p(pool.views.ranks[views])
-            views = views[np.lexsort((-merits, -self._sign * pool.times[views]))]
+            views = views[np.lexsort((-merits(pool, views), -self._sign * pool.times[views]))]
             is_best_in_frame = np.r_[True, np.diff(pool.times[views]) != 0]
             tracks.append(Track(pool, best, views[is_best_in_frame], others))
             if len(tracks) == MAX_TRACKS:
@@ -164,6 +163,7 @@ class ThingSearch:
         if self._target.names_a_kind:
             enough = min(enough, SURELY_OF_THE_KIND)
         as_good = [track for track in tracks if track.confidence >= enough]
+        as_good = [track for track in as_good if not is_part_or_heap(track.pool, track.best)] or as_good
         if self._target.decision == "photo":  # it shows one thing, so two different ones cannot both be right
             return [track for track in as_good if not tracks[0].others[track.best]]
         return as_good
@@ -185,7 +185,7 @@ class ThingSearch:
                 Span(self._recording(pool, shown), float(offsets_s[run].min()), float(offsets_s[run].max())),
                 float(pool.views.offsets_s[shown]),
                 track.confidence,
-                pictures.as_box(pool.views.boxes_xyxy[shown]),
+                pictures.as_box(pool.views.boxes_xyxy[whole_of(pool, shown)]),
                 exemplar=pool.objects[[track.best]],
                 trail=dict(zip(offsets_s[run].tolist(), map(pictures.as_box, boxes[run]), strict=True)),
             )

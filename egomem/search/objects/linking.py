@@ -75,4 +75,5 @@ def known_to_differ(
 
     parts = likeness.scenes(objects.scenes), likeness.identities(objects.identities)
     looks = np.hstack([*parts, np.sqrt(COLOUR_WEIGHT) * objects.colours])
-    return np.asarray((looks @ looks[beside].T).max(axis=1, initial=-np.inf) > looks @ looks[known] + 1e-3)
+    like_the_others = (looks @ looks[beside].T).max(axis=1, initial=-np.inf)
+    return np.asarray(beside | (like_the_others > looks @ looks[known] + 1e-3))
