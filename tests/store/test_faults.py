@@ -101,7 +101,7 @@ def work(job, fault, seed, folder, card, events):
         if job == "migration":
             memory.ask("red square")
         elif job == "forget":
-            memory.forget(before=TODAY - timedelta(days=DAYS_AGO["middle"], seconds=-5))
+            memory.forget(before=memory.recordings()[1].time_at(5))
         else:
             memory.retain(days=10 if job == "retention" else None)
             memory.ingest(card)
