@@ -44,7 +44,10 @@ _UNIT_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_678_40
 
 _COUNT = rf"(?:\d{{1,4}}(?:\.\d+)?|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
 _UNIT = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year)s?"
-_LENGTH = r"(\d{1,6}(?:\.\d+)?) ?(w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?"
+_LENGTH = (
+    r"(\d{1,6}(?:\.\d+)?) ?"
+    r"(mo(?:nths?)?|w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?"
+)
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|"
@@ -93,6 +96,12 @@ _SPELLINGS = {
     rf"\b(?:early|late|some ?time) (?=last |this |yesterday|today|on {_WEEKDAY}|in the {_PART})": "",
     rf"\baround (?={_PART})": "at ",
     r"\b(last|past) (\d+)h\b": r"\1 \2 hours",
+}
+_NAMED_DAY = rf"(?:today|yesterday|tomorrow|{_WEEKDAY}|ago)"
+_BARE_HOUR = r"(?i)\b(at|around|about) (\d\d?)(?![\d:.]| ?(?:[ap]\.?m|o'clock))"
+_OPTION_SPELLINGS = {
+    rf"(?i)\b({_NAMED_DAY}),? (?:at )?(\d\d?)h?$": r"\1 at \2",
+    rf"(?i)\b(at|{_NAMED_DAY},?) (\d\d?)\.(\d\d)(?![\d.])": r"\1 \2:\3",
 }
 _UNREAD = re.compile(
     rf"(?:^| )(?:(?<!^)(?<!my )(?<!the )(?:before|after|since|until|during) .+|"
@@ -148,9 +157,7 @@ def parse_time(
     now = now or datetime.now(zone)
     moment = value if isinstance(value, datetime) else None
     if isinstance(value, str) and len(text := value.strip()) <= MAX_CHARS:
-        moment = _read_date(text, now)
-        if not moment and re.fullmatch(_POINT, text.lower()):  # a stretch stands for its beginning
-            moment = _point(text.lower(), now)[0].replace(tzinfo=zone)
+        moment = _read_option(rewritten(text, _OPTION_SPELLINGS), now)
     elif isinstance(value, Real) and 0 <= value < 1e10:
         moment = datetime.fromtimestamp(float(value), zone)
     return _checked(moment, value, zone)
@@ -163,13 +170,13 @@ def parse_day(text: str, now: datetime) -> date:
 
 
 def parse_duration(value: str | timedelta) -> timedelta:
-    """From text such as 30d, 2 weeks or -1h30m."""
+    """From text such as 30d, 2 weeks or -1h30m. 6m is six minutes, and 6mo six months of 31 days."""
     if isinstance(value, timedelta):
         return value
     text = value.strip().lower()
     if len(text) > MAX_CHARS or not re.fullmatch(rf"[+-]?(?:{_LENGTH})+", text):
         raise InputError(
-            f"Cannot read {value[:MAX_CHARS]!r} as a length of time. Write it like 30d, 12h or 1h30m."
+            f"Cannot read {value[:MAX_CHARS]!r} as a length of time. Write it like 6mo, 30d, 12h or 1h30m."
         )
     seconds = sum(float(number) * _unit_s(unit) for number, unit in re.findall(_LENGTH, text))
     if seconds > len(YEARS) * 365 * _UNIT_S["d"]:
@@ -279,21 +286,37 @@ def _day_in(text: str, now: datetime) -> datetime | None:
     return _midnight(_checked(_read_date(words, now), words, now.tzinfo))
 
 
+def _read_option(text: str, now: datetime) -> datetime | None:
+    """A stretch stands for its beginning."""
+    words = text.lower()
+    is_point = re.fullmatch(_POINT, words)
+    # dateparser would take "this week" for now, and the 9 of "monday at 9" for September.
+    misread = is_point and (re.fullmatch(_WEEKS, words) or re.search(_BARE_HOUR, words))
+    if not misread and (moment := _read_date(re.sub(_BARE_HOUR, r"\1 \2:00", text), now)):
+        return moment
+    return _point(words, now)[0].replace(tzinfo=None) if is_point else None
+
+
 def _read_date(text: str, now: datetime) -> datetime | None:
     """A date, perhaps with a clock time. Most of this keeps dateparser from guessing."""
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    if found := re.match(r"(\d\d?)[/.-](\d\d?)(?:[/.-]\d+|$|\s(?![ap]m))", text):
+    if found := re.match(r"(\d\d?)[/.-](\d\d?)(?:[/.-]\d+|\.?$|\.?\s(?![ap]m))", text):
         first, second = int(found[1]), int(found[2])
         if first != second and max(first, second) <= 12:
             raise InputError(f"{text!r} could be day/month or month/day. Write it like 2024-07-01.")
-    if re.fullmatch(r"[\d.]*", text):  # it would take a bare number for a month
+    if re.fullmatch(rf"\d*\.?\d*|(?:on )?(?:the )?{_NTH}", text.lower()):  # it would make up the month
         return None
     # It would take today's weekday for that of a week ago.
     todays_weekday = rf"^(?:on )?(?:{now:%A}|{now:%a})(?=$|,? (?:at )?\d\d?(?::| ?[ap]m))"
     text = re.sub(todays_weekday, "today", text, flags=re.IGNORECASE)
-    base = _midnight(now) if text.lower() in ("today", "yesterday") else now  # a day, from its beginning
+    # What is left out is the beginning of the day, month or year, not that of the present moment.
+    base = _midnight(now) if re.search("today|yesterday|tomorrow", text.lower()) else now
     settings = {"PREFER_DATES_FROM": "past", "RELATIVE_BASE": base.replace(tzinfo=None)}
+    if re.search(rf"\b{_MONTH}\b|(?<![\d:+-])\d{{4}}", text.lower()):
+        settings |= {"PREFER_DAY_OF_MONTH": "first", "PREFER_MONTH_OF_YEAR": "first"}
+    if re.match(r"\d\d?\.\d\d?\.", text) and int(text.split(".")[1]) <= 12:
+        settings["DATE_ORDER"] = "DMY"
     try:
         if re.match(r"\d{4}-\d\d-\d\d", text):
             date.fromisoformat(text[:10])  # it would mend an impossible date by swapping day and month

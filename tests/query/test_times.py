@@ -1,13 +1,13 @@
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from egomem import InputError
-from egomem.query.times import parse_time, parse_zone, take_period
+from egomem.query.times import parse_duration, parse_time, parse_zone, take_period
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = datetime(2024, 7, 3, 12, 30, tzinfo=BERLIN)
@@ -78,3 +78,42 @@ def test_a_bare_number_is_no_time():
 def test_an_option_reads_a_time_as_a_question_does(text):
     _, period = take_period(f"my keys since {text}", NOW)
     assert parse_time(text, BERLIN, NOW) == period.after
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("June 2023", "2023-06-01 00:00"),
+        ("2024-06", "2024-06-01 00:00"),
+        ("June", "2024-06-01 00:00"),
+        ("this week", "2024-07-01 00:00"),
+        ("last month", "2024-06-01 00:00"),
+        ("today at 9", "2024-07-03 09:00"),
+        ("Yesterday, 18", "2024-07-02 18:00"),
+        ("yesterday at 9.30", "2024-07-02 09:30"),
+        ("day before yesterday", "2024-07-01 00:00"),
+        ("monday at 9", "2024-07-01 09:00"),
+        ("2 days ago at 9", "2024-07-01 09:00"),
+        ("June 25, 2024 at 9", "2024-06-25 09:00"),
+        ("25.06.2024", "2024-06-25 00:00"),
+        ("25.6.24", "2024-06-25 00:00"),
+    ],
+)
+@settings(max_examples=5)
+@given(clock=st.times())
+def test_what_a_time_leaves_out_is_not_taken_from_the_present(text, expected, clock):
+    now = datetime.combine(NOW.date(), clock, BERLIN)
+    assert parse_time(text, BERLIN, now) == datetime.fromisoformat(expected).replace(tzinfo=BERLIN)
+
+
+@pytest.mark.parametrize("text", ["the 25th", "01.02.", "18.30"])
+def test_a_time_without_a_clear_month_is_refused(text):
+    with pytest.raises(InputError, match="2024-07-01"):
+        parse_time(text, BERLIN, NOW)
+
+
+@given(st.integers(0, 99), st.sampled_from(["{}mo", "{} months", "{}MO"]))
+def test_mo_is_months_and_m_is_minutes(count, pattern):
+    assert parse_duration(pattern.format(count)) == timedelta(days=31 * count)
+    assert parse_duration(f"{count}m") == timedelta(minutes=count)
+    assert parse_duration(f"1mo{count}m") == timedelta(days=31, minutes=count)

@@ -177,7 +177,7 @@ def test_lengths_of_time_are_read_back(days, minutes, pattern):
     assert parse_duration(pattern.format(days, minutes)) == timedelta(days=days, minutes=minutes)
 
 
-@pytest.mark.parametrize("text", ["30", "3 months", "", "1e9d", "999999w"])
+@pytest.mark.parametrize("text", ["30", "3 moons", "", "1e9d", "999999w"])
 def test_unclear_lengths_are_refused(text):
     with pytest.raises(InputError, match="30d"):
         parse_duration(text)
