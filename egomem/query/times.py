@@ -99,6 +99,8 @@ _SPELLINGS = {
 }
 _NAMED_DAY = rf"(?:today|yesterday|tomorrow|{_WEEKDAY}|ago)"
 _BARE_HOUR = r"(?i)\b(at|around|about) (\d\d?)(?![\d:.]| ?(?:[ap]\.?m|o'clock))"
+# A number, a day without its month, or a clock time without its day. dateparser would make up the rest.
+_WITH_A_HOLE = rf"\d*\.?\d*|(?:on )?(?:the )?{_NTH}|(?:{_MONTH},? (?:\d{{4}},? )?|\d{{4}},? )(?:at )?{_CLOCK}"
 _OPTION_SPELLINGS = {
     rf"(?i)\b({_NAMED_DAY}),? (?:at )?(\d\d?)h?$": r"\1 at \2",
     rf"(?i)\b(at|{_NAMED_DAY},?) (\d\d?)\.(\d\d)(?![\d.])": r"\1 \2:\3",
@@ -305,7 +307,7 @@ def _read_date(text: str, now: datetime) -> datetime | None:
         first, second = int(found[1]), int(found[2])
         if first != second and max(first, second) <= 12:
             raise InputError(f"{text!r} could be day/month or month/day. Write it like 2024-07-01.")
-    if re.fullmatch(rf"\d*\.?\d*|(?:on )?(?:the )?{_NTH}", text.lower()):  # it would make up the month
+    if re.fullmatch(_WITH_A_HOLE, text.lower()):
         return None
     # It would take today's weekday for that of a week ago.
     todays_weekday = rf"^(?:on )?(?:{now:%A}|{now:%a})(?=$|,? (?:at )?\d\d?(?::| ?[ap]m))"

@@ -1,10 +1,11 @@
 """The part of a memory that one question searches."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from egomem.store import Reader
 Times = NDArray[np.float64]  # seconds since 1970
 TICK_S = 1e-3  # less than lies between any two frames
 _EPSILON_S = 1e-5
+STILL_GAP_S = 35.0  # a little more than lies between the stored frames of a camera that lay still
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,11 @@ class Stretch:
 
 
 class Footage:
-    """The frames in a stretch of time, or with `only` those in some parts of it."""
+    """The frames in a stretch of time, or with `only` those in some parts of it.
+
+    A short stretch can fall between two frames of a camera that lay still. The earlier frame shows what that
+    camera saw, so its recording is searched from there on: `still_since` holds those times.
+    """
 
     def __init__(
         self,
@@ -45,19 +51,22 @@ class Footage:
         stretch: Stretch,
         only: Sequence[Span] | None = None,
         rejections: Sequence[Rejection] = (),
+        still_since: Mapping[str, float] | None = None,
     ) -> None:
         self.reader, self.stretch, self.rejections, self._only = reader, stretch, rejections, only
+        self._still_since = _still_since(reader, stretch) if still_since is None else still_since
         self._parts: dict[str, list[Span]] = defaultdict(list)
         for part in sorted(only or (), key=lambda part: part.first_s):
             self._parts[part.recording.id].append(part)
-        self.spans = [span for each in reader.recordings if (span := self._searched_part(each, stretch))]
+        self.spans = [span for each in reader.recordings if (span := self._searched_part(each, Stretch()))]
         self.span_of = {span.recording.id: span for span in self.spans}
         self._firsts = np.array([time_of(span.recording, span.first_s) for span in self.spans])
         self._lasts = np.array([time_of(span.recording, span.last_s) for span in self.spans])
         self.picture = lru_cache(maxsize=16)(reader.picture)
 
     def during(self, stretch: Stretch) -> "Footage":
-        return Footage(self.reader, self.stretch & stretch, self._only, self.rejections)
+        still_since = {key: max(since, stretch.first) for key, since in self._still_since.items()}
+        return Footage(self.reader, self.stretch & stretch, self._only, self.rejections, still_since)
 
     def limited_to(self, parts: Sequence[Span]) -> "Footage":
         if self._only is not None:
@@ -68,11 +77,12 @@ class Footage:
             self.stretch,
             [each for each in parts if each.first_s <= each.last_s],
             self.rejections,
+            self._still_since,
         )
 
     def less_rejected(self, key: str) -> "Footage":
         """Without the sightings that the user has said were not the thing with that key."""
-        return Footage(self.reader, self.stretch, self._only, self.reader.rejections(key))
+        return Footage(self.reader, self.stretch, self._only, self.reader.rejections(key), self._still_since)
 
     def holds(self, recording_ids: NDArray[np.str_], offsets_s: Seconds) -> NDArray[np.bool_]:
         """Which of these frames lie in the parts that the search is limited to."""
@@ -94,7 +104,7 @@ class Footage:
         """Which objects were open for views at some time in that part of the footage."""
         may = np.zeros(len(objects), bool)
         for recording_id, rows in _by_recording(objects.recording_ids):
-            if span := self._searched_part(self.span_of[recording_id].recording, self.stretch & stretch):
+            if span := self._searched_part(self.span_of[recording_id].recording, stretch):
                 may[rows] = (objects.until_s[rows] >= span.first_s) & (objects.since_s[rows] <= span.last_s)
         return may
 
@@ -117,18 +127,18 @@ class Footage:
         return any(span.first_s <= offset_s <= span.last_s for span in spans)
 
     def _searched_part(self, recording: Recording, stretch: Stretch) -> Span | None:
-        span = _stored_part(recording, stretch)
+        first = self._still_since.get(recording.id, self.stretch.first)
+        span = _stored_part(recording, Stretch(first, self.stretch.last) & stretch)
         if span is None or self._only is None:
             return span
         parts = list(filter(None, map(span.overlap, self._parts[recording.id])))
         return Span(recording, parts[0].first_s, max(part.last_s for part in parts)) if parts else None
 
     def within(self, stretch: Stretch) -> list[Span]:
-        both = self.stretch & stretch
         overlapping = np.flatnonzero(
-            (self._lasts >= both.first - TICK_S) & (self._firsts <= both.last + TICK_S)
+            (self._lasts >= stretch.first - TICK_S) & (self._firsts <= stretch.last + TICK_S)
         )
-        parts = (self._searched_part(self.spans[index].recording, both) for index in overlapping)
+        parts = (self._searched_part(self.spans[index].recording, stretch) for index in overlapping)
         return [part for part in parts if part]
 
     def frames_after(self, times: Times) -> NDArray[np.float64]:
@@ -164,6 +174,25 @@ def _by_recording(recording_ids: NDArray[np.str_]) -> Iterator[tuple[str, NDArra
 
 def time_of(recording: Recording, offset_s: float) -> float:
     return recording.start.timestamp() + recording.elapsed_s(offset_s)
+
+
+def _still_since(reader: Reader, stretch: Stretch) -> dict[str, float]:
+    """For each video that ran through the stretch and has no frame in it, the time of the frame before."""
+    if stretch.last - stretch.first > STILL_GAP_S:
+        return {}
+    around = Stretch(stretch.first - STILL_GAP_S, stretch.last + STILL_GAP_S)
+    since = {}
+    for recording in reader.recordings:
+        span, wider = _stored_part(recording, stretch), _stored_part(recording, around)
+        if span is None or wider is None or recording.parts:
+            continue
+        offsets_s = [frame.offset_s for frame in reader.frames(wider)]
+        for before_s, after_s in pairwise(offsets_s):
+            is_between = before_s < span.first_s and span.last_s < after_s
+            is_short = time_of(recording, after_s) - time_of(recording, before_s) <= STILL_GAP_S
+            if is_between and is_short and not recording.is_erased(before_s, span.last_s):
+                since[recording.id] = time_of(recording, before_s)
+    return since
 
 
 def _stored_part(recording: Recording, stretch: Stretch) -> Span | None:

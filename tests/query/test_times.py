@@ -106,8 +106,8 @@ def test_what_a_time_leaves_out_is_not_taken_from_the_present(text, expected, cl
     assert parse_time(text, BERLIN, now) == datetime.fromisoformat(expected).replace(tzinfo=BERLIN)
 
 
-@pytest.mark.parametrize("text", ["the 25th", "01.02.", "18.30"])
-def test_a_time_without_a_clear_month_is_refused(text):
+@pytest.mark.parametrize("text", ["the 25th", "01.02.", "18.30", "June 2024 18:00"])
+def test_a_time_without_a_clear_day_or_month_is_refused(text):
     with pytest.raises(InputError, match="2024-07-01"):
         parse_time(text, BERLIN, NOW)
 
