@@ -10,6 +10,7 @@ import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cached_property, partial
 from pathlib import Path
@@ -85,6 +86,7 @@ class Memory:
         *,
         start: Time | None = None,
         tz: str | tzinfo | None = None,
+        local_header: bool = False,
         speed: float | None = None,
         gpx: PathLike | None = None,
         poses: PathLike | None = None,
@@ -97,13 +99,15 @@ class Memory:
     ) -> IngestReport:
         """Remember videos, photos, bags and folders of them, but not what is there already or was forgotten.
 
-        `tz` is the zone of the camera's clock, where a file does not say. `speed` is the real seconds in a
-        second of video. `speech` and `detector` also apply to recordings that are there already. `again`
+        `tz` is the zone of the camera's clock, where a file does not say, and with `local_header` also that
+        of the date in a video's header. `speed` is the real seconds in a second of video.
+        `speech` and `detector` also apply to recordings that are there already. `again`
         brings forgotten footage back. If some files fail, the rest are ingested and `IngestError` is raised.
         """
         zone = parse_zone(tz)
         began = None if start is None else parse_time(start, zone)
         hints = ingest.hints_from(zone, began, speed, _path(gpx), _path(poses), topics)
+        hints = replace(hints, local_header=local_header)
         passes = partial(
             ingest.Passes, speech, _path(detector), self._device, self._embed_sentence, self._progress
         )
@@ -121,6 +125,7 @@ class Memory:
         folder: PathLike,
         *,
         tz: str | tzinfo | None = None,
+        local_header: bool = False,
         speech: bool = False,
         detector: PathLike | None = None,
         quality: str = "balanced",
@@ -130,7 +135,14 @@ class Memory:
         zone, _ = parse_zone(tz), ingest.quality_named(quality)
         for files in ingest.settled_files(_paths(folder)[0].expanduser(), settle_s):
             try:
-                yield self.ingest(files, tz=zone, speech=speech, detector=detector, quality=quality)
+                yield self.ingest(
+                    files,
+                    tz=zone,
+                    local_header=local_header,
+                    speech=speech,
+                    detector=detector,
+                    quality=quality,
+                )
             except IngestError as error:
                 yield error.report
 

@@ -25,6 +25,9 @@ Model = Annotated[
 Device = Annotated[str, option("NAME", "Where the models run: auto, cpu, cuda or mps.")]
 Speech = Annotated[bool, typer.Option("--speech", help="Also turn what was said into notes.")]
 Detector = Annotated[Path | None, option("WEIGHTS.pt", "Also run this Ultralytics model.")]
+LocalHeader = Annotated[
+    bool, typer.Option("--local-header", help="The date in a video's header is in --tz, and not in UTC.")
+]
 Quality = Annotated[str, option("NAME", "fast, balanced, or thorough for small things.")]
 
 
@@ -32,6 +35,7 @@ def ingest(
     paths: Annotated[list[Path], argument("PATH...", "Videos, photos, ROS bags, or folders of them.")],
     start: Annotated[str | None, option("TIME", "When the recording began, if its file is wrong.")] = None,
     tz: options.Zone = None,
+    local_header: LocalHeader = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what was found, and store nothing.")
     ] = False,
@@ -58,6 +62,7 @@ def ingest(
             paths,
             start=start,
             tz=tz,
+            local_header=local_header,
             speed=speed,
             gpx=gpx,
             poses=poses,
@@ -89,6 +94,7 @@ def watch(
     ],
     settle: Annotated[float, option("SECONDS", "How long a file must stay unchanged.")] = 20,
     tz: options.Zone = None,
+    local_header: LocalHeader = False,
     speech: Speech = False,
     detector: Detector = None,
     quality: Quality = "balanced",
@@ -109,7 +115,13 @@ def watch(
         if is_folder:
             warn(f"Watching {source}. Stop with Ctrl-C.")
         for report in opened.watch(
-            source, tz=tz, speech=speech, detector=detector, quality=quality, settle_s=settle
+            source,
+            tz=tz,
+            local_header=local_header,
+            speech=speech,
+            detector=detector,
+            quality=quality,
+            settle_s=settle,
         ):
             show_ingest(report)
             for failure in report.failures:

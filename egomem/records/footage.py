@@ -61,7 +61,7 @@ class Recording:
 
     @property
     def start_is_guess(self) -> bool:
-        return self.start_from in ("file_date", "chapter_guess")
+        return self.start_from in ("file_date", "name_day", "chapter_guess")
 
     @property
     def forgotten(self) -> bool:

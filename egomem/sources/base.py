@@ -4,6 +4,7 @@ import hashlib
 import math
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -68,3 +69,14 @@ def unreadable(path: Path, error: OSError) -> InputError:
     if isinstance(error, FileNotFoundError):
         return InputError(f"{path}: there is no such file. Check the name, and that its drive is plugged in.")
     return InputError(f"{path}: cannot read it ({error.strerror}). Check its permissions and its drive.")
+
+
+def require_present(path: Path, identity: str, size_bytes: int | None = None) -> None:
+    """To a reader, a card that is pulled can look like a file that ends, or like a damaged one."""
+    with suppress(InputError):
+        if fingerprint(path, size_bytes) == identity:
+            return
+    raise InputError(
+        f"{path}: it vanished or changed while it was being read. Plug its drive in, and run the same "
+        "command again, which goes on from there."
+    )

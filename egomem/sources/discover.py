@@ -15,7 +15,7 @@ VIDEO_SUFFIXES = {
     *(".insv", ".360", ".lrv", ".lrf"),
 }
 BAG_SUFFIXES = {".bag", ".mcap", ".db3"}
-SIDECAR_SUFFIXES = {".thm", ".scr", ".srt", ".gpx", ".xml", ".xmp", ".aae", ".wav", ".bin"}
+SIDECAR_SUFFIXES = {".thm", ".scr", ".srt", ".gpx", ".xml", ".xmp", ".aae", ".wav", ".bin", ".json"}
 _BAG_INDEX = "metadata.yaml"
 SKIPPED_FOLDERS = {"$recycle.bin", "system volume information", "@eadir", "__macosx", "thmbnl", "thumbnails"}
 
@@ -65,10 +65,14 @@ def _add_tree(found: MediaFiles, root: Path) -> bool:
         found.failures.append(str(unreadable(Path(error.filename), error)))
 
     any_media = False
-    for folder, subfolders, names in os.walk(root, onerror=failed):
-        if "memory.json" in names and "tables" in subfolders:  # a memory's own answer pictures
+    visited = set(root.resolve().parents)  # a link may lead in a circle, or up to the whole disk
+    for folder, subfolders, names in os.walk(root, onerror=failed, followlinks=True):
+        real_folder = Path(folder).resolve()
+        is_memory = "memory.json" in names and "tables" in subfolders  # with its own answer pictures
+        if is_memory or real_folder in visited:
             subfolders.clear()
             continue
+        visited.add(real_folder)
         subfolders[:] = sorted(
             name for name in subfolders if name[0] != "." and name.lower() not in SKIPPED_FOLDERS
         )

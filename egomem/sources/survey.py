@@ -19,6 +19,7 @@ from egomem.sources.metadata.file_names import gopro_chapter
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.positioned import with_poses, with_track
 from egomem.sources.metadata.start_time import video_start
+from egomem.sources.metadata.takeout import read_takeout
 from egomem.sources.metadata.track import Track, iso6709
 from egomem.sources.photos.album import AlbumSource, Photo, probe_photo
 from egomem.sources.video.file import VideoFile, VideoSource, probe_video
@@ -49,11 +50,13 @@ class Survey:
 def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> Survey:
     found = discover(paths)
     result = Survey(failures=found.failures)
+    albums = {source: _probe_photos(result, files, hints) for source, files in found.albums.items()}
     photo_names = {file.with_suffix("") for files in found.albums.values() for file in files}
+    photo_ids = {each for photos in albums.values() for photo in photos for each in photo.identifiers}
     for path in found.videos:
         with result.trying(path):
             file = probe_video(path)
-            if not (file.is_live_photo and path.with_suffix("") in photo_names):
+            if not _is_clip_of_photo(file, photo_names, photo_ids):
                 result.sources.append(_video_source(file, hints))
     _join_chapters(result, hints, remembered)
 
@@ -63,13 +66,8 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
             result.sources += bags.bag_sources(path, hints)
 
     owners = {part: recording for recording in remembered for part in recording.parts}
-    for source, files in found.albums.items():
-        photos: dict[str, Photo] = {}
-        for path in files:
-            with result.trying(path):
-                photo = probe_photo(path, hints.zone)
-                photos.setdefault(photo.fingerprint, photo)
-        _add_albums(result, source, list(photos.values()), hints, owners)
+    for source, photos in albums.items():
+        _add_albums(result, source, photos, hints, owners)
 
     if hints.start:
         _set_start(result.sources, hints.start)
@@ -80,10 +78,27 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
     return result
 
 
+def _probe_photos(result: Survey, files: list[Path], hints: Hints) -> list[Photo]:
+    photos: dict[str, Photo] = {}
+    for path in files:
+        with result.trying(path):
+            photo = probe_photo(path, hints.zone)
+            photos.setdefault(photo.fingerprint, photo)
+    return list(photos.values())
+
+
+def _is_clip_of_photo(file: VideoFile, photo_names: set[Path], photo_ids: set[str]) -> bool:
+    """By Apple's identifier, or by name, since a converted photo may have lost that."""
+    identifier = file.tags.get("com.apple.quicktime.content.identifier")
+    name = file.path.parent / file.path.stem.removesuffix("_HEVC")
+    return identifier is not None and (identifier.upper() in photo_ids or name in photo_names)
+
+
 def _video_source(file: VideoFile, hints: Hints) -> VideoSource:
     """Weigh what a video and its companions say about when and where it was shot."""
     location_tag = file.tags.get("com.apple.quicktime.location.iso6709") or file.tags.get("location", "")
-    tagged_position, warnings = iso6709(location_tag), []
+    sidecar = read_takeout(file.path)
+    tagged_position, warnings = iso6709(location_tag) or sidecar.position, []
     fixes = gpmf.read_fixes(file.path) if file.is_gopro else []
     fixes_from = "gps" if fixes else "subtitles"
     if not fixes:
@@ -91,7 +106,7 @@ def _video_source(file: VideoFile, hints: Hints) -> VideoSource:
             fixes = subtitles.read_fixes(file.path, hints.zone, tagged_position)
         except InputError as error:
             warnings.append(str(error))
-    start, pace = video_start(file, fixes, fixes_from, hints.zone, hints.speed)
+    start, pace = video_start(file, fixes, fixes_from, sidecar, hints)
     track = Track(fixes)
     recording = Recording(
         id=file.fingerprint,
@@ -132,17 +147,31 @@ def _join_chapters(result: Survey, hints: Hints, remembered: list[Recording]) ->
 def _add_albums(
     result: Survey, source: Path, photos: list[Photo], hints: Hints, owners: dict[str, Recording]
 ) -> None:
-    """A folder that has grown since it was ingested gives a new recording, of its new photos only."""
-    groups: dict[str | None, list[Photo]] = defaultdict(list)
+    """A folder that has grown since it was ingested gives a new recording, of its new photos only.
+
+    Photos whose time is a guess are kept apart from the dated ones, unless --start times them all.
+    """
+    new: dict[str | None, list[Photo]] = defaultdict(list)
+    old: dict[str, list[Photo]] = defaultdict(list)
     for photo in photos:
-        groups[owners[photo.fingerprint].id if photo.fingerprint in owners else None].append(photo)
-    for owner_id, group in groups.items():
-        album = AlbumSource(source, group, hints.speed)
-        if owner_id in (None, album.recording.id):
-            result.sources.append(album)
-            owners.update(dict.fromkeys(album.recording.parts, album.recording))
+        if photo.fingerprint in owners:
+            old[owners[photo.fingerprint].id].append(photo)
         else:
-            result.known.append(owners[group[0].fingerprint])
+            new[photo.taken.evidence if photo.taken.is_guess and not hints.start else None].append(photo)
+    for group in new.values():
+        album = AlbumSource(source, group, hints.speed)
+        result.sources.append(album)
+        owners.update(dict.fromkeys(album.recording.parts, album.recording))
+    for group in old.values():
+        album, owner = AlbumSource(source, group, hints.speed), owners[group[0].fingerprint]
+        was_interrupted = not owner.complete and not owner.forgotten
+        if album.recording.id == owner.id:
+            result.sources.append(album)
+        elif was_interrupted and source == owner.source:
+            album.resume(owner)
+            result.sources.append(album)
+        else:
+            result.known.append(owner)
 
 
 def _set_start(sources: list[Source], start: datetime) -> None:

@@ -1,5 +1,6 @@
 """Start times and speeds, from files made the way that cameras make them."""
 
+import json
 import os
 from datetime import UTC, datetime
 
@@ -197,3 +198,26 @@ def test_photos_are_timed_by_exif_or_by_their_names(memory, tmp_path):
     for asked in {"question": "red square"}, {"image": tmp_path / "phone/a.heic"}:
         sighting = memory.ask(**asked).sightings[0]
         assert (sighting.to_dict()["time"], sighting.gps) == ("2024-07-01T10:20:00+09:00", (-33.5, 151.25))
+
+
+def test_a_header_in_local_time_is_read_in_the_cameras_zone(egomem, tmp_path):
+    video = write_video(tmp_path / "a.mp4")
+    for flags, start in ((), "19:00:00+09:00"), (["--local-header"], "10:00:00+09:00"):
+        printed = egomem("ingest", video, "--tz", "Asia/Tokyo", "--dry-run", "--json", *flags).stdout
+        assert json.loads(printed)[0]["start"] == f"2024-07-01T{start}"
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "evidence"),
+    [
+        ("recordings/2024-07-01/18/door/30.05.mp4", "20:30:05", "name"),
+        ("recordings/2024-07/01/18/door/30.05.mp4", "18:30:05", "name"),
+        ("door/2024/07/01/18-30-05.mp4", "18:30:05", "name"),
+        ("VID-20240701-WA0003.mp4", "12:00:00", "name_day"),
+    ],
+)
+def test_a_video_without_a_date_is_timed_by_its_path(memory, tmp_path, name, start, evidence):
+    video = write_video(tmp_path / name, 1, tags={})
+    (recording,) = memory.ingest(video, tz=BERLIN, dry_run=True).recordings
+    assert (recording.to_dict()["start"], recording.start_from) == (f"2024-07-01T{start}+02:00", evidence)
+    assert recording.start_is_guess == (evidence == "name_day")

@@ -1,5 +1,6 @@
 """The parsers written here: what was written is read back, and nothing makes them crash."""
 
+import json
 import struct
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -11,10 +12,12 @@ from egomem import InputError
 from egomem.query.times import parse_duration
 from egomem.sources.metadata import gpmf
 from egomem.sources.metadata.avchd import avchd_time
-from egomem.sources.metadata.file_names import Chapter, gopro_chapter, time_in_name
+from egomem.sources.metadata.file_names import Chapter, day_in_name, gopro_chapter, time_in_name
 from egomem.sources.metadata.start_time import clock_of
 from egomem.sources.metadata.subtitles import parse_subtitles
+from egomem.sources.metadata.takeout import Takeout, parse_takeout
 from egomem.sources.metadata.track import Fix, Track, iso6709
+from egomem.sources.metadata.xmp import xmp_time
 from tests.footage import START
 
 times = st.integers(1_000_000_000, 1_700_000_000).map(lambda seconds: datetime.fromtimestamp(seconds, UTC))
@@ -115,12 +118,57 @@ def test_any_subtitles_give_only_real_positions(parts):
             "%Y-%m-%d_%H-%M-%S-front",
             "%Y_%m%d_%H%M%S_001F",
             "Screen Recording %Y-%m-%d at %I.%M.%S %p",
+            "Recording %Y-%m-%d at %-I.%M.%S\u202f%P",
+            "cam_%Y-%m-%d_%-I-%M-%S_%P",
+            "Bildschirmfoto %Y-%m-%d um %H.%M.%S",
+            "%Y%m%d_%H%M%S amsterdam",
         ]
     ),
     times,
 )
 def test_times_in_names_are_read_back(pattern, time):
-    assert time_in_name(time.strftime(pattern)) == time.replace(tzinfo=None)
+    name = time.strftime(pattern.replace("%P", f"{time:%p}".lower()))
+    assert time_in_name(name) == time.replace(tzinfo=None)
+
+
+@given(st.sampled_from(["IMG-%Y%m%d-WA0001", "%Y-%m-%d birthday", "IMG_%Y%m%d_0012"]), times)
+def test_days_in_names_are_read_back(pattern, time):
+    assert day_in_name(time.strftime(pattern)) == time.date()
+    assert day_in_name(f"3fa{time:%Y%m%d}c9") is None
+
+
+@given(times, positions)
+def test_takeout_is_read_back(time, position):
+    about = {
+        "creationTime": {"timestamp": "1700000001"},
+        "photoTakenTime": {"timestamp": f"{time.timestamp():.0f}"},
+        "geoData": {"latitude": position[0], "longitude": position[1]},
+    }
+    assert parse_takeout(json.dumps(about)) == Takeout(time, position)
+
+
+@given(
+    st.recursive(
+        st.none() | st.floats() | st.integers() | st.text("19e-", max_size=12),
+        lambda inner: (
+            st.lists(inner, max_size=2)
+            | st.dictionaries(
+                st.sampled_from(["photoTakenTime", "timestamp", "geoData", "latitude", "longitude"]), inner
+            )
+        ),
+    )
+)
+def test_any_json_gives_only_real_times_and_positions(value):
+    found = parse_takeout(json.dumps(value))
+    assert found.time is None or found.time.tzinfo
+    assert found.position is None or abs(found.position[0]) <= 90
+
+
+@given(times, st.sampled_from(['<d {} x:CreateDate="{}"/>', "<d {}><x:CreateDate>{}</x:CreateDate></d>"]))
+def test_xmp_dates_are_read_back_and_a_cut_off_packet_gives_none(time, form):
+    packet = form.format('xmlns:x="http://ns.adobe.com/xap/1.0/"', time.isoformat()).encode()
+    assert xmp_time(packet + b"\0") == time
+    assert xmp_time(packet[: time.second]) is None
 
 
 @pytest.mark.parametrize(

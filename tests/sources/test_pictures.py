@@ -5,7 +5,7 @@ from datetime import UTC
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from egomem import InputError
 from egomem.sources.base import Sampling
@@ -77,6 +77,30 @@ def test_a_photo_is_turned_as_its_exif_says(tmp_path, suffix):
     exif[274] = 6
     Image.fromarray(np.rot90(PLAIN)).save(tmp_path / f"a{suffix}", exif=exif.tobytes(), quality=95)
     assert_plain(first_frame(tmp_path / f"a{suffix}"))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(("mode", "compression"), [("RGB", None), ("RGBA", None), ("RGB", "tiff_lzw")])
+def test_a_tiff_is_turned_once(tmp_path, orientation, mode, compression):
+    exif = Image.Exif()
+    exif[274] = {6: 8, 8: 6}.get(orientation, orientation)  # the turn that undoes it
+    stored = Image.fromarray(PLAIN).convert(mode)
+    stored.info["exif"] = exif.tobytes()
+    exif[274] = orientation
+    ImageOps.exif_transpose(stored).save(tmp_path / "a.tif", exif=exif, compression=compression)
+    assert np.array_equal(first_frame(tmp_path / "a.tif"), PLAIN)
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_may_lack_its_end_marker_but_not_part_of_its_picture(tmp_path, progressive):
+    Image.fromarray(PLAIN).save(path := tmp_path / "a.jpg", progressive=progressive, quality=95)
+    whole = path.read_bytes()
+    for lost_bytes in 1, 2:
+        path.write_bytes(whole[:-lost_bytes])
+        assert_plain(first_frame(path))
+    path.write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(InputError, match=r"a\.jpg: .*(cut off|damaged)"):
+        first_frame(path)
 
 
 def test_a_transparent_background_is_white_and_16_bits_are_not(tmp_path):

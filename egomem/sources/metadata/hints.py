@@ -18,6 +18,7 @@ class Hints:
     log: Track = field(default_factory=Track)  # positions by wall-clock time
     trajectory: Trajectory | None = None
     topics: tuple[str, ...] = ()  # the cameras to take from a bag
+    local_header: bool = False  # the camera writes its wall clock into the header, where UTC belongs
 
     def __post_init__(self) -> None:
         if self.speed is not None and not 1 / MAX_SPEED <= self.speed <= MAX_SPEED:

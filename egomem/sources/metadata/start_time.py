@@ -11,7 +11,9 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 
 from egomem.sources.metadata import gpmf
-from egomem.sources.metadata.file_names import time_in_name
+from egomem.sources.metadata.file_names import day_in_name, time_in_path
+from egomem.sources.metadata.hints import Hints
+from egomem.sources.metadata.takeout import Takeout
 from egomem.sources.metadata.track import Fix
 from egomem.sources.video.file import VideoFile
 
@@ -30,24 +32,33 @@ class Start:
     time: datetime
     evidence: str
 
+    @property
+    def is_guess(self) -> bool:
+        return self.evidence in ("name_day", "file_date")
+
 
 def plausible(time: datetime) -> bool:
     return EARLIEST.timestamp() <= time.timestamp() <= datetime.now(UTC).timestamp() + 86400
 
 
 def choose_start(evidence: dict[str, datetime | None], path: Path, duration_s: float, zone: tzinfo) -> Start:
-    """The first plausible time, or else a guess from the file's date."""
+    """The first plausible time, or else a guess from the file's date and the day in its name."""
     for name, time in evidence.items():
         if time and plausible(time):
             return Start(time, name)
     # A file's date is when its last byte was written.
-    return Start(datetime.fromtimestamp(path.stat().st_mtime - duration_s, zone), "file_date")
+    written = datetime.fromtimestamp(path.stat().st_mtime - duration_s, zone)
+    day = day_in_name(path.stem)
+    if day and plausible(noon := datetime(day.year, day.month, day.day, 12, tzinfo=zone)):
+        return Start(written if written.date() == day else noon, "name_day")
+    return Start(written, "file_date")
 
 
 def video_start(
-    file: VideoFile, fixes: list[Fix], fixes_from: str, zone: tzinfo, speed: float | None
+    file: VideoFile, fixes: list[Fix], fixes_from: str, sidecar: Takeout, hints: Hints
 ) -> tuple[Start, Pace]:
-    """`fixes` are the readings that the camera logged while it ran, and `speed` is the user's."""
+    """`fixes` are the readings that the camera logged while it ran."""
+    zone, speed = hints.zone, hints.speed
     logged_start, pace = clock_of(fixes, zone)
     if speed or not logged_start:
         speed = speed or _stated_speed(file) or 1
@@ -56,19 +67,27 @@ def video_start(
         return Start(logged_start, fixes_from), pace
     real_duration_s = file.duration_s * (speed or 1)
     tagged = _tag_time(file.tags.get("com.apple.quicktime.creationdate") or file.tags.get("date"))
-    header = _header_start(file, zone, real_duration_s)
+    header = _header_start(file, hints, real_duration_s)
     evidence = {
         "tag": tagged if tagged and tagged.tzinfo else file.stream_time,
         "name": _name_start(file, zone, header),
         "header": header,
+        "takeout": _in_zone(sidecar.time, zone),
     }
     return choose_start(evidence, file.path, real_duration_s, zone), pace
 
 
-def photo_start(path: Path, exif_time: datetime | None, zone: tzinfo) -> Start:
-    if named := time_in_name(path.stem):
-        named = named.astimezone(zone) if named.tzinfo else named.replace(tzinfo=zone)
-    return choose_start({"exif": exif_time, "name": named}, path, 0, zone)
+def photo_start(
+    path: Path, exif: datetime | None, xmp: datetime | None, sidecar: Takeout, zone: tzinfo
+) -> Start:
+    """A photo's own tags keep the offset that they have."""
+    evidence = {
+        "exif": exif and exif.replace(tzinfo=exif.tzinfo or zone),
+        "xmp": xmp and xmp.replace(tzinfo=xmp.tzinfo or zone),
+        "takeout": _in_zone(sidecar.time, zone),
+        "name": _in_zone(time_in_path(path), zone),
+    }
+    return choose_start(evidence, path, 0, zone)
 
 
 def clock_of(fixes: list[Fix], zone: tzinfo) -> tuple[datetime | None, Pace]:
@@ -105,21 +124,21 @@ def _stated_speed(file: VideoFile) -> float | None:
     return speed if 0 < speed <= REAL_TIME[0] or REAL_TIME[1] <= speed < 1e6 else None
 
 
-def _header_start(file: VideoFile, zone: tzinfo, real_duration_s: float) -> datetime | None:
+def _header_start(file: VideoFile, hints: Hints, real_duration_s: float) -> datetime | None:
     header = _tag_time(file.tags.get("creation_time"))
     if header is None:
         return None
     firmware = re.match(r"H(\d\d)\.", file.tags.get("firmware", ""))
     old_gopro = file.is_gopro and not (firmware and int(firmware[1]) >= FIRST_GOPRO_IN_UTC)
-    if old_gopro or header.tzinfo is None:  # the camera's wall clock, whatever its label
-        return header.replace(tzinfo=zone)
+    if hints.local_header or old_gopro or header.tzinfo is None:  # the wall clock, whatever its label
+        header = header.replace(tzinfo=hints.zone)
     if _is_android(file):  # stamped when the recording stopped
-        header -= timedelta(seconds=real_duration_s)
-    return header.astimezone(zone)
+        header = header.astimezone(UTC) - timedelta(seconds=real_duration_s)
+    return header.astimezone(hints.zone)
 
 
 def _name_start(file: VideoFile, zone: tzinfo, header: datetime | None) -> datetime | None:
-    named = time_in_name(file.path.stem)
+    named = time_in_path(file.path)
     if named is None or named.tzinfo:
         return named and named.astimezone(zone)
     if header and _is_android(file):
@@ -133,6 +152,12 @@ def _name_start(file: VideoFile, zone: tzinfo, header: datetime | None) -> datet
     readings = [named.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
     close = [each for each in readings if abs(each.timestamp() - hint_s) < 1800]
     return (close or readings)[0]
+
+
+def _in_zone(time: datetime | None, zone: tzinfo) -> datetime | None:
+    if time is None or time.tzinfo is None:
+        return time and time.replace(tzinfo=zone)
+    return time.astimezone(zone) if plausible(time) else None
 
 
 def _is_android(file: VideoFile) -> bool:

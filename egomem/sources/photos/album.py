@@ -5,16 +5,16 @@ import re
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from pathlib import Path
-
-from PIL import ExifTags, Image
 
 from egomem.errors import InputError
 from egomem.records import Frame, LatLon, Recording
-from egomem.sources.base import Sampling, combined, fingerprint
+from egomem.sources.base import Sampling, combined, fingerprint, require_present
+from egomem.sources.metadata.exif import apple_identifiers, exif_position, exif_time
 from egomem.sources.metadata.start_time import Start, photo_start
-from egomem.sources.metadata.track import position
+from egomem.sources.metadata.takeout import read_takeout
+from egomem.sources.metadata.xmp import xmp_time
 from egomem.sources.photos.photo import open_photo, read_photo, upright_size
 
 # Undated files written closer together than this were copied or exported, and their dates mean nothing.
@@ -28,14 +28,16 @@ class Photo:
     size: tuple[int, int]
     taken: Start
     gps: LatLon | None = None
+    identifiers: frozenset[str] = frozenset()  # by which a Live Photo's clip is known
 
 
 def probe_photo(path: Path, zone: tzinfo) -> Photo:
-    identity = fingerprint(path)
+    identity, sidecar = fingerprint(path), read_takeout(path)
     with open_photo(path) as image:
-        size, exif = upright_size(image), image.getexif()
-        gps, exif_time = _exif_position(exif), _exif_time(exif, zone)
-    return Photo(path, identity, size, photo_start(path, exif_time, zone), gps)
+        size, exif = upright_size(image, path), image.getexif()
+        in_exif, in_xmp = exif_time(exif), xmp_time(image.info.get("xmp") or b"")
+        gps, identifiers = exif_position(exif) or sidecar.position, apple_identifiers(exif)
+    return Photo(path, identity, size, photo_start(path, in_exif, in_xmp, sidecar, zone), gps, identifiers)
 
 
 class AlbumSource:
@@ -49,12 +51,30 @@ class AlbumSource:
             id=parts[0] if len(parts) == 1 else combined(*sorted(parts)),
             source=source,
             start=first.taken.time,
-            start_from="file_date" if _any_undated(photos) else first.taken.evidence,
+            start_from=next((each.taken for each in photos if each.taken.is_guess), first.taken).evidence,
             duration_s=self._offsets_s[-1],
             size=first.size,
             gps=next((photo.gps for photo in self._photos if photo.gps), None),
             parts=parts,
         )
+
+    def resume(self, whole: Recording) -> None:
+        """Stand for an unfinished recording, of which these photos are all that is left."""
+        places = [whole.parts.index(photo.fingerprint) for photo in self._photos]
+        is_numbered = self._photos[0].taken.evidence == "file_date" and _evenly_spaced(self._offsets_s)
+        if is_numbered:
+            step_s = whole.duration_s / (len(whole.parts) - 1)
+            offsets_s = [place * step_s for place in places]
+        else:
+            offsets_s = [self._lost_before_s(whole, places) + each for each in self._offsets_s]
+        self._offsets_s, self.recording = [round(each, 6) for each in offsets_s], whole
+
+    def _lost_before_s(self, whole: Recording, places: list[int]) -> float:
+        if places[0] == 0:
+            return 0.0
+        if places[-1] == len(whole.parts) - 1:  # which holds even if the recording's clock was corrected
+            return whole.duration_s - self.recording.duration_s
+        return max(0.0, self.recording.start.timestamp() - whole.start.timestamp())
 
     def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
         timed = zip(self._offsets_s, self._photos, strict=True)
@@ -66,6 +86,7 @@ class AlbumSource:
                 try:
                     pixels = read_photo(photo.path, sampling)
                 except InputError as error:
+                    require_present(photo.path, photo.fingerprint)
                     self.warnings.append(str(error))
                     continue
                 delivered = True
@@ -80,7 +101,7 @@ def _in_order(photos: list[Photo], frame_interval_s: float | None) -> tuple[list
     by_name = sorted(photos, key=lambda photo: _natural(photo.path.name))
     by_time = sorted(by_name, key=lambda photo: photo.taken.time.timestamp())
     offsets_s = [photo.taken.time.timestamp() - by_time[0].taken.time.timestamp() for photo in by_time]
-    if len(photos) > 1 and _any_undated(photos):
+    if len(photos) > 1 and any(photo.taken.is_guess for photo in photos):
         gaps_s = [later - earlier for earlier, later in itertools.pairwise(offsets_s)]
         all_undated = all(photo.taken.evidence == "file_date" for photo in photos)
         if all_undated and (frame_interval_s or statistics.median(gaps_s) < MIN_SHOT_GAP_S):
@@ -90,37 +111,9 @@ def _in_order(photos: list[Photo], frame_interval_s: float | None) -> tuple[list
     return by_time, [round(offset_s, 6) for offset_s in offsets_s]
 
 
-def _any_undated(photos: list[Photo]) -> bool:
-    return any(photo.taken.evidence == "file_date" for photo in photos)
+def _evenly_spaced(offsets_s: list[float]) -> bool:
+    return len({round(later - earlier, 3) for earlier, later in itertools.pairwise(offsets_s)}) <= 1
 
 
 def _natural(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
-
-
-def _exif_position(exif: Image.Exif) -> LatLon | None:
-    gps, tags = exif.get_ifd(ExifTags.IFD.GPSInfo), ExifTags.GPS
-    try:
-        latitude = _degrees(gps[tags.GPSLatitude], gps.get(tags.GPSLatitudeRef))
-        longitude = _degrees(gps[tags.GPSLongitude], gps.get(tags.GPSLongitudeRef))
-    except (KeyError, TypeError, ValueError, ZeroDivisionError):
-        return None
-    return position(latitude, longitude)
-
-
-def _degrees(degrees_minutes_seconds: tuple[float, ...], hemisphere: str | None) -> float:
-    degrees = sum(float(part) / 60**place for place, part in enumerate(degrees_minutes_seconds))
-    return round(-degrees if hemisphere in ("S", "W") else degrees, 7)
-
-
-def _exif_time(exif: Image.Exif, zone: tzinfo) -> datetime | None:
-    details = exif.get_ifd(ExifTags.IFD.Exif)
-    tags = ExifTags.Base.DateTimeOriginal, ExifTags.Base.SubsecTimeOriginal, ExifTags.Base.OffsetTimeOriginal
-    date, fraction, offset = (str(details.get(tag, "")).strip("\0 ") for tag in tags)
-    fraction = f".{fraction}" if fraction.isdigit() else ""
-    offset = offset if re.fullmatch(r"[+-]\d\d:\d\d", offset) else ""
-    try:
-        time = datetime.fromisoformat(date[:10].replace(":", "-") + date[10:19] + fraction + offset)
-        return time if time.tzinfo else time.replace(tzinfo=zone)
-    except (ValueError, OverflowError):
-        return None

@@ -1,5 +1,6 @@
 """Read one photo, upright."""
 
+import io
 import re
 import warnings
 from collections.abc import Iterator
@@ -15,7 +16,11 @@ from egomem.records import Pixels
 from egomem.sources.base import Sampling, unreadable
 
 MAX_PHOTO_PX = 210_000_000  # above a 200-megapixel phone camera
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif"}
+SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff"),
+    *(".avif", ".heic", ".heif", ".hif"),
+}
+_JPEG_END = b"\xff\xd9"
 _HEIF_HEADER_BYTES = 16_384
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -39,7 +44,8 @@ def open_photo(path: Path) -> Iterator[Image.Image]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about its size, and about odd EXIF
-            with Image.open(path, formats=_FORMATS) as image:
+            # Given a name, Pillow maps a plain TIFF into memory, and scrambles one that is to be turned.
+            with path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
                 if image.width * image.height > MAX_PHOTO_PX:
                     raise InputError(too_large)
                 yield image
@@ -53,24 +59,26 @@ def open_photo(path: Path) -> Iterator[Image.Image]:
         ) from error
 
 
-def upright_size(image: Image.Image) -> tuple[int, int]:
-    return image.size[::-1] if _orientation(image) in (5, 6, 7, 8) else image.size
+def upright_size(image: Image.Image, path: Path) -> tuple[int, int]:
+    return image.size[::-1] if _orientation(image, path) in (5, 6, 7, 8) else image.size
 
 
-def _orientation(image: Image.Image) -> int | None:
+def _orientation(image: Image.Image, path: Path) -> int | None:
+    if image.format == "TIFF":  # Pillow turns these itself
+        return None
     if image.format != "HEIF":
         return image.getexif().get(ExifTags.Base.Orientation)
     # The decoder has applied the file's own turn. EXIF usually repeats that, but may be the only one.
-    with Path(getattr(image, "filename", "")).open("rb") as file:
+    with path.open("rb") as file:
         turned = re.search(rb"irot[\x01-\x03]|imir", file.read(_HEIF_HEADER_BYTES))
     return None if turned else image.info.get("original_orientation")
 
 
 def read_photo(path: Path, sampling: Sampling) -> Pixels:
     with open_photo(path) as opened:
-        opened.draft("RGB", sampling.fitted(*opened.size))  # a JPEG then decodes at a fraction of its size
-        turn = _TURNS.get(_orientation(opened) or 1)
-        image = opened if turn is None else opened.transpose(turn)
+        turn = _TURNS.get(_orientation(opened, path) or 1)
+        image = _decoded(opened, path, sampling.fitted(*opened.size))
+        image = image if turn is None else image.transpose(turn)
         if image.mode.startswith("I"):  # 16-bit grey, which converting would clip to white
             values = np.asarray(image, np.float32)
             image = Image.fromarray((values * (255 / max(values.max(), 255))).astype(np.uint8))
@@ -78,3 +86,25 @@ def read_photo(path: Path, sampling: Sampling) -> Pixels:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
         image = image.convert("RGB")
         return np.array(image.resize(sampling.fitted(*image.size), Image.Resampling.LANCZOS, reducing_gap=2))
+
+
+def _decoded(image: Image.Image, path: Path, size: tuple[int, int]) -> Image.Image:
+    image.draft("RGB", size)  # a JPEG then decodes at a fraction of its size
+    try:
+        image.load()
+    except OSError as error:
+        if image.format != "JPEG" or error.errno is not None:
+            raise
+        return _jpeg_without_end(path, size)
+    return image
+
+
+def _jpeg_without_end(path: Path, size: tuple[int, int]) -> Image.Image:
+    """Some cameras leave the end marker out. The picture is whole if more data would not change it."""
+    data = path.read_bytes().removesuffix(_JPEG_END[:1])
+    ended, longer = (Image.open(io.BytesIO(data + more + _JPEG_END)) for more in (b"", bytes(range(255))))
+    for image in ended, longer:
+        image.draft("RGB", size)
+    if ended.tobytes() != longer.tobytes():
+        raise InputError(f"{path}: the photo is cut off. Copy it from the camera again.")
+    return ended

@@ -32,7 +32,7 @@ def read_references(paths: list[Path], box: Sequence[float] | None) -> list[Refe
 
 def _in_fractions(box: Sequence[float], path: Path) -> Box:
     with open_photo(path) as image:
-        width, height = upright_size(image)
+        width, height = upright_size(image, path)
     if len(box) == 4:
         scales = (width, height) * 2 if max(box) > 1 else (1,) * 4
         left, top, right, bottom = (float(edge) / scale for edge, scale in zip(box, scales, strict=True))

@@ -45,10 +45,6 @@ class VideoFile:
     is_gopro: bool
     stream_time: datetime | None  # a date inside the picture stream
 
-    @property
-    def is_live_photo(self) -> bool:
-        return "com.apple.quicktime.content.identifier" in self.tags
-
 
 @contextmanager
 def open_video(path: Path) -> Iterator[tuple[Any, Any]]:
