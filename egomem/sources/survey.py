@@ -22,7 +22,8 @@ from egomem.sources.metadata.start_time import video_start
 from egomem.sources.metadata.takeout import read_takeout
 from egomem.sources.metadata.track import Track, iso6709
 from egomem.sources.photos.album import AlbumSource, Photo, probe_photo
-from egomem.sources.video.file import VideoFile, VideoSource, probe_video
+from egomem.sources.video.file import VideoFile, probe_video
+from egomem.sources.video.source import VideoSource
 
 if TYPE_CHECKING:
     from egomem.sources.bags import source as bags
@@ -103,10 +104,24 @@ def _video_source(file: VideoFile, hints: Hints) -> VideoSource:
     fixes_from = "gps" if fixes else "subtitles"
     if not fixes:
         try:
-            fixes = subtitles.read_fixes(file.path, hints.zone, tagged_position)
+            fixes = subtitles.read_fixes(file, hints.zone, tagged_position)
         except InputError as error:
             warnings.append(str(error))
     start, pace = video_start(file, fixes, fixes_from, sidecar, hints)
+    if (
+        file.is_gopro
+        and not (file.has_sound or pace or hints.speed)
+        and gpmf.lapse_setting(file.path) == "AUTO"
+    ):
+        warnings.append(
+            f"{file.path}: this time-lapse chose its own speed and has no GPS clock, so only its start is "
+            "known. For later times, forget it and ingest it with --again and --speed, such as --speed 10."
+        )
+    if file.other_tracks:
+        warnings.append(
+            f"{file.path}: only its largest video track is read. If a smaller one shows another view, "
+            f"ingest a copy of that: ffmpeg -i FILE -map 0:V:{file.other_tracks[0]} -c copy other.mp4"
+        )
     track = Track(fixes)
     recording = Recording(
         id=file.fingerprint,

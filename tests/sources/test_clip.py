@@ -6,6 +6,7 @@ import pytest
 
 from egomem import InputError
 from tests.footage import START, write_video
+from tests.standin import COLOURS
 
 
 def red_seconds(path):
@@ -45,3 +46,11 @@ def test_another_video_under_the_old_name_is_not_cut(memory, tmp_path):
         5,
         6,
     ]
+
+
+def test_a_clip_says_what_its_colours_mean(memory, tmp_path):
+    memory.ingest(write_video(tmp_path / "a.mp4", 3, [("red", 0, 3)]))
+    with av.open(memory.clip(memory.ask("red square").sightings[0], tmp_path / "out.mp4")) as container:
+        frame = next(container.decode(video=0))
+    assert (frame.colorspace, frame.color_primaries, frame.color_trc, frame.color_range) == (1, 1, 1, 1)
+    assert frame.to_ndarray(format="rgb24")[90, 120].tolist() == pytest.approx(COLOURS["red"], abs=6)

@@ -221,3 +221,20 @@ def test_a_video_without_a_date_is_timed_by_its_path(memory, tmp_path, name, sta
     (recording,) = memory.ingest(video, tz=BERLIN, dry_run=True).recordings
     assert (recording.to_dict()["start"], recording.start_from) == (f"2024-07-01T{start}+02:00", evidence)
     assert recording.start_is_guess == (evidence == "name_day")
+
+
+def test_a_time_lapse_of_automatic_speed_asks_for_its_speed(egomem, ffmpeg):
+    video = ffmpeg("GX010001.MP4", 2, GOPRO + header("2024-07-01T10:00:00Z"))
+    video.write_bytes(video.read_bytes() + b"\0\0\0\x14freeRATEc\1\0\4AUTO")
+    assert "--speed" in egomem("ingest", video).stderr
+
+
+def test_dji_subtitles_inside_the_video_give_its_clock_and_position(memory, ffmpeg, tmp_path):
+    cues = (
+        f"{at + 1}\n00:00:0{at},000 --> 00:00:0{at + 1},000\n2024-07-01 12:00:0{at}\nGPS (2.5, 41.5, 19)\n\n"
+        for at in range(3)
+    )
+    (tmp_path / "cues.srt").write_text("".join(cues))
+    video = ffmpeg("a.mp4", write_video(tmp_path / "b.mp4", tags={}), f"-i {tmp_path}/cues.srt -c:s mov_text")
+    (recording,) = memory.ingest(video, tz=BERLIN, dry_run=True).recordings
+    assert (recording.start, recording.start_from, recording.gps) == (START, "subtitles", (41.5, 2.5))

@@ -62,7 +62,8 @@ def test_damaged_gpmf_gives_a_fix_or_nothing(version, at, noise, length):
 
 
 @pytest.mark.parametrize(
-    ("setting", "speed"), [(b"2_1SEC", 15), (b"10SEC", 300), (b"5X", 5), (b"AUTO", None)]
+    ("setting", "speed"),
+    [(b"2_1SEC", 15), (b"0_5SEC", 15), (b"2MIN", 3600), (b"10SEC", 300), (b"5X", 5), (b"AUTO", None)],
 )
 def test_gopro_time_lapse_settings(tmp_path, setting, speed):
     (tmp_path / "a").write_bytes(record(b"RATE", b"c", setting))

@@ -2,6 +2,7 @@
 
 from datetime import UTC
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -47,6 +48,19 @@ def plain(tmp_path):
 def test_rotation_is_applied_once(ffmpeg, plain, turn, degrees):
     sideways = ffmpeg("sideways.mp4", plain, f"-vf {turn}")
     assert_plain(first_frame(ffmpeg("rotated.mp4", sideways, f"-c copy -metadata:s:v rotate={degrees}")))
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("flip", ["hflip", "vflip"])
+def test_a_mirrored_video_is_shown_as_ffmpeg_shows_it(ffmpeg, plain, tmp_path, degrees, flip):
+    with av.open(plain) as old, av.open(tmp_path / "selfie.mp4", "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        stream.set_display_rotation(degrees, **{flip: True})
+        for packet in filter(lambda each: each.size, old.demux()):
+            packet.stream = stream
+            new.mux(packet)
+    shown = np.asarray(Image.open(ffmpeg("shown.png", tmp_path / "selfie.mp4", "-frames:v 1")))
+    assert np.abs(first_frame(tmp_path / "selfie.mp4").astype(int) - shown).mean() < 3
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
-from fractions import Fraction
 from typing import Any, Self
 
 import av
@@ -15,7 +14,7 @@ from egomem.errors import InputError
 from egomem.progress import Progress
 from egomem.records import Frame
 from egomem.sources.base import Sampling
-from egomem.sources.video.pixels import to_pixels
+from egomem.sources.video.pixels import Display, to_pixels
 
 SCHEMES = ("rtsp", "rtsps", "rtmp", "http", "https")
 TIMEOUT_S = 8.0
@@ -78,7 +77,7 @@ class Stream:
                 while self._newest is None:
                     self._changed.wait(1)  # in steps, or Windows would not notice Ctrl-C
                 (at, frame), self._newest = self._newest, None
-            yield Frame(at, to_pixels(frame, Fraction(1), sampling))
+            yield Frame(at, to_pixels(frame, Display(), sampling))
             time.sleep(max(0.0, due - time.monotonic()))
 
     def _read_for_ever(self) -> None:

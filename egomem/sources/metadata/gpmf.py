@@ -3,14 +3,11 @@
 import re
 import struct
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-import av
-
 from egomem.sources.metadata.track import Fix, position
-from egomem.sources.video.file import open_video
+from egomem.sources.video.file import side_packets
 
 MIN_FIX = 2  # 0 is none, 2 is two-dimensional
 MAX_DILUTION = 10.0  # of precision; above it a position can be streets away, while the clock is still right
@@ -21,31 +18,30 @@ _SETTINGS_BYTES = 2**20  # the camera's settings lie near one end of the file
 
 def read_fixes(path: Path) -> list[Fix]:
     """About one a second."""
-    fixes = []
-    with open_video(path) as (container, _):
-        tracks = [
-            each for each in container.streams.data if "GoPro MET" in each.metadata.get("handler_name", "")
-        ]
-        for stream in container.streams:
-            if stream not in tracks:
-                stream.discard = av.stream.Discard.all  # or gigabytes of video would be read as well
-        with suppress(av.InvalidDataError):  # cut off: what came before counts
-            for packet in container.demux(tracks[0]) if tracks else ():
-                if packet.pts is not None:
-                    fixes.append(parse_payload(bytes(packet), float(packet.pts * packet.time_base)))
-    return [fix for fix in fixes if fix]
+    packets = side_packets(path, lambda stream: "GoPro MET" in stream.metadata.get("handler_name", ""))
+    return [fix for offset_s, payload in packets if (fix := parse_payload(payload, offset_s))]
 
 
 def lapse_speed(path: Path, fps: float) -> float | None:
     """Real seconds per second, by the camera's time-lapse setting. It is written in other modes too."""
+    found = re.fullmatch(r"(?:(\d)_)?([1-9]\d{0,2})(X|SEC|MIN)", lapse_setting(path))
+    if not found:
+        return None
+    amount = int(found[2])
+    if found[3] == "X":
+        return amount
+    # Both 0_5SEC and 2_1SEC, two frames in a second, are half a second.
+    interval = float(f"0.{amount}") if found[1] == "0" else amount / int(found[1] or 1)
+    return fps * interval * (60 if found[3] == "MIN" else 1)
+
+
+def lapse_setting(path: Path) -> str:
+    """Such as 10SEC or 5X, or AUTO when the camera varied it."""
     with path.open("rb") as file:
         head = file.read(_SETTINGS_BYTES)
         file.seek(max(0, path.stat().st_size - _SETTINGS_BYTES))
-        found = re.search(rb"RATEc...(?:([1-9])_)?([1-9]\d?)(X|SEC|MIN)", head + file.read(), re.DOTALL)
-    if not found:
-        return None
-    frames, amount = int(found[1] or 1), int(found[2])
-    return amount if found[3] == b"X" else fps * amount / frames * (60 if found[3] == b"MIN" else 1)
+        found = re.search(rb"RATEc...([\d_]+(?:X|SEC|MIN)|AUTO)", head + file.read(), re.DOTALL)
+    return found[1].decode() if found else ""
 
 
 def parse_payload(payload: bytes, offset_s: float) -> Fix | None:

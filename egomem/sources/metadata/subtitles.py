@@ -1,14 +1,15 @@
-"""The .SRT file that a DJI camera writes beside a video: a clock and a position in every cue."""
+"""The subtitles that a DJI camera writes, beside a video or in it: a clock and a position in every cue."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime, tzinfo
-from pathlib import Path
 
 import pysubs2
 
 from egomem.records import LatLon
 from egomem.sources.metadata.text import read_text
 from egomem.sources.metadata.track import Fix, position
+from egomem.sources.video.file import VideoFile, side_packets
 
 _NUMBER = r"\s*(-?\d{1,3}(?:\.\d+)?)"
 _CLOCK = re.compile(r"(\d{4})[-.](\d\d?)[-.](\d\d?) (\d\d?):(\d\d):(\d\d)(?:[,.:](\d{3}))?")
@@ -17,17 +18,26 @@ _LONGITUDE = re.compile(rf"longt?itude\s*:{_NUMBER}")  # some models misspell it
 _PAIR = re.compile(rf"GPS\s*\({_NUMBER},{_NUMBER}(?:,\s*-?[\d.]+(M)?)?")
 
 
-def read_fixes(video: Path, zone: tzinfo, near: LatLon | None) -> list[Fix]:
-    path = next((path for path in map(video.with_suffix, (".SRT", ".srt")) if path.is_file()), None)
-    return parse_subtitles(read_text(path), zone, near) if path else []
+def read_fixes(video: VideoFile, zone: tzinfo, near: LatLon | None) -> list[Fix]:
+    beside = next((path for path in map(video.path.with_suffix, (".SRT", ".srt")) if path.is_file()), None)
+    fixes = parse_subtitles(read_text(beside), zone, near) if beside else []
+    if fixes or not video.has_subtitles:
+        return fixes
+    packets = side_packets(video.path, lambda stream: getattr(stream.codec_context, "name", "") == "mov_text")
+    # The text of an MP4's cue comes after two bytes that give its length.
+    return _fixes(
+        ((at_s, data[2:].decode(errors="replace")) for at_s, data in packets if data[2:]), zone, near
+    )
 
 
 def parse_subtitles(text: str, zone: tzinfo, near: LatLon | None = None) -> list[Fix]:
     """Empty for ordinary subtitles. `near` is a position known from elsewhere."""
-    fixes = [
-        Fix(cue.start / 1000, _position(cue.text, near), _clock_s(cue.text, zone))
-        for cue in pysubs2.SSAFile.from_string(text, format_="srt")
-    ]
+    cues = pysubs2.SSAFile.from_string(text, format_="srt")
+    return _fixes(((cue.start / 1000, cue.text) for cue in cues), zone, near)
+
+
+def _fixes(cues: Iterable[tuple[float, str]], zone: tzinfo, near: LatLon | None) -> list[Fix]:
+    fixes = [Fix(at_s, _position(text, near), _clock_s(text, zone)) for at_s, text in cues]
     # One date in a film's dialogue is no clock.
     dated = sum(fix.time_s is not None for fix in fixes) > len(fixes) / 2
     return fixes if dated or any(fix.position for fix in fixes) else []

@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import av
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from egomem.errors import InputError
 from egomem.records import Frame, Recording, Span
 from egomem.sources.base import Sampling, fingerprint
-from egomem.sources.video.file import VideoFile, VideoSource, open_video, probe_video
+from egomem.sources.video.file import VideoFile, open_video, probe_video
+from egomem.sources.video.source import VideoSource
+from egomem.sources.video.timestamps import Packets, can_seek
 
 SAMPLING = Sampling(long_side_px=1280, interval_s=1 / 30)
 MAX_CLIP_S = 600.0
@@ -79,6 +82,10 @@ def _writing(target: Path) -> Iterator[Any]:
 def _add_video(container: Any) -> Any:
     stream = container.add_stream("libx264", rate=30, options={"preset": "superfast", "crf": "24", "bf": "0"})
     stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
+    # Without these, each player guesses the colours from the picture's size.
+    codec = stream.codec_context
+    codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
+    codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
     return stream
 
 
@@ -89,7 +96,13 @@ def _encode(frames: Iterable[Frame], stream: Any, container: Any) -> float:
         if began_s is None:
             began_s = frame.offset_s
             stream.width, stream.height = (max(2, side // 2 * 2) for side in frame.pixels.shape[1::-1])
-        picture = av.VideoFrame.from_ndarray(frame.pixels, format="rgb24")
+        picture = av.VideoFrame.from_ndarray(frame.pixels, format="rgb24").reformat(
+            stream.width,
+            stream.height,
+            "yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+        )
         picture.pts = pts = max(pts + 1, round((frame.offset_s - began_s) / _TICK))
         picture.time_base = _TICK
         container.mux(stream.encode(picture))
@@ -101,11 +114,13 @@ def _encode(frames: Iterable[Frame], stream: Any, container: Any) -> float:
 
 def _copy_sound(file: VideoFile, first_s: float, last_s: float, stream: Any, container: Any) -> None:
     """Errors are passed over, since a clip without sound is still a clip."""
-    with open_video(file.path) as (source, video), suppress(av.FFmpegError):
+    with open_video(file.path, file.lenses[0]) as (source, video), suppress(av.FFmpegError):
         zero_s = float((file.first_pts or 0) * video.time_base)
-        source.seek(int((zero_s + max(0.0, first_s - 1)) * av.time_base))
+        if can_seek(source) and not file.is_irregular:
+            source.seek(int((zero_s + max(0.0, first_s - 1)) * av.time_base))
+        frames = (frame for packet in Packets(source, source.streams.audio[0]) for frame in packet.decode())
         resampler, samples = av.AudioResampler("fltp", "stereo", _SOUND_RATE), 0
-        for frame in takewhile(lambda each: (each.time or 0) - zero_s <= last_s, source.decode(audio=0)):
+        for frame in takewhile(lambda each: (each.time or 0) - zero_s <= last_s, frames):
             for part in resampler.resample(frame) if (frame.time or 0) - zero_s >= first_s else ():
                 part.pts, part.time_base = samples, Fraction(1, _SOUND_RATE)
                 samples += part.samples

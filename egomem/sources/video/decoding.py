@@ -10,12 +10,12 @@ from typing import Any
 import av
 
 from egomem.sources.video.pixels import sharpness
+from egomem.sources.video.timestamps import Packets, can_seek
 from egomem.threads import map_ahead
 
 # Keyframes up to this many intervals apart are used alone, which decodes about a tenth as much.
 MAX_KEYFRAME_GAP = 1.3
 ASSUMED_FPS = 25
-_SEEKABLE = {"mov", "matroska"}
 
 SlotOf = Callable[[float], int]
 
@@ -46,16 +46,19 @@ class Decoder:
             self._spares.put(codec)
         self._counted = itertools.count()
         self.errors = 0
+        self.packets = Packets(container, stream)
         self.read_until_s = 0.0
+
+    def seek(self, offset_s: float) -> None:
+        """Skip ahead, if the container allows that. To be called before `sampled`."""
+        if offset_s > 0 and can_seek(self._container) and self._first_pts is not None:
+            ticks = int(offset_s / self._stream.time_base)
+            self._container.seek(self._first_pts + ticks, stream=self._stream)
 
     def sampled(
         self, slot_of: SlotOf, interval_s: float, from_s: float, *, sharpest: bool
     ) -> Generator[Decoded, None, None]:
         """One frame per slot. With spare codecs, keyframes are used alone where they are close enough."""
-        seekable = _SEEKABLE & set(self._container.format.name.split(","))
-        if from_s > 0 and seekable and self._first_pts is not None:
-            ticks = int(max(0.0, from_s - 2 * interval_s) / self._stream.time_base)
-            self._container.seek(self._first_pts + ticks, stream=self._stream)
         if self._spares.qsize() and not sharpest and self._first_pts is not None:
             frames = self._mostly_keyframes(slot_of, MAX_KEYFRAME_GAP * interval_s, slot_of(from_s))
         else:
@@ -107,15 +110,11 @@ class Decoder:
         return frames
 
     def _packets(self) -> Iterator[Any]:
-        try:
-            for packet in self._container.demux(self._stream):
-                if packet.size:
-                    if packet.pts is not None:
-                        end_s = self._offset_s(packet.pts + (packet.duration or 0))
-                        self.read_until_s = max(self.read_until_s, end_s)
-                    yield packet
-        except av.InvalidDataError:  # the file is cut off here
-            self.errors += 1
+        for packet in self.packets:
+            if packet.pts is not None:
+                end_s = self._offset_s(packet.pts + (packet.duration or 0))
+                self.read_until_s = max(self.read_until_s, end_s)
+            yield packet
 
     def _decode(self, codec: Any, packets: Iterable[Any]) -> Iterator[Decoded]:
         for packet in packets:

@@ -1,28 +1,24 @@
-"""A video file as a source."""
+"""Open a video file, and read what it says about itself."""
 
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
-from fractions import Fraction
-from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import av
 
 from egomem.errors import InputError
-from egomem.records import Frame, Recording
-from egomem.sources.base import Sampling, fingerprint, unreadable
+from egomem.sources.base import fingerprint, unreadable
 from egomem.sources.metadata.avchd import avchd_time
-from egomem.sources.metadata.track import Track
-from egomem.sources.video.decoding import Decoder, frame_rate
-from egomem.sources.video.pixels import to_pixels, upright_size
+from egomem.sources.video.decoding import frame_rate
+from egomem.sources.video.pixels import Display, upright_size
+from egomem.sources.video.timestamps import Packets, may_be_irregular
+from egomem.sources.video.tracks import choose_tracks, joined_size, picture_streams
 
 MAX_FRAME_PX = 12_000 * 6_000  # above 11K 360-degree video
-MISSING_S = 1.0  # a file that ends this much before its header says was cut off
-KEYFRAME_DECODERS = 2
 _PROBE_PACKETS = 600
 # Named, because FFmpeg would also "play" a text file, and follow a playlist onto the network.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,gif,ivf,h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe"
@@ -35,20 +31,29 @@ class VideoFile:
     path: Path
     fingerprint: str
     duration_s: float
-    size: tuple[int, int]
+    lenses: tuple[int, ...]  # the tracks that are read, most often one
+    other_tracks: tuple[int, ...]  # moving ones of another size
+    lens_size: tuple[int, int]  # upright
+    display: Display
     tags: dict[str, str]
     first_pts: int | None
     interlaced: bool
     fps: float
     size_bytes: int
     has_sound: bool
+    has_subtitles: bool
     is_gopro: bool
     stream_time: datetime | None  # a date inside the picture stream
+    is_irregular: bool = False  # its timestamps need mending
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return joined_size(self.lens_size, len(self.lenses))
 
 
 @contextmanager
-def open_video(path: Path) -> Iterator[tuple[Any, Any]]:
-    """The container and its picture stream."""
+def open_video(path: Path, track: int = 0) -> Iterator[tuple[Any, Any]]:
+    """The container and one of its picture streams."""
     options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file", "pattern_type": "none"}
     try:
         # Opened by Python, so that no name is taken for a protocol or a pattern.
@@ -56,111 +61,100 @@ def open_video(path: Path) -> Iterator[tuple[Any, Any]]:
             path.open("rb") as file,
             av.open(file, "r", options=options, metadata_errors="replace") as container,
         ):
-            streams = [
-                stream
-                for stream in container.streams.video
-                if not stream.disposition & av.stream.Disposition.attached_pic and stream.codec_context
-            ]
-            if not streams:
+            if not (streams := picture_streams(container)):
                 raise InputError(f"{path}: the file has no pictures that can be decoded. Give a video file.")
-            yield container, max(streams, key=lambda stream: stream.width * stream.height)
+            yield container, streams[track]
     except av.FFmpegError as error:
         raise _not_a_video(path) from error
     except OSError as error:
         raise unreadable(path, error) from error
 
 
+def side_packets(path: Path, is_wanted: Callable[[Any], bool]) -> Iterator[tuple[float, bytes]]:
+    """The offset and the data of each packet of the first such track."""
+    with (
+        open_video(path) as (container, _),
+        suppress(av.InvalidDataError),
+    ):  # cut off: what came before counts
+        wanted = next(filter(is_wanted, container.streams), None)
+        for stream in container.streams:
+            if stream is not wanted:
+                stream.discard = av.stream.Discard.all  # or gigabytes of video would be read as well
+        for packet in () if wanted is None else container.demux(wanted):
+            if packet.pts is not None:
+                yield float(packet.pts * packet.time_base), bytes(packet)
+
+
 def probe_video(path: Path) -> VideoFile:
     identity = fingerprint(path)
-    with open_video(path) as (container, stream):
+    with open_video(path) as (container, _):
+        lenses, other_tracks = choose_tracks(container)
+    with open_video(path, lenses[0]) as (container, stream):
         if stream.width * stream.height > MAX_FRAME_PX:
             raise InputError(
                 f"{path}: its frames are {stream.width}x{stream.height}, over the limit of "
                 f"{MAX_FRAME_PX // 10**6} megapixels. Export a smaller copy."
             )
-        first, stream_time = _first_frame(path, container, stream)
+        packets = Packets(container, stream)
+        first, stream_time = _first_frame(path, container, packets, stream.codec_context)
+        display = Display.of(first, stream.sample_aspect_ratio)
         duration_s = float(stream.duration * stream.time_base) if stream.duration else None
         file = VideoFile(
             path=path,
             fingerprint=identity,
             duration_s=duration_s or (container.duration or 0) / av.time_base,
-            size=upright_size(first, _pixel_aspect(stream)),
+            lenses=lenses,
+            other_tracks=other_tracks,
+            lens_size=upright_size(first, display),
+            display=display,
             tags={name.lower(): value for name, value in (stream.metadata | container.metadata).items()},
             first_pts=None if container.format.name in ("h264", "hevc") else first.pts,
             interlaced=bool(first.interlaced_frame),
             fps=float(stream.guessed_rate or frame_rate(stream)),
             size_bytes=path.stat().st_size,
             has_sound=bool(container.streams.audio),
+            has_subtitles=bool(container.streams.subtitles),
             is_gopro=any("GoPro" in each.metadata.get("handler_name", "") for each in container.streams),
             stream_time=stream_time,
         )
-    if file.duration_s and file.first_pts is not None:
-        return file
-    return replace(file, duration_s=_measured_duration_s(path, file.first_pts))
+        has_length = file.duration_s and file.first_pts is not None and not packets.mended
+        if has_length and not may_be_irregular(container, stream, file.duration_s):
+            return file
+    return _measured(file)
 
 
-@dataclass(eq=False)
-class VideoSource:
-    file: VideoFile
-    recording: Recording
-    track: Track = field(default_factory=Track)  # without one, every frame has the recording's position
-    warnings: list[str] = field(default_factory=list)
-
-    def frames(self, sampling: Sampling, from_s: float = 0.0) -> Generator[Frame, None, None]:
-        file, recording = self.file, self.recording
-        speed = recording.elapsed_s(file.duration_s) / file.duration_s if file.duration_s else 1.0
-        with ExitStack() as opened:
-            container, stream = opened.enter_context(open_video(file.path))
-            # In interlaced video a keyframe can be a single field, and will not do alone.
-            spare_count = 0 if file.interlaced else KEYFRAME_DECODERS
-            spares = [opened.enter_context(open_video(file.path)) for _ in range(spare_count)]
-            decoder = Decoder(container, stream, file.first_pts, [each.codec_context for _, each in spares])
-            slot_of, interval_s = partial(sampling.slot, recording), sampling.interval_s / speed
-            sampled = decoder.sampled(slot_of, interval_s, from_s, sharpest=sampling.sharpest)
-            for decoded in opened.enter_context(closing(sampled)):
-                gps = self.track.at(decoded.offset_s) if self.track else recording.gps
-                yield Frame(decoded.offset_s, to_pixels(decoded.frame, _pixel_aspect(stream), sampling), gps)
-        if decoder.read_until_s < file.duration_s - MISSING_S:
-            self.warnings.append(
-                f"{file.path}: the file is cut off: {decoder.read_until_s:.0f} s of {file.duration_s:.0f} s "
-                "could be read. If the camera still has it, copy it again."
-            )
-            self.recording = replace(self.recording, duration_s=decoder.read_until_s)
-        elif decoder.errors:
-            self.warnings.append(f"{file.path}: some frames are damaged and were left out.")
-
-
-def _pixel_aspect(stream: Any) -> Fraction:
-    aspect = Fraction(stream.sample_aspect_ratio or 1)
-    return aspect if Fraction(1, 4) <= aspect <= 4 else Fraction(1)
-
-
-def _first_frame(path: Path, container: Any, stream: Any) -> tuple[Any, datetime | None]:
+def _first_frame(path: Path, container: Any, packets: Packets, codec: Any) -> tuple[Any, datetime | None]:
     stream_time = None
-    for packet in islice(container.demux(stream), _PROBE_PACKETS):
-        if container.format.name == "mpegts":
+    for packet in chain(islice(packets, _PROBE_PACKETS), [None]):
+        if packet is not None and container.format.name == "mpegts":
             stream_time = stream_time or avchd_time(bytes(packet))
         with suppress(av.InvalidDataError):
-            if frames := packet.decode():
+            if frames := codec.decode(packet):
                 return frames[0], stream_time
     raise InputError(f"{path}: none of its frames can be decoded. Copy it from the camera again.")
 
 
-def _measured_duration_s(path: Path, first_pts: int | None) -> float:
-    with open_video(path) as (container, stream):
-        packets, end_pts = 0, first_pts or 0
-        with suppress(av.InvalidDataError):  # cut off: what came before counts
-            for packet in container.demux(stream):
-                packets += packet.size > 0
-                end_pts = max(end_pts, (packet.pts or 0) + (packet.duration or 0))
-        if first_pts is None:
-            return packets / frame_rate(stream)
-        return float((end_pts - first_pts) * stream.time_base)
+def _measured(file: VideoFile) -> VideoFile:
+    """By reading every packet. A file that is only cut off keeps the length that it should have."""
+    with open_video(file.path, file.lenses[0]) as (container, stream):
+        packets, count, end_pts = Packets(container, stream), 0, file.first_pts or 0
+        for packet in packets:
+            count += 1
+            end_pts = max(end_pts, (packet.pts or 0) + (packet.duration or 0))
+        if file.first_pts is None:
+            return replace(file, duration_s=count / frame_rate(stream))
+        if file.duration_s and not packets.mended:
+            return file
+        duration_s = float((end_pts - file.first_pts) * stream.time_base)
+        return replace(file, duration_s=duration_s, is_irregular=bool(packets.mended))
 
 
 def _not_a_video(path: Path) -> InputError:
-    with path.open("rb") as file:
-        head = file.read(12)
+    try:
+        with path.open("rb") as file:
+            head = file.read(12)
+    except OSError as error:
+        return unreadable(path, error)
     if head[4:8] == b"ftyp":
         return InputError(
             f"{path}: the recording was never finished (it has no index), as when the battery dies or a copy "

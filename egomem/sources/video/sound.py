@@ -8,7 +8,9 @@ import av
 import numpy as np
 
 from egomem.records import Floats
+from egomem.sources.base import require_present
 from egomem.sources.video.file import open_video, probe_video
+from egomem.sources.video.timestamps import Packets
 
 PIECE_S = 120
 QUIET_WITHIN_S, QUIET_S = 15, 0.5  # a piece ends at its quietest moment near the end, not in a word
@@ -42,11 +44,13 @@ def sound_pieces(path: Path, rate: int) -> Iterator[tuple[float, Floats]]:
 
 
 def _decoded(path: Path, rate: int) -> Iterator[tuple[float | None, Floats]]:
-    first_pts = probe_video(path).first_pts or 0
-    with open_video(path) as (container, video), suppress(av.InvalidDataError):  # where the file is cut off
-        first_s = float(first_pts * video.time_base)
+    file = probe_video(path)
+    with open_video(path, file.lenses[0]) as (container, video):
+        first_s = float((file.first_pts or 0) * video.time_base)
         resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
-        for packet in container.demux(next(each for each in container.streams.audio if each.codec_context)):
+        for packet in Packets(
+            container, next(each for each in container.streams.audio if each.codec_context)
+        ):
             with suppress(av.InvalidDataError):  # one damaged packet
                 for frame in packet.decode():
                     form = frame.format.name, frame.layout.name, frame.sample_rate
@@ -54,3 +58,4 @@ def _decoded(path: Path, rate: int) -> Iterator[tuple[float | None, Floats]]:
                     for part in resampler.resample(frame):
                         at_s = None if frame.time is None else frame.time - first_s
                         yield at_s, np.asarray(part.to_ndarray()[0], np.float32)
+    require_present(path, file.fingerprint, file.size_bytes)
