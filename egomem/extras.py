@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from egomem.errors import InputError
 
-_MODULES = {"ros": ("rosbags", "mcap"), "mcp": ("mcp",), "yolo": ("ultralytics",)}
+_MODULES = {"ros": ("rosbags", "mcap", "zstandard"), "mcp": ("mcp",), "yolo": ("ultralytics",)}
 
 
 def require(extra: str, purpose: str) -> None:

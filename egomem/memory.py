@@ -90,6 +90,7 @@ class Memory:
         speed: float | None = None,
         gpx: PathLike | None = None,
         poses: PathLike | None = None,
+        up: str | None = None,
         topics: str | Sequence[str] = (),
         speech: bool = False,
         detector: PathLike | None = None,
@@ -100,14 +101,15 @@ class Memory:
         """Remember videos, photos, bags and folders of them, but not what is there already or was forgotten.
 
         `tz` is the zone of the camera's clock, where a file does not say, and with `local_header` also that
-        of the date in a video's header. `speed` is the real seconds in a second of video.
-        `speech` and `detector` also apply to recordings that are there already. `again`
-        brings forgotten footage back. If some files fail, the rest are ingested and `IngestError` is raised.
+        of the date in a video's header. `speed` is the real seconds in a second of video. `up` is the axis
+        of `poses` that points up. `speech` and `detector` also apply to recordings that are there already.
+        `again` brings forgotten footage back. If some files fail, the rest are ingested and `IngestError`
+        is raised.
         """
         zone = parse_zone(tz)
         began = None if start is None else parse_time(start, zone)
         hints = ingest.hints_from(zone, began, speed, _path(gpx), _path(poses), topics)
-        hints = replace(hints, local_header=local_header)
+        hints = replace(hints, local_header=local_header, up=up)
         passes = partial(
             ingest.Passes, speech, _path(detector), self._device, self._embed_sentence, self._progress
         )

@@ -15,6 +15,7 @@ VIDEO_SUFFIXES = {
     *(".insv", ".360", ".lrv", ".lrf"),
 }
 BAG_SUFFIXES = {".bag", ".mcap", ".db3"}
+PACKED_SUFFIXES = {".zstd", ".zst"}  # after a bag's own
 SIDECAR_SUFFIXES = {".thm", ".scr", ".srt", ".gpx", ".xml", ".xmp", ".aae", ".wav", ".bin", ".json"}
 _BAG_INDEX = "metadata.yaml"
 SKIPPED_FOLDERS = {"$recycle.bin", "system volume information", "@eadir", "__macosx", "thmbnl", "thumbnails"}
@@ -45,7 +46,7 @@ def discover(paths: Iterable[Path]) -> MediaFiles:
                 )
         elif path.suffix.lower() in photo.SUFFIXES:
             found.albums[path] = [path]
-        elif path.suffix.lower() in BAG_SUFFIXES or path.name == _BAG_INDEX:
+        elif _is_bag(path) or path.name == _BAG_INDEX:
             is_part = _is_split_bag(path.parent, path.name) and path.exists()
             found.bags.append(path.parent if is_part else path)
         else:
@@ -79,7 +80,7 @@ def _add_tree(found: MediaFiles, root: Path) -> bool:
         files = [Path(folder, name) for name in sorted(names) if name[0] != "."]
         videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
         photos = [file for file in files if file.suffix.lower() in photo.SUFFIXES]
-        bags = [file for file in files if file.suffix.lower() in BAG_SUFFIXES]
+        bags = [file for file in files if _is_bag(file)]
         bags = [Path(folder)] if _is_split_bag(Path(folder), _BAG_INDEX) else bags
         found.videos += videos
         found.bags += bags
@@ -87,6 +88,11 @@ def _add_tree(found: MediaFiles, root: Path) -> bool:
             found.albums[Path(folder)] = photos
         any_media = any_media or bool(videos or photos or bags)
     return any_media
+
+
+def _is_bag(path: Path) -> bool:
+    plain = Path(path.stem) if path.suffix.lower() in PACKED_SUFFIXES else path
+    return plain.suffix.lower() in BAG_SUFFIXES
 
 
 def _is_split_bag(folder: Path, name: str) -> bool:

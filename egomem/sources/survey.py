@@ -75,7 +75,7 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
     if hints.log:
         result.sources = [with_track(source, hints.log) for source in result.sources]
     if hints.trajectory:
-        result.sources = with_poses(result.sources, hints.trajectory)
+        result.sources = with_poses(result.sources, hints.trajectory, hints.zone, hints.up)
     return result
 
 

@@ -1,6 +1,8 @@
 import math
 import os
+import sqlite3
 import sys
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 
@@ -8,6 +10,8 @@ import av
 import cv2
 import numpy as np
 import pytest
+import zstandard
+from rosbags.typesys import get_types_from_msg
 
 from egomem import IngestError, InputError, extras, pictures
 from egomem.sources.bags.poses import Poses
@@ -86,20 +90,65 @@ def test_colours_survive_each_encoding(memory, tmp_path, encoding):
     assert (seen(memory).offset_s, seen(memory).box) == (4, pytest.approx((0.25, 0.25, 0.5, 0.75), abs=0.02))
 
 
-def test_h264_that_begins_between_keyframes(memory, tmp_path):
+def h264_packets():
+    """Each with its time."""
     codec = av.CodecContext.create("libx264", "w")
     codec.width, codec.height, codec.pix_fmt, codec.gop_size = 320, 180, "yuv420p", 4
     codec.options = {"tune": "zerolatency", "x264-params": "scenecut=0"}
-    rows = []
     for number in range(-4, 24):
         frame = av.VideoFrame.from_ndarray(picture(number / 4), format="rgb24")
         frame.pts = number + 4
-        rows += [
-            ("/video", T0 + number / 4, ROS2.compressed(T0 + number / 4, bytes(each), "h264"))
-            for each in codec.encode(frame)
-        ]
+        yield from ((T0 + number / 4, bytes(each)) for each in codec.encode(frame))
+
+
+def test_h264_that_begins_between_keyframes(memory, tmp_path):
+    rows = [("/video", at, ROS2.compressed(at, data, "h264")) for at, data in h264_packets()]
     memory.ingest(ROS2.write(tmp_path / "run", rows[2:]))
     assert seen(memory).time.timestamp() == T0 + 4
+
+
+@pytest.mark.parametrize(
+    "kind", ["foxglove_msgs/CompressedVideo", "ffmpeg_image_transport_msgs/FFMPEGPacket"]
+)
+def test_video_in_a_bag_without_message_definitions(memory, tmp_path, kind):
+    ros, is_foxglove = Messages(), kind.startswith("foxglove")
+    definitions = {
+        kind: "builtin_interfaces/Time timestamp\nstring frame_id\nuint8[] data\nstring format"
+        if is_foxglove
+        else "std_msgs/Header header\nint32 width\nint32 height\nstring encoding\nuint64 pts\nuint8 flags\n"
+        "bool is_bigendian\nuint8[] data",
+        "acme_msgs/Odometry": "int32 ticks",
+    }
+    for name, text in definitions.items():
+        ros.store.register(get_types_from_msg(text, name.replace("/", "/msg/")))
+    rows = [("/wheels", T0, ros.make("acme_msgs/Odometry", 7))]
+    for at, packet in h264_packets():
+        header, data = ros.header(at, "camera"), np.frombuffer(packet, np.uint8)
+        fields = (
+            (header.stamp, "", data, "h264") if is_foxglove else (header, 0, 0, "h264", 0, 0, False, data)
+        )
+        rows.append(("/video", at, ros.make(kind, *fields)))
+    path = next(ros.write(tmp_path / "run", rows, "SQLITE3").glob("*.db3")).rename(tmp_path / "run.db3")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("DELETE FROM message_definitions")
+    memory.ingest(path)
+    assert seen(memory).time.timestamp() == T0 + 4
+
+
+@pytest.mark.parametrize("packing", ["MCAP", "SQLITE3", "each message"])
+def test_a_compressed_bag_without_its_index_file(memory, tmp_path, packing):
+    folder = ROS2.write(tmp_path / "run", camera(), "MCAP" if packing == "MCAP" else "SQLITE3")
+    (folder / "metadata.yaml").unlink()
+    (path,) = folder.iterdir()
+    if packing == "each message":
+        with closing(sqlite3.connect(path)) as database, database:
+            database.create_function("packed", 1, zstandard.compress)
+            database.execute("UPDATE messages SET data = packed(data)")
+    else:
+        path.write_bytes(zstandard.compress(path.read_bytes()))
+        path.rename(f"{path}.zstd")
+    (recording,) = memory.ingest(folder).added
+    assert (recording.start, recording.frames, seen(memory).offset_s) == (START, 8, 4)
 
 
 def test_several_cameras_are_listed_and_depth_is_not_one(memory, tmp_path):
@@ -150,6 +199,29 @@ def test_tf_gives_the_camera_in_the_map(memory, tmp_path):
     assert seen(memory).to_dict()["pose"] == pytest.approx(expected, abs=0.01)
     assert seen(memory, near=(10, 2.5), radius=0.6).offset_s == 2
     assert memory.ask("red square", near=(0, 0)).status == "unsure"
+
+
+def fleet_rows(layout):
+    """Robot a stands at x = 1, and b at x = 2. The camera's frame is in no tree."""
+    for name, x, per_s in ("a", 1, 10), ("b", 2, 2):
+        for at in T0 + np.arange(8 * per_s) / per_s:
+            yield {
+                "topics": (f"/{name}/tf", at, ROS2.tf(at, "odom", "base_link", (x, 0, 0))),
+                "frames": ("/tf", at, ROS2.tf(at, f"{name}/odom", f"{name}/base_link", (x, 0, 0))),
+                "odometry": (f"/{name}/odom", at, ROS2.odometry(at, (x, 0, 0))),
+            }[layout]
+
+
+@pytest.mark.parametrize("layout", ["topics", "frames", "odometry"])
+def test_among_several_robots_a_camera_gets_its_own_robots_pose(memory, tmp_path, layout):
+    memory.ingest(ROS2.write(tmp_path / "run", [*camera(topic="/b/image"), *fleet_rows(layout)]))
+    assert (seen(memory).pose.frame, seen(memory).pose.x) == ("b/odom", 2)
+
+
+def test_a_camera_of_no_known_robot_gets_no_pose_and_a_warning(egomem, memory, tmp_path):
+    path = ROS2.write(tmp_path / "run", [*camera(), *fleet_rows("frames")])
+    assert "which robot (a, b)" in " ".join(egomem("ingest", path).stderr.split())
+    assert seen(memory).pose is None
 
 
 def test_odometry_of_different_runs_is_never_compared(memory, tmp_path):

@@ -1,10 +1,14 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from egomem import InputError
-from egomem.sources.metadata.trajectory import parse_trajectory, read_trajectory
+from egomem.sources.metadata.trajectory import read_trajectory
 from tests.footage import START, write_video
 
 T0 = int(START.timestamp())
@@ -22,6 +26,11 @@ T0 = int(START.timestamp())
         "time, x, y\n2024-07-01T10:00:00Z, 0, 1\n2024-07-01T12:00:02+02:00, 4, 1\n",
         "#timestamp [ns],p_RS_R_x [m],p_RS_R_y [m],p_RS_R_z [m],q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z []\n"
         f"{T0}000000000,0,1,0,1,0,0,0\n{T0 + 2}000000000,4,1,0,1,0,0,0\n",
+        "graph_uid,tracking_timestamp_us,utc_timestamp_ns,tx_world_device,ty_world_device,qx_world_device,"
+        f"qy_world_device,qz_world_device,qw_world_device\na,1,-1,9,9,0,0,0,1\na,2,{T0}000000000,0,1,0,0,0,1\n"
+        f"a,3,{T0 + 2}000000000,4,1,0,0,0,1\n",
+        "tracking_timestamp_us,utc_timestamp_ns,tx_odometry_device,ty_odometry_device\n"
+        f"{T0}000000,-1,0,1\n{T0 + 2}000000,-1,4,1\n",
         f"%time,field.pose.position.x,field.pose.position.y\n{T0}000000000,0,1\n{T0 + 2}000000000,4,1\n",
     ],
 )
@@ -70,10 +79,59 @@ def test_poses_beside_a_video_by_clock_by_offset_or_from_their_start(memory, tmp
         st.sampled_from([*'txy,; \n\n"#-.019', "yaw", "qw", "nan", "inf", "1e400", "t,x,y\n", "1,2,3\n"])
     )
 )
-def test_any_text_gives_finite_poses_or_a_reason(pieces):
+def test_any_text_gives_finite_poses_or_a_reason(tmp_path_factory, pieces):
+    (path := tmp_path_factory.getbasetemp() / "poses.csv").write_text("".join(pieces))
     try:
-        _, motion = parse_trajectory("".join(pieces))
-    except ValueError as error:
-        assert str(error).startswith(("it", "line"))
+        motion = read_trajectory(path).motion
+    except InputError as error:
+        assert str(error).removeprefix(f"{path}: ").startswith(("it", "line"))
     else:
         assert np.isfinite(motion.at(motion.times_s[0])).all()
+
+
+@given(
+    st.sampled_from(["%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S.%f", "%d.%m.%Y %H:%M:%S", "days"]),
+    st.sampled_from(["Europe/Berlin", "America/St_Johns", "UTC"]).map(ZoneInfo),
+    st.integers(0, 700),
+)
+def test_times_without_an_offset_are_in_the_cameras_zone(tmp_path_factory, form, zone, days):
+    began, lines = START + timedelta(days=days), ["time;x;y"]
+    for at in range(3):
+        clock = (began + timedelta(seconds=at)).astimezone(zone)
+        serial = (clock - datetime(1899, 12, 30, tzinfo=zone)) / timedelta(days=1)
+        lines.append(f"{serial:.8f};{at};0" if form == "days" else f"{clock:{form}};{at};0")
+    (path := tmp_path_factory.getbasetemp() / "poses.csv").write_text("\n".join(lines))
+    assert read_trajectory(path).in_zone(zone).at(began.timestamp() + 1.5).x == pytest.approx(1.5, abs=0.01)
+
+
+def test_seconds_since_switching_on_are_not_a_spreadsheets_days(tmp_path):
+    (path := tmp_path / "poses.csv").write_text("t,x,y\n45474.00,0,0\n45474.01,1,0\n")
+    assert read_trajectory(path).at(45474.005).x == 0.5
+
+
+@pytest.mark.parametrize(
+    ("up", "place", "turn"),
+    [
+        (None, (3, -1, 1), ("y", 30)),
+        ("-y", (3, -1, 1), ("y", 30)),
+        ("y", (3, 1, -1), ("y", -30)),
+        ("-z", (3, -1, -1), ("z", -60)),
+        (None, (3, 1, 1), ("z", 60)),
+    ],
+)
+def test_a_pose_has_z_up_whichever_way_the_file_has_it(memory, tmp_path, up, place, turn):
+    """One walk in four worlds: a metre above the origin, along y, and looking 60 degrees from x."""
+    forward = 2 if turn[0] == "y" else 1
+    quaternion = Rotation.from_euler(*turn, degrees=True).as_quat()
+    rows = [[at, *place, *quaternion] for at in range(8)]
+    for row in rows:
+        row[1 + forward] *= row[0]
+    np.savetxt(path := tmp_path / "poses.txt", rows)
+    memory.ingest(write_video(tmp_path / "a.mp4", 8, [("red", 2, 5)]), poses=path, up=up)
+    pose = memory.ask("red square").sightings[0].pose
+    assert (pose.x, pose.y, pose.z, pose.yaw) == pytest.approx((3, 5, 1, np.pi / 3), abs=1e-3)
+
+
+def test_an_unknown_up_axis_is_refused(memory, tmp_path):
+    with pytest.raises(InputError, match="one of: z, y, -y, -z"):
+        memory.ingest(tmp_path, up="north")

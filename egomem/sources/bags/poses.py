@@ -4,18 +4,18 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from egomem.records import Pose
 from egomem.sources.bags.reading import Bag, Message, stamp_s
+from egomem.sources.bags.robots import BODY_FRAMES, Fleet, Link, is_body
 from egomem.sources.metadata.motion import Matrix, Motion, pose_of
 
 TF_TYPES = ("TFMessage", "tfMessage")
 POSE_TYPES = ("Odometry", "PoseWithCovarianceStamped", "PoseStamped")  # in the order of trust
-BODY_FRAMES = ("base_link", "base_footprint")  # stand in for a camera that tf does not know
 MIN_STEP_S = 0.05  # a thousand poses a second would only fill the memory
 SAME_CLOCK_S = 60.0
 _ROW = 9  # numbers in a sample: its header's time, its log time, a position and a quaternion
@@ -44,28 +44,33 @@ class Poses:
     def __init__(self, bag: Bag, first_image: Message) -> None:
         self._tree: dict[str, _Series] = {}
         self._topics: list[tuple[str, _Series]] = []
-        samples = _samples(bag)
-        trust = {topic: (*TF_TYPES, *POSE_TYPES).index(bag.types[topic]) for topic, _, _ in samples}
-        for topic, parent, child in sorted(samples, key=lambda key: (trust[key[0]], -len(samples[key]))):
-            rows = samples[topic, parent, child]
-            series = _series(parent, rows, topic.endswith("static"), first_image)
-            if bag.types[topic] in TF_TYPES:
-                self._tree.setdefault(child, series)
-            else:
-                self._topics.append((child, series))
         body = first_image.body
         self._camera = str(body.header.frame_id if hasattr(body, "header") else body.frame_id).lstrip("/")
+        samples = _samples(bag)
+        self.fleet = Fleet.of(samples, first_image.topic, self._camera)
+
+        def trust(link: Link) -> tuple[int, int]:
+            return (*TF_TYPES, *POSE_TYPES).index(bag.types[link.topic]), -len(samples[link])
+
+        for link in sorted(filter(self.fleet.is_own, samples), key=trust):
+            series = _series(link.parent, samples[link], link.is_static, first_image)
+            if bag.types[link.topic] in TF_TYPES:
+                self._tree.setdefault(link.child, series)
+            else:
+                self._topics.append((link.child, series))
 
     def at(self, image: Message) -> Pose | None:
         found = list(self._candidates(image))
-        return next((pose for pose in found if pose.frame == "map"), found[0] if found else None)
+        pose = next((pose for pose in found if pose.frame == "map"), found[0] if found else None)
+        return pose and replace(pose, frame=self.fleet.frame_name(pose.frame))
 
     def _candidates(self, image: Message) -> Iterator[Pose]:
+        # The robot's body stands in for a camera that tf does not know.
         bodies = [frame for name in BODY_FRAMES for frame in self._tree if frame.rpartition("/")[2] == name]
         for start in self._camera, *bodies:
             moving = [(frame, matrix) for frame, matrix, moves in self._ancestors(start, image) if moves]
             # A camera on a moving arm or head is not yet a place in the world.
-            if moving and moving[-1][0].rpartition("/")[2] not in BODY_FRAMES:
+            if moving and not is_body(moving[-1][0]):
                 frame, matrix = next((each for each in moving if each[0] == "map"), moving[-1])
                 yield pose_of(matrix, frame)
         mounts = {frame: matrix for frame, matrix, _ in self._ancestors(self._camera, image)}
@@ -95,9 +100,8 @@ def _series(parent: str, rows: np.ndarray, static: bool, first_image: Message) -
     return _Series(parent, Motion.of(rows[:, 0 if by_header else 1], rows[:, 2:]), by_header, static)
 
 
-def _samples(bag: Bag) -> dict[tuple[str, str, str], np.ndarray]:
-    """The rows of each topic, parent frame and child frame."""
-    samples: dict[tuple[str, str, str], array[float]] = defaultdict(lambda: array("d"))
+def _samples(bag: Bag) -> dict[Link, np.ndarray]:
+    samples: dict[Link, array[float]] = defaultdict(lambda: array("d"))
     topics = [
         topic
         for topic, kind in bag.types.items()
@@ -107,7 +111,7 @@ def _samples(bag: Bag) -> dict[tuple[str, str, str], np.ndarray]:
         is_tf = bag.types[message.topic] in TF_TYPES
         for each in message.body.transforms if is_tf else [message.body]:
             parent, child = each.header.frame_id.lstrip("/"), getattr(each, "child_frame_id", "").lstrip("/")
-            numbers, header_s = samples[message.topic, parent, child], stamp_s(each.header.stamp)
+            numbers, header_s = samples[Link(message.topic, parent, child)], stamp_s(each.header.stamp)
             last_header_s, last_log_s = numbers[-_ROW:][:2] or (-np.inf, -np.inf)
             if abs(header_s - last_header_s) >= MIN_STEP_S or message.log_s - last_log_s >= MIN_STEP_S:
                 numbers.extend((header_s, message.log_s, *_state(each, is_tf)))

@@ -15,7 +15,7 @@ from egomem.records import Frame, Recording
 from egomem.sources.bags.images import IMAGE_TYPES, is_depth, pictures_in
 from egomem.sources.bags.poses import Poses
 from egomem.sources.bags.reading import Bag, Message, open_bag
-from egomem.sources.base import Sampling, Source, combined, fingerprint
+from egomem.sources.base import Sampling, Source, combined, fingerprint, require_present
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.start_time import choose_start, plausible
 
@@ -28,11 +28,10 @@ def bag_sources(path: Path, hints: Hints) -> list[Source]:
     files = [path]
     if path.is_dir():
         files = sorted(each for each in path.iterdir() if {".mcap", ".db3"} & {*each.suffixes})
-    run = fingerprint(files[0]) if len(files) == 1 else combined(*map(fingerprint, files))
+    identities = {file: fingerprint(file) for file in files}
     with open_bag(path) as bag:
-        return [
-            BagSource(path, bag, topic, run, hints.zone) for topic in _chosen_cameras(path, bag, hints.topics)
-        ]
+        cameras = _chosen_cameras(path, bag, hints.topics)
+        return [BagSource(path, identities, bag, topic, hints.zone) for topic in cameras]
 
 
 def _chosen_cameras(path: Path, bag: Bag, wanted: tuple[str, ...]) -> list[str]:
@@ -62,8 +61,10 @@ def _chosen_cameras(path: Path, bag: Bag, wanted: tuple[str, ...]) -> list[str]:
 
 
 class BagSource:
-    def __init__(self, path: Path, bag: Bag, topic: str, run: str, zone: tzinfo) -> None:
-        self._path, self._topic = path, topic
+    def __init__(self, path: Path, identities: dict[Path, str], bag: Bag, topic: str, zone: tzinfo) -> None:
+        """`identities` holds the fingerprint of each of the bag's files."""
+        self._path, self._identities, self._topic = path, identities, topic
+        run = next(iter(identities.values())) if len(identities) == 1 else combined(*identities.values())
         self.warnings: list[str] = []
         self._first, size = self._first_picture(bag)
         header, log = (_date(each, zone) for each in (self._first.header_s, self._first.log_s))
@@ -95,9 +96,27 @@ class BagSource:
         raise InputError(f"{self._path} {self._topic}: {cause}. Record it as rgb8, JPEG or H.264.")
 
     def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
+        try:
+            yield from self._frames(sampling, from_s)
+        except InputError:
+            self._require_present()
+            raise
+        self._require_present()
+
+    def _require_present(self) -> None:
+        for file, identity in self._identities.items():
+            require_present(file, identity)
+
+    def _frames(self, sampling: Sampling, from_s: float) -> Iterator[Frame]:
         due, damaged, last_s = sampling.slot(self.recording, from_s), 0, 0.0
         with open_bag(self._path) as bag:
             poses = Poses(bag, self._first)
+            if poses.fleet.own is None:
+                self.warnings.append(
+                    f"{self._path}: it does not say which robot ({', '.join(sorted(poses.fleet.robots))}) "
+                    f"carries {self._topic}, so there are no poses. Record the camera under that robot's "
+                    "namespace, or give its trajectory with --poses."
+                )
             for message, picture in pictures_in(bag.messages([self._topic])):
                 offset_s = self._offset_s(message)
                 last_s = max(last_s, offset_s)

@@ -17,6 +17,7 @@ MAX_BEYOND_S = 1.0
 # A longer gap is bridged only where little happened in it: some sources say nothing while the robot stands.
 MAX_GAP_S, STILL_M = 5.0, 0.5
 OPTICAL_TILT = -0.3  # a frame whose y axis points down more than this is a camera's own, and looks along z
+UPRIGHT = 0.7  # so does one whose x axis points up or down more than this, as a camera on its side
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Motion:
 
 
 def pose_of(matrix: Matrix, frame: str) -> Pose:
-    forward = matrix[:, 2] if matrix[2, 1] < OPTICAL_TILT else matrix[:, 0]
+    is_optical = matrix[2, 1] < OPTICAL_TILT or abs(matrix[2, 0]) > UPRIGHT
+    forward = matrix[:, 2] if is_optical else matrix[:, 0]
     x, y, z = (round(float(each), 4) for each in matrix[:3, 3])
     return Pose(frame, x, y, z, round(math.atan2(forward[1], forward[0]), 4))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import tzinfo
 
 from egomem.errors import InputError
 from egomem.records import Frame, Recording
 from egomem.sources.base import Sampling, Source
 from egomem.sources.metadata.track import Track
 from egomem.sources.metadata.trajectory import Trajectory
+from egomem.sources.metadata.up_axis import seems_y_down, with_z_up
 
 
 class _Positioned:
@@ -20,6 +22,8 @@ class _Positioned:
     def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
         for frame in self._source.frames(sampling, from_s):
             yield self._locate(frame)
+        # Reading it may have shown that it is shorter or longer than its header said.
+        self.recording = replace(self.recording, duration_s=self._source.recording.duration_s)
 
 
 def with_track(source: Source, track: Track) -> Source:
@@ -38,8 +42,15 @@ def with_track(source: Source, track: Track) -> Source:
     return _Positioned(source, replace(recording, gps=first or recording.gps), locate)
 
 
-def with_poses(sources: list[Source], trajectory: Trajectory) -> list[Source]:
+def with_poses(sources: list[Source], trajectory: Trajectory, zone: tzinfo, up: str | None) -> list[Source]:
     """Matched by the clock where that overlaps. Otherwise the trajectory is taken to begin with the video."""
+    if sources and up is None and trajectory.is_tum and seems_y_down(trajectory.motion):
+        up = "-y"
+        sources[0].warnings.append(
+            f"{trajectory.path}: its y axis was taken to point down, as visual SLAM writes it. If that is "
+            "wrong, forget the recording and ingest it with --again and --up z, or --up y for ARKit."
+        )
+    trajectory = replace(trajectory, motion=with_z_up(trajectory.motion, up or "z")).in_zone(zone)
     first_s, last_s = trajectory.motion.times_s[[0, -1]]
     by_clock = [
         first_s <= source.recording.end.timestamp() and source.recording.start.timestamp() <= last_s

@@ -7,8 +7,8 @@ x and y, and optionally z, a quaternion or a yaw, and the frame.
 import csv
 import re
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +24,20 @@ Row = tuple[int, list[str]]  # a line's number, and its cells
 _SEPARATORS = ";\t, "  # the earlier wins: beside a semicolon or a tab, a comma is a decimal mark
 _HEADER_LINES = 20  # a title or comments may come first
 _TUM = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"]
-# For names in lower case without their units, as EuRoC, evo and `rostopic echo -p` also write them.
+_ARIA = "_(?:world|odometry)_device"
+_DAY_S = 86_400
+_SPREADSHEET_1970, _SPREADSHEET_DAYS = 25_569, (36_526, 73_051)  # days since 1899; those of 2000 to 2100
+_SPREADSHEET_STEP = 5e-4  # 43 s in days, and in seconds faster than any tracker
+_DATE_FORMS = ("%d.%m.%Y %H:%M:%S", "%Y/%m/%d %H:%M:%S")
+# For names in lower case without their units, as EuRoC, evo, Aria and `rostopic echo -p` write them.
 _COLUMNS = {
-    "time": r"t|ts|time|timestamp|stamp|secs?|seconds|offset|(?:time|offset)_s",
-    **{axis: rf"(?:t|p_?|p_\w+_|(?:.*[._])?pos(?:ition)?[._])?{axis}(?:_m)?" for axis in "xyz"},
-    **{f"q{axis}": rf"(?:q_?|q_\w+_|(?:.*[._])?(?:orientation|quat|rotation)[._]){axis}" for axis in "xyzw"},
+    "utc": r"utc(?:_time(?:stamp)?)?",
+    "time": r"t|ts|(?:date_?)?time|(?:tracking_)?timestamp|stamp|secs?|seconds|offset|(?:time|offset)_s",
+    **{axis: rf"(?:t|p_?|p_\w+_|(?:.*[._])?pos(?:ition)?[._])?{axis}(?:_m|{_ARIA})?" for axis in "xyz"},
+    **{
+        f"q{axis}": rf"(?:q_?|q_\w+_|(?:.*[._])?(?:orientation|quat|rotation)[._]){axis}(?:{_ARIA})?"
+        for axis in "xyzw"
+    },
     "yaw": r"(?:yaw|theta|heading)(?:_rad|_deg)?",
     "frame": r"(?:.*header\.)?frame(?:_id)?",
 }
@@ -40,6 +49,17 @@ class Trajectory:
     id: str
     frame: str
     motion: Motion
+    is_local: bool  # its times are a wall clock's, counted as if that showed UTC
+    is_tum: bool
+
+    def in_zone(self, zone: tzinfo) -> "Trajectory":
+        if not self.is_local:
+            return self
+        minutes, places = np.unique(self.motion.times_s // 60, return_inverse=True)
+        clocks = [datetime.fromtimestamp(60 * each, UTC) for each in minutes]
+        behind_s = np.array([each.replace(tzinfo=zone).timestamp() - each.timestamp() for each in clocks])
+        motion = Motion.of(self.motion.times_s + behind_s[places], self.motion.states)
+        return replace(self, motion=motion, is_local=False)
 
     def at(self, time_s: float) -> Pose | None:
         matrix = self.motion.at(time_s)
@@ -48,19 +68,24 @@ class Trajectory:
 
 def read_trajectory(path: Path) -> Trajectory:
     try:
-        frame, motion = parse_trajectory(read_text(path))
+        names, rows = _table(read_text(path))
+        frame, motion, is_local = _parsed(names, rows)
     except (ValueError, csv.Error) as error:
         raise InputError(
             f"{path}: {error}. Give TUM lines (time x y z qx qy qz qw), or a CSV file with a header such as "
             "time,x,y,z,yaw."
         ) from None
-    return Trajectory(path, fingerprint(path), frame, motion)
+    is_tum = [_columns(names).get(name) for name in _TUM] == list(range(len(_TUM)))
+    return Trajectory(path, fingerprint(path), frame, motion, is_local, is_tum)
 
 
-def parse_trajectory(text: str) -> tuple[str, Motion]:
-    """The name of the coordinate frame, and the motion in it."""
-    names, rows = _table(text)
+def _parsed(names: list[str], rows: list[Row]) -> tuple[str, Motion, bool]:
+    """The name of the coordinate frame, the motion in it, and whether its times are a wall clock's."""
     columns = _columns(names)
+    # Aria writes -1 for as long as it does not know the date.
+    by_utc = "utc" in columns and any(_number(row, columns["utc"]) > 0 for row in rows)
+    if by_utc:
+        columns["time"] = columns["utc"]
     if "time" not in columns:
         raise ValueError("its header names no time column")
     if 0 < sum(f"q{axis}" in columns for axis in "xyzw") < 4:
@@ -78,14 +103,20 @@ def parse_trajectory(text: str) -> tuple[str, Motion]:
         quaternion = [column(f"q{axis}") for axis in "xyzw"]
     else:
         quaternion = [0 * yaw, 0 * yaw, np.sin(yaw / 2), np.cos(yaw / 2)]
-    times_s = _seconds(column("time"), names[columns["time"]])
+    times = np.where(column("time") > 0, column("time"), np.nan) if by_utc else column("time")
+    if is_local := _are_spreadsheet_days(times):
+        times_s = (times - _SPREADSHEET_1970) * _DAY_S
+    else:
+        times_s = _seconds(times, names[columns["time"]])
+        dates = [_date(cells[columns["time"]]) for _, cells in rows[:_HEADER_LINES]]
+        is_local = any(each and not each.tzinfo for each in dates)
     motion = Motion.of(times_s, np.column_stack([*map(column, "xyz"), *quaternion]))
     if not len(motion.times_s):
         raise ValueError("it holds no poses")
     _, first_cells = rows[0]
     frame = dict(enumerate(first_cells)).get(columns.get("frame", -1), "")
     is_name = not re.fullmatch(r"[\d.]*", frame)  # a column called frame may count the video's frames
-    return frame.lstrip("/") if is_name else "trajectory", motion
+    return frame.lstrip("/") if is_name else "trajectory", motion, is_local and not by_utc
 
 
 def _table(text: str) -> tuple[list[str], list[Row]]:
@@ -138,9 +169,29 @@ def _number(row: Row, column: int) -> float:
         raise ValueError(f"line {line} has too few columns")
     with suppress(ValueError):
         return float(cells[column].replace(",", ".") or "nan")
-    with suppress(ValueError, OverflowError, OSError):
-        return datetime.fromisoformat(cells[column]).timestamp()
-    raise ValueError(f"line {line} has {cells[column][:40]!r} where a number should be")
+    if time := _date(cells[column]):
+        return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    raise ValueError(f"line {line} has {cells[column][:40]!r} where a number or an ISO 8601 time should be")
+
+
+def _date(cell: str) -> datetime | None:
+    if not re.search(r"\d[-:T]\d", cell):  # some numbers would pass for dates
+        return None
+    with suppress(ValueError):
+        time = datetime.fromisoformat(cell)
+        return time if 1900 < time.year < 2200 else None
+    for form in _DATE_FORMS:
+        with suppress(ValueError):
+            return datetime.strptime(cell.replace(",", "."), form + ".%f" * (cell[-3] != ":"))  # noqa: DTZ007
+    return None
+
+
+def _are_spreadsheet_days(times: np.ndarray) -> bool:
+    """Seconds since a robot was switched on can be as large, but not as close together."""
+    days = np.unique(times[np.isfinite(times)])
+    first, last = _SPREADSHEET_DAYS
+    in_range = len(days) > 1 and first < days[0] and days[-1] < last
+    return bool(in_range and np.median(np.diff(days)) < _SPREADSHEET_STEP)
 
 
 def _seconds(times: np.ndarray, name: str) -> np.ndarray:

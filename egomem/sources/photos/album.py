@@ -105,7 +105,8 @@ def _in_order(photos: list[Photo], frame_interval_s: float | None) -> tuple[list
         gaps_s = [later - earlier for earlier, later in itertools.pairwise(offsets_s)]
         all_undated = all(photo.taken.evidence == "file_date" for photo in photos)
         if all_undated and (frame_interval_s or statistics.median(gaps_s) < MIN_SHOT_GAP_S):
-            return by_name, [round(number * (frame_interval_s or 1.0), 6) for number in range(len(photos))]
+            step_s = float(frame_interval_s or 1)
+            return by_name, [round(number * step_s, 6) for number in range(len(photos))]
         for number in range(1, len(offsets_s)):  # a guessed time must not make one photo hide another
             offsets_s[number] = max(offsets_s[number], offsets_s[number - 1] + 1)
     return by_time, [round(offset_s, 6) for offset_s in offsets_s]
