@@ -103,3 +103,11 @@ def test_photos_are_resumed_even_if_some_never_come_back(memory, tmp_path, monke
     memory.ingest(card, speed=1)
     assert [(each.complete, each.frames) for each in memory.recordings()] == [(True, SECONDS - bool(lost))]
     assert memory.ask("red square").sightings[0].offset_s == 35
+
+
+def test_a_video_that_grows_has_not_vanished(tmp_path):
+    whole = write_video(path := tmp_path / "a.ts", SECONDS).read_bytes()
+    path.write_bytes(whole[: len(whole) // 2])
+    (source,) = survey([path], Hints(UTC), []).sources
+    path.write_bytes(whole)
+    assert len(list(source.frames(Sampling(160)))) == SECONDS

@@ -86,7 +86,10 @@ def side_packets(path: Path, is_wanted: Callable[[Any], bool]) -> Iterator[tuple
 
 
 def probe_video(path: Path) -> VideoFile:
-    identity = fingerprint(path)
+    size_bytes = 0
+    with suppress(OSError):  # which `fingerprint` explains
+        size_bytes = path.stat().st_size
+    identity = fingerprint(path, size_bytes)  # of one size, even if the file is still being written
     with open_video(path) as (container, _):
         lenses, other_tracks = choose_tracks(container)
     with open_video(path, lenses[0]) as (container, stream):
@@ -111,7 +114,7 @@ def probe_video(path: Path) -> VideoFile:
             first_pts=None if container.format.name in ("h264", "hevc") else first.pts,
             interlaced=bool(first.interlaced_frame),
             fps=float(stream.guessed_rate or frame_rate(stream)),
-            size_bytes=path.stat().st_size,
+            size_bytes=size_bytes,
             has_sound=bool(container.streams.audio),
             has_subtitles=bool(container.streams.subtitles),
             is_gopro=any("GoPro" in each.metadata.get("handler_name", "") for each in container.streams),
