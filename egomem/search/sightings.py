@@ -10,6 +10,7 @@ from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
 from egomem.search.scenes.rooms import stay_around
+from egomem.store import DamageError
 
 SAME_PLACE_S = 60.0  # sightings whose place has no name count as one place when they are this close
 
@@ -44,7 +45,7 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *,
 def _frame(recording: Recording, offset_s: float, footage: Footage) -> Keyframe:
     frames = footage.reader.frames(Span(recording, offset_s, offset_s))
     if not frames:
-        raise ValueError(f"a frame of {recording.source.name} is missing")
+        raise DamageError(footage.reader.folder.path, f"a frame of {recording.source.name} is missing")
     return frames[0]
 
 

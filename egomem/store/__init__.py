@@ -13,7 +13,7 @@ os.environ.setdefault("LANCEDB_LOG", "error")
 
 from egomem.store.disk import size_of
 from egomem.store.erasing import erase, purge
-from egomem.store.folder import Folder
+from egomem.store.folder import DamageError, Folder
 from egomem.store.health import find_damage
 from egomem.store.migrations import drop_regions_when_done, read_regions
 from egomem.store.reader import Reader

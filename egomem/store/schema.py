@@ -233,10 +233,10 @@ def rejection_from(row: dict[str, Any], recording: Recording) -> Rejection:
 def object_rows(objects: Objects) -> pa.Table:
     columns = {
         "recording_id": pa.array(objects.recording_ids, pa.string()),
-        "offset_s": objects.offsets_s,
+        "offset_s": objects.offsets_s.astype(np.float64),
         "id": objects.ids,
-        "since_s": objects.since_s,
-        "until_s": objects.until_s,
+        "since_s": objects.since_s.astype(np.float64),
+        "until_s": objects.until_s.astype(np.float64),
         "box": _vector_column(objects.boxes_xyxy.astype(np.float32)),
         "side_px": objects.sides_px.astype(np.float32),
         "region": _vector_column(objects.regions.astype(np.float16)),
