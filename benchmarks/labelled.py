@@ -21,8 +21,8 @@ from egomem import Memory, Recording
 from egomem.models.bundle import Models
 from egomem.models.cache import export_folder
 from egomem.models.vocabulary import place_names
-from egomem.query.intent import understand
-from egomem.query.thing import Thing, find_thing
+from egomem.query.question import understand
+from egomem.query.thing import Thing, thing_named
 from egomem.search.footage import Footage, Stretch
 from egomem.store import Reader
 
@@ -62,7 +62,7 @@ class Clips:
 
     def thing(self, case: Case) -> Thing:
         intent = understand(case["question"], FIRST_DAY, place_names())
-        return intent.thing or find_thing(case["question"])
+        return intent.thing or thing_named(case["question"])
 
     def reference(self, case: Case) -> Path:
         """A separate photo, or else the labelled box of one frame with a small margin."""

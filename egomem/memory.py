@@ -30,16 +30,16 @@ from egomem.records import Answer, Erasure, IngestReport, Note, Recording, Reten
 from egomem.threads import one_blas_thread
 
 if TYPE_CHECKING:
-    from egomem import ingest, maintenance, notes, player, search, store
+    from egomem import explaining, ingest, maintenance, notes, player, search, store
     from egomem.ingest import Cameras
     from egomem.models import bundle, runtime, sentences
 else:
-    ingest, maintenance, notes, player, search, store, bundle, runtime, sentences = (
+    explaining, ingest, maintenance, notes, player, search, store = (
         lazy_import(f"egomem.{name}")
-        for name in (
-            *("ingest", "maintenance", "notes", "player", "search", "store"),
-            *("models.bundle", "models.runtime", "models.sentences"),
-        )
+        for name in ("explaining", "ingest", "maintenance", "notes", "player", "search", "store")
+    )
+    bundle, runtime, sentences = (
+        lazy_import(f"egomem.models.{name}") for name in ("bundle", "runtime", "sentences")
     )
 
 PathLike = str | os.PathLike[str]
@@ -183,19 +183,26 @@ class Memory:
         all: bool = False,
         near: Sequence[float] | None = None,
         radius: float | None = None,
+        explain: str | None = None,
     ) -> Answer:
         """When and where a thing, an activity or a place was last seen, or with `all` each time.
 
         `image` is one or more photos of a thing. `box` marks it in the first photo, as left, top, right,
         bottom, in fractions or pixels of the upright photo. Words beside a photo say which thing in it is
         meant. `near` is an x and a y, and keeps to frames that were taken within `radius` metres of there.
+        `explain` is the address of an OpenAI-compatible server, which is sent the answer's pictures.
         """
+        server = explaining.Server(explain) if explain else None
         photos, period = [] if image is None else _paths(image), _period(after, before)
-        query = search.Query.of(
-            question or "", self.names(), period, all, photos, box, search.Near.of(near, radius)
-        )
+        intent = search.intent_of(question or "", self.names(), with_photo=bool(photos))
+        query = search.Query.of(intent, period, all, photos, box, search.Near.of(near, radius))
         self._backfill(query.intent.period)
-        return search.ask(query, self._store, partial(self._models, "cpu"), self._embed_sentence)
+        answer = search.ask(query, self._store, partial(self._models, "cpu"), self._embed_sentence)
+        return answer if server is None else server.explained(question or "", answer, self._progress)
+
+    def understand(self, question: str) -> records.Understood:
+        """How `ask` would read a question. Nothing is searched."""
+        return search.intent_of(question, self.names()).understood()
 
     def warm_up(self) -> None:
         """Load the models now, so that the first question does not wait for them."""

@@ -59,11 +59,18 @@ def readable(name: object) -> str:
 def headline(answer: Answer, today: datetime) -> str:
     understood = answer.understood
     subject = f'"{answer.thing}"' if answer.thing else "that"
+    if understood.asks == "state" and understood.cannot_answer:
+        offer = f"Its last view of {subject}:" if answer.sightings else f"It found no view of {subject}."
+        return f"egomem cannot judge that, so this is neither a yes nor a no. {offer}"
+    if understood.asks == "who" and answer.thing == "person":
+        offer = "Moments with another person:" if answer.sightings else "It found no other person there."
+        return f"egomem does not recognise faces. {offer}"
     if understood.cannot_answer:
         offer = " The closest moment:" if answer.sightings else f" It found no moment like {subject}."
         return f'egomem can tell where and when, but not "{understood.cannot_answer}".{offer}'
     if answer.status == "unsure":
-        return f"Not sure about {subject}." + (" The best guesses:" if answer.sightings else "")
+        doubt = {"what": "what it was", "colour": f"of the colour of {subject}"}.get(understood.asks)
+        return f"Not sure {doubt or f'about {subject}'}." + (" The best guesses:" if answer.sightings else "")
     if not answer.coverage.has_footage:
         return "Nothing was recorded in that time."
     if answer.status == "not_seen":
@@ -73,6 +80,12 @@ def headline(answer: Answer, today: datetime) -> str:
             return f"Seen in {count(len(answer.sightings), 'place')}, newest first:"
         return f"Found {count(len(answer.sightings), 'time')}, newest first:"
     sighting = answer.sightings[0]
+    if answer.reply:
+        lead = {"what": "It looks like: {}.", "colour": "It looks {}.", "count": "In one view: {}."}
+        return f"{lead[understood.asks].format(answer.reply)} Seen {moment(sighting, today)}."
+    if understood.kind == "object" and (understood.relation or "").split()[2:3] == ["it"]:
+        side = str(understood.relation).split()[0].capitalize()
+        return f"{side} that it was seen {moment(sighting, today)}."
     if understood.kind == "object" and understood.which == "first":
         return f"First seen {moment(sighting, today)}."
     if understood.kind == "object":
@@ -124,18 +137,22 @@ def stretch(first: datetime, last: datetime, today: datetime) -> str:
 def reading(answer: Answer, today: datetime) -> str | None:
     """How the question was understood, unless it plainly asked for a thing."""
     understood = answer.understood
-    if understood == Understood(subject=understood.subject):
+    if understood.translation:
+        return f'Understood as: "{understood.translation}".'
+    if understood == Understood(subject=understood.subject, asks=understood.asks):
         return None
     if understood.subject:
         kind = "thing" if understood.kind == "object" else understood.kind
         subject = f'the {"taught thing" if understood.taught else kind} "{understood.subject}"'
     else:
-        subject = "the photo" if understood.kind == "object" else "the camera's view"
+        subject = "something handled" if understood.asks == "what" else "the photo"
+        subject = subject if understood.kind == "object" else "the camera's view"
     which = "every time" if understood.which == "all" else f"{understood.which} time"
     place = f'in "{understood.place}"' if understood.place else None
     after = f"from {dated(understood.after, today)}" if understood.after else None
     before = f"until {dated(understood.before, today)}" if understood.before else None
-    parts = filter(None, [subject, which, place, understood.relation, after, before])
+    elsewhere = f'not in "{understood.excluded_place}"' if understood.excluded_place else None
+    parts = filter(None, [subject, which, place, elsewhere, understood.relation, after, before])
     return "Understood as: " + ", ".join(parts) + "."
 
 
@@ -143,8 +160,10 @@ def caveats(answer: Answer, today: datetime) -> list[str]:
     coverage, lines = answer.coverage, list(answer.caveats)
     if answer.status == "seen" and answer.sightings[0].with_someone:
         lines.insert(0, "Another person seems to be wearing or holding it, so it may not be yours.")
-    elif answer.status == "seen" and answer.sightings[0].in_hand and answer.understood.which != "first":
+    elif answer.status == "seen" and answer.sightings[0].in_hand and _is_for_the_last_place(answer):
         lines.insert(0, "It was in a hand, so it probably went somewhere else after this.")
+    if answer.explanation:
+        lines.insert(0, f"Your own model's guess, which egomem has not checked: {answer.explanation}")
     if any(each.time_is_guess for each in answer.sightings[:1]):
         lines.append(_TIME_IS_GUESS)
     if answer.rejected:
@@ -159,6 +178,10 @@ def caveats(answer: Answer, today: datetime) -> list[str]:
     if coverage.until:
         lines.append(f"The memory ends {when(coverage.until, today)}, {ago(coverage.until, today)}.")
     return lines
+
+
+def _is_for_the_last_place(answer: Answer) -> bool:
+    return answer.understood.which != "first" and answer.reply is None
 
 
 def occurrence(sighting: Sighting, today: datetime) -> str:

@@ -27,6 +27,7 @@ def ask(
     near: Annotated[str | None, option("X,Y", "Only what a robot saw from near here.")] = None,
     radius: Annotated[float | None, option("METRES", "For --near. Default: 2.")] = None,
     clip: Annotated[Path | None, option("OUT.mp4", "Save the moment as a video.")] = None,
+    explain: Annotated[str | None, option("URL", "Also ask your own vision model, at this server.")] = None,
     open_picture: Annotated[bool, typer.Option("--open", help="Open the answer's picture.")] = False,
     as_json: options.Json = False,
     memory: options.Folder = None,
@@ -42,6 +43,7 @@ def ask(
         all=every,
         near=numbers(near, "--near", "1.5,-2"),
         radius=radius,
+        explain=explain,
     )
     show(answer, as_json, show_answer)
     if clip and answer.sightings:

@@ -2,21 +2,47 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
-from egomem.errors import InputError
 from egomem.lazy import lazy_import
 
 simplemma = lazy_import("simplemma")
 wordfreq = lazy_import("wordfreq")
 
-HANDLING = (
-    r"leave|left|put(?: down| away)?|place[d]?|drop(?:ped)?|set(?: down)?|la(?:y|id)|hang|hung|keep|kept|"
-    r"store[d]?|stash(?:ed)?|hid(?:e|den)?|park(?:ed)?|lose|lost|misplace[d]?|see[n]?|saw|spot(?:ted)?|"
-    r"have|had|use[d]?|find|found|forget|forgot(?:ten)?|do(?:ne)? with"
+
+def _words(text: str) -> set[str]:
+    return set(text.split())
+
+
+SUBJECTS = _words("i we you he she they someone somebody anyone anybody")
+BE = _words("is are was were am be been")
+HELPERS = _words("did do does have has had could can might would should")
+DETERMINERS = _words("my our your his her their the a an any some this that these those")
+ADVERBS = _words(
+    "last lastly first just ever already recently lately again now earlier previously initially originally "
+    "finally exactly actually currently usually normally still yet anywhere before"
 )
-WHO = r"i|we|you|he|she|they|someone|somebody|anyone|anybody"
-HELPER = r"did|do|does|have|has|had|could|can|might|would"
-DETERMINER = r"my|our|your|his|her|their|the|an?|any|some|this|that|these|those|(?:pair|set) of"
+LOCATING = _words(
+    "in inside into on onto at from under underneath beneath below above over behind beside near next by "
+    "around between through against outside along across"
+)
+JOINING = _words("of with without for to and")  # which can stand inside a thing's name
+PARTICLES = _words("up down away back out off on in over aside around open shut")
+POSTURES = _words("lying laying sitting standing hanging resting leaning sleeping charging running go")
+# Verbs after which a question is for the thing, and not for the deed.
+SEEING = _words(
+    "see saw seen spot spotted notice noticed find found lose lost misplace misplaced forget forgot"
+)
+MOVING = _words("move moved return returned carry carried bring brought give gave add added transfer")
+PUTTING = MOVING | _words(
+    "put leave left place placed drop dropped set lay laid hang hung hanged keep kept store stored stash "
+    "stashed hide hid hidden park parked throw threw thrown toss tossed chuck dump dumped discard dispose "
+    "stick stuck pack packed rest stack stacked position insert inserted"
+)
+TAKING = _words("take took taken pick picked grab grabbed get got fetch fetched lift lifted remove removed")
+USING = _words("use used have had hold held")
+FUNCTION_WORDS = SUBJECTS | BE | HELPERS | DETERMINERS | ADVERBS | LOCATING | JOINING | PARTICLES
+DETERMINER = rf"{'|'.join(sorted(DETERMINERS))}|(?:pair|set) of"
 
 # Those written in Latin letters; any other script gives itself away.
 _OTHER_LANGUAGES = "de fr es it pt nl sv da nb fi pl cs sk sl sh ro hu tr id fil vi lt lv is ca"
@@ -30,8 +56,27 @@ _ALWAYS_PLURAL = re.compile(
     r"(?:glasses|spectacles|specs|shades|goggles|binoculars|scissors|shears|clippers|pliers|tongs|tweezers|"
     r"trousers|pants|jeans|shorts|tights|pyjamas|pajamas|clothes|headphones|earphones|scales|stairs|chips|fries)$"
 )
+_PARTICIPLES = _words(
+    "put left kept seen laid hung hidden gone went thrown taken took found held used written fed"
+)
 # Past forms that are words in their own right, which the dictionary therefore leaves as they are.
 _PAST = {"left": "leave", "ground": "grind", "wound": "wind", "bit": "bite", "lit": "light", "fell": "fall"}
+
+
+def any_of(words: Collection[str]) -> str:
+    """As a pattern."""
+    return f"(?:{'|'.join(sorted(words))})"
+
+
+def is_word(word: str) -> bool:
+    return bool(wordfreq.zipf_frequency(word, "en") >= COMMON_ZIPF or simplemma.is_known(word, "en"))
+
+
+def is_past_form(word: str) -> bool:
+    """Of those that are no noun: a saw, a set and a shed are things."""
+    if word in _PARTICIPLES:
+        return True
+    return word.endswith("ed") and not word.endswith("eed") and len(word) > 4 and _lemma(word) != word
 
 
 def singular(noun: str) -> str:
@@ -61,15 +106,12 @@ def is_gerund(word: str) -> bool:
     return bool(re.search(r"[aeiouy].*ing$", word)) and _lemma(word) != word
 
 
-def check_english(text: str, *, framed: bool) -> None:
+def is_english(text: str, *, framed: bool) -> bool:
     """A `framed` text has the shape of an English question, so only its accented words are in doubt."""
     words = re.findall(r"[^\W\d_]+", text)
-    other_script = any("LATIN" not in unicodedata.name(letter, "") for word in words for letter in word)
-    if other_script or (words and not (framed and text.isascii()) and _is_foreign(words, framed)):
-        raise InputError(
-            "The question does not seem to be in English, the only language that egomem's models know. "
-            "Ask in English, check the spelling, or give a photo of the thing."
-        )
+    if any("LATIN" not in unicodedata.name(letter, "") for word in words for letter in word):
+        return False
+    return not words or (framed and text.isascii()) or not _is_foreign(words, framed)
 
 
 def _is_foreign(words: list[str], framed: bool) -> bool:

@@ -1,14 +1,14 @@
-"""Take the thing out of a question.
+"""A thing, as its name describes it.
 
->>> find_thing("Hey, where did I leave my Car Keys??").words
-'car keys'
+>>> thing_named("my Car Keys").phrase
+'car key'
 """
 
 import re
 import unicodedata
 from dataclasses import dataclass
 
-from egomem.query.english import DETERMINER, HANDLING, HELPER, WHO, is_always_plural, singular
+from egomem.query.english import DETERMINER, LOCATING, any_of, is_always_plural, singular
 
 _PADDING = (
     r"hey|hi(?! vi[sz])|hello|ok|okay|oh|so|um|sorry|excuse me|please|pls|egomem|"
@@ -17,29 +17,14 @@ _PADDING = (
     r"i'?d like to know|i (?:want|need) to know|i (?:forgot|forget)|i (?:can'?t|cannot|don'?t) remember|"
     r"(?:tell|remind) me|let me know"
 )
-_ASKING = (
-    r"(?:where|when|what time|what)(?: the \w+(?= (?:is|are|did)))?"
-    r"(?:'?s|'?re|'?d|abouts)?(?: exactly| (?:is|are|was|were))?|"
-    r"(?:the )?last (?:time|place|seen|sighting of|location of)|location of|"
-    rf"(?:(?:{HELPER}) )?(?:{WHO})(?:'?ve| have)?(?: last| just| ever)? (?:{HANDLING})|"
-    rf"(?:{HELPER}|is there|are there|is|are|was|were)(?= (?:my|our|the|an?|any|his|her|their) )|"
-    r"(?:i'?m |i am )?(?:looking|searching|look|search) for|i (?:can'?t|cannot) find|i need|"
-    r"find(?: me)?|locate|show(?: me)?|happened to|(?:lost|seen)(?= (?:my|our|the) )"
-)
-_TRAILING = (
-    r"please|pls|thanks|thank you|for me|again|anywhere|around|(?:right )?now|(?:the )?last(?: time)?|"
-    r"last seen|seen|most recently|recently|lately|is|are|was|were|went|go|gone|got to|get to|end(?:ed)? up|"
-    r"at|down|away|earlier|a while ago|the other day|located|been|(?:might|could|would) be|be|where"
-)
-_LEAD = re.compile(rf"^(?:{_PADDING}|{_ASKING})(?: |$)")
 _GREETING = re.compile(rf"^(?:{_PADDING})(?: |$)")
 _THANKS = re.compile(r" (?:please|pls|thanks|thank you|for me|again)$")
 _ARTICLE = re.compile(rf"^(?:{DETERMINER})(?: |$)")
-_TAIL = re.compile(rf"(?:^| )(?:{_TRAILING})$")
-_QUALIFIER = re.compile(r" (?=(?:with|without|of|in|on|for|from|that|which|under|near|next to|by) )")
+_QUALIFIER = re.compile(rf" (?=(?:with|without|of|for|to|that|which|{any_of(LOCATING)}) )")
+_WHERE = re.compile(rf" {any_of(LOCATING)} .*")
 _OWNER = re.compile(r"\b(?:his|her|their)\b")
 _LINKING = re.compile(rf"{DETERMINER}|with|of|for|from|to|and|that|which|is|are|has|have")
-_NO_THING = {"", "it", "them", "one", "thing", "i", "did", "did i"}
+_NO_THING = {"", "it", "them", "one", "thing", "i", "me", "something", "anything"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +43,11 @@ class Thing:
         return f"{self.owner} {self.words}".strip()
 
     @property
+    def alone(self) -> str:
+        """Without what it lies on or in."""
+        return _WHERE.sub("", self.words)
+
+    @property
     def phrase(self) -> str:
         return self.with_head(self.head)
 
@@ -68,11 +58,6 @@ class Thing:
 
     def with_head(self, head: str) -> str:
         return " ".join(part for part in (self.modifiers, head, self.rest) if part)
-
-
-def find_thing(text: str) -> Thing | None:
-    """None where the words name nothing, as in "where is this?"."""
-    return thing_named(_strip(_TAIL, _strip(_LEAD, plain(text))))
 
 
 def thing_named(name: str) -> Thing | None:
@@ -90,11 +75,6 @@ def thing_named(name: str) -> Thing | None:
 def telling_words(text: str) -> set[str]:
     """Those that set one thing apart from another of its kind: of "for the car", only "car"."""
     return {singular(word) for word in text.split() if not _LINKING.fullmatch(word)}
-
-
-def is_framed(text: str) -> bool:
-    """Whether a plain text begins as an English question for a thing does."""
-    return bool(_LEAD.match(unpadded(text)) or re.match(r"(?:my|our|the) ", text))
 
 
 def unpadded(text: str) -> str:

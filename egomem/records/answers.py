@@ -10,6 +10,7 @@ from egomem.records.words import Note
 
 Status = Literal["seen", "unsure", "not_seen"]
 Kind = Literal["object", "activity", "scene"]
+Asks = Literal["where", "when", "what", "colour", "count", "state", "who"]
 Which = Literal["last", "first", "all"]
 Ending = Literal["resting", "in_hand", "inside", "gone"]
 
@@ -124,7 +125,10 @@ class Understood:
     place: str | None = None
     relation: str | None = None  # such as "before opening the fridge"
     taught: bool = False
-    cannot_answer: str | None = None  # who, why, how many and so on
+    cannot_answer: str | None = None  # who, why, whether and so on
+    asks: Asks = "where"
+    excluded_place: str | None = None
+    translation: str | None = None  # of a question in another language
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {
@@ -148,6 +152,8 @@ class Answer:
     rejected: int = 0  # sightings that were passed over because the user had said "not it"
     key: str = field(default="", repr=False)  # what was looked for, as a hash that "not it" is filed under
     candidates: tuple[Sighting, ...] = ()  # other objects that might be meant, best first; always guesses
+    reply: str | None = None  # a few words that say what, which colour or how many
+    explanation: str | None = None  # what the user's own model made of the pictures
 
     @property
     def thing(self) -> str | None:
@@ -157,6 +163,8 @@ class Answer:
         return {
             "status": self.status,
             "thing": self.thing,
+            "reply": self.reply,
+            "explanation": self.explanation,
             "understood": self.understood.to_dict(),
             "subjects": [subject.to_dict() for subject in self.subjects],
             "sightings": [sighting.to_dict() for sighting in self.sightings],

@@ -1,6 +1,6 @@
 """Answers out: `answer` -> `strategy` -> `objects/` or `scenes/` -> `sightings`."""
 
-from egomem.search.answer import Query, ask, warm_up
+from egomem.search.answer import Query, ask, intent_of, warm_up
 from egomem.search.confirming import confirm, disown, reject
 from egomem.search.nearby import Near
 from egomem.search.scenes.timeline import timeline

@@ -8,11 +8,12 @@ from pathlib import Path
 from egomem.clock import local_zone
 from egomem.errors import StoreError
 from egomem.models.bundle import Models
-from egomem.models.vocabulary import place_names
-from egomem.query.intent import Intent, understand
+from egomem.models.vocabulary import place_names, word_list
+from egomem.query.intent import Intent
+from egomem.query.question import understand
 from egomem.query.times import Period
 from egomem.records import Answer, Coverage, Embed, Name, Recording, Reference, Sighting, Understood
-from egomem.search import strategy
+from egomem.search import replies, strategy
 from egomem.search.findings import Find, Outcome
 from egomem.search.footage import Footage, Stretch, time_of
 from egomem.search.nearby import Near, parts_near
@@ -37,19 +38,21 @@ class Query:
 
     @staticmethod
     def of(
-        question: str,
-        taught: list[Name],
+        intent: Intent,
         period: Period,
         every: bool,
         photos: list[Path],
         box: Sequence[float] | None,
         near: Near | None,
     ) -> "Query":
-        places = [*place_names(), *(each.name for each in taught if each.kind == "place")]
-        names, now = [each.name for each in taught], datetime.now(local_zone())
-        intent = understand(question, now, places, names, with_photo=bool(photos))
         intent = replace(intent, period=intent.period & period, which="all" if every else intent.which)
         return Query(intent, read_references(photos, box), near)
+
+
+def intent_of(question: str, taught: list[Name], *, with_photo: bool = False) -> Intent:
+    places = [*place_names(), *(each.name for each in taught if each.kind == "place")]
+    names, now = [each.name for each in taught], datetime.now(local_zone())
+    return understand(question, now, places, names, word_list("things"), with_photo=with_photo)
 
 
 def warm_up(models: Models) -> None:
@@ -79,53 +82,50 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
         return None
     intent, period = query.intent, query.intent.period
     footage = Footage(reader, Stretch.between(period.after, period.before))
-    understood = Understood(
-        kind=intent.kind,
-        subject=intent.subject,
-        which=intent.which,
-        after=period.after,
-        before=period.before,
-        place=intent.place,
-        relation=intent.relation and _relation_words(*intent.relation),
-        cannot_answer=intent.beyond,
-    )
-    result = Answer("not_seen", (), _coverage(footage), understood=understood)
+    result = Answer("not_seen", (), _coverage(footage), understood=intent.understood())
     if result.coverage.has_footage:
         result = _searched(query, footage, models(), result)
     stretch = Stretch.between(result.understood.after, result.understood.before)
-    status = "unsure" if intent.beyond else result.status
-    return replace(result, status=status, notes=tuple(notes_about(intent, stretch, reader, embed, models)))
+    status = (
+        "unsure" if intent.beyond or (result.status == "not_seen" and not intent.is_named) else result.status
+    )
+    notes = tuple(notes_about(intent, stretch, reader, embed, models))
+    return replace(result, status=status, notes=notes, caveats=(*intent.caveats, *result.caveats))
 
 
 def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> Answer:
     intent, places, caveats = query.intent, Places(footage.reader, models), []
     understood = blank.understood
+    is_limited = True
     if intent.relation:
         side, event = intent.relation
-        outcome = strategy.find(event, [], footage, places, models)
-        if outcome.status != "seen":
-            caveat = f'"{event.subject}" was not found, so there is no "{side}". Ask with a time instead.'
-            return replace(blank, status="unsure", caveats=(caveat,))
-        footage = footage.during(_around(side, outcome.finds[0]))
-        after, before = (
-            datetime.fromtimestamp(at, local_zone()) if abs(at) < float("inf") else None
-            for at in (footage.stretch.first, footage.stretch.last)
-        )
-        understood = replace(understood, after=after, before=before)
+        happened = strategy.find(event, [], strategy.in_place(event, footage, places), places, models)
+        if is_limited := happened.status == "seen":
+            footage = footage.during(_around(side, happened.finds[0]))
+            understood = _within(understood, footage.stretch)
+        else:
+            caveats.append(
+                f'"{event.subject}" was not found, so there is no "{side}". Ask with a time instead.'
+            )
     if query.near and footage.spans:
         parts, said = parts_near(query.near, footage)
         footage = footage.limited_to(parts)
         caveats.append(said)
         if not footage.spans:
             return replace(blank, status="unsure", caveats=(said, "The camera never stood there."))
-    outcome = strategy.find(intent, query.references, footage, places, models)
+    if footage.spans and not (footage := strategy.in_place(intent, footage, places)).spans and intent.place:
+        caveat = f'None of that footage looks like the place "{intent.place}". Ask without it.'
+        return replace(blank, status="unsure", caveats=(*caveats, caveat))
+    outcome = replies.find(intent, query.references, footage, places, models)
+    if outcome.status == "seen" and not is_limited:
+        outcome = replace(outcome, status="unsure", later_guess=None, reply=None)
     described = _described(outcome, intent, footage, places, models)
     sightings = [described[find] for find in outcome.finds]
     if outcome.status == "seen" and intent.which == "all" and outcome.kind == "object":
         sightings = merged_by_place(sightings)
     return Answer(
         status=outcome.status,
-        sightings=tuple(sightings[:1] if intent.beyond else sightings),
+        sightings=tuple(sightings[:1] if intent.beyond not in (None, "who") else sightings),
         coverage=replace(blank.coverage, searched_all=outcome.searched_all),
         later_guess=described[outcome.later_guess] if outcome.later_guess else None,
         understood=replace(understood, kind=outcome.kind, taught=outcome.taught),
@@ -135,6 +135,7 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         rejected=len(footage.reader.rejections(outcome.key)) if outcome.key else 0,
         key=outcome.key,
         candidates=tuple(described[find] for find in outcome.candidates),
+        reply=outcome.reply,
     )
 
 
@@ -148,7 +149,7 @@ def _described(
         sighting = sighting_of(find, footage, places, models, guess=guess)
         if outcome.status != "seen" or find is not outcome.finds[0]:
             return sighting
-        in_detail = with_surroundings if intent.which == "first" else with_ending
+        in_detail = with_surroundings if intent.which == "first" or intent.deed else with_ending
         return in_detail(sighting, find, footage, models)
 
     finds = list(dict.fromkeys(filter(None, [*outcome.finds, outcome.later_guess, *outcome.candidates])))
@@ -162,9 +163,12 @@ def _around(side: str, event: Find) -> Stretch:
     )
 
 
-def _relation_words(side: str, event: Intent) -> str:
-    doing = {"object": "seeing the ", "scene": "being at the ", "activity": ""}[event.kind]
-    return f"{side} {'first ' if event.which == 'first' else ''}{doing}{event.subject}"
+def _within(understood: Understood, stretch: Stretch) -> Understood:
+    after, before = (
+        datetime.fromtimestamp(at, local_zone()) if abs(at) < float("inf") else None
+        for at in (stretch.first, stretch.last)
+    )
+    return replace(understood, after=after, before=before)
 
 
 def _coverage(footage: Footage) -> Coverage:

@@ -56,6 +56,8 @@ class Outcome:
     taught: bool = False
     caveat: str | None = None
     calibrated: bool = True
+    reply: str | None = None
+    history: list[Find] = field(default_factory=list)  # all that is known of the answer's thing
 
 
 def chosen(newest_first: list[Find], which: Which) -> Outcome:

@@ -80,6 +80,16 @@ class Footage:
             self._still_since,
         )
 
+    def without(self, parts: Sequence[Span]) -> "Footage":
+        rest = []
+        for span in self.spans:
+            first_s, own = span.first_s, [each for each in parts if each.recording.id == span.recording.id]
+            for part in sorted(own, key=lambda part: part.first_s):
+                rest.append(Span(span.recording, first_s, part.first_s - TICK_S))
+                first_s = max(first_s, part.last_s + TICK_S)
+            rest.append(Span(span.recording, first_s, span.last_s))
+        return self.limited_to(rest)
+
     def less_rejected(self, key: str) -> "Footage":
         """Without the sightings that the user has said were not the thing with that key."""
         return Footage(self.reader, self.stretch, self._only, self.reader.rejections(key), self._still_since)

@@ -22,14 +22,17 @@ from egomem.search.scenes.places import Places
 from egomem.store import Folder
 
 
+def in_place(intent: Intent, footage: Footage, places: Places) -> Footage:
+    if intent.place and footage.spans:
+        footage = footage.limited_to(parts_in(_place(intent.place, places) or "", footage, places))
+    if intent.excluded_place and footage.spans:
+        footage = footage.without(parts_in(_place(intent.excluded_place, places) or "", footage, places))
+    return footage
+
+
 def find(
     intent: Intent, references: list[Reference], footage: Footage, places: Places, models: Models
 ) -> Outcome:
-    if intent.place and footage.spans:
-        footage = footage.limited_to(parts_in(_place(intent.place, places) or "", footage, places))
-        if not footage.spans:
-            caveat = f'None of that footage looks like the place "{intent.place}". Ask without it.'
-            return Outcome("unsure", kind=intent.kind, caveat=caveat)
     if not footage.spans:
         return Outcome("not_seen", kind=intent.kind)
     thing, key, taught = intent.thing, "", []

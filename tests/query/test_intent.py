@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from egomem import InputError
 from egomem.query.english import gerund
-from egomem.query.intent import understand
+from egomem.query.question import understand
 from egomem.query.times import Period
 
 NOW = datetime(2024, 7, 4, 15, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Thursday
@@ -15,7 +15,7 @@ PLACES = ("kitchen", "bathroom", "car", "living room")
 
 
 def read(text, now=NOW):
-    return understand(text, now, PLACES)
+    return understand(text, now, PLACES, things=("scissors", "computer mouse"))
 
 
 def short(time):
@@ -86,6 +86,8 @@ def short(time):
         ("in 2023", "01-01 00:00", "01-01 00:00"),
         ("on 2024-07-01T10:00", None, "07-01 10:01"),
         ("last month", "06-01 00:00", "07-01 00:00"),
+        ("last summer", "06-01 00:00", "09-01 00:00"),
+        ("in the winter", "12-01 00:00", "03-01 00:00"),
     ],
 )
 def test_times(words, after, before):
@@ -149,12 +151,12 @@ def describe(intent):
         ("show me all the times I saw the cat", "all | object | cat"),
         ("my glasses in the bathroom", "object | glasses | in bathroom"),
         ("did I leave my phone in the car?", "object | phone | in car"),
-        ("where is the book on the shelf", "object | book on the shelf"),
+        ("where is the book on the shelf", "object | book"),
         ("when did I last wash the dishes", "activity | washing the dishes"),
         ("When was the last time I chopped onions?", "activity | chopping onions"),
         ("when did I first open the fridge", "first | activity | opening the fridge"),
-        ("did I feed the cat today", "activity | feeding the cat"),
-        ("have I watered the plants yet", "activity | watering the plants"),
+        ("did I feed the cat today", "object | cat | whether?"),
+        ("have I watered the plants yet", "object | plants | whether?"),
         ("what time did I have lunch", "activity | having lunch"),
         ("when did I last use my phone", "activity | using my phone"),
         ("when did I put the plate in the oven", "activity | putting the plate in the oven"),
@@ -195,7 +197,7 @@ def describe(intent):
         ("where is my after shave", "object | after shave"),
         ("where is the crème brûlée", "object | crème brûlée"),
         ("when did the parcel arrive", "first | object | parcel"),
-        ("has the cat been fed", "activity | feeding the cat"),
+        ("has the cat been fed", "object | cat | whether?"),
         ("show me when I opened the fridge", "activity | opening the fridge"),
         ("how long has it been since I watered the plants", "activity | watering the plants"),
         ("when did I set the table", "activity | setting the table"),
@@ -205,10 +207,10 @@ def describe(intent):
         ("what happened yesterday", "scene | what?"),
         ("where am I", "scene"),
         ("who took my keys", "object | keys | who?"),
-        ("how many eggs are in the fridge", "object | eggs | how many?"),
+        ("how many eggs are in the fridge", "object | eggs"),
         ("why did I open the fridge", "activity | opening the fridge | why?"),
         ("how long did I wash the dishes", "activity | washing the dishes | how long?"),
-        ("what colour is my mug", "object | mug | what?"),
+        ("what colour is my mug", "object | mug"),
         ("what's in the fridge", "object | fridge | what?"),
         ("what was I doing at noon", "scene | what?"),
         ("is the stove on", "object | stove | whether?"),
@@ -221,15 +223,8 @@ def test_phrasings(text, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        "wo sind meine Schlüssel",
-        "wo ist mein Handy",
-        "¿dónde están mis llaves?",
-        "où sont mes clés",
-        "dove sono le mie chiavi",
         "waar is mijn portemonnee",
         "gdzie są moje klucze",
-        "llaves",
-        "where are my Schlüssel",
         "где мои ключи",
         "我的钥匙在哪里",
         "मेरी चाबियाँ कहाँ हैं",
@@ -245,16 +240,87 @@ def test_other_languages_are_named_as_the_problem(text):
     [
         ("keys at 25:00", "not a time of day"),
         ("where were my keys after work", "after work"),
-        ("where were my keys at half past three", "Cannot read"),
-        ("where were my keys on the 1st", "Cannot read"),
+        ("where were my keys at half past three", "half past three"),
+        ("where were my keys on the 1st", "on the 1st"),
         ("keys on 3/4", "day/month"),
         ("keys on 31 February", "Cannot read"),
         ("keys after Wednesday and before Monday", "no time to search"),
     ],
 )
-def test_impossible_times_are_refused(text, cause):
-    with pytest.raises(InputError, match=cause):
-        read(text)
+def test_a_time_that_cannot_be_read_is_left_out_with_a_caveat(text, cause):
+    intent = read(text)
+    assert (intent.subject, intent.period) == ("keys", Period()) and cause in intent.caveats[0]
+
+
+def test_the_seasons_of_the_south_are_the_other_way_round():
+    period = read("keys last summer", NOW.replace(tzinfo=ZoneInfo("Australia/Sydney"))).period
+    assert (short(period.after), short(period.before)) == ("12-01 00:00", "03-01 00:00")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Where was the kettle before I picked it up?", "where kettle before picking it up"),
+        ("where was the kettle after i used", "where kettle after using it"),
+        ("Where was the ladle before the cook took it", "where ladle before taking it"),
+        ("Where did I get the ladle from?", "where ladle before getting it"),
+        ("In what location did I see the broom?", "where broom"),
+        ("On which shelf did I put the jam", "where jam"),
+        ("where did put the tape", "where tape"),
+        ("where was the pan lastly", "where pan"),
+        ("wher si teh scisors", "where scissors"),
+        ("where is the bowl that I washed", "where bowl"),
+        ("where did the ball fall", "where ball"),
+        ("where are the keys to the shed", "where keys to the shed"),
+        ("where did I move the keys to the shed", "where keys"),
+        ("What did I put in the drawer?", "what drawer"),
+        ("what did I put in the car", "what car"),
+        ("What tool did I pick up?", "what tool"),
+        ("what did I use to wipe the table", "what table"),
+        ("what was the last thing I put in the bin", "what bin"),
+        ("What colour was the towel that I folded?", "colour towel"),
+        ("what is the color of the cloth", "colour cloth"),
+        ("How many mugs were on the shelf?", "count mugs"),
+        ("Did I leave the tap on?", "state tap"),
+        ("did I lock the front door", "state front door"),
+        ("is the bin full", "state bin"),
+        ("Who did I talk to in the kitchen?", "who person"),
+        ("when did I see the cat", "when cat"),
+    ],
+)
+def test_what_is_asked_of_what(text, expected):
+    understood = read(text).understood()
+    assert " ".join(filter(None, [understood.asks, understood.subject, understood.relation])) == expected
+
+
+def test_a_room_can_be_ruled_out():
+    intent = read("where else did I see the cat, not in the kitchen?")
+    assert (intent.subject, intent.place, intent.excluded_place) == ("cat", None, "kitchen")
+
+
+@pytest.mark.parametrize(
+    ("text", "english"),
+    [
+        ("Dove ho lasciato le chiavi?", "where is the keys"),
+        ("dov'era la tazza rossa ieri", "where is the red mug yesterday"),
+        ("¿Dónde dejé mis guantes de cuero?", "where is the leather glove"),
+        ("donde esta la botella con el tapon verde", "where is the bottle with the green cap"),
+        ("llaves", "where is the keys"),
+        ("Où est-ce que j'ai mis mon sac à dos ?", "where is the backpack"),
+        ("quand ai-je vu le chat dans la cuisine", "when did i see the cat in the kitchen"),
+        ("wo ist mein Handy", "where is the phone"),
+        ("Wo habe ich den kleinen Holzhammer hingelegt?", "where is the small wooden hammer"),
+    ],
+)
+def test_four_other_languages(text, english):
+    assert read(text).translation == english
+
+
+def test_a_foreign_name_that_has_no_english_one_is_owned_up_to():
+    intent = read("dove ho messo il cavatappi")
+    assert (intent.subject, intent.is_named) == ("cavatappi", False) and "no English name" in intent.caveats[
+        0
+    ]
 
 
 def test_gerunds():
@@ -267,7 +333,7 @@ WORDS = (
     "where when did was i my the keys open first last all times how many who before after between and at on "
     "in "
     "yesterday this night morning monday june 0 3 12 31 9999 9:30 pm days hours years ago noon kitchen "
-    "washing"
+    "washing what which colour to use put it up not dove ho wo ist mit con le"
 )
 
 
@@ -277,5 +343,5 @@ def test_any_question_is_understood_or_refused(text):
         intent = read(text)
     except InputError:
         return
-    assert intent.subject or intent.kind == "scene"
+    assert intent.subject or intent.deed or intent.kind == "scene"
     assert not (intent.period.after and intent.period.before) or intent.period.after <= intent.period.before

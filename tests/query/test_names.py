@@ -2,8 +2,7 @@
 
 import pytest
 
-from egomem import InputError
-from egomem.query.intent import understand
+from egomem.query.question import understand
 from egomem.query.thing import thing_named
 from tests.footage import START
 
@@ -31,8 +30,8 @@ def test_another_owner_is_part_of_the_name(text, name):
 
 
 def test_a_taught_name_does_not_match_inside_another_word():
-    with pytest.raises(InputError, match="during"):
-        understand("where was my ring during the party", START, PLACES, taught=["ring"])
+    intent = understand("where was my ring during the party", START, PLACES, taught=["ring"])
+    assert intent.subject == "ring" and "during the party" in intent.caveats[0]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from egomem import InputError
-from egomem.query.intent import MAX_QUESTION_CHARS, understand
-from egomem.query.thing import find_thing
+from egomem.query.question import MAX_QUESTION_CHARS, understand
+from egomem.query.thing import thing_named
 from tests.footage import START
 
 
@@ -77,7 +77,7 @@ def test_a_question_past_the_limit_is_refused():
 
 @given(st.text(max_size=80))
 def test_any_text_names_a_thing_or_nothing(text):
-    question = find_thing(text)
+    question = thing_named(text)
     assert question is None or (question.head and question.phrase == question.phrase.strip())
 
 

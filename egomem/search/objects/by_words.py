@@ -42,11 +42,14 @@ class WordsTarget:
         scene_closeness = models.things_for_scene @ phrase[0]
         by_scene = scene_closeness >= SYNONYM_COSINE["scene"]
         by_both = (closeness[:, 0] >= NEAR_COSINE["regions"]) & (scene_closeness >= NEAR_COSINE["scene"])
+        # A computer mouse is a mouse, and a frying pan a pan.
+        is_a_sort = np.array([each.endswith(f" {head}") for each in models.things]) & self.names_a_kind
+        by_regions |= is_a_sort
         self._region_rivals = things[~by_regions & ~by_both]
         self._scene_rivals = models.things_for_scene[~by_regions & ~by_scene & ~by_both]
 
         # Other names of a bare noun are as good as it; for "red mug" they would let any mug in.
-        nearest = np.argsort(-closeness[:, 0])[:MAX_WORDINGS]
+        nearest = np.argsort(-closeness[:, 0] - by_regions)[:MAX_WORDINGS]
         others = nearest[by_regions[nearest] & (closeness[nearest, 0] < 0.999) & (len(asked) == 1)]
         self._region_wordings = np.concatenate([asked, things[others]])[:MAX_WORDINGS]
         self._scene_wordings = np.concatenate([phrase, models.things_for_scene[others]])

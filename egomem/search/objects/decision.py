@@ -89,14 +89,15 @@ class ThingSearch:
 
         choose = self._the_wearers if self._target.is_the_wearers else self._newest_of_the_best
         answer = choose(tracks)
-        finds = list(islice(self._sightings(answer), 1 if self._earliest else MAX_SIGHTINGS))
+        history = list(islice(self._sightings(answer), MAX_HISTORY))
+        finds = history[: 1 if self._earliest else MAX_SIGHTINGS]
         candidates = self._glimpses([track for track in tracks if track is not answer], beside=finds)
         later = [
             each
             for each in candidates
             if each.confidence >= LATER_GUESS and each.time > finds[0].time and not self._earliest
         ]
-        return Outcome("seen", finds, later[0] if later else None, candidates=candidates)
+        return Outcome("seen", finds, later[0] if later else None, candidates=candidates, history=history)
 
     def _likeliest_tracks(self) -> list[Track]:
         """Best first. Old views of a thing can fill the pool, so the time after them gets its own turn."""

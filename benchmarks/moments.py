@@ -1,0 +1,65 @@
+"""What, colour and before/after questions, each asked of one clip. The labels of moments.jsonl are a model's.
+
+python -m benchmarks.moments DATA SCRATCH [--misses] [--only KIND...]
+"""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.labelled import SLACK_S, Data
+from egomem import Answer
+
+KINDS = "what", "colour", "before_after"
+
+
+def judge(case: dict, answer: Answer) -> tuple[bool, bool, bool, bool]:
+    """Whether the moment is right, and that with `seen`; whether a reply is right; and a confident wrong one."""
+    at_s = answer.sightings[0].offset_s if answer.sightings else -np.inf
+    moment = any(first_s - SLACK_S <= at_s <= last_s + SLACK_S for first_s, last_s in case["moments_s"])
+    said = set((answer.reply or "").split())
+    reply = bool(said) and any(
+        said <= set(each.split()) or said >= set(each.split()) for each in case["replies"]
+    )
+    is_sure = answer.status == "seen"
+    return moment, moment and is_sure, reply, is_sure and not (reply if case["replies"] else moment)
+
+
+def main() -> None:
+    parser = Data.parser(__doc__)
+    parser.add_argument("--misses", action="store_true")
+    parser.add_argument("--only", nargs="+", choices=KINDS, default=KINDS)
+    arguments = parser.parse_args()
+    memory = Data(arguments.data, arguments.scratch).clips("handled").memory
+    recordings = {each.source.name: each for each in memory.recordings()}
+    verdicts = defaultdict(list)
+    for case in map(json.loads, Path(__file__).with_suffix(".jsonl").read_text().splitlines()):
+        if case["kind"] in arguments.only:
+            clip = recordings[case["video"]]
+            answer = memory.ask(case["question"], after=clip.start, before=clip.end)
+            verdict = judge(case, answer)
+            verdicts[case["kind"]].append(verdict)
+            if arguments.misses and (verdict[-1] or not verdict[1]):
+                shown = [each.offset_s for each in answer.sightings[:1]]
+                print(
+                    case["question"],
+                    answer.status,
+                    shown,
+                    answer.reply,
+                    case["moments_s"][:4],
+                    case["replies"][:1],
+                )
+    verdicts["all"] = [each for kind in arguments.only for each in verdicts[kind]]
+    print(
+        "| Kind | Cases | Right moment | And `seen` | Right reply | `seen`, but wrong |\n" + "|---" * 6 + "|"
+    )
+    for kind, rows in verdicts.items():
+        print(
+            f"| {kind} | {len(rows)} | " + " | ".join(f"{each:.2f}" for each in np.mean(rows, axis=0)) + " |"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,185 @@
+"""Read a question: take its limits out one by one, and then find what the rest is about.
+
+>>> understand("where was the knife before I opened the fridge", now, places=["kitchen"])
+Intent(kind='object', thing=<knife>, relation=('before', <opening the fridge>))
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+
+from egomem.errors import InputError
+from egomem.query.clause import Clause
+from egomem.query.english import DETERMINERS, SUBJECTS, any_of, is_english, is_gerund
+from egomem.query.foreign import is_framed_abroad, translated
+from egomem.query.intent import Intent
+from egomem.query.opening import Opening, opening_of
+from egomem.query.rewording import REWORDINGS, rewritten, without_asides
+from egomem.query.spelling import mended
+from egomem.query.subject import Subjects, deed_of, is_about
+from egomem.query.thing import plain, unpadded
+from egomem.query.times import AROUND, Period, take_period, unread_time, without_times
+from egomem.records import Which
+
+MAX_QUESTION_CHARS = 500
+
+_WHO = any_of(SUBJECTS)
+_RELATION = re.compile(
+    r"(?<!\bmy)(?<!\bthe)(?<! time) (?:right |just )?"
+    r"(?P<side>before|after|when|while|whilst|since|until|prior to|as(?= i )) (?P<event>.+)"
+)
+_LEADING_RELATION = re.compile(rf"((?:before|after|while|when(?= {_WHO} )) .+?) ((?:wh\w+|how|did)\b.+)")
+_SIDES = {"when": "while", "whilst": "while", "as": "while", "since": "after"}
+_SIDES |= {"until": "before", "prior to": "before"}
+_FIRST = re.compile(
+    r"(?:for )?(?:the )?(?:very )?first time$|(?:first|earliest) (?:sighting|appearance) of |(?<= )first$|"
+    rf"(?:(?<=\bi )|(?<=\bwe ))first |(?<= )first (?=seen$)|(?:the )?first time (?={_WHO} )"
+)
+_ALL = re.compile(
+    r"(?P<count>how (?:many times|often)) |(?:(?:show|list|find)(?: me)? )?(?:(?:all|every|each) (?:the )?"
+    r"(?:times?|places?|sightings? of)|(?:the )?history of) (?:that )?"
+)
+_EXCLUDED = re.compile(
+    r" (?:(?:but|if|and) )?(?:not|other than|except|apart from|besides|outside(?: of)?)"
+    r"(?: the one)? (?:(?:in|at|on) (?:the |my |our )?|the |my |our )(.+)"
+)
+
+
+def understand(
+    question: str,
+    now: datetime,
+    places: Collection[str],
+    taught: Collection[str] = (),
+    things: Collection[str] = (),
+    *,
+    with_photo: bool = False,
+) -> Intent:
+    """`taught` names count as English, and a typo is mended to `things`. A photo needs no name beside it."""
+    if len(question) > MAX_QUESTION_CHARS:
+        raise InputError(
+            f"The question has {len(question)} characters, over the limit of {MAX_QUESTION_CHARS}. "
+            "Name just the thing."
+        )
+    typed = unpadded(plain(question))
+    untaught, is_framed = _names_replaced(typed, taught, ""), _is_framed(typed)
+    if is_english(untaught, framed=is_framed) and (is_framed or not is_framed_abroad(untaught)):
+        return _read(mended(typed, [*things, *places], taught), now, places, taught, with_photo)
+    if (translation := translated(question)) is None:
+        raise InputError(
+            "The question does not seem to be in English, Italian, Spanish, French or German. "
+            "Ask in one of those, check the spelling, or give a photo of the thing."
+        )
+    intent = _read(translation.english, now, places, taught, with_photo)
+    caveats = [_left_out(" ".join(translation.left_out))] if translation.left_out else []
+    if not translation.is_named:
+        caveats.append(f'egomem has no English name for "{intent.subject}". Try it in English, or by photo.')
+    caveats += intent.caveats
+    return replace(
+        intent, translation=translation.english, caveats=tuple(caveats), is_named=translation.is_named
+    )
+
+
+def _read(
+    text: str, now: datetime, places: Collection[str], taught: Collection[str], with_photo: bool
+) -> Intent:
+    text, period, caveats = _take_time(without_asides(text), now)
+    text = rewritten(unpadded(text), REWORDINGS)
+    if leading := _LEADING_RELATION.fullmatch(text):
+        text = f"{leading[2]} {leading[1]}"
+    text, side, event = _take_relation(text, taught)
+    if unread := unread_time(_names_replaced(text, taught, "thing")):
+        text, caveats = text.removesuffix(unread).strip(), [*caveats, _left_out(unread)]
+    excluded = None
+    if found := _EXCLUDED.search(text):
+        text, excluded = text[: found.start()], found[1] if found[1] in places else None
+        caveats += [] if excluded else [_left_out(found[0].strip())]
+
+    subjects = Subjects([place for place in places if not _ends_a_name(place, text, taught, places)])
+    intent = _checked(_about(text, subjects), with_photo)
+    if intent.thing and intent.kind == "object" and intent.thing.name in taught:
+        intent = replace(intent, words=intent.thing.words)
+    if period.is_instant and intent.kind != "object" and period.before:  # things stay put, and people do not
+        period &= Period(after=period.before - AROUND)
+    intent = replace(intent, period=period, excluded_place=excluded, caveats=tuple(caveats))
+    return _related(intent, side, event, subjects) if event else intent
+
+
+def _is_framed(text: str) -> bool:
+    """Whether it begins as an English question does."""
+    opening = opening_of(text)
+    begins_in_english = re.match(rf"(?:my|our|the|{_WHO}) ", text) or opening.asks not in (None, "state")
+    return bool(begins_in_english or (opening.asks and Clause.of(opening.rest).has_doer))
+
+
+def _about(text: str, subjects: Subjects) -> Intent:
+    if every := _ALL.match(text):
+        intent = subjects.of(Opening(None, text[every.end() :]), is_event=True)
+        return replace(intent, which="all", asks="count" if every["count"] else "when")
+    which: Which = "first" if _FIRST.search(text) else "last"
+    is_event = bool(re.match("(?:the )?first time ", text))
+    return replace(subjects.of(opening_of(_FIRST.sub("", text).strip()), is_event=is_event), which=which)
+
+
+def _checked(intent: Intent, with_photo: bool) -> Intent:
+    if with_photo:
+        return Intent(thing=intent.thing, place=intent.place, which=intent.which)
+    if intent.kind != "object" or intent.subject or intent.deed:
+        return intent
+    if intent.beyond:
+        return replace(intent, kind="scene")
+    raise InputError(
+        'The question does not name a thing. Ask like this: "where are my keys", or give a photo of it.'
+    )
+
+
+def _take_time(text: str, now: datetime) -> tuple[str, Period, list[str]]:
+    try:
+        return (*take_period(text, now), [])
+    except InputError as error:
+        return without_times(text), Period(), [f"The time was left out. {error}"]
+
+
+def _take_relation(text: str, taught: Collection[str]) -> tuple[str, str, str]:
+    """The text without it, its side and its event."""
+    found = _RELATION.search(text)
+    if not found or any(name in text and found[0].strip() in name for name in taught):
+        return text, "", ""
+    if found["side"] == "when" and not opening_of(text[: found.start()]).rest:
+        return text, "", ""
+    return text[: found.start()], _SIDES.get(found["side"], found["side"]), found["event"]
+
+
+def _related(intent: Intent, side: str, event: str, subjects: Subjects) -> Intent:
+    words, first = _FIRST.subn("", re.sub(r"\bleft$", "left the house", event))
+    words = re.sub(r"^(?:it|they) (?:was|were|got) (\w+)", r"i \1 it", words)
+    opener = words.partition(" ")[0]
+    if is_gerund(opener):
+        words = f"i was {words}"
+    elif opener in DETERMINERS:  # "the man took it"
+        words = f"did {words}"
+    clause = Clause.of(words)
+    is_for_a_spot = intent.asks == "where" and intent.kind == "object"
+    if is_for_a_spot and clause.verb and is_about(clause, intent.thing):
+        return replace(intent, deed=deed_of(clause), side="after" if side == "after" else "before")
+    if clause.has_doer and (happened := subjects.of(Opening(None, words), is_event=True)).subject:
+        return replace(intent, relation=(side, replace(happened, which="first" if first else "last")))
+    return replace(intent, caveats=(*intent.caveats, _left_out(f"{side} {event}")))
+
+
+def _left_out(words: str) -> str:
+    return f'"{words}" was not understood, and was left out.'
+
+
+def _names_replaced(text: str, names: Collection[str], by: str) -> str:
+    """Only as whole words: "ring" is not part of "during"."""
+    padded = f" {text} "
+    for name in sorted(names, key=len, reverse=True):
+        padded = padded.replace(f" {name} ", f" {by} ")
+    return padded.strip()
+
+
+def _ends_a_name(place: str, text: str, taught: Collection[str], places: Collection[str]) -> bool:
+    """Whether the text ends in a taught thing such as "mug in the study", whose room is then no limit."""
+    things = (name for name in taught if name not in places)
+    return any(name.endswith(f" {place}") and f" {text}".endswith(f" {name}") for name in things)

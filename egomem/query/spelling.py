@@ -1,0 +1,71 @@
+"""Mend a slip of one key, in the words that shape a question or in the name of a listed thing."""
+
+from collections.abc import Collection
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from egomem.query.english import DETERMINERS, PUTTING, SEEING, TAKING, is_word
+
+_SHAPING = [
+    "where",
+    "what",
+    "which",
+    "when",
+    "who",
+    "how",
+    "many",
+    "much",
+    "did",
+    "does",
+    "is",
+    "was",
+    "were",
+    "are",
+    "have",
+    "the",
+    "my",
+    "before",
+    "after",
+    "last",
+    "location",
+    "place",
+    "room",
+    "colour",
+    "color",
+    "time",
+    "from",
+    "with",
+    "talk",
+]
+_MENDED_TO = [*_SHAPING, *sorted(PUTTING | SEEING | TAKING)]  # of equally near words, the first is taken
+_ASKING = ["where", "what", "which", "when", "who", "how", "why"]
+_AFTER_ASKING = {"did", "is", "was", "are", "colour", "color"}
+MIN_NAME_CHARS = 5  # a shorter word is one key away from too many others
+OPENING_WORDS = 3
+
+
+def mended(text: str, names: Collection[str], taught: Collection[str]) -> str:
+    """The dictionary is slow to load, so it is asked only about a word that is near a known one."""
+    name_words = {word for name in names for word in name.split()}
+    known = {*_MENDED_TO, *name_words, *(word for name in taught for word in name.split())}
+    long_names = sorted(word for word in name_words if len(word) >= MIN_NAME_CHARS)
+    words = text.split()
+    for at, word in enumerate(words):
+        if word in known or word in DETERMINERS or word.removesuffix("s") in known or not word.isalpha():
+            continue
+        is_in_name = at > 0 and words[at - 1] in DETERMINERS
+        meant = _nearest(word, [*long_names, "colour"] if is_in_name else [*_MENDED_TO, *long_names])
+        if meant and len(word) > 1 and word.isascii():
+            is_swap = 0 < at < OPENING_WORDS and not is_in_name and meant in _SHAPING
+            if (is_swap and sorted(word) == sorted(meant)) or not is_word(word):
+                words[at] = meant
+    # No question begins with "were is" or "wat colour", though those are words.
+    if words[1:] and words[1] in _AFTER_ASKING and words[0] not in {*_ASKING, *name_words}:
+        words[0] = _nearest(words[0], _ASKING) or words[0]
+    return " ".join(words)
+
+
+def _nearest(word: str, choices: list[str]) -> str | None:
+    near = [each for each, _, _ in process.extract(word, choices, scorer=OSA.distance, score_cutoff=1)]
+    return next((each for each in near if sorted(each) == sorted(word)), next(iter(near), None))

@@ -1,0 +1,249 @@
+"""From a question's opening and its clause to what it is about. There is a function for each kind."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from egomem.query.clause import Clause, noun_phrase
+from egomem.query.english import (
+    BE,
+    DETERMINERS,
+    LOCATING,
+    PARTICLES,
+    PUTTING,
+    SEEING,
+    TAKING,
+    USING,
+    gerund,
+    is_gerund,
+    is_past_form,
+)
+from egomem.query.intent import Deed, Intent
+from egomem.query.opening import Opening
+from egomem.query.thing import Thing, thing_named
+
+_GOING = re.compile(
+    r"(?:go|went|gone|walk(?:ed)?|been) (?:in)?to |(?:enter|visit)(?:ed)? |(?:in|at|on|inside) "
+)
+_WHEREABOUTS = {"outside", "outdoors", "inside", "indoors", "upstairs", "downstairs"}
+_ANY_KIND = {"item", "object", "thing", "stuff", "else"}
+# Nothing that a picture's vectors can tell.
+_ATTRIBUTES = {"brand", "make", "name", "word", "number", "price", "size", "shape", "text", "title", "model"}
+_UNSEEN_DEEDS = {"do", "doing", "say", "said", "write", "wrote", "see", "saw", "happen", "happened"}
+
+
+class Subjects:
+    """`places` are the names that limit a question to a room."""
+
+    def __init__(self, places: Collection[str]) -> None:
+        self._places = places
+
+    def of(self, opening: Opening, *, is_event: bool = False) -> Intent:
+        """With `is_event`, the words are known to ask when something happened."""
+        if opening.beyond and opening.asks != "count":
+            return replace(self._moment(opening.rest), asks=opening.asks or "what", beyond=opening.beyond)
+        if opening.asks == "when" or is_event:
+            return replace(self._moment(opening.rest), asks="when")
+        by_asks = {
+            "where": self._where,
+            "what": self._what,
+            "colour": self._about_a_thing,
+            "count": self._about_a_thing,
+            "state": self._state,
+            "who": self._who,
+            None: self._statement,
+        }
+        return by_asks[opening.asks](opening)
+
+    def _where(self, opening: Opening) -> Intent:
+        clause = Clause.of(opening.rest)
+        if scene := self._scene(clause):
+            return scene
+        is_mine = re.search(r"\b(?:my|our) ", clause.rest)
+        if clause.verb and clause.verb not in SEEING | PUTTING | TAKING | USING and not is_mine:
+            return self._activity(clause)
+        intent = self._object(clause)
+        is_source = clause.rest.endswith(" from") or clause.verb in TAKING - {"take", "took", "taken"}
+        if clause.verb in TAKING and is_source:
+            return replace(intent, deed=Deed(_verb_words(clause)), side="before")
+        return intent
+
+    def _moment(self, text: str) -> Intent:
+        """ "When did I have my wallet" asks for a thing, and "when did I set the table" for a deed."""
+        clause = Clause.of(text)
+        if scene := self._scene(clause):
+            return scene
+        noun, phrases = replace(clause, rest=self._without_place(clause.rest)[0]).parts
+        is_just_mine = (
+            noun.startswith(("my ", "our ")) and not phrases and clause.rest.split()[-1] not in PARTICLES
+        )
+        has_it = clause.verb in ("have", "had") and noun.startswith(("the ", "my ", "our "))
+        if not clause.verb or clause.verb in SEEING or has_it or (clause.verb in PUTTING and is_just_mine):
+            return self._object(clause)
+        return self._activity(clause)
+
+    def _statement(self, opening: Opening) -> Intent:
+        """A bare name, "I lost my keys", or "washing up"."""
+        clause = Clause.of(opening.rest)
+        verb, _, rest = opening.rest.partition(" ")
+        if clause.has_doer:
+            is_search = clause.verb in SEEING | PUTTING | {"have", "had"}
+            return self._object(clause) if is_search else replace(self._moment(opening.rest), asks="when")
+        if not is_gerund(verb):
+            return self._object(clause)
+        activity = replace(self._activity(Clause(verb=verb, rest=rest)), asks="when")
+        if not rest or rest.split()[0] in DETERMINERS | PARTICLES | LOCATING:
+            return activity
+        return replace(activity, thing=thing_named(activity.words))  # "chopping onions", or "rolling pin"
+
+    def _state(self, opening: Opening) -> Intent:
+        """The last view of the thing. Only where it was seen can be told."""
+        clause = Clause.of(opening.rest)
+        if scene := self._scene(clause):
+            return replace(scene, asks="when")
+        if clause.verb in SEEING:
+            return self._object(clause)
+        rest, place = self._without_place(clause.rest)
+        noun, after = noun_phrase(rest)
+        if clause.helper in BE and not (clause.verb or after or place) and len(_telling(noun)) > 1:
+            clause = replace(clause, rest=noun.rpartition(" ")[0])  # "is the bin full"
+        elif clause.verb in ("leave", "left") and not (after or place) and len(_telling(noun)) > 1:
+            clause = replace(clause, rest=noun.removesuffix(" empty").removesuffix(" dirty"))
+        intent = self._object(clause)
+        if not intent.thing and clause.verb:
+            intent = self._activity(clause)
+        is_about_a_room = place and not after and clause.verb in {"", *PUTTING}
+        return replace(intent, asks="state", beyond=None if is_about_a_room else "whether")
+
+    def _who(self, opening: Opening) -> Intent:
+        """Of "who took my keys", the keys are the best that can be shown."""
+        _, _, after_verb = opening.rest.partition(" ")
+        if after_verb.startswith(("my ", "our ")) and opening.rest.split()[0] not in BE:
+            return replace(self._object(Clause.of(after_verb)), asks="who", beyond="who")
+        return Intent(words="person", place=self._without_place(opening.rest)[1], asks="who", beyond="who")
+
+    def _about_a_thing(self, opening: Opening) -> Intent:
+        """ "... was the towel that I folded", or "... mugs did I wash"."""
+        clause = Clause.of(opening.rest)
+        if not clause.helper and not clause.has_doer:
+            noun, rest = noun_phrase(opening.rest)
+            done = Clause.of(rest.removeprefix("that ").removeprefix("which "))
+            where = done.rest if done.rest.partition(" ")[0] in LOCATING else ""
+            clause = replace(done, rest=f"{noun} {where}".strip())
+        else:
+            done = Clause.of(clause.relative.removeprefix("that ").removeprefix("which "))
+            done = clause if clause.verb else done
+        intent = self._object(replace(clause, verb=""))
+        deed = Deed(_verb_words(done)) if done.verb and done.verb not in SEEING else None
+        # What one view shows says nothing of how many were washed.
+        beyond = "how many" if opening.asks == "count" and deed else opening.beyond
+        beyond = beyond if intent.thing else "what"
+        return replace(intent, asks=opening.asks or "what", deed=deed, beyond=beyond)
+
+    def _what(self, opening: Opening) -> Intent:
+        kind, clause = thing_named(opening.kind), Clause.of(opening.rest)
+        if opening.kind in ("went", "goes", "got", "happened"):
+            kind, clause = (
+                None,
+                Clause(verb="happen" if opening.kind == "happened" else "put", rest=opening.rest),
+            )
+        if not kind and clause.helper in BE and clause.relative and clause.parts[0]:  # "the tool that I used"
+            kind = thing_named(re.sub(r"\b(?:last|first) ", "", noun_phrase(clause.rest)[0]))
+            clause = Clause.of(clause.relative.removeprefix("that ").removeprefix("which "))
+            if kind and " of " in kind.words and kind.head in _ATTRIBUTES:
+                return Intent(thing=thing_named(kind.rest.removeprefix("of ")), asks="what", beyond="what")
+        rest, place = self._without_place(clause.rest)
+        if not (rest or kind) and clause.verb in {"", *PUTTING}:  # "what did I put in the car"
+            rest, place = clause.rest, None
+        noun, phrases = replace(clause, rest=rest).parts
+        kind = None if kind and kind.head in _ANY_KIND else kind
+        preposition, other = next(((word, thing_named(each)) for word, each in phrases if each), ("", None))
+        named = None if noun and is_past_form(noun) else thing_named(noun)
+        if clause.verb in _UNSEEN_DEEDS and not (kind or other):
+            return Intent("scene", asks="what", beyond="what", place=place)
+        if (kind and kind.head in _ATTRIBUTES) or (named and not clause.verb):
+            about = (
+                thing_named(named.rest.removeprefix("of ")) if named and named.head in _ATTRIBUTES else named
+            )
+            return Intent(thing=about or other or kind, asks="what", beyond="what", place=place)
+        if not clause.verb or clause.verb in SEEING | _UNSEEN_DEEDS:  # "what is in the fridge"
+            return Intent(thing=kind or other, asks="what", beyond="what", place=place)
+        deed = Deed(_verb_words(clause), preposition, other)
+        if clause.verb in USING and (purpose := _purpose(rest)).verb:
+            deed = Deed(_verb_words(purpose), other=thing_named(purpose.parts[0]), is_tool=True)
+        elif clause.particle in ("out", "off") and (named or other):
+            deed = Deed(gerund(clause.verb), "from", other or named)
+        elif named:  # "what did I cut the onion with"
+            deed = Deed(_verb_words(clause), other=named, is_tool=True)
+        return Intent(thing=kind, deed=deed, asks="what", place=place)
+
+    def _scene(self, clause: Clause) -> Intent | None:
+        """Where the wearer was."""
+        words = f"{clause.verb} {clause.rest}".strip()
+        if not clause.has_doer:
+            return None
+        if words in ("", "go", "been"):
+            return Intent("scene")
+        if words in _WHEREABOUTS:
+            return Intent("scene", words=words)
+        if not (going := _GOING.match(words)):
+            return None
+        scene = thing_named(re.sub(r" (?:for )?(?:the )?last(?: time)?$", "", words[going.end() :]))
+        if scene is None:
+            return Intent("scene")
+        return Intent("scene", words=scene.name if scene.name in self._places else scene.words)
+
+    def _object(self, clause: Clause) -> Intent:
+        """What it lies on or in is kept to describe it."""
+        rest, place = self._without_place(clause.rest)
+        noun, phrases = replace(clause, rest=rest).parts
+        if not noun and phrases:  # "plug in my phone", "look at the map"
+            noun, phrases = phrases[0][1], phrases[1:]
+        where = [f"{word} {each}" for word, each in phrases if each and word in LOCATING - {"from"}]
+        thing = thing_named(noun)
+        return Intent(thing=thing and thing_named(" ".join([noun, *where])), place=place)
+
+    def _activity(self, clause: Clause) -> Intent:
+        rest = re.sub(r"(?:^| )(?:(?:for )?(?:the )?last(?: time)?|yet|lastly)$", "", clause.rest)
+        words, place = self._without_place(f"{gerund(clause.verb)} {rest}".strip())
+        return Intent("activity", words=words, place=place)
+
+    def _without_place(self, text: str) -> tuple[str, str | None]:
+        """The longest that the text ends in, since a place's own name may be "room in the attic"."""
+        for found in re.finditer(r"(?:^| )(?:in|inside|at|on)(?: the| my| our)?(?= (.+))", text):
+            if (name := re.sub(r" (?:last|lastly|last time|again)$", "", found[1])) in self._places:
+                return text[: found.start()], name
+        return text, None
+
+
+def is_about(clause: Clause, thing: Thing | None) -> bool:
+    """Whether a clause such as "I picked it up" tells what was done with that thing."""
+    noun, _ = clause.parts
+    named = thing_named(noun)
+    if named and thing:
+        return named.head == thing.head
+    is_left_out = not noun and clause.verb in (PUTTING | TAKING | USING) - {"leave", "left"}
+    return noun in ("it", "them") or (is_left_out and not any(each for _, each in clause.parts[1]))
+
+
+def deed_of(clause: Clause) -> Deed:
+    return Deed(_verb_words(clause))
+
+
+def _purpose(text: str) -> Clause:
+    """Of "to cut the bread" or "for cutting it"."""
+    joint, _, rest = text.partition(" ")
+    return (
+        Clause.of(f"i {rest}")
+        if joint == "to" or (joint == "for" and is_gerund(rest.partition(" ")[0]))
+        else Clause()
+    )
+
+
+def _verb_words(clause: Clause) -> str:
+    last = clause.rest.rpartition(" ")[2]
+    return f"{gerund(clause.verb)} {clause.particle or (last if last in PARTICLES else '')}".strip()
+
+
+def _telling(noun: str) -> list[str]:
+    return [word for word in noun.split() if word not in DETERMINERS]
