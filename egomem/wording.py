@@ -83,7 +83,7 @@ def headline(answer: Answer, today: datetime) -> str:
     if answer.reply:
         lead = {"what": "It looks like: {}.", "colour": "It looks {}.", "count": "In one view: {}."}
         return f"{lead[understood.asks].format(answer.reply)} Seen {moment(sighting, today)}."
-    if understood.kind == "object" and (understood.relation or "").split()[2:3] == ["it"]:
+    if understood.kind == "object" and "it" in (understood.relation or "").split():
         side = str(understood.relation).split()[0].capitalize()
         return f"{side} that it was seen {moment(sighting, today)}."
     if understood.kind == "object" and understood.which == "first":

@@ -1,6 +1,6 @@
 """What a question asks for: a thing, an activity or a place; what about it; and within what limits."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from egomem.query.thing import Thing
 from egomem.query.times import Period
@@ -64,8 +64,9 @@ class Intent:
 
     def _relation_words(self) -> str | None:
         if self.side and self.deed:
-            verb, _, particle = self.deed.verb.partition(" ")
-            return f"{self.side} {verb} it {particle}".strip()
+            verb, *rest = self.deed.verb.split()
+            with_it = replace(self.deed, verb=verb).words(" ".join(["it", *rest]))  # "picking it up"
+            return f"{self.side} {with_it if len(rest) < 2 else self.deed.words('it')}"
         if not self.relation:
             return None
         side, event = self.relation

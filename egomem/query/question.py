@@ -17,7 +17,7 @@ from egomem.query.intent import Intent
 from egomem.query.opening import Opening, opening_of
 from egomem.query.rewording import REWORDINGS, rewritten, without_asides
 from egomem.query.spelling import mended
-from egomem.query.subject import Subjects, deed_of, is_about
+from egomem.query.subject import Subjects, deed_with
 from egomem.query.thing import plain, unpadded
 from egomem.query.times import AROUND, Period, take_period, unread_time, without_times
 from egomem.records import Which
@@ -153,6 +153,7 @@ def _take_relation(text: str, taught: Collection[str]) -> tuple[str, str, str]:
 def _related(intent: Intent, side: str, event: str, subjects: Subjects) -> Intent:
     words, first = _FIRST.subn("", re.sub(r"\bleft$", "left the house", event))
     words = re.sub(r"^(?:it|they) (?:was|were|got) (\w+)", r"i \1 it", words)
+    words = re.sub(r"\b(?:start|started|begin|began|finish|finished) (?=\w+ing\b)", "", words)
     opener = words.partition(" ")[0]
     if is_gerund(opener):
         words = f"i was {words}"
@@ -160,8 +161,8 @@ def _related(intent: Intent, side: str, event: str, subjects: Subjects) -> Inten
         words = f"did {words}"
     clause = Clause.of(words)
     is_for_a_spot = intent.asks == "where" and intent.kind == "object"
-    if is_for_a_spot and clause.verb and is_about(clause, intent.thing):
-        return replace(intent, deed=deed_of(clause), side="after" if side == "after" else "before")
+    if is_for_a_spot and clause.verb and (deed := deed_with(clause, intent.thing)):
+        return replace(intent, deed=deed, side="after" if side == "after" else "before")
     if clause.has_doer and (happened := subjects.of(Opening(None, words), is_event=True)).subject:
         return replace(intent, relation=(side, replace(happened, which="first" if first else "last")))
     return replace(intent, caveats=(*intent.caveats, _left_out(f"{side} {event}")))

@@ -20,6 +20,7 @@ REWORDINGS = {
     rf"^({_MY} .+?) (?:{_IS}|ha(?:s|ve) gone|went) (?:missing|lost|gone)$": r"where is \1",
     r"^what(?:'s| is| was) (?=the (?:last|first) time )": "when was ",
     r"^how long (?:(?:has it been|is it) since|since|ago (?:was it that|did)) ": "when did ",
+    r"^(where|when|what|who) (?:was|is) it (?:that )?(?=i |we )": r"\1 ",
     # Where
     r"^where the \w+(?= (?:is|are|did) (?:my|i) )": "where",
     rf"^where ((?:in|at) {_MY} .+?) ((?:{_IS}|did|have) .+)": r"where \2 \1",

@@ -216,18 +216,19 @@ class Subjects:
         return text, None
 
 
-def is_about(clause: Clause, thing: Thing | None) -> bool:
-    """Whether a clause such as "I picked it up" tells what was done with that thing."""
-    noun, _ = clause.parts
-    named = thing_named(noun)
-    if named and thing:
-        return named.head == thing.head
-    is_left_out = not noun and clause.verb in (PUTTING | TAKING | USING) - {"leave", "left"}
-    return noun in ("it", "them") or (is_left_out and not any(each for _, each in clause.parts[1]))
-
-
-def deed_of(clause: Clause) -> Deed:
-    return Deed(_verb_words(clause))
+def deed_with(clause: Clause, thing: Thing | None) -> Deed | None:
+    """If a clause such as "I picked it up" tells what was done with that thing."""
+    noun, phrases = clause.parts
+    named, where = thing_named(noun), [(word, each) for word, each in phrases if each]
+    preposition, other = where[0] if where else ("", "")
+    if other in ("it", "them"):  # "I put the cheese in it"
+        return Deed(f"{gerund(clause.verb)} {noun} {preposition}")
+    is_left_out = not (noun or where) and clause.verb in (PUTTING | TAKING | USING) - {"leave", "left"}
+    if noun in ("it", "them") or is_left_out or (named and thing and named.head == thing.head):
+        if " out of " in f" {clause.rest} " or " off " in clause.rest:
+            return Deed(gerund(clause.verb), "from", thing_named(re.split(" out of | off ", clause.rest)[-1]))
+        return Deed(_verb_words(clause), preposition, thing_named(other))
+    return None
 
 
 def _purpose(text: str) -> Clause:

@@ -186,6 +186,11 @@ class Reader:
         wanted = table.filter(pc.is_in(table["offset_s"], pa.array(offsets_s, pa.float64())))
         return list(map(schema.views_from, wanted.to_pylist()))
 
+    def views_in(self, span: Span) -> list[FrameViews]:
+        """Of each of its frames, in order."""
+        rows = self._rows("views", None, within([span]))
+        return sorted(map(schema.views_from, rows), key=lambda views: views.offset_s)
+
     def _objects_among(self, ids: Sequence[int], spans: Sequence[Span]) -> Objects:
         if not ids:
             return schema.objects_from(schema.OBJECTS.empty_table())

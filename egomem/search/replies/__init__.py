@@ -20,17 +20,17 @@ def find(
     intent: Intent, references: list[Reference], footage: Footage, places: Places, models: Models
 ) -> Outcome:
     """In footage that is limited to the question's place already."""
-    if intent.asks == "what" and intent.deed:
+    if intent.asks == "what" and intent.deed and footage.spans:
         return find_handled(intent.thing, intent.deed, footage, models)
     if intent.asks == "who" and not intent.thing:  # the wearer's own arms are a person too, but have no face
         intent = replace(intent, thing=thing_named("face"))
     outcome = strategy.find(intent, references, footage, places, models)
+    if intent.asks == "colour" and intent.thing and outcome.finds and outcome.kind == "object":
+        return with_colour(outcome, intent.thing, footage, models)
     if outcome.status != "seen" or outcome.kind != "object" or intent.which == "all" or not intent.thing:
         return outcome
-    if intent.asks == "colour":
-        return with_colour(outcome, intent.thing, models)
     if intent.asks == "count" and not intent.beyond:
         return with_count(outcome, intent.thing, footage, models)
     if intent.side and intent.deed:
-        return at_rest(outcome, intent, footage, models)
+        return at_rest(outcome, intent, intent.deed, footage, models)
     return outcome

@@ -1,11 +1,74 @@
-"""Find what a deed was done with: of the things in a hand, the one whose moment looks most like the deed."""
+"""What a deed was done with: the moment that looks most like the deed, and what the hands hold then.
 
+A thing in a hand is blurred and half hidden. So it is named only if the stored objects there and the
+picture around the hands give it the same name.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from egomem import pictures
 from egomem.models.bundle import Models
+from egomem.models.vocabulary import caption, surroundings
 from egomem.query.intent import Deed
 from egomem.query.thing import Thing
-from egomem.search.findings import Outcome
+from egomem.records import Span
+from egomem.search.findings import MAX_SIGHTINGS, Find, Outcome
 from egomem.search.footage import Footage
+from egomem.search.meaning import synonyms
+from egomem.search.objects.calibration import SEEN
+from egomem.search.scenes.activities import likeliest_moments
+from egomem.search.things.naming import EveryName
+from egomem.search.whereabouts.in_hand import touched_in
+
+AROUND_S = 3.0
+OF_A_KIND = 12  # the listed things whose names are nearest to a kind's count as being of it
+MIN_NAME_LOG_ODDS = -2.0  # of both picture models together
+_CAVEAT = "This is judged by how single frames look, and often wrongly. Check the picture."
 
 
 def find_handled(kind: Thing | None, deed: Deed, footage: Footage, models: Models) -> Outcome:
-    return Outcome("unsure")
+    moments = likeliest_moments(deed.words(f"a {kind.words}" if kind else "something"), footage, models)
+    if not moments:
+        return Outcome("unsure", caveat="No hands were seen in that footage.")
+    moments = moments[:MAX_SIGHTINGS]
+    if named := _named(moments[0], _possible_names(kind, deed, models), footage, models):
+        name, find = named
+        return Outcome("seen", [find], candidates=moments[1:], caveat=_CAVEAT, calibrated=False, reply=name)
+    return Outcome("unsure", moments, caveat=_CAVEAT, calibrated=False)
+
+
+def _possible_names(kind: Thing | None, deed: Deed, models: Models) -> NDArray[np.bool_]:
+    named = {each.head for each in (kind, deed.other) if each}
+    possible = np.array(
+        [each not in surroundings() and not named & set(each.split()) for each in models.things]
+    )
+    if kind:
+        closeness = models.things_for_scene @ models.scene.embed_texts([caption(kind.phrase)])[0]
+        possible[np.argsort(np.where(possible, -closeness, np.inf))[OF_A_KIND:]] = False
+    return possible
+
+
+def _named(
+    moment: Find, possible: NDArray[np.bool_], footage: Footage, models: Models
+) -> tuple[str, Find] | None:
+    recording = moment.span.recording
+    around = recording.kept_around(moment.offset_s, moment.offset_s - AROUND_S, moment.offset_s + AROUND_S)
+    around = around.overlap(footage.span_of[recording.id]) or moment.span
+    objects, touches = touched_in(around, footage.reader)
+    if not len(objects):
+        return None
+    evidence = EveryName(models).evidence(objects)
+    by_objects = np.where(possible[:, None], evidence["words"] + evidence["margin"], -np.inf)
+    name, row = np.unravel_index(by_objects.argmax(), by_objects.shape)
+    (scenes,) = footage.reader.scenes([around], models.for_logits, hands=True)
+    by_hands = np.where(possible, models.things_for_scene @ scenes.values.mean(axis=0), -np.inf)
+    if by_objects[name, row] < MIN_NAME_LOG_ODDS or not synonyms(int(name), models)[by_hands.argmax()]:
+        return None
+    own = touches[touches.rows == row]
+    view = np.abs(own.offsets_s - moment.offset_s).argmin()
+    at_s, box = float(own.offsets_s[view]), pictures.as_box(own.boxes_xyxy[view])
+    find = replace(moment, span=Span(recording, at_s, at_s), offset_s=at_s, box=box, exemplar=objects[[row]])
+    return models.things[name], replace(find, confidence=max(SEEN, moment.confidence))

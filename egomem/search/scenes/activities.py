@@ -4,6 +4,8 @@ A frame's score is the log-odds of the question against a list of everyday rival
 on the occurrences of benchmarks/activities.json.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from egomem.models.bundle import Models
@@ -11,8 +13,8 @@ from egomem.models.runtime import unit
 from egomem.models.vocabulary import caption, word_list
 from egomem.records import Floats, Scenes, Span
 from egomem.search.findings import Find
-from egomem.search.footage import Footage
-from egomem.search.objects.calibration import probability
+from egomem.search.footage import Footage, Stretch
+from egomem.search.objects.calibration import UNSURE, probability
 from egomem.search.scenes.places import place_vectors
 
 WORDINGS = ("{}", "a photo of a person {}", "first-person view of hands {}")
@@ -38,28 +40,52 @@ def activity_vectors(models: Models) -> Floats:
 
 def find_activity(words: str, footage: Footage, models: Models) -> list[Find]:
     """Newest first. Those with a confidence below `SEEN` are guesses."""
+    return _occurrences(_activity_scores(words, footage, models))
+
+
+def likeliest_moments(words: str, footage: Footage, models: Models) -> list[Find]:
+    """Best first, however poor, for a deed that the question takes for granted. All are guesses."""
+    scored = _activity_scores(words, footage, models)
+    best = max((float(each.values.max()) for each in scored), default=-np.inf)
+    if best == -np.inf:
+        return []
+    bar, moments = min(best, CLEAR_PEAK), []
+    for scenes in scored:
+        for find in _runs(scenes, bar):
+            during = Stretch(find.span.first_s, find.span.last_s).holds(scenes.offsets_s)
+            peak = np.where(during, scenes.values, -np.inf).argmax()
+            moments.append(
+                (
+                    min(scenes.values[peak], best - BELOW_BEST / 2),
+                    replace(find, offset_s=float(scenes.offsets_s[peak])),
+                )
+            )
+    moments.sort(key=lambda each: (-each[0], -each[1].time))
+    return [replace(find, confidence=UNSURE) for _, find in moments]
+
+
+def _activity_scores(words: str, footage: Footage, models: Models) -> list[Scenes]:
     query = unit(models.scene.embed_texts([each.format(words) for each in WORDINGS]).sum(axis=0))
-    return _occurrences(query, activity_vectors(models), footage, models, hands=True)
+    return _scores(query, activity_vectors(models), footage, models, hands=True)
 
 
 def find_scene(words: str, footage: Footage, models: Models) -> list[Find]:
     (query,) = models.scene.embed_texts([caption(words)])
     rivals = np.concatenate([place_vectors(models), activity_vectors(models)])
-    return _occurrences(query, rivals, footage, models, hands=False)
+    return _occurrences(_scores(query, rivals, footage, models, hands=False))
 
 
-def _occurrences(
-    query: Floats, rivals: Floats, footage: Footage, models: Models, *, hands: bool
-) -> list[Find]:
+def _scores(query: Floats, rivals: Floats, footage: Footage, models: Models, *, hands: bool) -> list[Scenes]:
     texts = np.vstack([query, rivals[rivals @ query < SYNONYM_COSINE]]) * models.scene.logit_scale
 
     def log_odds(vectors: Floats) -> Floats:
         logits = vectors @ texts.T
         return np.asarray(logits[:, 0] - np.logaddexp.reduce(logits[:, 1:], axis=1))
 
-    scored = [
-        _smoothed(each, footage) for each in footage.reader.scenes(footage.spans, log_odds, hands=hands)
-    ]
+    return [_smoothed(each, footage) for each in footage.reader.scenes(footage.spans, log_odds, hands=hands)]
+
+
+def _occurrences(scored: list[Scenes]) -> list[Find]:
     best = max((float(each.values.max()) for each in scored), default=-np.inf)
     bar = float(np.clip(best - BELOW_BEST, MIN_PEAK, CLEAR_PEAK))
     finds = [find for each in scored for find in _runs(each, bar)]

@@ -39,7 +39,7 @@ class EveryName:
     def query(self, likeness: Likeness) -> Floats:
         return np.asarray(self._models.things_for_scene.mean(axis=0), np.float32)
 
-    def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
+    def evidence(self, objects: Objects, likeness: Likeness | None = None) -> Evidence:
         """A row for each listed thing, and a column for each object."""
         crops = self._models.for_logits(objects.scenes)
         no_colour = np.zeros(len(objects), np.float32)
