@@ -16,7 +16,7 @@ KINDS = "what", "colour", "before_after"
 
 
 def judge(case: dict, answer: Answer) -> tuple[bool, bool, bool, bool]:
-    """Whether the moment is right, and that with `seen`; whether a reply is right; and a confident wrong one."""
+    """A right moment; that with `seen`; a right reply; and a confident wrong one."""
     at_s = answer.sightings[0].offset_s if answer.sightings else -np.inf
     moment = any(first_s - SLACK_S <= at_s <= last_s + SLACK_S for first_s, last_s in case["moments_s"])
     said = set((answer.reply or "").split())

@@ -2,7 +2,8 @@
 
     python -m benchmarks.understanding [FILE] [--misses]
 
-The questions of questions.jsonl were written and labelled by a model that had not seen the parser. Do not tune on them.
+The questions of questions.jsonl were written and labelled by a model that had not seen the parser.
+Do not tune on them.
 """
 
 import argparse
@@ -30,9 +31,8 @@ def main() -> None:
             asks, subjects = asks + (got[0] == case["asks"]), subjects + (got[1] in case["subject"])
             if arguments.misses and (got[0] != case["asks"] or got[1] not in case["subject"]):
                 print(case["question"], got, case["asks"], case["subject"])
-    print(
-        f"{len(cases)} questions: {errors} errors, asks {asks / len(cases):.3f}, subject {subjects / len(cases):.3f}"
-    )
+    print(f"{len(cases)} questions, {errors} errors")
+    print(f"asks {asks / len(cases):.3f}, subject {subjects / len(cases):.3f}")
 
 
 if __name__ == "__main__":

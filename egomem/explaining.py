@@ -24,7 +24,7 @@ _PROMPT = (
 
 
 class Server:
-    """`address` is like http://localhost:11434/v1, and may end in #MODEL. By default its first model is used."""
+    """`address` is like http://localhost:11434/v1, and may end in #MODEL. Else its first model is used."""
 
     def __init__(self, address: str) -> None:
         try:

@@ -105,7 +105,7 @@ def make_server(memory: Memory) -> MCPServer[Any]:
 
     @server.tool(annotations=_READS)
     def timeline(day: str | None = None) -> dict[str, Any]:
-        """A day's episodes, places and notes. Give 'yesterday', '2024-07-01', or nothing for the last."""
+        """A day's digest, episodes and notes. Give 'yesterday', '2024-07-01', or nothing for the last."""
         with _explained():
             return memory.timeline(day).to_dict()
 

@@ -220,13 +220,13 @@ class Memory:
         self._backfill(period)
         return search.list_things(place, period, self._store, partial(self._models, "cpu"))
 
-    def timeline(self, day: date | str | None = None) -> records.Timeline:
-        """One day as episodes and notes. By default it is the last day that has any."""
+    def timeline(self, day: date | str | None = None, *, digest: bool = True) -> records.Timeline:
+        """One day as episodes and notes, by default the last that has any. Its digest takes some seconds."""
         wanted = parse_day(day, _time_or_now(None)) if isinstance(day, str) else day
+        models = partial(self._models, "cpu")
         with one_blas_thread():
-            return self._store.read(
-                partial(search.timeline, wanted, local_zone(), partial(self._models, "cpu"))
-            )
+            found = self._store.read(partial(search.timeline, wanted, local_zone(), models))
+            return search.with_digest(found, local_zone(), self._store, models) if digest else found
 
     def clip(self, sighting: Sighting, path: PathLike) -> Path:
         """Save a sighting as an MP4, from its video, or from the stored frames when that is gone."""

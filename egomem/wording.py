@@ -7,7 +7,7 @@ import humanize
 
 from egomem.clock import local_zone
 from egomem.query.thing import thing_named
-from egomem.records import Answer, Note, Sighting, Understood
+from egomem.records import Answer, Digest, Note, Sighting, Understood
 
 _PLACES_ONE_IS_ON = ("stairway", "balcony", "street", "bus or train")
 _TIME_IS_GUESS = "That time is a guess: the file does not say when it was shot. `egomem retime` corrects it."
@@ -230,3 +230,19 @@ def leading_notes(answer: Answer) -> list[Note]:
 
 def note_line(note: Note, today: datetime) -> str:
     return f'{"Heard" if note.recording_id else "Noted"} {when(note.time, today)}: "{note.text}"'
+
+
+def digest_lines(digest: Digest, today: datetime) -> list[str]:
+    def at(time: datetime) -> str:
+        return f"{time.astimezone(today.tzinfo):%H:%M}"
+
+    places = [f"{name} ({humanize.naturaldelta(seconds)})" for name, seconds in digest.places.items()]
+    activities = dict.fromkeys(f"{each.name} ({at(each.start)})" for each in digest.activities)
+    lines = [f"Places: {', '.join(places)}."] if places else []
+    for thing in digest.things:
+        gone = ["gone from there since"] if thing.gone_by else []
+        lines.append(
+            ", ".join([f"Handled: {thing.name}, last seen at {at(thing.time)}", *whereabouts(thing), *gone])
+            + "."
+        )
+    return [*lines, f"It looks like: {', '.join(activities)}."] if activities else lines

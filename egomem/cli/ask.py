@@ -63,6 +63,6 @@ def timeline(
     as_json: options.Json = False,
     memory: options.Folder = None,
 ) -> None:
-    """List a day as episodes with places, and its notes."""
+    """Sum up a day, and list its episodes and notes."""
     found = open_memory(memory).timeline(" ".join(day) if day else None)
     show(found, as_json, show_timeline)

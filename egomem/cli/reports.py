@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from egomem.cli.console import say
 from egomem.records import Erasure, IngestReport, Note, Recording, Timeline
-from egomem.wording import clock, count, dated, now
+from egomem.wording import clock, count, dated, digest_lines, now
 
 MAX_LISTED_NOTES = 20
 
@@ -69,6 +69,8 @@ def show_notes(notes: Sequence[Note], indent: str = "") -> None:
 def show_timeline(timeline: Timeline) -> None:
     zone = now().tzinfo
     say(f"{timeline.day:%A} {timeline.day.day} {timeline.day:%B %Y}")
+    for line in digest_lines(timeline.digest, now()) if timeline.digest else ():
+        say(line)
     lines = [
         (note.time, f'{"":11}  {"heard" if note.recording_id else "note"}: "{note.text}"')
         for note in timeline.notes

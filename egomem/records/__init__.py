@@ -1,6 +1,7 @@
 """The values that cross module borders."""
 
 from egomem.records.answers import *
+from egomem.records.days import *
 from egomem.records.footage import *
 from egomem.records.objects import *
 from egomem.records.things import *

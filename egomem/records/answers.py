@@ -1,7 +1,7 @@
 """What questions return."""
 
 from dataclasses import asdict, dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -182,36 +182,4 @@ class Answer:
                 "complete": self.coverage.complete,
                 "pending": self.coverage.pending,
             },
-        }
-
-
-@dataclass(frozen=True)
-class Episode:
-    """A stretch of one recording that was spent in one place."""
-
-    recording_id: str
-    source: Path
-    start: datetime
-    end: datetime
-    start_s: float
-    end_s: float
-    place: str | None
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"source": str(self.source), "start": iso(self.start), "end": iso(self.end)}
-
-
-@dataclass(frozen=True)
-class Timeline:
-    day: date
-    episodes: tuple[Episode, ...]  # oldest first, as are the notes
-    notes: tuple[Note, ...]
-    days: tuple[date, ...]  # all that have footage or notes
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "day": self.day.isoformat(),
-            "episodes": [episode.to_dict() for episode in self.episodes],
-            "notes": [note.to_dict() for note in self.notes],
-            "days": [day.isoformat() for day in self.days],
         }

@@ -35,13 +35,18 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.get("/timeline")
     def timeline(day: str = "") -> dict[str, Any]:
-        found, zone = memory.timeline(day or None), wording.now().tzinfo
+        found, zone = memory.timeline(day or None, digest=False), wording.now().tzinfo
         episodes = [
             each.to_dict()
             | {"source": readable(each.source.name), "clock": f"{each.start.astimezone(zone):%H:%M}"}
             for each in found.episodes
         ]
         return found.to_dict() | {"episodes": episodes, "notes": list(map(shown_note, found.notes))}
+
+    @router.get("/digest")
+    def digest(day: str) -> list[str]:
+        found = memory.timeline(day).digest
+        return wording.digest_lines(found, wording.now()) if found else []
 
     @router.delete("/recordings/{recording_id}")
     def forget(recording_id: str) -> None:

@@ -123,3 +123,8 @@ def test_wordings_of_one_question_get_one_answer(walked):
     wordings = "key", "WHERE ARE MY KEYS", "could you please tell me where i left my keys thanks"
     first, *others = (walked.ask(words).sightings for words in wordings)
     assert others == [first, first]
+
+
+def test_a_colour_is_named_and_a_short_name_finds_its_longer_one(walked):
+    assert walked.ask("what colour was the mug in the kitchen").reply == "red"
+    assert walked.ask("where is the remote").status == walked.ask("wo ist die Fernbedienung").status == "seen"

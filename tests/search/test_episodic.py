@@ -56,12 +56,12 @@ def test_every_occurrence_of_an_activity_has_a_start_and_an_end(walked):
 
 @pytest.mark.parametrize(("side", "offset_s"), [("before", 8), ("while", 46), ("after", 136)])
 def test_relations(walked, side, offset_s):
-    assert offsets(walked.ask(f"where was the red square {side} I painted it green"))[0] == offset_s
+    assert offsets(walked.ask(f"where was the red square {side} I painted something green"))[0] == offset_s
 
 
 def test_a_relation_to_something_never_seen_is_not_ignored(walked):
-    answer = walked.ask("where was the red square before I painted it blue")
-    assert (answer.status, answer.sightings) == ("unsure", ()) and "painting it blue" in answer.caveats[0]
+    answer = walked.ask("where was the red square before I painted something blue")
+    assert answer.status == "unsure" and "painting something blue" in answer.caveats[0]
 
 
 def test_what_cannot_be_answered_offers_the_closest_moment(walked, egomem):

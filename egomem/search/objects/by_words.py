@@ -68,7 +68,7 @@ class WordsTarget:
             (region_vectors @ self._region_wordings.T - self._handicaps).max(axis=1), np.float32
         )
 
-    def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
+    def evidence(self, objects: Objects, likeness: Likeness | None = None) -> Evidence:
         """Each model sets the question against the listed things, since its raw scores differ by word."""
         crops = self._models.for_logits(objects.scenes)
         return {

@@ -11,11 +11,15 @@ import numpy as np
 from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.models.vocabulary import caption, word_list
+from egomem.query.clause import Clause
+from egomem.query.thing import thing_named
 from egomem.records import Floats, Scenes, Span
 from egomem.search.findings import Find
 from egomem.search.footage import Footage, Stretch
+from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.calibration import UNSURE, probability
 from egomem.search.scenes.places import place_vectors
+from egomem.search.whereabouts.in_hand import touched_in
 
 WORDINGS = ("{}", "a photo of a person {}", "first-person view of hands {}")
 SYNONYM_COSINE = 0.87
@@ -27,6 +31,9 @@ GAP_S, MARGIN_S = 9.0, 1.0
 GUESS_DROP = 1.0
 # Only about half of the occurrences are right, so none is given a high confidence.
 CONFIDENCE_SLOPE, MAX_CONFIDENCE = 0.5, 0.75
+# Log-odds that a thing under a hand is the one that is named, and what they count for.
+USUALLY_IN_HAND, IN_HAND_RANGE, IN_HAND_WEIGHT, IN_HAND_S = -6.0, (-10.0, 2.0), 0.15, 2.0
+MAX_CHECKED = 20  # occurrences whose objects are read
 
 
 def activity_vectors(models: Models) -> Floats:
@@ -40,7 +47,31 @@ def activity_vectors(models: Models) -> Floats:
 
 def find_activity(words: str, footage: Footage, models: Models) -> list[Find]:
     """Newest first. Those with a confidence below `SEEN` are guesses."""
-    return _occurrences(_activity_scores(words, footage, models))
+    scored = _activity_scores(words, footage, models)
+    verb, _, rest = words.partition(" ")
+    noun, phrases = Clause(verb=verb, rest=rest).parts
+    if (thing := thing_named(noun or (phrases[0][1] if phrases else ""))) and (
+        likely := _occurrences(scored)
+    ):
+        likely = sorted(likely, key=lambda find: -find.confidence)[:MAX_CHECKED]
+        target = WordsTarget(thing, models)
+        scored = [_with_thing_in_hand(each, likely, target, footage) for each in scored]
+    return _occurrences(scored)
+
+
+def _with_thing_in_hand(scenes: Scenes, likely: list[Find], thing: WordsTarget, footage: Footage) -> Scenes:
+    """Frames score more if a hand is on the activity's thing about then, and less if on other things."""
+    shifts = np.zeros(len(scenes.values), np.float32)
+    for find in (each for each in likely if each.span.recording.id == scenes.span.recording.id):
+        objects, touches = touched_in(find.span, footage.reader)
+        if len(objects):
+            evidence = thing.evidence(objects)
+            log_odds = (evidence["words"] + evidence["margin"])[touches.rows]
+            for row in np.flatnonzero(Stretch(find.span.first_s, find.span.last_s).holds(scenes.offsets_s)):
+                near = np.abs(touches.offsets_s - scenes.offsets_s[row]) <= IN_HAND_S
+                best = np.clip(log_odds[near].max(initial=-np.inf), *IN_HAND_RANGE)
+                shifts[row] = IN_HAND_WEIGHT * (best - USUALLY_IN_HAND)
+    return replace(scenes, values=scenes.values + shifts)
 
 
 def likeliest_moments(words: str, footage: Footage, models: Models) -> list[Find]:

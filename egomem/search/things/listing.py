@@ -31,11 +31,16 @@ PICTURES_AT_ONCE = 2
 
 
 def list_things(
-    place: str | None, period: Period, store: Store, load_models: Callable[[], Models]
+    place: str | None,
+    period: Period,
+    store: Store,
+    load_models: Callable[[], Models],
+    *,
+    handled_only: bool = False,
 ) -> list[ListedThing]:
     """With `place`, the things that were last seen there."""
     with one_blas_thread():
-        things = store.read(lambda reader: _things(place, period, reader, load_models))
+        things = store.read(lambda reader: _things(place, period, reader, load_models, handled_only))
     return_freed_memory()
     if things is None:
         raise StoreError(f"{store.path}: the memory has no footage. Add some with: egomem ingest VIDEO")
@@ -43,7 +48,7 @@ def list_things(
 
 
 def _things(
-    place: str | None, period: Period, reader: Reader, load_models: Callable[[], Models]
+    place: str | None, period: Period, reader: Reader, load_models: Callable[[], Models], handled_only: bool
 ) -> list[ListedThing] | None:
     if not any(each.frames for each in reader.recordings):
         return None
@@ -55,6 +60,7 @@ def _things(
         return []
     entries = _entries(footage, places, models)
     ranked = sorted(((each, each.was_handled(footage)) for each in entries), key=lambda pair: _rank(*pair))
+    ranked = [(entry, handled) for entry, handled in ranked if handled or not handled_only]
 
     with_endings = count()
 

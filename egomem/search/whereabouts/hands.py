@@ -16,5 +16,9 @@ def is_touched(frame: FrameViews, box: Box) -> bool:
 
 
 def cover_by_hands(frame: FrameViews, box_xyxy: Floats, min_logit: float = SURE_HAND_LOGIT) -> float:
+    return float(pictures.containment(hands_in(frame, min_logit), box_xyxy).max(initial=0))
+
+
+def hands_in(frame: FrameViews, min_logit: float = SURE_HAND_LOGIT) -> Floats:
     hands = [part.box for part in frame.scenery if part.name == "hand" and part.logit >= min_logit]
-    return float(pictures.containment(np.array(hands, np.float32).reshape(-1, 4), box_xyxy).max(initial=0))
+    return np.array(hands, np.float32).reshape(-1, 4)

@@ -30,8 +30,16 @@ export async function timelineView(wanted) {
       el("select", { ariaLabel: "Day", onchange: (event) => open(event.target.value) }, options),
       el("button", { ariaLabel: "Later day", disabled: !later, onclick: () => open(later) }, "›"),
     ),
+    episodes.length > 0 && digestCard(day),
     entries.length ? el("ol", {}, entries.map(([, entry]) => entry)) : el("p.card", {}, "Nothing was recorded on this day."),
   );
+}
+
+function digestCard(day) {
+  const card = el("div.card", { ariaLabel: "The day in short" }, el("p.muted", {}, "Summing up the day…"));
+  const show = (lines) => (lines.length ? card.replaceChildren(...lines.map((line) => el("p", {}, line))) : card.remove());
+  get("digest", { day }).then(show, (error) => show([error.message]));
+  return card;
 }
 
 function episodeEntry({ recording_id: recording, start_s: first, end_s: last, start, end, clock, place, source }) {

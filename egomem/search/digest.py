@@ -1,0 +1,63 @@
+"""A day in a minute: its places, the things that were handled, and what seems to have been done."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, time, timedelta, tzinfo
+
+import numpy as np
+
+from egomem.models.bundle import Models
+from egomem.models.vocabulary import word_list
+from egomem.query.times import Period
+from egomem.records import Activity, Digest, Floats, Scenes, Timeline
+from egomem.search.footage import Footage, Stretch
+from egomem.search.scenes.activities import GAP_S, activity_vectors
+from egomem.search.things import list_things
+from egomem.store import Reader, Store
+
+SURE_SHARE = 0.6  # of an activity, among all that are listed
+MIN_FRAMES = 4
+MAX_ACTIVITIES = 12  # the longest
+
+
+def with_digest(day: Timeline, zone: tzinfo, store: Store, models: Callable[[], Models]) -> Timeline:
+    if not day.episodes:
+        return replace(day, digest=Digest())
+    midnight = datetime.combine(day.day, time(), zone)
+    period = Period(midnight, midnight + timedelta(days=1, milliseconds=-1))
+    seconds: Counter[str] = Counter()
+    for episode in day.episodes:
+        if episode.place:
+            seconds[episode.place] += round((episode.end - episode.start).total_seconds())
+    # A day that still has to be upgraded has no objects yet, and a digest does not wait for them.
+    things = list_things(None, period, store, models, handled_only=True) if store.is_current() else []
+    activities = store.read(lambda reader: _activities(period, reader, models()))
+    return replace(day, digest=Digest(dict(seconds.most_common()), tuple(things), tuple(activities)))
+
+
+def _activities(period: Period, reader: Reader, models: Models) -> list[Activity]:
+    texts = activity_vectors(models) * models.scene.logit_scale
+
+    def surest(vectors: Floats) -> Floats:
+        """For each frame the number of its activity, or -1."""
+        logits = vectors @ texts.T
+        shares = np.exp(logits.max(axis=1) - np.logaddexp.reduce(logits, axis=1))
+        return np.where(shares >= SURE_SHARE, logits.argmax(axis=1), -1).astype(np.float32)
+
+    footage = Footage(reader, Stretch.between(period.after, period.before))
+    found = [each for scenes in reader.scenes(footage.spans, surest, hands=True) for each in _runs(scenes)]
+    longest = sorted(found, key=lambda each: each.start - each.end)[:MAX_ACTIVITIES]
+    return sorted(longest, key=lambda each: each.start)
+
+
+def _runs(scenes: Scenes) -> list[Activity]:
+    recording, found = scenes.span.recording, []
+    for number in np.unique(scenes.values[scenes.values >= 0]):
+        offsets_s = scenes.offsets_s[scenes.values == number]
+        gaps_s = np.diff([recording.elapsed_s(each) for each in offsets_s])
+        for run in np.split(offsets_s, np.flatnonzero(gaps_s > GAP_S) + 1):
+            if len(run) >= MIN_FRAMES:
+                name = word_list("activities")[int(number)]
+                found.append(Activity(name, recording.time_at(run[0]), recording.time_at(run[-1])))
+    return found

@@ -1,0 +1,88 @@
+import base64
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from egomem import InputError, Memory, Progress, explaining
+from tests.footage import write_video
+
+
+@pytest.fixture
+def server(memory, tmp_path):
+    """A mock of an OpenAI-compatible server, beside a memory that has seen a red square."""
+    memory.ingest(write_video(tmp_path / "a.mp4", 4, [("red", 1, 2)]))
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.reply({"data": [{"id": "first-model"}]})
+
+        def do_POST(self):
+            mock.requests.append(
+                (self.path, json.loads(self.rfile.read(int(self.headers["content-length"]))))
+            )
+            self.reply(mock.body)
+
+        def reply(self, body):
+            self.send_response(mock.status)
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, *_):
+            pass
+
+    mock = HTTPServer(("127.0.0.1", 0), Handler)
+    mock.requests, mock.status, mock.url = [], 200, f"http://127.0.0.1:{mock.server_port}"
+    mock.body = {"choices": [{"message": {"content": "Yes,\n it is shut."}}]}
+    threading.Thread(target=mock.serve_forever, daemon=True).start()
+    yield mock
+    mock.shutdown()
+    mock.server_close()
+
+
+def test_the_guess_is_labelled_and_changes_no_status(memory, server, egomem):
+    assert memory.ask("is the red door shut").explanation is None and not server.requests
+    answer = memory.ask("is the red door shut", explain=f"{server.url}/v1#llava")
+    assert (answer.status, answer.reply, answer.explanation) == ("unsure", None, "Yes, it is shut.")
+    ((path, request),) = server.requests
+    text, frame, _ = request["messages"][0]["content"]
+    assert (path, request["model"]) == ("/v1/chat/completions", "llava") and "red door shut" in text["text"]
+    assert (
+        base64.b64decode(frame["image_url"]["url"].partition(",")[2])
+        == answer.sightings[0].image.read_bytes()
+    )
+    result = egomem("ask", "is the red door shut", "--explain", server.url)
+    assert (
+        result.returncode == 1
+        and "own model's guess" in result.stdout
+        and "another machine" not in result.stderr
+    )
+    assert server.requests[1][1]["model"] == "first-model"
+
+
+@pytest.mark.parametrize(
+    ("status", "body"), [(500, {}), (200, []), (200, {"choices": [{"message": {"content": None}}]})]
+)
+def test_a_server_that_fails_costs_no_answer(memory, server, status, body):
+    server.status, server.body = status, body
+    answer = memory.ask("red square", explain=server.url)
+    assert (answer.status, answer.explanation) == ("seen", None) and "No guess came" in answer.caveats[-1]
+
+
+def test_a_warning_comes_before_pictures_leave_this_machine(server, monkeypatch):
+    class Listening(Progress):
+        def message(self, text):
+            heard.append((text, len(server.requests)))
+
+    heard = []
+    assert not explaining.Server("http://studio.example:8080")._is_this_machine()
+    monkeypatch.setattr(explaining.Server, "_is_this_machine", lambda server: False)
+    Memory(progress=Listening()).ask("red square", explain=server.url)
+    assert heard == [("Sending 2 pictures and the question to another machine, 127.0.0.1.", 0)]
+
+
+@pytest.mark.parametrize("address", ["localhost:11434", "file:///tmp", "http://", "http://x:port"])
+def test_what_is_no_address_is_refused(memory, address):
+    with pytest.raises(InputError, match="--explain takes"):
+        memory.ask("keys", explain=address)
