@@ -27,6 +27,7 @@ from egomem.models.catalog import default_names, scene_model_name
 from egomem.progress import Progress
 from egomem.query.times import Period, parse_day, parse_duration, parse_time, parse_zone
 from egomem.records import Answer, Erasure, IngestReport, Note, Recording, Retention, Sighting
+from egomem.settings import load_settings
 from egomem.threads import one_blas_thread
 
 if TYPE_CHECKING:
@@ -51,8 +52,8 @@ MAX_RETAINED = 10_000  # days or gigabytes
 class Memory:
     """One memory folder. It is created by the first thing that is stored.
 
-    `path` defaults to `EGOMEM_MEMORY`, then to the user's data folder. `model` names the OpenCLIP scene model
-    of a new memory. `device` is where ingest runs the models. Several threads may share one `Memory`.
+    `path` defaults to `EGOMEM_MEMORY`, then to the settings, then to the user's data folder. `model` names
+    the OpenCLIP scene model of a new memory. `device` is where ingest runs the models. Threads may share one.
     """
 
     def __init__(
@@ -63,7 +64,8 @@ class Memory:
         device: str = "auto",
         progress: Progress | None = None,
     ) -> None:
-        path = path or os.environ.get("EGOMEM_MEMORY") or user_data_path("egomem", appauthor=False) / "memory"
+        path = path or os.environ.get("EGOMEM_MEMORY") or load_settings().memory
+        path = path or user_data_path("egomem", appauthor=False) / "memory"
         scene = scene_model_name(model) if model else None
         self._store = store.Store(
             Path(os.path.normpath(Path(path).expanduser().absolute())),
@@ -94,7 +96,7 @@ class Memory:
         topics: str | Sequence[str] = (),
         speech: bool = False,
         detector: PathLike | None = None,
-        quality: str = "balanced",
+        quality: str | None = None,
         again: bool = False,
         dry_run: bool = False,
     ) -> IngestReport:
@@ -106,7 +108,8 @@ class Memory:
         `again` brings forgotten footage back. If some files fail, the rest are ingested and `IngestError`
         is raised.
         """
-        zone = parse_zone(tz)
+        settings = load_settings()
+        zone, quality = parse_zone(tz or settings.zone), quality or settings.quality
         began = None if start is None else parse_time(start, zone)
         hints = ingest.hints_from(zone, began, speed, _path(gpx), _path(poses), topics)
         hints = replace(hints, local_header=local_header, up=up)
@@ -130,11 +133,12 @@ class Memory:
         local_header: bool = False,
         speech: bool = False,
         detector: PathLike | None = None,
-        quality: str = "balanced",
+        quality: str | None = None,
         settle_s: float = 20,
     ) -> Iterator[IngestReport]:
         """While this is iterated, ingest each file in a folder once it has not changed for `settle_s`."""
-        zone, _ = parse_zone(tz), ingest.quality_named(quality)
+        settings = load_settings()
+        zone, _ = parse_zone(tz or settings.zone), ingest.quality_named(quality or settings.quality)
         for files in ingest.settled_files(_paths(folder)[0].expanduser(), settle_s):
             try:
                 yield self.ingest(
@@ -166,9 +170,10 @@ class Memory:
             cameras = self._cameras
         return cameras.observe(str(camera), frame, _time_or_now(time), pose, gps)
 
-    def follow(self, camera: str | int, *, quality: str = "balanced") -> Iterator[Recording]:
+    def follow(self, camera: str | int, *, quality: str | None = None) -> Iterator[Recording]:
         """Remember a webcam, by its number, or a stream, by its URL. Yields after each stored frame."""
-        yield from self._cameras.follow(str(camera), ingest.quality_named(quality), self._progress)
+        chosen = ingest.quality_named(quality or load_settings().quality)
+        yield from self._cameras.follow(str(camera), chosen, self._progress)
 
     # Asking
 

@@ -30,6 +30,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def away_from_the_users_memory(tmp_path, monkeypatch):
     monkeypatch.setenv("EGOMEM_MEMORY", str(tmp_path / "memory"))
+    monkeypatch.setenv("EGOMEM_SETTINGS", str(tmp_path / "config/settings.toml"))
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from egomem.cli.answer import show_answer
 from egomem.cli.console import show, warn
 from egomem.cli.options import argument, edges, numbers, open_memory, option
 from egomem.cli.reports import show_timeline
+from egomem.settings import load_settings
 
 
 def ask(
@@ -43,7 +44,7 @@ def ask(
         all=every,
         near=numbers(near, "--near", "1.5,-2"),
         radius=radius,
-        explain=explain,
+        explain=load_settings().explain if explain is None else explain,
     )
     show(answer, as_json, show_answer)
     if clip and answer.sightings:

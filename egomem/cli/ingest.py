@@ -28,7 +28,7 @@ Detector = Annotated[Path | None, option("WEIGHTS.pt", "Also run this Ultralytic
 LocalHeader = Annotated[
     bool, typer.Option("--local-header", help="The date in a video's header is in --tz, and not in UTC.")
 ]
-Quality = Annotated[str, option("NAME", "fast, balanced, or thorough for small things.")]
+Quality = Annotated[str | None, option("NAME", "fast, balanced (the default), or thorough for small things.")]
 
 
 def ingest(
@@ -49,7 +49,7 @@ def ingest(
     speech: Speech = False,
     detector: Detector = None,
     again: Annotated[bool, typer.Option("--again", help="Bring back footage that was forgotten.")] = False,
-    quality: Quality = "balanced",
+    quality: Quality = None,
     model: Model = None,
     device: Device = "auto",
     as_json: options.Json = False,
@@ -99,7 +99,7 @@ def watch(
     local_header: LocalHeader = False,
     speech: Speech = False,
     detector: Detector = None,
-    quality: Quality = "balanced",
+    quality: Quality = None,
     model: Model = None,
     device: Device = "auto",
     memory: options.Folder = None,
@@ -130,7 +130,7 @@ def watch(
                 warn(failure)
 
 
-def _follow(memory: Memory, camera: str, quality: str) -> None:
+def _follow(memory: Memory, camera: str, quality: str | None) -> None:
     announced = None
     for recording in memory.follow(camera, quality=quality):
         if recording.id != announced:
