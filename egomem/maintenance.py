@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import astuple, replace
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +15,10 @@ from PIL import Image
 
 from egomem.errors import InputError, StoreError
 from egomem.lazy import lazy_import
+from egomem.models.bundle import Models
 from egomem.models.cache import cache_folder, export_folder
 from egomem.models.runtime import choose_device
+from egomem.progress import Progress
 from egomem.query.thing import thing_named
 from egomem.query.times import Period, parse_duration, parse_time
 from egomem.records import (
@@ -30,11 +34,26 @@ from egomem.records import (
     spans_between,
 )
 from egomem.sources.base import Sampling, fingerprint
-from egomem.store import Reader, Store, erase, find_damage, purge, repair, size_of
+from egomem.store import (
+    Reader,
+    Store,
+    apply_retention,
+    due_for_thinning,
+    erase,
+    find_damage,
+    purge,
+    repair,
+    size_of,
+    thin,
+)
+from egomem.threads import one_blas_thread
 
+search = lazy_import("egomem.search")
 photos = lazy_import("egomem.sources.photos.photo")
 
 MIN_ID_CHARS = 4
+FOR_EVER_S = 1e10
+THINNED_TOGETHER_S = 4 * 3600  # whose objects are in memory at once
 THUMBNAIL_PX, SAME_LEVELS = 32, 2.0  # compression moves a thumbnail by less than that, of 255
 
 
@@ -83,6 +102,30 @@ def forget(
         return Erasure()
     erase(store, erasure.spans, erasure.notes, name_keys, rejection_keys)
     return erasure
+
+
+def retain(store: Store, models: Callable[[], Models], progress: Progress) -> tuple[Erasure, int]:
+    """Apply the retention rule. Returns what was erased, and how many recordings were thinned."""
+    due, count = due_for_thinning(store), 0
+    while due:
+        lengths_s = accumulate(each.duration_s for each in due)
+        together = due[: max(1, sum(length_s <= THINNED_TOGETHER_S for length_s in lengths_s))]
+        progress.message(f"Thinning footage from {together[0].start:%Y-%m-%d}.")
+        with one_blas_thread():
+            count += thin(store, together, store.read(partial(search.thinned, together, models=models())))
+        due = due[len(together) :]
+    return apply_retention(store), count
+
+
+def pause(store: Store, length: timedelta | str | None) -> None:
+    """From now on. None has no end, and no length ends a pause."""
+    now = datetime.now(UTC).timestamp()
+    seconds = FOR_EVER_S if length is None else parse_duration(length).total_seconds()
+    if seconds < 0:
+        raise InputError("A pause takes a length such as 30m. To erase what is past, use: egomem forget")
+    with store.writing():
+        earlier = [[first, min(last, now)] for first, last in store.pauses()]
+        store.update_stamp(pauses=[*earlier, [now, now + seconds]] if seconds else earlier)
 
 
 def health(store: Store, device: str, with_repair: bool) -> Health:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any
@@ -32,15 +32,15 @@ from egomem.threads import one_blas_thread
 
 if TYPE_CHECKING:
     from egomem import explaining, ingest, maintenance, notes, player, search, store
-    from egomem.ingest import Cameras
-    from egomem.models import bundle, runtime, sentences
+    from egomem.ingest import Cameras, Privacy
+    from egomem.models import bundle, faces, runtime, sentences
 else:
     explaining, ingest, maintenance, notes, player, search, store = (
         lazy_import(f"egomem.{name}")
         for name in ("explaining", "ingest", "maintenance", "notes", "player", "search", "store")
     )
-    bundle, runtime, sentences = (
-        lazy_import(f"egomem.models.{name}") for name in ("bundle", "runtime", "sentences")
+    bundle, faces, runtime, sentences = (
+        lazy_import(f"egomem.models.{name}") for name in ("bundle", "faces", "runtime", "sentences")
     )
 
 PathLike = str | os.PathLike[str]
@@ -116,10 +116,16 @@ class Memory:
         passes = partial(
             ingest.Passes, speech, _path(detector), self._device, self._embed_sentence, self._progress
         )
-        run = ingest.Run(self._store, ingest.quality_named(quality), self._ingest_models, self._progress)
+        run = ingest.Run(
+            self._store, ingest.quality_named(quality), self._ingest_models, self._privacy(), self._progress
+        )
         with one_blas_thread():
             report = run.ingest(_paths(paths), hints, passes if speech or detector else None, again, dry_run)
         if not dry_run:
+            self._backfill()
+        if not dry_run and report.recordings and self.retention != Retention():
+            expired, thinned = self._apply_retention()
+            report = replace(report, expired=expired, thinned=thinned)
             self._backfill()
         if report.failures:
             raise IngestError(report)
@@ -366,11 +372,31 @@ class Memory:
     def retention(self) -> Retention:
         return self._store.retention()
 
-    def retain(self, *, days: float | None = None, gigabytes: float | None = None) -> None:
-        """From the next ingest on, forget the oldest footage beyond these limits. With neither, keep all."""
-        if not all(limit is None or 0 < limit <= MAX_RETAINED for limit in (days, gigabytes)):
+    def retain(
+        self, *, days: float | None = None, gigabytes: float | None = None, thin_after: float | None = None
+    ) -> None:
+        """From the next ingest on, forget the oldest footage beyond these limits. With none, keep all.
+
+        Footage that is over `thin_after` days old keeps only the last sighting of each thing.
+        """
+        if not all(limit is None or 0 < limit <= MAX_RETAINED for limit in (days, gigabytes, thin_after)):
             raise InputError(f"Days and gigabytes must be above 0 and at most {MAX_RETAINED}.")
-        self._store.set_retention(Retention(days, gigabytes))
+        self._store.set_retention(Retention(days, gigabytes, thin_after))
+
+    def pause(self, length: timedelta | str | None = None) -> None:
+        """Store nothing that is recorded from now on, for that long or until `resume`."""
+        maintenance.pause(self._store, length)
+
+    def resume(self) -> None:
+        maintenance.pause(self._store, timedelta())
+
+    def backup(self, path: PathLike) -> None:
+        """Write a consistent copy to a new file. An ingest may be running."""
+        store.back_up(self._store, _paths(path)[0].expanduser().absolute(), self._progress)
+
+    def restore(self, path: PathLike) -> None:
+        """Check a backup, and make this memory of it. The folder must be new or empty."""
+        store.restore(self._store, _paths(path)[0].expanduser(), self._progress)
 
     def health(self, *, repair: bool = False) -> records.Health:
         """The models, the device, the disk and any damage. `repair` first keeps all that can be read."""
@@ -391,11 +417,33 @@ class Memory:
                 ingest.backfill(ids, self._store, self._models(self._device), self._progress)
 
     def _player(self, recording_id: str) -> "player.Player":
-        return player.Player(self._store, recording_id)
+        blur = (
+            (lambda pixels: faces.without_faces(pixels, self._models("cpu")))
+            if load_settings().exclude.faces
+            else None
+        )
+        return player.Player(self._store, recording_id, blur)
+
+    def _apply_retention(self) -> tuple[Erasure, int]:
+        return maintenance.retain(self._store, partial(self._models, "cpu"), self._progress)
+
+    def _known_places(self, names: Sequence[str]) -> list[str]:
+        return search.checked_places(names, self._store) if names else []
+
+    def _privacy(self) -> "Privacy":
+        settings = load_settings()
+        places = self._known_places(settings.exclude.places)
+        judge = cache(lambda: search.place_judge(places, self._store, self._models(self._device)))
+        return ingest.Privacy(
+            settings.exclude,
+            parse_zone(settings.zone),
+            lambda time: any(first <= time.timestamp() < last for first, last in self._store.pauses()),
+            lambda pixels: judge()(pixels),
+        )
 
     @cached_property
     def _cameras(self) -> "Cameras":
-        return ingest.Cameras(self._store, self._ingest_models)
+        return ingest.Cameras(self._store, self._ingest_models, self._privacy, self._apply_retention)
 
     def _models(self, device: str) -> "bundle.Models":
         key = self._store.models, runtime.choose_device(device)

@@ -87,6 +87,12 @@ def cut_out(picture: Pixels, box: Box, zoom_out: float) -> tuple[Pixels, Box]:
     return crop(picture, as_box(np.concatenate([first, last]))), as_box(inner)
 
 
+def shrunk(picture: Pixels, long_side_px: int) -> Pixels:
+    scale = min(1.0, long_side_px / max(picture.shape[:2]))
+    size = [max(1, round(side * scale)) for side in picture.shape[1::-1]]
+    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
 def encode(picture: Pixels, kind: Literal["WEBP", "JPEG"], quality: int) -> bytes:
     data = io.BytesIO()
     Image.fromarray(picture).save(data, kind, quality=quality, method=WEBP_EFFORT)

@@ -1,12 +1,13 @@
 """Show one recording again: its stored frames, and cuts from its video."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 from egomem import pictures
 from egomem.errors import InputError
 from egomem.progress import Progress
-from egomem.records import Frame, Keyframe, Sighting, Span
+from egomem.records import Frame, Keyframe, Pixels, Sighting, Span
 from egomem.sources.video.clip import has_video, write_clip, write_frames
 from egomem.store import Store
 
@@ -15,8 +16,9 @@ LEAD_S, TAIL_S, MAX_LEAD_S = 4.0, 3.0, 60.0  # of a clip, around its sighting
 
 
 class Player:
-    def __init__(self, store: Store, recording_id: str) -> None:
-        self._store = store
+    def __init__(self, store: Store, recording_id: str, blur: Callable[[Pixels], Pixels] | None) -> None:
+        """With `blur`, clips are made of the stored frames: the models would take minutes for a video's."""
+        self._store, self._blur = store, blur
         recordings = {each.id: each for each in store.recordings()}
         if recording_id not in recordings:
             raise InputError("The memory has no such recording. It may have been forgotten.")
@@ -24,7 +26,7 @@ class Player:
 
     @cached_property
     def has_video(self) -> bool:
-        return has_video(self.recording)
+        return self._blur is None and has_video(self.recording)
 
     def frames(self, first_s: float = 0.0, last_s: float = 1e18, *columns: str) -> list[Keyframe]:
         span = Span(self.recording, first_s, min(last_s, self.recording.stored.last_s))
@@ -45,11 +47,14 @@ class Player:
             write_clip(span, target)
         else:
             offsets_s = [frame.offset_s for frame in self.frames(span.first_s, span.last_s)]
-            write_frames((Frame(each, pictures.decode(self.picture(each))) for each in offsets_s), target)
+            stored = (pictures.decode(self.picture(each)) for each in offsets_s)
+            write_frames(map(Frame, offsets_s, map(self._blur, stored) if self._blur else stored), target)
 
     def cut_sighting(self, sighting: Sighting, target: Path, progress: Progress) -> None:
         """All of an activity, but only the last minute of a thing that lay in view for long."""
         first_s = max(sighting.start_s, sighting.offset_s - MAX_LEAD_S) if sighting.box else sighting.start_s
         self.cut(first_s - LEAD_S, sighting.offset_s, sighting.end_s + TAIL_S, target)
-        if not self.has_video:
+        if self._blur:
+            progress.message("Faces are to be blurred, so the clip shows the stored frames, without sound.")
+        elif not self.has_video:
             progress.message(f"There is no video at {sighting.source}, so the clip shows the stored frames.")

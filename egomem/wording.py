@@ -72,7 +72,7 @@ def headline(answer: Answer, today: datetime) -> str:
         doubt = {"what": "what it was", "colour": f"of the colour of {subject}"}.get(understood.asks)
         return f"Not sure {doubt or f'about {subject}'}." + (" The best guesses:" if answer.sightings else "")
     if not answer.coverage.has_footage:
-        return "Nothing was recorded in that time."
+        return f"Nothing was {'stored from' if answer.coverage.excluded_s else 'recorded in'} that time."
     if answer.status == "not_seen":
         return f"Not seen: nothing like {subject} is in the footage that was searched."
     if understood.which == "all":
@@ -173,6 +173,13 @@ def caveats(answer: Answer, today: datetime) -> list[str]:
     if coverage.pending:
         pending = count(coverage.pending, "recording")
         lines.append(f"Not fully ingested yet: {pending}. A later sighting may be there.")
+    if coverage.excluded_s:
+        length = humanize.naturaldelta(coverage.excluded_s)
+        lines.append(f"Your exclusions kept out {length} of footage. A later sighting may have been there.")
+    if coverage.thinned:
+        lines.append(
+            f"Thinned with age: {count(coverage.thinned, 'recording')}. Some things are no longer in it."
+        )
     if not answer.calibrated and answer.understood.kind == "object":
         lines.append(_UNCALIBRATED)
     if coverage.until:

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from egomem.cli import ask, demo, ingest, manage, notes, options, serve, things
+from egomem.cli import ask, demo, ingest, manage, notes, options, privacy, serve, things
 from egomem.cli.console import say, warn
 from egomem.errors import EgomemError
 
@@ -23,7 +23,8 @@ PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Look around": (things.things, serve.serve, ask.timeline),
     "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach, notes.confirm, notes.reject),
     "Cameras and agents": (ingest.watch, serve.mcp),
-    "Look after the memory": (manage.list_, manage.retime, manage.forget, manage.retention, manage.doctor),
+    "Keep things out": (privacy.exclude, privacy.pause, privacy.resume, manage.forget, manage.retention),
+    "Look after the memory": (manage.list_, manage.retime, manage.backup, manage.restore, manage.doctor),
 }
 for panel, commands in PANELS.items():
     for command in commands:

@@ -1,6 +1,7 @@
 """The commands that look after a memory."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -79,12 +80,13 @@ def _user_agrees() -> bool:
 def retention(
     days: Annotated[float | None, option("N", "Keep this many days.")] = None,
     gigabytes: Annotated[float | None, option("N", "Keep the memory below this size.")] = None,
+    thin_after: Annotated[float | None, option("DAYS", "Then keep only each thing's last sighting.")] = None,
     off: Annotated[bool, typer.Option("--off", help="Keep everything.")] = False,
     memory: options.Folder = None,
 ) -> None:
     """Show or set the rule that erases the oldest footage after each ingest. Limits add up."""
     opened = open_memory(memory)
-    has_limit = days is not None or gigabytes is not None
+    has_limit = any(limit is not None for limit in (days, gigabytes, thin_after))
     if off and has_limit:
         raise InputError("--off cannot go with a limit. Give one or the other.")
     if off:
@@ -94,8 +96,22 @@ def retention(
         opened.retain(
             days=rule.days if days is None else days,
             gigabytes=rule.gigabytes if gigabytes is None else gigabytes,
+            thin_after=rule.thin_after_days if thin_after is None else thin_after,
         )
     say(f"The memory keeps {_kept(opened.retention)}.")
+
+
+def backup(file: Annotated[Path, argument("FILE", "A new file.")], memory: options.Folder = None) -> None:
+    """Copy the memory into one file. An ingest may be running."""
+    open_memory(memory).backup(file)
+    say(f"Saved {file}. It is not encrypted, and keeps what you forget later.")
+
+
+def restore(file: Annotated[Path, argument("FILE", "A backup.")], memory: options.Folder = None) -> None:
+    """Check a backup, and make a memory of it. It never overwrites one."""
+    opened = open_memory(memory)
+    opened.restore(file)
+    say(f"Restored {count(len(opened.recordings()), 'recording')} to {opened.path}.")
 
 
 def doctor(
@@ -130,4 +146,6 @@ def _kept(rule: Retention) -> str:
     days = f"the last {rule.days:g} days" if rule.days else ""
     size = f"at most {rule.gigabytes:g} GB" if rule.gigabytes else ""
     limits = " and ".join(limit for limit in (days, size) if limit)
-    return f"{limits}, and erases the rest after each ingest" if limits else "everything"
+    kept = f"{limits}, and erases the rest after each ingest" if limits else "everything"
+    days = f"{rule.thin_after_days:g} days" if rule.thin_after_days else ""
+    return f"{kept}; but after {days} only the last sighting of each thing" if days else kept

@@ -40,6 +40,12 @@ def show_ingest(report: IngestReport, took_s: float | None = None) -> None:
         say(f"Made {count(report.notes, 'note')} from speech.")
     if report.detections:
         say(f"Stored {count(report.detections, 'detection')}.")
+    if private_s := sum(
+        min(last_s, each.duration_s) - first_s for each in report.added for first_s, last_s in each.private_s
+    ):
+        say(f"Your exclusions kept out {clock(private_s)} of it.")
+    if report.thinned:
+        say(f"The retention rule thinned {count(report.thinned, 'recording')}.")
     if report.expired:
         say("The retention rule erased:")
         show_erasure(report.expired)
@@ -78,6 +84,9 @@ def show_timeline(timeline: Timeline) -> None:
     for each in timeline.episodes:
         where = f"{each.place or 'somewhere':14}  {each.source.name} at {clock(each.start_s)}"
         lines.append((each.start, f"to {each.end.astimezone(zone):%H:%M:%S}  {where}"))
+    lines += [
+        (gap.start, f"to {gap.end.astimezone(zone):%H:%M:%S}  not stored: private") for gap in timeline.gaps
+    ]
     for time, line in sorted(lines):
         say(f"  {time.astimezone(zone):%H:%M:%S} {line}")
     if not lines:

@@ -2,6 +2,7 @@
 
 from egomem.ingest.live import Cameras
 from egomem.ingest.missing_objects import backfill
+from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import quality_named
 from egomem.ingest.run import Run, hints_from
 from egomem.ingest.speech_and_detector import Passes

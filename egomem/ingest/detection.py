@@ -6,6 +6,7 @@ import numpy as np
 
 from egomem import pictures
 from egomem.ingest.quality import Quality
+from egomem.models import faces
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
 from egomem.models.vocabulary import surroundings, word_list
@@ -42,12 +43,15 @@ class Detected:
 
 
 def look_at(
-    frames: list[Frame], slots: list[int], models: Models, quality: Quality
+    frames: list[Frame], slots: list[int], models: Models, quality: Quality, *, blur_faces: bool
 ) -> list[tuple[Keyframe, Detected]]:
     """A frame's slot decides which scene vectors it gets. Slot 0 gets all."""
     found = models.regions.detect([frame.pixels for frame in frames], quality.tokens)
     keyframes, detected, for_scene_model = [], [], {}
     for number, (frame, slot, regions) in enumerate(zip(frames, slots, found, strict=True)):
+        if blur_faces and len(boxes := faces.faces_in(regions, models)):
+            frame = replace(frame, pixels=faces.blurred(frame.pixels, boxes))
+            (regions,) = models.regions.detect([frame.pixels], quality.tokens)  # so no vector is of a face
         if slot % quality.scene_every == 0:
             if (close_up := _around_hands(frame.pixels, regions, models)) is not None:
                 for_scene_model[number, "hands"] = close_up

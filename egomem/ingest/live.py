@@ -15,6 +15,7 @@ from egomem.ingest.describing import objects_in
 from egomem.ingest.detection import look_at
 from egomem.ingest.grouping import Grouper
 from egomem.ingest.pipeline import grouper_for
+from egomem.ingest.privacy import Gate, Privacy
 from egomem.ingest.quality import QUALITIES, Quality
 from egomem.ingest.stillness import worth_keeping
 from egomem.models.bundle import Models
@@ -23,82 +24,104 @@ from egomem.records import Batch, Frame, LatLon, Recording
 from egomem.sources.base import ID_CHARS
 from egomem.sources.live.observed import checked_frame
 from egomem.sources.live.stream import Stream
-from egomem.store import Store, apply_retention, tidy_when_due
+from egomem.store import Store, tidy_when_due
 from egomem.threads import one_blas_thread
 
-RETENTION_EVERY_S = 3600.0
+RETENTION_EVERY_S, DAY_S = 3600.0, 86400.0
 SPARSE_S = 2.0  # a frame this long after the last one gets every vector
 
 
 class Cameras:
     """Those of one program. The ones that it observes with share a run, so their poses can be compared."""
 
-    def __init__(self, store: Store, models: Callable[[], Models]) -> None:
-        self._store, self._models, self._run = store, models, _new_id()
+    def __init__(
+        self,
+        store: Store,
+        models: Callable[[], Models],
+        privacy: Callable[[], Privacy],
+        apply_retention: Callable[[], object],
+    ) -> None:
+        self._store, self._models, self._privacy, self._run = store, models, privacy, _new_id()
+        self._apply_retention = apply_retention
+        self._retained_at = -math.inf  # a program may run for less than the hour
         self._observing: dict[str, _Camera] = {}
 
     def observe(self, name: str, picture: Any, time: datetime, pose: Any, gps: LatLon | None) -> Recording:
         quality = QUALITIES["balanced"]
         frame = checked_frame(picture, pose, gps, quality.sampling)
         camera = self._observing.setdefault(name, _Camera(self._store, name, quality, self._run))
-        return camera.remember(frame, time, self._models())
+        return self._remember(camera, frame, time)
 
     def follow(self, address: str, quality: Quality, progress: Progress) -> Iterator[Recording]:
         """The next frame is only taken when the last is stored, so none ever waits."""
-        models = self._models()
+        self._models()
         with Stream(address, progress) as stream:
             camera = _Camera(self._store, stream.name, quality, _new_id())
             for kept in worth_keeping(stream.frames(quality.sampling), float):
-                yield camera.remember(
-                    kept.frame, datetime.fromtimestamp(kept.frame.offset_s, local_zone()), models
-                )
+                time = datetime.fromtimestamp(kept.frame.offset_s, local_zone())
+                yield self._remember(camera, kept.frame, time)
+
+    def _remember(self, camera: "_Camera", frame: Frame, time: datetime) -> Recording:
+        stored = camera.remember(frame, time, self._models(), self._privacy())
+        if monotonic() - self._retained_at > RETENTION_EVERY_S:
+            self._retained_at = monotonic()
+            self._apply_retention()
+        return stored
 
 
 class _Camera:
-    """A new recording begins when its clock goes back, or when the old one is forgotten."""
+    """A new recording begins when its clock goes back, or when the old one is forgotten.
+
+    Only a recording that has ended can be thinned, so under that rule one begins each day too.
+    """
 
     def __init__(self, store: Store, name: str, quality: Quality, run: str) -> None:
         self._store, self._name, self._quality, self._run = store, name, quality, run
-        self._open: tuple[Recording, Grouper] | None = None
+        self._open: tuple[Recording, Grouper, Gate] | None = None
         self._began = self._latest = 0.0  # seconds since 1970; `retime` may move the recording's own start
-        self._retained_at = -math.inf  # a program may run for less than the hour
         self._lock = threading.Lock()
 
-    def remember(self, frame: Frame, time: datetime, models: Models) -> Recording:
+    def remember(self, frame: Frame, time: datetime, models: Models, privacy: Privacy) -> Recording:
         at = time.timestamp()
         with self._lock, one_blas_thread():
-            recording, grouper = self._resume(at) or self._begin(frame, time)
+            recording, grouper, gate = self._resume(at) or self._begin(frame, time)
             self._open = None  # after an error a new recording begins, so that none holds half a frame
             slot = recording.frames if at - self._latest < SPARSE_S else 0
-            frame = replace(frame, offset_s=round(at - self._began, 6))
-            ((keyframe, detected),) = look_at([frame], [slot], models, self._quality)
-            batch = Batch([keyframe]) + objects_in([detected], grouper, recording.id, models)
-            stored = self._store.append(recording, batch)
-            self._open, self._latest = (recording, grouper), at
+            offset_s, batch = round(at - self._began, 6), Batch()
+            for passed in gate.push(replace(frame, offset_s=offset_s), privacy):
+                blur = privacy.exclusions.faces
+                ((keyframe, detected),) = look_at([passed], [slot], models, self._quality, blur_faces=blur)
+                batch += Batch([keyframe]) + objects_in([detected], grouper, recording.id, models)
+
+            def seen_so_far(now: Recording) -> Recording:
+                gps = next((each.gps for each in batch.keyframes if each.offset_s == 0), now.gps)
+                return replace(now, duration_s=offset_s, gps=gps).with_private(gate.gaps_s)
+
+            stored = self._store.append(recording, batch, seen_so_far)
+            self._open, self._latest = (recording.with_private(gate.gaps_s), grouper, gate), at
             tidy_when_due(self._store)
-            if monotonic() - self._retained_at > RETENTION_EVERY_S:
-                apply_retention(self._store)
-                self._retained_at = monotonic()
             return stored
 
-    def _resume(self, at: float) -> tuple[Recording, Grouper] | None:
+    def _resume(self, at: float) -> tuple[Recording, Grouper, Gate] | None:
         if self._open is None or at - self._latest < 1e-3:
             return None
-        before, grouper = self._open
+        before, grouper, gate = self._open
         now = self._store.stored([before.id]).get(before.id)
-        if now is None or now.forgotten:
+        if now is None or now.forgotten or now.is_thinned:
+            return None
+        if at - self._began > DAY_S and self._store.retention().thin_after_days:
             return None
         # Forgetting may have taken some of its open objects.
-        return now, grouper if now.erased_s == before.erased_s else grouper_for(now, self._store)
+        return now, grouper if now.erased_s == before.erased_s else grouper_for(now, self._store), gate
 
-    def _begin(self, frame: Frame, time: datetime) -> tuple[Recording, Grouper]:
+    def _begin(self, frame: Frame, time: datetime) -> tuple[Recording, Grouper, Gate]:
         height, width = frame.pixels.shape[:2]
         source = Path("live:" + self._name.replace("/", "_"))
-        recording = Recording(_new_id(), source, time, "live", 0.0, (width, height), frame.gps)
+        recording = Recording(_new_id(), source, time, "live", 0.0, (width, height))
         recording = replace(recording, complete=True, live=True, run=self._run, ingested=datetime.now(UTC))
         self._store.put(recording)
         self._began = time.timestamp()
-        return recording, grouper_for(recording, self._store)
+        return recording, grouper_for(recording, self._store), Gate(recording)
 
 
 def _new_id() -> str:

@@ -12,17 +12,18 @@ from filelock import Timeout
 from egomem.errors import InputError
 from egomem.ingest.missing_objects import backfill
 from egomem.ingest.pipeline import store_recording
+from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import Quality
 from egomem.ingest.speech_and_detector import Passes
 from egomem.models.bundle import Models
 from egomem.progress import Progress
-from egomem.records import IngestReport, Recording, Span
+from egomem.records import THINNED, IngestReport, Recording, Span
 from egomem.sources.base import Source, fingerprint
 from egomem.sources.metadata.gpx import read_gpx
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.trajectory import read_trajectory
 from egomem.sources.survey import Survey, survey
-from egomem.store import Store, apply_retention, erase, purge, tidy_when_due
+from egomem.store import Store, erase, purge, tidy_when_due
 
 
 def hints_from(
@@ -43,8 +44,14 @@ class Run:
     """One call of `Memory.ingest`."""
 
     def __init__(
-        self, store: Store, quality: Quality, models: Callable[[], Models], progress: Progress
+        self,
+        store: Store,
+        quality: Quality,
+        models: Callable[[], Models],
+        privacy: Privacy,
+        progress: Progress,
     ) -> None:
+        self._privacy = privacy
         self._store, self._quality, self._models, self._progress = store, quality, models, progress
         self._added: list[Recording] = []
         self._known: list[Recording] = []
@@ -72,7 +79,7 @@ class Run:
             self._models()  # a memory is not created for a model that cannot be had
         self._add(found, again)
         report = passes.run(self._report(hints), self._store) if passes else self._report(hints)
-        return replace(report, expired=apply_retention(self._store))
+        return report
 
     def _report(self, hints: Hints) -> IngestReport:
         known = {each.id: each for each in self._known}.values()
@@ -108,9 +115,9 @@ class Run:
                 stored = self._store.stored([recording.id]).get(recording.id)
                 if stored and stored.forgotten:
                     self._store.remove(recording.id)
-                elif stored and stored.erased_s:
-                    restored = replace(stored, erased_s=(), gps=stored.gps or recording.gps)
-                    self._store.put(restored.with_holes())
+                elif stored and (stored.erased_s or stored.is_thinned):
+                    restored = replace(stored, erased_s=(), private_s=(), gps=stored.gps or recording.gps)
+                    self._store.put(restored.with_holes().with_pass(THINNED, None))
 
     def _register(self, sources: list[Source]) -> list[Source]:
         """List the recordings first, so that `ask` can say what is pending. Returns those to read."""
@@ -162,7 +169,9 @@ class Run:
         if recording.lacks_objects:  # the new frames are grouped with them
             backfill([recording.id], self._store, models, self._progress)
         try:
-            recording = store_recording(source, recording, models, self._quality, self._store, report)
+            recording = store_recording(
+                source, recording, models, self._quality, self._privacy, self._store, report
+            )
         except InputError as error:
             self._failures.append(str(error))
             is_new = not (recording.erased_s or recording.has_holes)

@@ -28,8 +28,8 @@ def worth_keeping(frames: Iterable[Frame], elapsed_s: Callable[[float], float]) 
     held: Frame | None = None
     kept_at_s = 0.0
     for frame in frames:
-        cells, at_s = _cells(frame.pixels), elapsed_s(frame.offset_s)
-        changed = reference is None or _differ(reference, cells)
+        cells, at_s = cells_of(frame.pixels), elapsed_s(frame.offset_s)
+        changed = reference is None or differ(reference, cells)
         if changed and held:
             yield Kept(held, is_reference=False)
         if changed or at_s - kept_at_s >= MAX_STILL_S:
@@ -41,11 +41,11 @@ def worth_keeping(frames: Iterable[Frame], elapsed_s: Callable[[float], float]) 
         yield Kept(held, is_reference=False)
 
 
-def _cells(pixels: Pixels) -> Pixels:
+def cells_of(pixels: Pixels) -> Pixels:
     cell_px = max(MIN_CELL_PX, max(pixels.shape[:2]) // CELLS_ALONG)
     size = max(1, pixels.shape[1] // cell_px), max(1, pixels.shape[0] // cell_px)
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _differ(first: Pixels, second: Pixels) -> bool:
+def differ(first: Pixels, second: Pixels) -> bool:
     return first.shape != second.shape or bool(cv2.absdiff(first, second).max() > CHANGED_LEVELS)

@@ -85,10 +85,13 @@ class Coverage:
     pending: int = 0  # recordings in the range that are not fully ingested
     searched_all: bool = True  # false when the search stopped with likely frames unchecked
     has_footage: bool = True  # false when nothing was recorded in the range
+    # These two count only where a better answer could have been: after a last sighting, or else anywhere.
+    excluded_s: float = 0.0  # that was kept out for privacy
+    thinned: int = 0  # recordings
 
     @property
     def complete(self) -> bool:
-        return self.searched_all and not self.pending
+        return self.searched_all and not (self.pending or self.excluded_s or self.thinned)
 
 
 @dataclass(frozen=True)
@@ -181,5 +184,7 @@ class Answer:
                 "until": self.coverage.until and iso(self.coverage.until),
                 "complete": self.coverage.complete,
                 "pending": self.coverage.pending,
+                "excluded_s": round(self.coverage.excluded_s, 3),
+                "thinned": self.coverage.thinned,
             },
         }

@@ -27,6 +27,18 @@ class Episode:
 
 
 @dataclass(frozen=True)
+class Gap:
+    """Footage that an exclusion kept out."""
+
+    recording_id: str
+    start: datetime
+    end: datetime
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"recording_id": self.recording_id, "start": iso(self.start), "end": iso(self.end)}
+
+
+@dataclass(frozen=True)
 class Activity:
     """A guess, from how some frames look."""
 
@@ -58,6 +70,7 @@ class Timeline:
     episodes: tuple[Episode, ...]  # oldest first, as are the notes
     notes: tuple[Note, ...]
     days: tuple[date, ...]  # all that have footage or notes
+    gaps: tuple[Gap, ...] = ()
     digest: Digest | None = None
 
     def to_dict(self) -> dict[str, Any]:
@@ -66,5 +79,6 @@ class Timeline:
             "episodes": [episode.to_dict() for episode in self.episodes],
             "notes": [note.to_dict() for note in self.notes],
             "days": [day.isoformat() for day in self.days],
+            "gaps": [gap.to_dict() for gap in self.gaps],
             "digest": self.digest and self.digest.to_dict(),
         }

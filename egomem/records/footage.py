@@ -1,6 +1,7 @@
 """Recordings and their frames."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -20,6 +21,7 @@ REJECTION_MARGIN_S = 10.0
 EVERYTHING_S = ((0.0, math.inf),)
 # The passes that a recording has for as long as it lacks objects. See ingest/missing_objects.py.
 REGROUP, DESCRIBE = "regroup", "describe"
+THINNED = "thinned"  # of a recording that keeps only some of its frames and objects
 REFILL = "refill"  # and for as long as frames from before its last one have to be ingested again
 
 
@@ -59,6 +61,7 @@ class Recording:
     live: bool = False  # it has no file, and grows for as long as its camera runs
     # How far each extra pass has come: "speech", or a detector's id. Infinity once it has finished.
     passes_s: tuple[tuple[str, float], ...] = ()
+    private_s: tuple[tuple[float, float], ...] = ()  # those of `erased_s` that an exclusion kept out
     ingested: datetime | None = field(default=None, compare=False, repr=False)  # by this computer's clock
 
     @property
@@ -81,12 +84,23 @@ class Recording:
     def has_holes(self) -> bool:
         return REFILL in dict(self.passes_s)
 
+    @property
+    def is_thinned(self) -> bool:
+        return THINNED in dict(self.passes_s)
+
+    def with_private(self, gaps_s: Sequence[tuple[float, float]]) -> "Recording":
+        if not gaps_s or self.forgotten:
+            return self
+        gps = None if min(gaps_s)[0] <= 0 else self.gps  # which is where it began
+        erased_s, private_s = merged([*self.erased_s, *gaps_s]), merged([*self.private_s, *gaps_s])
+        return replace(self, erased_s=erased_s, private_s=private_s, gps=gps)
+
     def with_holes(self) -> "Recording":
         """The next ingest of its file then adds the frames that it lacks, and repeats the extra passes."""
         return replace(self.without_extra_passes(), complete=False).with_pass(REFILL, 0.0)
 
     def without_extra_passes(self) -> "Recording":
-        kept = tuple(each for each in self.passes_s if each[0] in (REGROUP, DESCRIBE, REFILL))
+        kept = tuple(each for each in self.passes_s if each[0] in (REGROUP, DESCRIBE, REFILL, THINNED))
         return replace(self, passes_s=kept)
 
     def with_pass(self, name: str, until_s: float | None) -> "Recording":
@@ -258,9 +272,21 @@ def spans_between(recordings: list[Recording], after: datetime | None, before: d
         first_s = round(recording.offset_after(after.timestamp() - start), 6) if after else 0.0
         last_s = round(recording.offset_after(before.timestamp() - start), 6) if before else math.inf
         span = Span(recording, 0.0, recording.duration_s).overlap(Span(recording, first_s, last_s))
-        if span and not any(low <= span.first_s and span.last_s <= high for low, high in recording.erased_s):
+        gone_s = set(recording.erased_s) - set(recording.private_s)
+        if span and not any(low <= span.first_s and span.last_s <= high for low, high in gone_s):
             spans.append(span)
     return spans
+
+
+def merged(stretches: Sequence[tuple[float, float]]) -> tuple[tuple[float, float], ...]:
+    """In order, with those that overlap as one."""
+    result: list[tuple[float, float]] = []
+    for first, last in sorted(stretches):
+        if result and first <= result[-1][1]:
+            result[-1] = result[-1][0], max(last, result[-1][1])
+        else:
+            result.append((first, last))
+    return tuple(result)
 
 
 def iso(time: datetime) -> str:

@@ -20,10 +20,11 @@ class ModelNames:
 
 @dataclass(frozen=True)
 class Retention:
-    """How much to keep. With neither set, everything."""
+    """How much to keep. With nothing set, everything."""
 
     days: float | None = None
     gigabytes: float | None = None
+    thin_after_days: float | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class IngestReport:
     expired: Erasure = field(default_factory=Erasure)  # by the retention rule
     notes: int = 0  # made from speech
     detections: int = 0
+    thinned: int = 0  # recordings, by the retention rule
 
     @property
     def recordings(self) -> list[Recording]:

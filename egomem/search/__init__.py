@@ -4,6 +4,8 @@ from egomem.search.answer import Query, ask, intent_of, warm_up
 from egomem.search.confirming import confirm, disown, reject
 from egomem.search.digest import with_digest
 from egomem.search.nearby import Near
+from egomem.search.scenes.excluding import checked_places, place_judge
 from egomem.search.scenes.timeline import timeline
 from egomem.search.teaching import teach, teach_moment
 from egomem.search.things import list_things
+from egomem.search.thinning import thinned

@@ -12,8 +12,9 @@ from egomem.models.vocabulary import place_names, word_list
 from egomem.query.intent import Intent
 from egomem.query.question import understand
 from egomem.query.times import Period
-from egomem.records import Answer, Coverage, Embed, Name, Recording, Reference, Sighting, Understood
+from egomem.records import Answer, Embed, Name, Reference, Sighting, Understood
 from egomem.search import replies, strategy
+from egomem.search.coverage import coverage_of, with_gaps
 from egomem.search.findings import Find, Outcome
 from egomem.search.footage import Footage, Stretch, time_of
 from egomem.search.nearby import Near, parts_near
@@ -82,13 +83,16 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
         return None
     intent, period = query.intent, query.intent.period
     footage = Footage(reader, Stretch.between(period.after, period.before))
-    result = Answer("not_seen", (), _coverage(footage), understood=intent.understood())
+    result = Answer("not_seen", (), coverage_of(footage), understood=intent.understood())
     if result.coverage.has_footage:
         result = _searched(query, footage, models(), result)
     stretch = Stretch.between(result.understood.after, result.understood.before)
     status = (
         "unsure" if intent.beyond or (result.status == "not_seen" and not intent.is_named) else result.status
     )
+    is_last = status == "seen" and intent.which == "last"
+    unknown = stretch & Stretch(first=result.sightings[0].time.timestamp()) if is_last else stretch
+    result = replace(result, coverage=with_gaps(result.coverage, reader.recordings, unknown))
     notes = tuple(notes_about(intent, stretch, reader, embed, models))
     return replace(result, status=status, notes=notes, caveats=(*intent.caveats, *result.caveats))
 
@@ -169,21 +173,3 @@ def _within(understood: Understood, stretch: Stretch) -> Understood:
         for at in (stretch.first, stretch.last)
     )
     return replace(understood, after=after, before=before)
-
-
-def _coverage(footage: Footage) -> Coverage:
-    recordings = footage.reader.recordings
-    until = max((each.stored_until for each in recordings if each.frames), default=None)
-    pending = sum(_pending(recording, footage.stretch) for recording in recordings)
-    # Only a short range can fall between two frames, or wholly into what was forgotten.
-    has_footage = any(span.has_every_frame or footage.reader.frames(span) for span in footage.spans)
-    return Coverage(until, pending, has_footage=has_footage)
-
-
-def _pending(recording: Recording, stretch: Stretch) -> bool:
-    lacking_from = recording.start if recording.has_holes else recording.stored_until
-    return (
-        not recording.complete
-        and lacking_from.timestamp() <= stretch.last
-        and recording.end.timestamp() >= stretch.first
-    )

@@ -194,7 +194,7 @@ def _still_since(reader: Reader, stretch: Stretch) -> dict[str, float]:
     since = {}
     for recording in reader.recordings:
         span, wider = _stored_part(recording, stretch), _stored_part(recording, around)
-        if span is None or wider is None or recording.parts:
+        if span is None or wider is None or recording.parts or recording.is_thinned:
             continue
         offsets_s = [frame.offset_s for frame in reader.frames(wider)]
         for before_s, after_s in pairwise(offsets_s):

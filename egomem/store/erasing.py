@@ -5,7 +5,7 @@ file then gives way to `purging`, which stays until `purge` has removed the byte
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 import pyarrow.compute as pc
 
 from egomem.errors import StoreError
-from egomem.records import DESCRIBE, EVERYTHING_S, Note, Recording, Span
-from egomem.store import answer_pictures, filters
+from egomem.records import DESCRIBE, EVERYTHING_S, Batch, Note, Recording, Span, merged
+from egomem.store import answer_pictures, filters, thinned
 from egomem.store.disk import keep_reserve, write_durably
 from egomem.store.migrations import drop_regions_when_done
 from egomem.store.upkeep import remove_deleted_rows, remove_old_versions
@@ -30,6 +30,7 @@ class _Plan:
     note_ids: list[str] = field(default_factory=list)
     name_keys: list[str] = field(default_factory=list)
     rejection_keys: list[str] = field(default_factory=list)
+    thinned_ids: list[str] = field(default_factory=list)  # of recordings, whose new rows are staged
 
 
 def erase(
@@ -44,6 +45,21 @@ def erase(
         for span in spans
     ]
     plan = _Plan(offsets, [note.id for note in notes], list(name_keys), list(rejection_keys))
+    _carry_out(store, plan)
+
+
+def thin(store: "Store", recordings: Sequence[Recording], kept: Mapping[str, Batch]) -> int:
+    """Leave only the kept rows of those recordings that have not changed meanwhile. Returns how many."""
+    with store.writing():
+        now = store.stored(kept)
+        ids = [each.id for each in recordings if now.get(each.id) == each]
+        for recording_id in ids:
+            thinned.stage(store, recording_id, kept[recording_id])
+        _carry_out(store, _Plan(thinned_ids=ids))
+    return len(ids)
+
+
+def _carry_out(store: "Store", plan: _Plan) -> None:
     with store.writing():
         _make_room(store)
         write_durably(store.erasing, json.dumps(asdict(plan)).encode())
@@ -70,6 +86,7 @@ def purge(store: "Store") -> None:
     try:
         with store.writing():
             store.reserve.unlink(missing_ok=True)
+            thinned.discard(store)
             drop_regions_when_done(store)
             remove_deleted_rows(store)
             store.purging.unlink(missing_ok=True)
@@ -92,6 +109,8 @@ def _hide(store: "Store", plan: _Plan) -> None:
     store.delete("notes", "id", plan.note_ids)
     store.delete("names", "key", plan.name_keys)
     store.delete("rejections", "key", plan.rejection_keys)
+    for recording_id in plan.thinned_ids:
+        thinned.put_in(store, recording_id)
     marked = store.stored(recording_id for recording_id, _, _ in plan.spans)
     for recording_id, first_s, last_s in plan.spans:
         if recording_id in marked:
@@ -103,16 +122,11 @@ def _hide(store: "Store", plan: _Plan) -> None:
 
 
 def _marked(recording: Recording, first_s: float, last_s: float) -> Recording:
-    erased_s: list[tuple[float, float]] = []
-    for begin_s, end_s in sorted([*recording.erased_s, (first_s, last_s)]):
-        if erased_s and begin_s <= erased_s[-1][1]:
-            erased_s[-1] = erased_s[-1][0], max(end_s, erased_s[-1][1])
-        else:
-            erased_s.append((begin_s, end_s))
+    erased_s = merged([*recording.erased_s, (first_s, last_s)])
     # The recording's position is where it began.
     gps = None if first_s <= 0 else recording.gps
     # Objects lose the exemplars that lay in the span, and need new ones if they have views outside it.
-    return replace(recording, erased_s=tuple(erased_s), gps=gps).with_pass(DESCRIBE, 0.0)
+    return replace(recording, erased_s=erased_s, gps=gps).with_pass(DESCRIBE, 0.0)
 
 
 def emptied(store: "Store", recordings: list[Recording]) -> list[Recording]:
@@ -124,6 +138,14 @@ def emptied(store: "Store", recordings: list[Recording]) -> list[Recording]:
     wholes = filters.one_of("recording_id", (each.id for each in recordings if each.forgotten))
     parts = [filters.offsets_of(each.id, *erased) for each in partly for erased in each.erased_s]
     store.delete_footage([wholes, *parts])
+    # A thinned object's vectors may be from any frame of its lifetime.
+    lives = [
+        filters.open_in([Span(each, *erased)])
+        for each in partly
+        if each.is_thinned
+        for erased in each.erased_s
+    ]
+    store.delete_footage(lives, ["objects"])
     where = filters.one_of("recording_id", (each.id for each in partly))
     ids = store.open_table("frames").to_table(["recording_id"], filter=where)["recording_id"]
     frames = {each["values"]: each["counts"] for each in pc.value_counts(ids).to_pylist()}

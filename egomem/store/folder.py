@@ -102,6 +102,10 @@ class Folder:
     def retention(self) -> Retention:
         return Retention(**(self.stamp() or {}).get("retention", {}))
 
+    def pauses(self) -> list[list[float]]:
+        """From and until when nothing is stored, in seconds since 1970."""
+        return list((self.stamp() or {}).get("pauses", []))
+
     def erasures(self) -> int:
         """How many there have been. By this a reader notices one that overtook it."""
         return int((self.stamp() or {}).get("erasures", 0))

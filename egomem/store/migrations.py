@@ -30,7 +30,7 @@ def migrate(store: "Store", stored_format: int) -> None:
 def _to_format_2(store: "Store") -> None:
     """Objects and views take the place of `regions`, which stays until every recording has them."""
     store.create_tables("objects", "views")
-    add_ingest_times(store)
+    add_recording_columns(store)
 
     def upgraded(recording: Recording) -> Recording:
         if recording.forgotten:
@@ -42,10 +42,10 @@ def _to_format_2(store: "Store") -> None:
     drop_regions_when_done(store)
 
 
-def add_ingest_times(store: "Store") -> None:
+def add_recording_columns(store: "Store") -> None:
     recordings = store.open_table("recordings")
-    if "ingested" not in recordings.schema.names:
-        recordings.add_columns(RECORDINGS.field("ingested"))
+    if missing := [column for column in RECORDINGS if column.name not in recordings.schema.names]:
+        recordings.add_columns(missing)
 
 
 MIGRATIONS: dict[int, Callable[["Store"], None]] = {2: _to_format_2}

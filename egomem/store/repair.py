@@ -80,7 +80,7 @@ def _mend_stamp(store: Store) -> list[str]:
 
 
 def _restore_recordings(store: Store) -> None:
-    migrations.add_ingest_times(store)
+    migrations.add_recording_columns(store)
     store.put(*spares.load(store))
 
 

@@ -35,6 +35,17 @@ def apply_retention(store: Store) -> Erasure:
     return Erasure(tuple(erased), tuple(notes))
 
 
+def due_for_thinning(store: Store) -> list[Recording]:
+    """Oldest first. Each photo was taken on purpose, so folders of them stay whole."""
+    if (days := store.retention().thin_after_days) is None:
+        return []
+    oldest = datetime.now(UTC) - timedelta(days=days)
+    whole = (each for each in store.recordings() if each.complete and each.frames and not each.parts)
+    return [
+        each for each in whole if _as_aged(each).end < oldest and not (each.is_thinned or each.lacks_objects)
+    ]
+
+
 def _shrink(store: Store, limit_bytes: float) -> list[Span]:
     """Old versions and the pictures of answers are no reason to lose footage, so they go first."""
     if size_of(store.path) > limit_bytes:

@@ -57,6 +57,7 @@ RECORDINGS = pa.schema(
         ("run", pa.string()),
         ("live", pa.bool_()),
         ("passes_s", pa.list_(pa.struct([("name", pa.string()), ("until_s", pa.float64())]))),
+        ("private_s", pa.list_(_PAIR)),
         ("ingested", pa.timestamp("us", "UTC")),
     ]
 )
@@ -164,6 +165,7 @@ def recording_from(row: dict[str, Any]) -> Recording:
         "pace": tuple(map(tuple, row["pace"])),
         "parts": tuple(row["parts"]),
         "erased_s": tuple(map(tuple, row["erased_s"])),
+        "private_s": tuple(map(tuple, row.get("private_s") or ())),
         "passes_s": tuple((each["name"], each["until_s"]) for each in row["passes_s"]),
     }
     return Recording(**row | converted)
@@ -289,6 +291,17 @@ def views_from(row: dict[str, Any]) -> FrameViews:
         np.array(row["resemblances"], np.float32) / np.float32(255),
         tuple(Scenery(each["name"], each["logit"], tuple(each["box"])) for each in row["scenery"]),
     )
+
+
+def as_file(rows: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, rows.schema) as writer:
+        writer.write_table(rows)
+    return bytes(sink.getvalue())
+
+
+def from_file(data: bytes) -> pa.Table:
+    return pa.ipc.open_file(data).read_all()
 
 
 def matrix(column: pa.ChunkedArray) -> Floats:

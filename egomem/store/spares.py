@@ -11,10 +11,7 @@ from egomem.store.folder import Folder
 
 
 def save(folder: Folder, recording: Recording) -> None:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, schema.RECORDINGS) as writer:
-        writer.write_table(schema.recording_rows([recording]))
-    write_durably(folder.spare / f"{recording.id}.arrow", sink.getvalue().to_pybytes())
+    write_durably(folder.spare / f"{recording.id}.arrow", schema.as_file(schema.recording_rows([recording])))
 
 
 def remove(folder: Folder, recording_id: str) -> None:
@@ -26,6 +23,6 @@ def load(folder: Folder) -> list[Recording]:
     recordings: list[Recording] = []
     for path in folder.spare.glob("*.arrow"):
         with suppress(OSError, pa.ArrowException):
-            rows = pa.ipc.open_file(path.read_bytes()).read_all().to_pylist()
+            rows = schema.from_file(path.read_bytes()).to_pylist()
             recordings += map(schema.recording_from, rows)
     return recordings

@@ -187,8 +187,9 @@ class Store(Folder):
                 self.open_table("views").insert(schema.view_rows(recording.id, batch.views))
             self._add("detections", [asdict(each) for each in batch.detections])
             self._add("notes", [schema.note_row(*each) for each in batch.speech])
+            was_forgotten = {*recording.erased_s} - {*recording.private_s, *grouped.erased_s}
             recording = change(recording) if change else recording
-            if recording.erased_s != grouped.erased_s:  # these views may be of objects that went with it
+            if was_forgotten:  # these views may be of objects that went with it
                 recording = recording.with_pass(DESCRIBE, 0.0)
             self.put(recording)
         return recording

@@ -114,7 +114,10 @@ def test_pictures_are_sent_only_to_terminals_that_show_them(tmp_path):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("egomem re", ["recall", "reject", "retention", "retime"]), ("egomem ask --a", ["--after", "--all"])],
+    [
+        ("egomem re", ["recall", "reject", "restore", "resume", "retention", "retime"]),
+        ("egomem ask --a", ["--after", "--all"]),
+    ],
 )
 def test_the_shell_completes_commands_and_options(egomem, monkeypatch, typed, offered):
     monkeypatch.setenv("_EGOMEM_COMPLETE", "complete_bash")

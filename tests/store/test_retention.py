@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import lance
 import pytest
 
 from egomem import Memory
@@ -60,3 +61,44 @@ def test_a_short_run_of_a_camera_applies_the_rule(memory):
     memory.retain(days=7)
     Memory().observe(scene(1), camera="new")
     assert names(memory) == ["live:new"]
+
+
+@pytest.fixture
+def old_walk(memory, tmp_path):
+    video = write_video(tmp_path / "old.mp4", 130, [("red", 5, 20), ("blue", 40, 90)])
+    memory.ingest(video, start=NOW - timedelta(days=40))
+    memory.note("the tickets are in the red folder", at=NOW - timedelta(days=40))
+    memory.retain(thin_after=30)
+    return video
+
+
+def last_seen(memory):
+    return [round(memory.ask(f"{colour} square").sightings[0].offset_s / 10) for colour in ("red", "blue")]
+
+
+def test_thinning_keeps_last_sightings_episodes_and_notes(memory, old_walk, tmp_path):
+    (episode,) = memory.timeline(digest=False).episodes
+    assert memory.ingest(write_video(tmp_path / "new.mp4", 9), start=NOW).thinned == 1
+    old, new = memory.recordings()
+    assert old.frames < 10 and new.frames == 9 and last_seen(memory) == [2, 9] and len(memory.notes()) == 1
+    assert memory.timeline(episode.start.astimezone().date(), digest=False).episodes == (episode,)
+    assert memory.ask("red square").sightings[0].closeup.exists() and memory.health().problems == ()
+    assert memory.ask("green square").coverage.thinned == 1 and memory.ingest(old_walk).thinned == 0
+
+    memory.forget(after=old.time_at(30), before=old.time_at(100))
+    assert memory.ask("blue square").status == "not_seen" and memory.health().problems == ()
+    memory.retain()
+    memory.ingest(old_walk, again=True)
+    assert memory.recordings()[0].frames == 130 and memory.ask("green square").coverage.complete
+
+
+def test_thinning_that_is_cut_short_is_finished(memory, old_walk, monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(lance.LanceDataset, "insert", die)
+        memory.ingest(old_walk)
+    assert (
+        last_seen(memory) == [2, 9] and memory.recordings()[0].is_thinned and memory.health().problems == ()
+    )

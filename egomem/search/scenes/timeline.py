@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 
 from egomem.models.bundle import Models
 from egomem.records import Recording, Timeline
+from egomem.search.coverage import gaps_in
 from egomem.search.footage import Footage, Stretch
 from egomem.search.scenes.episodes import episodes
 from egomem.search.scenes.places import Places
@@ -17,17 +18,19 @@ def timeline(day: date | None, zone: tzinfo, models: Callable[[], Models], reade
     days |= {
         each for recording in reader.recordings if recording.frames for each in _days(recording, zone, reader)
     }
+    days |= {gap.start.astimezone(zone).date() for gap in gaps_in(reader.recordings, Stretch())}
     day = day or max(days, default=datetime.now(zone).date())
     day = day.date() if isinstance(day, datetime) else day
-    found = []
+    found, gaps = [], []
     if day in days:
         midnight = datetime.combine(day, time(), zone)
         footage = Footage(
             reader, Stretch(midnight.timestamp(), (midnight + timedelta(days=1)).timestamp() - 1e-3)
         )
         found = episodes(footage, Places(reader, models())) if footage.spans else []
+        gaps = gaps_in(reader.recordings, footage.stretch)
     that_day = [note for note in reversed(notes) if note.time.astimezone(zone).date() == day]
-    return Timeline(day, tuple(found), tuple(that_day), tuple(sorted(days)))
+    return Timeline(day, tuple(found), tuple(that_day), tuple(sorted(days)), tuple(gaps))
 
 
 def _days(recording: Recording, zone: tzinfo, reader: Reader) -> set[date]:

@@ -92,7 +92,7 @@ def _known_place(name: str, places: Places) -> str:
 def _entries(footage: Footage, places: Places, models: Models) -> list[Entry]:
     """Of two names for one thing, the taught one stays, or else the surer."""
     taught = [each.name for each in footage.reader.names().values() if each.kind == "thing"]
-    entries = list(_taught_entries(taught[:MAX_THINGS], footage, places, models))
+    entries = list(taught_entries(taught[:MAX_THINGS], footage, places, models))
     newest, _ = footage.split(NEWEST_FRAMES, earliest=False)
     for entry in Inventory(footage.during(newest), models).entries():
         if not any(map(entry.is_same_as, entries)):
@@ -100,7 +100,7 @@ def _entries(footage: Footage, places: Places, models: Models) -> list[Entry]:
     return entries
 
 
-def _taught_entries(names: list[str], footage: Footage, places: Places, models: Models) -> Iterator[Entry]:
+def taught_entries(names: list[str], footage: Footage, places: Places, models: Models) -> Iterator[Entry]:
     for name in names:
         outcome = strategy.find(Intent(thing=thing_named(name)), [], footage, places, models)
         if outcome.status == "seen":

@@ -35,9 +35,7 @@ class Look:
 
     @cached_property
     def small(self) -> Pixels:
-        scale = min(1.0, ALIGNED_PX / max(self.picture.shape[:2]))
-        size = [max(1, round(side * scale)) for side in self.picture.shape[1::-1]]
-        return np.asarray(cv2.resize(self.picture, size, interpolation=cv2.INTER_AREA))
+        return pictures.shrunk(self.picture, ALIGNED_PX)
 
     @cached_property
     def corners(self) -> tuple[Floats, Floats]:

@@ -1,0 +1,83 @@
+"""Keep frames out before anything of them is written: by their place, their time of day, or a pause."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from egomem.ingest.stillness import cells_of, differ
+from egomem.records import Frame, Pixels, Recording
+from egomem.settings import Exclusions
+
+_TICK_S = 1e-3
+
+
+@dataclass(frozen=True)
+class Privacy:
+    exclusions: Exclusions
+    zone: tzinfo
+    is_paused: Callable[[datetime], bool]
+    shows_a_place: Callable[[Pixels], bool]  # one of those that are excluded
+
+    def excludes(self, time: datetime) -> bool:
+        clock = time.astimezone(self.zone).time()
+        return self.is_paused(time) or any(
+            first <= clock < last if first < last else not last <= clock < first
+            for first, last in self.exclusions.times
+        )
+
+
+class Gate:
+    """For the frames of one recording, in order. Each waits here for the margin, in case a place follows."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._waiting: deque[Frame] = deque()
+        self._closed_until_s = -1.0  # of real time
+        self._passed_s = -_TICK_S if recording.stored_until_s is None else recording.stored_until_s
+        self._judged: tuple[Pixels, bool] | None = None
+        self._gaps_s: dict[float, float] = {}  # by the offset of the frame before each
+
+    @property
+    def gaps_s(self) -> list[tuple[float, float]]:
+        """Each reaches to the frames on both sides of it, so that no sound from between them is kept."""
+        gaps_s = [(round(before_s + _TICK_S, 6), last_s) for before_s, last_s in self._gaps_s.copy().items()]
+        return [(first_s, last_s) for first_s, last_s in gaps_s if first_s <= last_s]
+
+    def passing(self, frames: Iterable[Frame], privacy: Privacy) -> Iterator[Frame]:
+        for frame in frames:
+            yield from self.push(frame, privacy)
+        yield from self._released(until_s=float("inf"))
+        if self._passed_s in self._gaps_s:
+            self._gaps_s[self._passed_s] = max(self._gaps_s[self._passed_s], self._recording.duration_s)
+
+    def push(self, frame: Frame, privacy: Privacy) -> list[Frame]:
+        """Returns the frames that may now be stored."""
+        recording, exclusions = self._recording, privacy.exclusions
+        at_s, margin_s = recording.elapsed_s(frame.offset_s), exclusions.margin_s if exclusions.places else 0
+        released = self._released(until_s=at_s - margin_s - _TICK_S)
+        if privacy.excludes(recording.time_at(frame.offset_s)):
+            released += self._released(until_s=at_s)
+            self._gaps_s[self._passed_s] = max(frame.offset_s, self._gaps_s.get(self._passed_s, 0))
+        elif exclusions.places and self._is_in_a_place(frame, privacy):
+            self._waiting.clear()
+            self._closed_until_s = at_s + margin_s
+            self._gaps_s[self._passed_s] = recording.offset_after(self._closed_until_s)
+        elif at_s > self._closed_until_s:
+            self._waiting.append(frame)
+        return released + self._released(until_s=at_s if margin_s == 0 else -1.0)
+
+    def _released(self, until_s: float) -> list[Frame]:
+        released = []
+        while self._waiting and self._recording.elapsed_s(self._waiting[0].offset_s) <= until_s:
+            released.append(frame := self._waiting.popleft())
+            if self._passed_s in self._gaps_s and frame.offset_s > self._passed_s:
+                self._gaps_s[self._passed_s] = round(frame.offset_s - _TICK_S, 6)
+            self._passed_s = frame.offset_s
+        return released
+
+    def _is_in_a_place(self, frame: Frame, privacy: Privacy) -> bool:
+        cells = cells_of(frame.pixels)
+        if self._judged is None or differ(self._judged[0], cells):
+            self._judged = cells, privacy.shows_a_place(frame.pixels)
+        return self._judged[1]
