@@ -3,7 +3,8 @@
     python -m benchmarks.privacy DATA SCRATCH
 
 The stored frames of the labelled clips go through the gate, with the kitchen as the room to keep out. DATA's
-photos/ are of COCO: those with a toilet stand for bathrooms, and those with a person go to SCRATCH/faces-N.png.
+photos/ are of COCO: those with a toilet stand for bathrooms, and those with a person are blurred
+into SCRATCH/faces-N.png.
 """
 
 import json

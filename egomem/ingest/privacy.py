@@ -32,7 +32,7 @@ class Gate:
 
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._waiting: deque[Frame] = deque()
+        self._waiting: deque[tuple[Frame, bool]] = deque()  # each with whether its time is excluded
         self._closed_until_s = -1.0  # of real time
         self._passed_s = -_TICK_S if recording.stored_until_s is None else recording.stored_until_s
         self._judged: tuple[Pixels, bool] | None = None
@@ -56,24 +56,26 @@ class Gate:
         recording, exclusions = self._recording, privacy.exclusions
         at_s, margin_s = recording.elapsed_s(frame.offset_s), exclusions.margin_s if exclusions.places else 0
         released = self._released(until_s=at_s - margin_s - _TICK_S)
-        if privacy.excludes(recording.time_at(frame.offset_s)):
-            released += self._released(until_s=at_s)
-            self._gaps_s[self._passed_s] = max(frame.offset_s, self._gaps_s.get(self._passed_s, 0))
-        elif exclusions.places and self._is_in_a_place(frame, privacy):
+        is_excluded = privacy.excludes(recording.time_at(frame.offset_s))
+        if exclusions.places and self._is_in_a_place(frame, privacy):
             self._waiting.clear()
             self._closed_until_s = at_s + margin_s
             self._gaps_s[self._passed_s] = recording.offset_after(self._closed_until_s)
         elif at_s > self._closed_until_s:
-            self._waiting.append(frame)
+            self._waiting.append((frame, is_excluded))
         return released + self._released(until_s=at_s if margin_s == 0 else -1.0)
 
     def _released(self, until_s: float) -> list[Frame]:
         released = []
-        while self._waiting and self._recording.elapsed_s(self._waiting[0].offset_s) <= until_s:
-            released.append(frame := self._waiting.popleft())
-            if self._passed_s in self._gaps_s and frame.offset_s > self._passed_s:
+        while self._waiting and self._recording.elapsed_s(self._waiting[0][0].offset_s) <= until_s:
+            frame, is_excluded = self._waiting.popleft()
+            if is_excluded:
+                self._gaps_s[self._passed_s] = frame.offset_s
+                continue
+            if self._passed_s in self._gaps_s:
                 self._gaps_s[self._passed_s] = round(frame.offset_s - _TICK_S, 6)
             self._passed_s = frame.offset_s
+            released.append(frame)
         return released
 
     def _is_in_a_place(self, frame: Frame, privacy: Privacy) -> bool:
