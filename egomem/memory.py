@@ -31,13 +31,14 @@ from egomem.settings import load_settings
 from egomem.threads import one_blas_thread
 
 if TYPE_CHECKING:
-    from egomem import explaining, ingest, maintenance, notes, player, search, store
+    from egomem import explaining, ingest, learning, maintenance, notes, player, search, store
     from egomem.ingest import Cameras, Privacy
+    from egomem.learning import Experience
     from egomem.models import bundle, faces, runtime, sentences
 else:
-    explaining, ingest, maintenance, notes, player, search, store = (
+    explaining, ingest, learning, maintenance, notes, player, search, store = (
         lazy_import(f"egomem.{name}")
-        for name in ("explaining", "ingest", "maintenance", "notes", "player", "search", "store")
+        for name in ("explaining", "ingest", "learning", "maintenance", "notes", "player", "search", "store")
     )
     bundle, faces, runtime, sentences = (
         lazy_import(f"egomem.models.{name}") for name in ("bundle", "faces", "runtime", "sentences")
@@ -75,6 +76,7 @@ class Memory:
         self._device, self._progress = device, progress or Progress()
         self._loaded: dict[tuple[records.ModelNames, str], bundle.Models] = {}
         self._loading = threading.RLock()
+        self._steps: Experience | None = None
 
     @property
     def path(self) -> Path:
@@ -166,15 +168,27 @@ class Memory:
         pose: records.Pose | dict[str, Any] | None = None,
         gps: records.LatLon | None = None,
         camera: str = "camera",
+        action: Any = None,
+        reward: float | None = None,
+        done: bool | None = None,
+        state: Any = None,
     ) -> Recording:
         """Remember one frame, an RGB or grey array or a Pillow image. It can be asked about at once.
 
         `time` is now by default, and a number is seconds since 1970. The frames that one `Memory` object is
         given for one `camera` are one recording.
+
+        With any of the last four it is also a step: the `action` that was taken from this frame, its
+        `reward`, and whether it ended the episode. With a `state` vector the frame may be None.
         """
         with self._loading:
             cameras = self._cameras
-        return cameras.observe(str(camera), frame, _time_or_now(time), pose, gps)
+        when = _time_or_now(time)
+        remember = partial(cameras.observe, str(camera), frame, when, pose, gps)
+        if all(each is None for each in (action, reward, done, state)):
+            return remember()
+        step = learning.checked_step(self._state(frame, state), action, reward, done)
+        return self._experience.add(step, str(camera), when, None if frame is None else remember)
 
     def follow(self, camera: str | int, *, quality: str | None = None) -> Iterator[Recording]:
         """Remember a webcam, by its number, or a stream, by its URL. Yields after each stored frame."""
@@ -320,6 +334,29 @@ class Memory:
         else:
             raise InputError("Give an object's id alone, or an answer with one of its sightings or None.")
 
+    # Learning
+
+    def replay(self, n: int, seed: int | None = None) -> records.Transitions:
+        """Transitions, drawn uniformly: arrays of states, actions, rewards, next_states and dones."""
+        return self._experience.replay(n, seed)
+
+    def action_values(self, frame: Any = None, k: int = 11, *, state: Any = None) -> dict[int, float]:
+        """For each action, its best return from this state, or else the mean of the `k` nearest states'."""
+        return self._experience.action_values(self._state(frame, state), k)
+
+    def novelty(self, frame: Any = None, k: int = 10, *, state: Any = None, camera: str = "camera") -> float:
+        """How unlike the `k` nearest states of the current episode this one is. Ask before observing it."""
+        return self._experience.novelty(self._state(frame, state), k, str(camera))
+
+    def export(self, folder: PathLike, per_class: int | None = None) -> records.Exported:
+        """Write taught and confirmed things as an Ultralytics data set, or `per_class` varied views of each."""
+        self._backfill()
+        with one_blas_thread():
+            target = _paths(folder)[0].expanduser().absolute()
+            return learning.export(
+                target, per_class, self._store, partial(self._models, "cpu"), self._progress
+            )
+
     # Looking after it
 
     def recordings(self) -> list[Recording]:
@@ -360,6 +397,7 @@ class Memory:
             if before is not None or (age := parse_duration(older_than)) < timedelta():
                 raise InputError("--older-than takes an age such as 30d, and stands in place of --before.")
             before = datetime.now(UTC) - age
+        self._commit_steps()
         named = None if recording is None else os.fspath(recording)
         erased = maintenance.forget(self._store, named, _period(after, before), note, name, confirm)
         upgrading = any(each.is_upgrading for each in self.recordings())
@@ -392,6 +430,7 @@ class Memory:
 
     def backup(self, path: PathLike) -> None:
         """Write a consistent copy to a new file. An ingest may be running."""
+        self._commit_steps()
         store.back_up(self._store, _paths(path)[0].expanduser().absolute(), self._progress)
 
     def restore(self, path: PathLike) -> None:
@@ -427,6 +466,22 @@ class Memory:
     def _apply_retention(self) -> tuple[Erasure, int]:
         return maintenance.retain(self._store, partial(self._models, "cpu"), self._progress)
 
+    def _state(self, frame: Any, state: Any) -> records.Floats:
+        if frame is None and state is None:
+            raise InputError("Give a frame, or a vector as the state.")
+        return learning.checked_state(self._cameras.scene_of(frame) if state is None else state)
+
+    @property
+    def _experience(self) -> "Experience":
+        with self._loading:
+            if self._steps is None:
+                self._steps = learning.Experience(self._store, lambda: self._cameras.retain_when_due())
+            return self._steps
+
+    def _commit_steps(self) -> None:
+        if self._steps is not None:
+            self._steps.commit()
+
     def _known_places(self, names: Sequence[str]) -> list[str]:
         return search.checked_places(names, self._store) if names else []
 
@@ -437,7 +492,7 @@ class Memory:
         return ingest.Privacy(
             settings.exclude,
             parse_zone(settings.zone),
-            lambda time: any(first <= time.timestamp() < last for first, last in self._store.pauses()),
+            self._store.is_paused,
             lambda pixels: judge()(pixels),
         )
 

@@ -22,7 +22,7 @@ PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Start here": (ingest.ingest, ask.ask, demo.demo),
     "Look around": (things.things, serve.serve, ask.timeline),
     "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach, notes.confirm, notes.reject),
-    "Cameras and agents": (ingest.watch, serve.mcp),
+    "Cameras and agents": (ingest.watch, serve.mcp, things.export),
     "Keep things out": (privacy.exclude, privacy.pause, privacy.resume, manage.forget, manage.retention),
     "Look after the memory": (manage.list_, manage.retime, manage.backup, manage.restore, manage.doctor),
 }

@@ -1,16 +1,17 @@
-"""The command that lists where everything is."""
+"""The commands that list where everything is, and export it."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
 from egomem import wording
 from egomem.cli import options
 from egomem.cli.answer import ID_HINT, id_suffix, pose_line
 from egomem.cli.console import say, show
-from egomem.cli.options import open_memory, option
+from egomem.cli.options import argument, open_memory, option
 from egomem.cli.terminal_pictures import show_numbered, shows_pictures
-from egomem.records import MAX_THINGS, ListedThing
+from egomem.records import MAX_THINGS, Exported, ListedThing
 
 PER_ROW = 5  # close-ups
 
@@ -24,6 +25,24 @@ def things(
 ) -> None:
     """List where things were last seen, with taught and handled ones first."""
     show(open_memory(memory).things(place, after, before), as_json, show_things)
+
+
+def export(
+    folder: Annotated[Path, argument("FOLDER", "A new or empty folder.")],
+    per_class: Annotated[int | None, option("N", "Only this many varied examples of each thing.")] = None,
+    as_json: options.Json = False,
+    memory: options.Folder = None,
+) -> None:
+    """Write taught and confirmed things as an Ultralytics training set."""
+    show(open_memory(memory).export(folder, per_class), as_json, _show_export)
+
+
+def _show_export(done: Exported) -> None:
+    things = wording.count(len(done.names), "thing")
+    say(
+        f"{done.folder / 'data.yaml'}: {things}, in {done.train} pictures to train on and {done.val} to validate."
+    )
+    say("The boxes are egomem's own, so look through them before you train.")
 
 
 def show_things(listed: Sequence[ListedThing]) -> None:

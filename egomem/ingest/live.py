@@ -1,7 +1,6 @@
 """Frames from a running camera. Each is committed at once, so that it can be asked about."""
 
 import math
-import secrets
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -9,6 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from time import monotonic
 from typing import Any
+
+import numpy as np
 
 from egomem.clock import local_zone
 from egomem.ingest.describing import objects_in
@@ -18,10 +19,11 @@ from egomem.ingest.pipeline import grouper_for
 from egomem.ingest.privacy import Gate, Privacy
 from egomem.ingest.quality import QUALITIES, Quality
 from egomem.ingest.stillness import worth_keeping
+from egomem.models import faces
 from egomem.models.bundle import Models
 from egomem.progress import Progress
-from egomem.records import Batch, Frame, LatLon, Recording
-from egomem.sources.base import ID_CHARS
+from egomem.records import Batch, Floats, Frame, LatLon, Recording
+from egomem.sources.base import new_id
 from egomem.sources.live.observed import checked_frame
 from egomem.sources.live.stream import Stream
 from egomem.store import Store, tidy_when_due
@@ -41,7 +43,7 @@ class Cameras:
         privacy: Callable[[], Privacy],
         apply_retention: Callable[[], object],
     ) -> None:
-        self._store, self._models, self._privacy, self._run = store, models, privacy, _new_id()
+        self._store, self._models, self._privacy, self._run = store, models, privacy, new_id()
         self._apply_retention = apply_retention
         self._retained_at = -math.inf  # a program may run for less than the hour
         self._observing: dict[str, _Camera] = {}
@@ -56,17 +58,30 @@ class Cameras:
         """The next frame is only taken when the last is stored, so none ever waits."""
         self._models()
         with Stream(address, progress) as stream:
-            camera = _Camera(self._store, stream.name, quality, _new_id())
+            camera = _Camera(self._store, stream.name, quality, new_id())
             for kept in worth_keeping(stream.frames(quality.sampling), float):
                 time = datetime.fromtimestamp(kept.frame.offset_s, local_zone())
                 yield self._remember(camera, kept.frame, time)
 
     def _remember(self, camera: "_Camera", frame: Frame, time: datetime) -> Recording:
         stored = camera.remember(frame, time, self._models(), self._privacy())
+        self.retain_when_due()
+        return stored
+
+    def retain_when_due(self) -> None:
         if monotonic() - self._retained_at > RETENTION_EVERY_S:
             self._retained_at = monotonic()
             self._apply_retention()
-        return stored
+
+    def scene_of(self, picture: Any) -> Floats:
+        """The vector of the whole frame, as it would be stored."""
+        models, pixels = (
+            self._models(),
+            checked_frame(picture, None, None, QUALITIES["balanced"].sampling).pixels,
+        )
+        with one_blas_thread():
+            pixels = faces.without_faces(pixels, models) if self._privacy().exclusions.faces else pixels
+            return np.asarray(models.scene.embed_pictures([pixels])[0], np.float32)
 
 
 class _Camera:
@@ -117,12 +132,8 @@ class _Camera:
     def _begin(self, frame: Frame, time: datetime) -> tuple[Recording, Grouper, Gate]:
         height, width = frame.pixels.shape[:2]
         source = Path("live:" + self._name.replace("/", "_"))
-        recording = Recording(_new_id(), source, time, "live", 0.0, (width, height))
+        recording = Recording(new_id(), source, time, "live", 0.0, (width, height))
         recording = replace(recording, complete=True, live=True, run=self._run, ingested=datetime.now(UTC))
         self._store.put(recording)
         self._began = time.timestamp()
         return recording, grouper_for(recording, self._store), Gate(recording)
-
-
-def _new_id() -> str:
-    return secrets.token_hex(ID_CHARS // 2)

@@ -8,4 +8,5 @@ from egomem.search.scenes.excluding import checked_places, place_judge
 from egomem.search.scenes.timeline import timeline
 from egomem.search.teaching import teach, teach_moment
 from egomem.search.things import list_things
+from egomem.search.things.listing import every_view
 from egomem.search.thinning import thinned

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import secrets
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
@@ -59,6 +60,11 @@ def fingerprint(path: Path, first_bytes: int | None = None) -> str:
     except OSError as error:
         raise unreadable(path, error) from error
     return digest.hexdigest()[:ID_CHARS]
+
+
+def new_id() -> str:
+    """For a recording that has no file."""
+    return secrets.token_hex(ID_CHARS // 2)
 
 
 def combined(*fingerprints: str) -> str:

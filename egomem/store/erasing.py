@@ -150,7 +150,15 @@ def emptied(store: "Store", recordings: list[Recording]) -> list[Recording]:
     ids = store.open_table("frames").to_table(["recording_id"], filter=where)["recording_id"]
     frames = {each["values"]: each["counts"] for each in pc.value_counts(ids).to_pylist()}
     counted = [replace(each, frames=frames.get(each.id, 0)) for each in recordings]
-    return [_tombstone(each) if _is_all_gone(each) else each for each in counted]
+    with_steps = (
+        store.open_table("steps")
+        .to_table(["recording_id"], filter=where)["recording_id"]
+        .unique()
+        .to_pylist()
+    )
+    return [
+        _tombstone(each) if _is_all_gone(each) and each.id not in with_steps else each for each in counted
+    ]
 
 
 def _is_all_gone(recording: Recording) -> bool:

@@ -6,6 +6,7 @@ import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -106,6 +107,9 @@ class Folder:
         """From and until when nothing is stored, in seconds since 1970."""
         return list((self.stamp() or {}).get("pauses", []))
 
+    def is_paused(self, time: datetime) -> bool:
+        return any(first <= time.timestamp() < last for first, last in self.pauses())
+
     def erasures(self) -> int:
         """How many there have been. By this a reader notices one that overtook it."""
         return int((self.stamp() or {}).get("erasures", 0))
@@ -159,12 +163,19 @@ class Folder:
             for file in sorted(filter(Path.is_file, Path(scratch).rglob("*"))):
                 write_durably(self.tables / file.relative_to(scratch), file.read_bytes())
 
+    def latest_version(self, name: str) -> int:
+        """As Lance noted it after the last commit, or 0."""
+        try:
+            return int(json.loads((self.table_path(name) / LATEST_VERSION).read_bytes())["version"])
+        except (OSError, ValueError, KeyError, TypeError):
+            return 0
+
     def open_table(self, name: str) -> Any:
         """At its latest version, through LanceDB's own engine, which starts in a quarter of the time."""
-        path, committed = self.table_path(name), 0
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            committed = int(json.loads((path / LATEST_VERSION).read_bytes())["version"])
-        table = lance.dataset(path, index_cache_size_bytes=INDEX_CACHE_BYTES, **LANCE_OPTIONS)
+        committed = self.latest_version(name)
+        table = lance.dataset(
+            self.table_path(name), index_cache_size_bytes=INDEX_CACHE_BYTES, **LANCE_OPTIONS
+        )
         if table.version < committed:  # Lance goes back to an earlier version without a word
             raise DamageError(self.path, f"the latest version of its table of {name} is missing")
         return table

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from egomem.records import REGROUP, Keyframe, Recording, Regions, Span
+from egomem.store import schema
 from egomem.store.filters import within
 from egomem.store.folder import FORMAT
 from egomem.store.reader import Reader
@@ -29,7 +30,7 @@ def migrate(store: "Store", stored_format: int) -> None:
 
 def _to_format_2(store: "Store") -> None:
     """Objects and views take the place of `regions`, which stays until every recording has them."""
-    store.create_tables("objects", "views")
+    store.create_tables(*schema.ADDED_IN_FORMAT_2)
     add_recording_columns(store)
 
     def upgraded(recording: Recording) -> Recording:

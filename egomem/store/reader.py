@@ -1,7 +1,7 @@
 """Everything that can be read from a memory."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -27,6 +27,7 @@ from egomem.records import (
     Rejection,
     Scenes,
     Span,
+    Step,
     Views,
     keys_agree,
 )
@@ -207,6 +208,19 @@ class Reader:
             for views in map(schema.views_from, batch.take(frames).to_pylist()):
                 orphans.append(views.only(~np.isin(views.object_ids, known)))
         return sorted(orphans, key=lambda views: views.offset_s)
+
+    def steps(self, after_version: int) -> tuple[int, Iterator[Step]]:
+        """The table's version, and the steps that have been added since an earlier one."""
+        if self.folder.stamp() is None:
+            return 0, iter(())
+        table = self.table("steps")
+        return table.version, schema.steps_from(table.to_table(filter=f"version >= {after_version:d}"))
+
+    def step_offsets(self, recording: Recording) -> list[float]:
+        return [
+            row["offset_s"]
+            for row in self._rows("steps", ["offset_s"], one_of("recording_id", [recording.id]))
+        ]
 
     # What the user has told it
 

@@ -25,6 +25,7 @@ _WAYS_BACK = {
     "names": ("taught photos", "`egomem teach` lists the names that are left."),
     "rejections": ('"not it" marks', "Reject those things again when they come up."),
     "detections": ("detections", "Ingest with --detector again."),
+    "steps": ("steps", "The episodes that they were in count only from after them."),
 }
 
 

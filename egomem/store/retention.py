@@ -82,7 +82,10 @@ def _is_expired(note: Note, oldest: datetime, spans: Sequence[Span]) -> bool:
 
 
 def _end_of_oldest(reader: Reader, share: float) -> datetime | None:
-    """The time up to which that share of all frames was recorded."""
-    aged = map(_as_aged, reader.recordings)
-    times = sorted(each.time_at(frame.offset_s) for each in aged for frame in reader.frames(each.stored))
+    """The time up to which that share of all frames and steps was recorded."""
+    times = sorted(
+        each.time_at(offset_s)
+        for each in map(_as_aged, reader.recordings)
+        for offset_s in [frame.offset_s for frame in reader.frames(each.stored)] or reader.step_offsets(each)
+    )
     return times[min(len(times) - 1, int(share * len(times)))] if times else None

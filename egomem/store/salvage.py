@@ -23,6 +23,7 @@ _KEYS = {
     "notes": ["recording_id", "offset_s", "time", "text"],
     "names": schema.NAMES.names,
     "rejections": schema.REJECTIONS.names,
+    "steps": ["episode", "number"],
 }
 
 

@@ -1,7 +1,7 @@
 """The tables' columns, and records as rows. docs/design.md describes them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import timedelta, timezone
 from pathlib import Path
@@ -27,6 +27,7 @@ from egomem.records import (
     Rejection,
     Scenery,
     Span,
+    Step,
 )
 
 TAUGHT_WEBP_QUALITY = 92
@@ -129,6 +130,17 @@ NAMES = pa.schema(
 REJECTIONS = pa.schema(
     [*_KEY, ("key", pa.string()), ("start_s", pa.float64()), ("end_s", pa.float64()), ("box", _PAIR)]
 )
+# `version` is the table's before the step was added, by which a reader finds those that are new to it.
+STEPS = pa.schema(
+    [
+        *_KEY,
+        *((name, pa.int64()) for name in ("version", "episode", "number", "action")),
+        ("motion", pa.list_(pa.float32())),  # in place of `action`, for one that is a vector
+        ("reward", pa.float64()),
+        ("done", pa.bool_()),
+        ("state", pa.list_(pa.float32())),
+    ]
+)
 TABLES = {
     "recordings": RECORDINGS,
     "frames": FRAMES,
@@ -138,7 +150,9 @@ TABLES = {
     "notes": NOTES,
     "names": NAMES,
     "rejections": REJECTIONS,
+    "steps": STEPS,
 }
+ADDED_IN_FORMAT_2 = "objects", "views", "steps"
 EXEMPLAR_COLUMNS = ["id", "offset_s", "box", "side_px", "region", "colour", "since_s", "until_s"]
 
 
@@ -291,6 +305,26 @@ def views_from(row: dict[str, Any]) -> FrameViews:
         np.array(row["resemblances"], np.float32) / np.float32(255),
         tuple(Scenery(each["name"], each["logit"], tuple(each["box"])) for each in row["scenery"]),
     )
+
+
+def step_rows(steps: Sequence[Step], version: int) -> pa.Table:
+    rows = [
+        vars(step)
+        | {"version": version}
+        | ({"action": None, "motion": step.action} if isinstance(step.action, tuple) else {})
+        for step in steps
+    ]
+    return pa.Table.from_pylist(rows, STEPS)
+
+
+def steps_from(table: pa.Table) -> Iterator[Step]:
+    """Each episode's in the order in which they were taken."""
+    table = table.sort_by([("version", "ascending"), ("episode", "ascending"), ("number", "ascending")])
+    for batch in filter(len, table.to_batches(2**13)):
+        states = batch["state"].flatten().to_numpy().reshape(len(batch), -1)
+        for state, row in zip(states, batch.drop_columns(["state", "version"]).to_pylist(), strict=True):
+            motion = row.pop("motion")
+            yield Step(**row | {"state": state, "action": tuple(motion) if motion else row["action"]})
 
 
 def as_file(rows: pa.Table) -> bytes:

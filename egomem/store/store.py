@@ -30,6 +30,7 @@ from egomem.records import (
     Rejection,
     Retention,
     Span,
+    Step,
 )
 from egomem.store import answer_pictures, erasing, migrations, schema, spares
 from egomem.store.disk import keep_reserve
@@ -243,6 +244,15 @@ class Store(Folder):
         with self.writing():
             where = f"{offsets_of(recording_id, first_s)} AND {one_of('detector', [detector_id])}"
             self.open_table("detections").delete(where)
+
+    def add_steps(self, steps: Sequence[Step]) -> None:
+        """Their recordings grow first, so that no step lies beyond what forgetting them would cover."""
+        ends_s = {step.recording_id: step.offset_s for step in sorted(steps, key=lambda step: step.offset_s)}
+        if steps:
+            with self.writing():
+                self.update(ends_s, lambda now: replace(now, duration_s=max(now.duration_s, ends_s[now.id])))
+                table = self.open_table("steps")
+                table.insert(schema.step_rows(steps, table.version))
 
     # What the user tells it
 

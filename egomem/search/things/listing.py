@@ -107,6 +107,17 @@ def taught_entries(names: list[str], footage: Footage, places: Places, models: M
             yield Entry(name, outcome.finds[0], _known_boxes(outcome.finds), taught=True)
 
 
+def every_view(name: str, reader: Reader, models: Models) -> dict[FrameKey, Box]:
+    """Of a taught thing, wherever it is sure. Each recording is searched by itself, so that none is crowded out."""
+    views, everything = {}, Footage(reader, Stretch())
+    for span in everything.spans:
+        intent = Intent(thing=thing_named(name), which="all")
+        outcome = strategy.find(intent, [], everything.limited_to([span]), Places(reader, models), models)
+        for find in outcome.finds if outcome.status == "seen" else ():
+            views |= {(span.recording.id, at_s): box for at_s, box in find.trail.items()}
+    return views
+
+
 def _known_boxes(finds: list[Find]) -> dict[FrameKey, Box]:
     """The views of each sighting, and the thing's clearest."""
     boxes = {(each.span.recording.id, at_s): box for each in finds for at_s, box in each.trail.items()}

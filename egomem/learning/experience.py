@@ -1,0 +1,189 @@
+"""A program's steps, beside those that are stored.
+
+A commit takes longer than a fast control loop's step. So steps count at once for this program, and are
+committed when their episode ends, every few seconds, and when the program does.
+"""
+
+import math
+import secrets
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from numbers import Integral
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from egomem.errors import EgomemError, InputError
+from egomem.ingest import Privacy
+from egomem.learning.episodes import Episodes
+from egomem.learning.novelty import Novelty
+from egomem.query.times import parse_zone
+from egomem.records import Floats, Recording, Step, Transitions
+from egomem.settings import load_settings
+from egomem.sources.base import new_id
+from egomem.store import Store, tidy_when_due
+
+COMMIT_EVERY_S = 5.0
+MAX_STATE_DIMS, MAX_SAMPLE = 2**16, 10**6
+
+
+def checked_state(state: Any) -> Floats:
+    with suppress(TypeError, ValueError, OverflowError), np.errstate(over="ignore"):
+        vector = np.asarray(state, np.float32).ravel() + np.float32(0)  # a copy, and without minus zero
+        if 0 < len(vector) <= MAX_STATE_DIMS and np.isfinite(vector).all():
+            return vector
+    raise InputError(f"Give the state as 1 to {MAX_STATE_DIMS} finite numbers, such as a NumPy array.")
+
+
+def checked_step(state: Floats, action: Any, reward: Any, done: Any) -> Step:
+    """One that is not placed in an episode or a recording yet."""
+    with suppress(TypeError, ValueError, OverflowError):
+        chosen = None if action is None else np.asarray(action)
+        if chosen is not None and chosen.dtype.kind in "iub" and chosen.ndim == 0:
+            action = int(chosen.astype(np.int64))
+        elif chosen is not None:
+            action = tuple(checked_state(chosen).tolist())
+        if math.isfinite(reward := float(0 if reward is None else reward)):
+            return Step(state, action, reward, bool(done))
+    raise InputError("Give the action as a whole number or as a vector, and the reward as a finite number.")
+
+
+class Experience:
+    """`retain` applies the retention rule when that is due."""
+
+    def __init__(self, store: Store, retain: Callable[[], None]) -> None:
+        self._store, self._retain = store, retain
+        self._lock, self._novelty = threading.RLock(), Novelty()
+        self._episodes: Episodes | None = None
+        self._erasures, self._version = -1, 0  # of the store, when it was last read
+        self._own: set[int] = set()  # episodes
+        self._next: dict[str, tuple[int, int]] = {}  # by camera: the episode, and its next step's number
+        self._recordings: dict[str, Recording] = {}  # by camera, for steps without a frame
+        self._waiting: list[Step] = []
+        self._committed_at = monotonic()
+        weakref.finalize(self, _commit_at_exit, store, self._waiting)
+
+    def add(
+        self, step: Step, camera: str, time: datetime, remember: Callable[[], Recording] | None
+    ) -> Recording:
+        """`remember` stores the step's frame, if it has one."""
+        with self._lock:
+            episodes = self._caught_up() or Episodes(len(step.state))
+            episodes.check(step.state, step.action)
+            recording = remember() if remember else self._frameless(camera, time)
+            episode, number = self._next.pop(camera, (secrets.randbits(63), 0))
+            offset_s = (
+                recording.duration_s if remember else round(time.timestamp() - recording.start.timestamp(), 6)
+            )
+            step = replace(step, episode=episode, number=number, recording_id=recording.id, offset_s=offset_s)
+            episodes.add(step)
+            self._episodes = episodes
+            self._own.add(episode)
+            self._waiting.append(step)
+            if not step.done:
+                self._next[camera] = episode, number + 1
+            if step.done or remember or monotonic() - self._committed_at > COMMIT_EVERY_S:
+                self._commit()
+                self._retain()
+            return recording
+
+    def replay(self, count: int, seed: int | None) -> Transitions:
+        _check_count("n", count)
+        with self._lock:
+            episodes = self._caught_up()
+            if (sample := episodes.sample(count, seed) if episodes else None) is None:
+                raise InputError("The memory has no transitions yet. Observe some steps with an action.")
+            return sample
+
+    def action_values(self, state: Floats, k: int) -> dict[int, float]:
+        _check_count("k", k)
+        with self._lock:
+            return episodes.action_values(state, k) if (episodes := self._caught_up()) else {}
+
+    def novelty(self, state: Floats, k: int, camera: str) -> float:
+        _check_count("k", k)
+        with self._lock:
+            episodes, (episode, _) = self._caught_up(), self._next.get(camera, (-1, 0))
+            return self._novelty.bonus(
+                episodes.nearest_in(episode, state, k) if episodes else np.empty(0, np.float32)
+            )
+
+    def commit(self) -> None:
+        with self._lock:
+            self._commit()
+
+    def _commit(self) -> None:
+        if self._waiting:
+            with self._store.writing():
+                was_current = self._store.latest_version("steps") == self._version
+                _commit(self._store, self._waiting)
+                if was_current:  # so that its own steps are not read back
+                    self._version = self._store.latest_version("steps")
+        self._committed_at = monotonic()
+
+    def _caught_up(self) -> Episodes | None:
+        """With other programs' steps, and without what has been forgotten."""
+        if self._store.erasures() != self._erasures or self._store.erasing.exists():
+            self._store.migrate()
+            self._commit()
+            self._episodes, self._version, self._erasures = None, 0, self._store.erasures()
+            self._own.clear()
+            self._recordings.clear()
+        if (version := self._store.latest_version("steps")) != self._version or not version:
+            self._version, steps = self._store.read(lambda reader: reader.steps(after_version=self._version))
+            for step in (each for each in steps if each.episode not in self._own):
+                self._episodes = self._episodes or Episodes(len(step.state))
+                self._episodes.add(step)
+        return self._episodes
+
+    def _frameless(self, camera: str, time: datetime) -> Recording:
+        """A recording gives the steps a clock, by which they are forgotten as footage is."""
+        if camera not in self._recordings or time < self._recordings[camera].start:
+            recording = Recording(
+                new_id(), Path("steps:" + camera.replace("/", "_")), time, "live", 0.0, (0, 0)
+            )
+            self._recordings[camera] = replace(
+                recording, complete=True, live=True, ingested=datetime.now(UTC)
+            )
+            self._store.put(self._recordings[camera])
+        return self._recordings[camera]
+
+
+def _commit(store: Store, waiting: list[Step]) -> None:
+    """A step waits for as long as its frame does, which an exclusion of places may hold back."""
+    settings = load_settings()
+    privacy = Privacy(settings.exclude, parse_zone(settings.zone), store.is_paused, lambda _: False)
+    with store.writing():
+        recordings, kept, later = store.stored({step.recording_id for step in waiting}), [], []
+        for step in waiting:
+            recording = recordings.get(step.recording_id)
+            if (
+                not recording
+                or recording.is_erased(step.offset_s)
+                or privacy.excludes(recording.time_at(step.offset_s))
+            ):
+                continue
+            if any(recording.size) and (not recording.frames or step.offset_s > recording.stored.last_s):
+                later.append(step)
+            else:
+                kept.append(step)
+        store.add_steps(kept)
+        waiting[:] = later
+        tidy_when_due(store, "steps")
+
+
+def _commit_at_exit(store: Store, waiting: list[Step]) -> None:
+    if waiting and store.stamp():  # the folder may have been a temporary one
+        with suppress(EgomemError):
+            _commit(store, waiting)
+
+
+def _check_count(name: str, count: int) -> None:
+    if not isinstance(count, Integral) or not 1 <= count <= MAX_SAMPLE:
+        raise InputError(f"{name} is {count!r}. Give a whole number from 1 to {MAX_SAMPLE}.")

@@ -1,0 +1,157 @@
+"""Taught and confirmed things as an Ultralytics data set: each stored frame that shows one, with its box."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+
+from egomem import pictures
+from egomem.errors import InputError
+from egomem.models.bundle import Models
+from egomem.progress import Progress
+from egomem.records import Box, Exported
+from egomem.search import every_view
+from egomem.store import Reader, Store
+
+VALIDATION_SHARE = 0.2
+GAP_S = 3.0  # between the two parts of a recording that has to give both
+MAX_COMPARED = 200  # views of one thing, among which the varied ones are chosen
+JPEG_QUALITY = 95
+
+
+class _Frame(NamedTuple):
+    recording_id: str
+    offset_s: float
+
+
+Views = dict[_Frame, Box]  # of one thing
+
+
+def export(
+    folder: Path, per_class: int | None, store: Store, models: Callable[[], Models], progress: Progress
+) -> Exported:
+    if per_class is not None and per_class < 1:
+        raise InputError(f"--per-class {per_class} is out of range. Give 1 or more.")
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise InputError(f"{folder}: an export overwrites nothing. Name a new or empty folder.")
+    names = [each.name for each in store.read(Reader.names).values() if each.kind == "thing"]
+    if not names:
+        raise InputError("Nothing has been taught. Use egomem teach or egomem confirm first.")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
+
+            def written(reader: Reader) -> Exported:
+                return _write(Path(scratch), names, per_class, reader, models(), progress)
+
+            result = store.read(written)
+            if folder.exists():
+                folder.rmdir()
+            result.folder.rename(folder)
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot write there ({error.strerror}). Name a folder with room."
+        ) from error
+    return Exported(folder, result.names, result.train, result.val)
+
+
+def _write(
+    scratch: Path, names: list[str], per_class: int | None, reader: Reader, models: Models, progress: Progress
+) -> Exported:
+    things = [{_Frame(*key): box for key, box in every_view(name, reader, models).items()} for name in names]
+    for name in (name for name, views in zip(names, things, strict=True) if not views):
+        progress.message(f'"{name}" was never seen for sure, so it has no examples.')
+    train, val = _split(things, progress)
+    if per_class is not None:
+        for_val = max(1, round(VALIDATION_SHARE * per_class))
+        train = {
+            each
+            for views in things
+            for each in _varied(views, train, max(1, per_class - for_val), reader, models)
+        }
+        val = {each for views in things for each in _varied(views, val, for_val, reader, models)}
+    # A read is done again if an erasure overtakes it, so each has a folder of its own.
+    folder = scratch / str(len(list(scratch.iterdir())))
+    folder.mkdir(mode=0o700)
+    for part, frames in ("train", train), ("val", val):
+        for kind in "images", "labels":
+            (folder / kind / part).mkdir(parents=True)
+        for frame in frames:
+            stem = f"{frame.recording_id}-{round(frame.offset_s * 1000):09}"
+            picture = reader.picture(reader.recording(frame.recording_id), frame.offset_s)
+            (folder / "images" / part / f"{stem}.jpg").write_bytes(
+                pictures.encode(picture, "JPEG", JPEG_QUALITY)
+            )
+            lines = (_label(number, views[frame]) for number, views in enumerate(things) if frame in views)
+            (folder / "labels" / part / f"{stem}.txt").write_text("".join(lines))
+    # A JSON string is a YAML one, and never a number, a tag or a path.
+    listed = "".join(
+        f"  {number}: {json.dumps(name, ensure_ascii=False)}\n" for number, name in enumerate(names)
+    )
+    (folder / "data.yaml").write_text(
+        f"train: images/train\nval: images/val\nnames:\n{listed}", encoding="utf-8"
+    )
+    return Exported(folder, tuple(names), len(train), len(val))
+
+
+def _split(things: list[Views], progress: Progress) -> tuple[set[_Frame], set[_Frame]]:
+    """The smallest recordings go to validation, as long as training keeps every thing."""
+    frames = {frame for views in things for frame in views}
+    by_recording: dict[str, set[_Frame]] = defaultdict(set)
+    for frame in sorted(frames):
+        by_recording[frame.recording_id].add(frame)
+    val: set[_Frame] = set()
+    for own in sorted(by_recording.values(), key=len):
+        keeps_all = all(views.keys() - val - own for views in things if views)
+        if keeps_all and (not val or len(val | own) <= VALIDATION_SHARE * len(frames)):
+            val |= own
+    if not val and len(by_recording) > 1:
+        progress.message(
+            "Some things are in one recording only, and so are missing from training or validation."
+        )
+        val = min(by_recording.values(), key=len)
+    if val:
+        return frames - val, val
+    for views in filter(None, things):
+        ordered = sorted(views)
+        val |= set(ordered[-max(1, round(VALIDATION_SHARE * len(ordered))) :])
+    train = {frame for frame in frames if all(abs(frame.offset_s - each.offset_s) > GAP_S for each in val)}
+    if not train:
+        raise InputError(
+            "The taught things are in too few frames for a training set. Film them, in two recordings."
+        )
+    progress.message(
+        "The things are in one recording only, so validation has later frames of it, and flatters."
+    )
+    return train, val
+
+
+def _varied(views: Views, among: set[_Frame], count: int, reader: Reader, models: Models) -> list[_Frame]:
+    """The most typical view, and then each time the one least like all that are chosen."""
+    frames = sorted(views.keys() & among)
+    if len(frames) <= count:
+        return frames
+    frames = frames[:: max(1, len(frames) // max(MAX_COMPARED, count))]
+    crops = (
+        pictures.crop(reader.picture(reader.recording(each.recording_id), each.offset_s), views[each])
+        for each in frames
+    )
+    vectors = np.concatenate([models.identity.embed_crops([crop]) for crop in crops])
+    alike = vectors @ vectors.T
+    chosen = [int(alike.sum(axis=1).argmax())]
+    while len(chosen) < count:
+        nearest = alike[chosen].max(axis=0)
+        nearest[chosen] = np.inf
+        chosen.append(int(nearest.argmin()))
+    return [frames[row] for row in chosen]
+
+
+def _label(number: int, box: Box) -> str:
+    left, top, right, bottom = box
+    return (
+        f"{number} {(left + right) / 2:.6f} {(top + bottom) / 2:.6f} {right - left:.6f} {bottom - top:.6f}\n"
+    )

@@ -1,0 +1,48 @@
+"""What a robot did, and what it can learn from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from egomem.records.footage import Floats
+
+
+@dataclass(frozen=True)
+class Step:
+    state: Floats
+    action: int | tuple[float, ...] | None  # taken from that state
+    reward: float  # for that action
+    done: bool
+    episode: int = 0
+    number: int = 0  # within its episode
+    recording_id: str = ""
+    offset_s: float = 0.0
+
+
+class _Arrays(NamedTuple):
+    states: Floats
+    actions: NDArray[Any]
+    rewards: Floats
+    next_states: Floats
+    dones: NDArray[np.bool_]
+
+
+class Transitions(_Arrays):
+    """Five arrays with a row for each. They can be unpacked, or taken by name as attributes or keys."""
+
+    def __getitem__(self, key: Any) -> Any:
+        return getattr(self, key) if isinstance(key, str) else super().__getitem__(key)
+
+
+@dataclass(frozen=True)
+class Exported:
+    folder: Path
+    names: tuple[str, ...]  # of the classes, in the order of their numbers
+    train: int  # pictures
+    val: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"folder": str(self.folder), "names": list(self.names)}
