@@ -42,7 +42,7 @@ from egomem.store import (
     erase,
     find_damage,
     purge,
-    repair,
+    repair_damage,
     size_of,
     thin,
 )
@@ -129,7 +129,7 @@ def pause(store: Store, length: timedelta | str | None) -> None:
 
 
 def health(store: Store, device: str, with_repair: bool) -> Health:
-    repairs = repair(store) if with_repair else []
+    repairs = repair_damage(store) if with_repair else []
     problems = find_damage(store)
     models, retention, recordings = store.new_models, Retention(), []
     with suppress(StoreError):  # which is one of the problems

@@ -349,11 +349,11 @@ class Memory:
         return self._experience.novelty(self._state(frame, state), k, str(camera))
 
     def export(self, folder: PathLike, per_class: int | None = None) -> records.Exported:
-        """Write taught and confirmed things as an Ultralytics data set, or `per_class` varied views of each."""
+        """Write taught and confirmed things as an Ultralytics data set, with `per_class` views of each."""
         self._backfill()
         with one_blas_thread():
             target = _paths(folder)[0].expanduser().absolute()
-            return learning.export(
+            return learning.export_things(
                 target, per_class, self._store, partial(self._models, "cpu"), self._progress
             )
 

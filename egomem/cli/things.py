@@ -40,7 +40,7 @@ def export(
 def _show_export(done: Exported) -> None:
     things = wording.count(len(done.names), "thing")
     say(
-        f"{done.folder / 'data.yaml'}: {things}, in {done.train} pictures to train on and {done.val} to validate."
+        f"{done.folder / 'data.yaml'}: {things}, in {done.train} pictures to train on and {done.val} to check."
     )
     say("The boxes are egomem's own, so look through them before you train.")
 

@@ -34,7 +34,7 @@ class Episodes:
     def check(self, state: Floats, action: int | tuple[float, ...] | None = None) -> None:
         if len(state) != (dims := self._states.values.shape[1]):
             raise InputError(
-                f"The state has {len(state)} numbers, and this memory's states have {dims}. Give the same kind "
+                f"The state has {len(state)} numbers, and this memory's have {dims}. Give the same kind "
                 "of state each time, or use another memory."
             )
         if action is not None and self._action_shape not in (None, np.shape(action)):

@@ -31,7 +31,7 @@ class _Frame(NamedTuple):
 Views = dict[_Frame, Box]  # of one thing
 
 
-def export(
+def export_things(
     folder: Path, per_class: int | None, store: Store, models: Callable[[], Models], progress: Progress
 ) -> Exported:
     if per_class is not None and per_class < 1:

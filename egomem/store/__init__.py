@@ -18,7 +18,7 @@ from egomem.store.folder import DamageError, Folder
 from egomem.store.health import find_damage
 from egomem.store.migrations import drop_regions_when_done, read_regions
 from egomem.store.reader import Reader
-from egomem.store.repair import repair
+from egomem.store.repair import repair_damage
 from egomem.store.retention import apply_retention, due_for_thinning
 from egomem.store.store import Store
 from egomem.store.upkeep import tidy, tidy_when_due

@@ -29,7 +29,7 @@ _WAYS_BACK = {
 }
 
 
-def repair(store: Store) -> list[str]:
+def repair_damage(store: Store) -> list[str]:
     """One sentence for each thing that was done or is lost."""
     with store.explaining("repair"):
         with suppress(DamageError):

@@ -26,7 +26,7 @@ def transitions(memory):
 
 
 def test_replay_joins_steps_within_an_episode_and_draws_uniformly(memory, monkeypatch):
-    monkeypatch.setattr(Memory, "_models", None)
+    monkeypatch.setattr(Memory, "_models", lambda *_: pytest.fail("a model was loaded"))
     play(memory, [(0, 1, 0), (1, 0, 2)])
     play(memory, [(5, 1, 0), (6, None, 3)], first_s=10)
     memory.observe(None, state=[9], action=0)

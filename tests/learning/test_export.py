@@ -51,14 +51,15 @@ def test_nothing_taught_is_explained(memory, tmp_path):
 
 
 def test_ultralytics_trains_on_an_export_as_it_is(taught, tmp_path, monkeypatch):
-    pytest.importorskip("polars")
     taught.export(tmp_path / "set")
     monkeypatch.setenv("YOLO_OFFLINE", "true")
     monkeypatch.setenv("YOLO_CONFIG_DIR", str(tmp_path))
     program = (
-        "import ultralytics.data.utils; ultralytics.data.utils.check_font = lambda *_: None\n"  # which downloads one
+        "import ultralytics.data.utils\n"
+        "ultralytics.data.utils.check_font = lambda *_: None\n"  # which downloads one
         "model = ultralytics.YOLO('yolo11n.yaml')\n"
-        "model.train(data='set/data.yaml', epochs=1, imgsz=64, workers=0, plots=False, amp=False, project='runs')\n"
+        "model.train(data='set/data.yaml', epochs=1, imgsz=64, workers=0, "
+        "plots=False, amp=False, project='runs')\n"
         "print('trained for', model.names[1], len(model.trainer.train_loader.dataset))"
     )
     result = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)

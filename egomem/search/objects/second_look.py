@@ -24,6 +24,8 @@ def with_second_looks(pool: Pool, scorer: Scorer, footage: Footage, models: Mode
     rows = np.argsort(-pool.log_odds, kind="stable")[:MAX_LOOKS]
     rows = rows[pool.log_odds[rows] > best - CLOSE]
     objects = pool.objects[rows]
+    if any(footage.reader.recording(each).is_thinned for each in objects.recording_ids):
+        return pool  # whose pictures are small, and no longer the clearest
     crops = [
         pictures.crop(*footage.exemplar_of(objects[[row]]), ZOOM, square=True) for row in range(len(rows))
     ]
