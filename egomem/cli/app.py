@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from egomem.cli import ask, demo, ingest, manage, notes, options, serve, things
+from egomem.cli import ask, demo, devices, ingest, manage, notes, options, serve, service, settings, things
 from egomem.cli.console import say, warn
 from egomem.errors import EgomemError
 
@@ -23,11 +23,13 @@ PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Look around": (things.things, serve.serve, ask.timeline),
     "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach, notes.confirm, notes.reject),
     "Cameras and agents": (ingest.watch, serve.mcp),
+    "Always on": (devices.pair, devices.devices, devices.unpair, settings.settings),
     "Look after the memory": (manage.list_, manage.retime, manage.forget, manage.retention, manage.doctor),
 }
 for panel, commands in PANELS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+app.add_typer(service.app, name="service", rich_help_panel="Always on")
 
 
 def _show_version(wanted: bool) -> None:

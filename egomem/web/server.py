@@ -1,54 +1,69 @@
-"""Listen, and serve the page."""
+"""Listen, serve the page, and meanwhile ingest what arrives."""
 
-import ipaddress
 import mimetypes
 import secrets
-import socket
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import ifaddr
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from egomem.errors import EgomemError, InputError
 from egomem.memory import Memory
-from egomem.web import asking, browsing, scratch, things
+from egomem.web import asking, browsing, scratch, status, things
+from egomem.web.activity import Activity
+from egomem.web.address import Address, announced, listen
+from egomem.web.certificate import Certificate
 from egomem.web.guard import Guard
-
-USUAL_PORT = 8765
+from egomem.web.pairing import Devices
+from egomem.web.watching import Watcher
 
 
 class Site:
     """Making one takes the port, so that its address can be shown before it runs."""
 
-    def __init__(self, memory: Memory, host: str = "127.0.0.1", port: int | None = None) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        host: str = "127.0.0.1",
+        port: int | None = None,
+        *,
+        watch: Sequence[Path] = (),
+        settle_s: float = 20,
+        certificate: Certificate | None = None,
+        paired_only: bool = False,
+    ) -> None:
         memory.recordings()  # a memory that cannot be opened is refused here, not in the browser
-        self._memory, self._socket, token = memory, _listen(host, port), secrets.token_urlsafe(24)
-        bound, port = self._socket.getsockname()[:2]
-        address = ipaddress.ip_address(bound)
-        self.is_public = not address.is_loopback
-        shown = _own_address() if address.is_unspecified else host
-        self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/?token={token}"
+        self._memory, self._activity = memory, Activity(memory._progress)
+        self._watcher = Watcher(memory, watch, settle_s, self._activity)
+        self._socket, token = listen(host, port), None if paired_only else secrets.token_urlsafe(24)
+        bound, taken_port = self._socket.getsockname()[:2]
+        self.address = Address(host, bound, taken_port, certificate.names if certificate else None)
+        self.url, self.devices = self.address.url(token), Devices(memory.path)
+        self.app = _app(memory, self._activity, self._watcher, certificate)
         # The access log would record the token and the questions.
         config = uvicorn.Config(
-            Guard(_app(memory), token, shown, port),
+            Guard(self.app, token, self.address, self.devices),
             access_log=False,
             log_level="error",
             lifespan="off",
             ws="none",
             proxy_headers=False,
             timeout_graceful_shutdown=2,
+            ssl_certfile=certificate.file if certificate else None,
+            ssl_keyfile=certificate.key if certificate else None,
         )
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
         scratch.remove_abandoned()
-        threading.Thread(target=self._warm_up, daemon=True).start()
-        self._server.run([self._socket])
+        with announced(self.address, self.devices), self._activity.of(self._memory), self._watcher.running():
+            threading.Thread(target=self._warm_up, daemon=True).start()
+            self._server.run([self._socket])
 
     def stop(self) -> None:
         self._server.should_exit = True
@@ -59,7 +74,7 @@ class Site:
                 self._memory.warm_up()
 
 
-def _app(memory: Memory) -> FastAPI:
+def _app(memory: Memory, activity: Activity, watcher: Watcher, certificate: Certificate | None) -> FastAPI:
     app = FastAPI(openapi_url=None)
 
     @app.exception_handler(EgomemError)
@@ -67,37 +82,11 @@ def _app(memory: Memory) -> FastAPI:
         message = str(error).encode(errors="replace").decode()
         return JSONResponse({"error": message}, 400 if isinstance(error, InputError) else 409)
 
-    app.include_router(asking.routes(memory), prefix="/api")
+    before_ingest = [Depends(activity.answering)]
+    app.include_router(status.routes(activity, watcher, certificate), prefix="/api")
+    app.include_router(asking.routes(memory), prefix="/api", dependencies=before_ingest)
     app.include_router(browsing.routes(memory), prefix="/api")
-    app.include_router(things.routes(memory), prefix="/api")
+    app.include_router(things.routes(memory), prefix="/api", dependencies=before_ingest)
     mimetypes.add_type("text/javascript", ".js")  # which Windows may have registered as plain text
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
-
-
-def _listen(host: str, port: int | None) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    if port is None:
-        with suppress(OSError):
-            return socket.create_server((host, USUAL_PORT), family=family)
-    try:
-        return socket.create_server((host, port or 0), family=family)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (")[0]
-        raise InputError(
-            f"Cannot listen on {host}, port {port or 0} ({cause}). Give another --port or --host."
-        ) from error
-
-
-def _own_address() -> str:
-    """This computer's address on its network."""
-    addresses = (
-        each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if isinstance(each.ip, str)
-    )
-    usable = [each for each in addresses if not each.startswith(("127.", "169.254."))]
-    # Home networks use the first range, and containers' bridges the last.
-    return min(
-        usable,
-        key=lambda each: (not each.startswith("192.168."), each.startswith("172.")),
-        default="127.0.0.1",
-    )
