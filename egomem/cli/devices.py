@@ -41,8 +41,8 @@ def pair(
         show_code(url, name)
     else:
         warn(
-            f'Open that address within {pairing.CODE_MINUTES} minutes to pair a browser as "{name}". It works '
-            "once, and only on this computer. For a phone, run the server with --host 0.0.0.0."
+            f'Open that address within {pairing.CODE_MINUTES} minutes to pair a browser as "{name}". '
+            "It works once, and only on this computer. For a phone, run the server with --host 0.0.0.0."
         )
 
 

@@ -83,3 +83,11 @@ def test_opening_it_to_the_network_warns_and_shows_a_code(memory):
     result = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=True)
     assert "token=" in result.stdout and "0.0.0.0" not in result.stdout
     assert "Warning" in result.stderr and "█" in result.stderr
+
+
+def test_only_a_video_may_be_larger(client, monkeypatch):
+    monkeypatch.setattr(guard, "MAX_UPLOAD_MB", 0.001)
+    monkeypatch.setattr(guard, "MAX_VIDEO_GB", 5e-6)
+    assert client.post("/api/videos", content=bytes(2000)).status_code != 413
+    assert client.put("/api/videos", content=bytes(2000)).status_code == 413
+    assert "GB" in client.post("/api/videos", content=bytes(6000)).json()["error"]
