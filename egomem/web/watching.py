@@ -40,8 +40,8 @@ class Watcher:
             thread.join(STOP_WITHIN_S)
 
     def _watch(self) -> None:
-        for folder in self.folders:
-            self._activity.message(f"Watching {folder}.")
+        for path in self.folders:
+            self._activity.message(f"Watching {path}.")
         while self._watched and not self._stopping.is_set():
             for folder in self._watched:
                 folder.take_arrivals()

@@ -164,7 +164,7 @@ def test_an_ingest_shows_its_share_and_waits_for_a_question(memory, log, tmp_pat
         asking.set()
         may_answer.wait(PATIENCE_S)
         answer = ask(*arguments, **options)
-        order.append("answered")
+        order.append(answer.status)
         return answer
 
     def noted_give_way(self):
@@ -174,6 +174,7 @@ def test_an_ingest_shows_its_share_and_waits_for_a_question(memory, log, tmp_pat
         give_way(self)
         order.append("went on")
 
+    memory.ingest(write_video(tmp_path / "earlier.mp4", 4, [("red", 1, 2)]))
     monkeypatch.setattr(activity, "MAX_WAIT_S", PATIENCE_S)
     monkeypatch.setattr(activity.Activity, "give_way", noted_give_way)
     monkeypatch.setattr(Detector, "detect", detect_once_asked)
@@ -186,7 +187,7 @@ def test_an_ingest_shows_its_share_and_waits_for_a_question(memory, log, tmp_pat
         assert status(client)["ingesting"] == {"label": "Remembering", "share": 15 / 40}
         may_answer.set()
         eventually(lambda: log.about("Added") and status(client)["ingesting"] is None)
-    assert order[:2] == ["answered", "went on"]
+    assert order[:2] == ["seen", "went on"]
 
 
 def test_the_wait_before_a_retry_doubles_up_to_a_limit(tmp_path, monkeypatch):
