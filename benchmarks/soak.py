@@ -78,6 +78,11 @@ class Soak:
     def added(self) -> Counter[str]:
         return Counter(re.findall(r"^Added .*(clip\d+\.mp4)", self.log.read_text(), re.MULTILINE))
 
+    def wait_for_ingest(self) -> None:
+        deadline = time.monotonic() + PATIENCE_S
+        while len(self.added()) < len(self.made) and time.monotonic() < deadline:
+            time.sleep(1)
+
     def faults(self) -> list[str]:
         """By the log and by the memory, which must both have each file once, with each of its frames."""
         added, recordings = self.added(), Memory(self.memory).recordings()
@@ -123,14 +128,17 @@ def repeat(jobs: list[tuple[float, Callable[[], None]]], seconds: float) -> None
 
 def run(soak: Soak, minutes: float, real_models: bool) -> None:
     with serving(soak, real_models) as (server, client):
+        soak.add_file()
+        soak.wait_for_ingest()  # an empty memory has no answers
         began = time.monotonic()
 
         def measure() -> None:
             soak.resident_mb.append(server.memory_info().rss / 1e6)
+            lately_s = statistics.median(soak.answered_s[-20:] or [0])
             print(
                 f"{(time.monotonic() - began) / 60:6.1f} min  {soak.resident_mb[-1]:5.0f} MB  "
                 f"{server.num_threads():3} threads  {len(soak.added()):4} of {len(soak.made):4} files  "
-                f"{len(soak.answered_s):5} answers, lately {statistics.median(soak.answered_s[-20:] or [0]):.2f} s",
+                f"{len(soak.answered_s):5} answers, lately {lately_s:.2f} s",
                 flush=True,
             )
 
@@ -143,9 +151,7 @@ def run(soak: Soak, minutes: float, real_models: bool) -> None:
         repeat(jobs, minutes * 60)
         if not soak.card.exists():
             soak.move_card()
-        deadline = time.monotonic() + PATIENCE_S
-        while len(soak.added()) < len(soak.made) and time.monotonic() < deadline:
-            time.sleep(1)
+        soak.wait_for_ingest()
         time.sleep(2 * SETTLE_S)  # for a second ingest of the card's files to show
         measure()
 
@@ -167,9 +173,7 @@ def main() -> None:
     print(f"Median resident memory in each quarter of the run: {medians} MB")
     if faults := soak.faults():
         sys.exit("\n".join(faults))
-    print(
-        f"Each of {len(soak.made)} files was ingested once, and all {len(soak.answered_s)} questions answered."
-    )
+    print(f"Each of {len(soak.made)} files was ingested once, and every question was answered.")
 
 
 if __name__ == "__main__":

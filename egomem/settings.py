@@ -1,5 +1,6 @@
 """The user's settings, in one TOML file. docs/settings.md describes it. Flags and arguments win over it."""
 
+import json
 import os
 import re
 import tomllib
@@ -13,11 +14,11 @@ from platformdirs import user_config_path
 from egomem.errors import InputError
 from egomem.lazy import lazy_import
 
-charset_normalizer = lazy_import("charset_normalizer")
 tomlkit = lazy_import("tomlkit")
 
 MAX_BYTES = 10**6
 MAX_MARGIN_S = 60
+MAX_PORT = 65535
 _TEXT, _TEXTS = "text in quotes", "a list of texts"
 _KINDS: dict[str, Any] = {
     **dict.fromkeys(["memory", "zone", "quality", "explain", "host", "cert", "key"], _TEXT),
@@ -25,7 +26,7 @@ _KINDS: dict[str, Any] = {
     "watch": _TEXTS,
     "exclude": {"places": _TEXTS, "times": _TEXTS, "margin_s": "a whole number", "faces": "true or false"},
 }
-_TYPES = {_TEXT: str, _TEXTS: list, "a whole number": int, "true or false": bool}
+_TYPES: dict[str, Any] = {_TEXT: str, _TEXTS: list, "a whole number": int, "true or false": bool}
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ def change_settings(table: str | None = None, **values: Any) -> Settings:
     settings, path = _parsed(tomlkit.dumps(document)), settings_path().resolve()
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.with_suffix(".partial").touch(mode=0o600)  # an address in it may hold a password
         path.with_suffix(".partial").write_text(tomlkit.dumps(document), encoding="utf-8", newline="")
         path.with_suffix(".partial").replace(path)
     except OSError as error:
@@ -94,23 +96,29 @@ def _text() -> str:
         raise _mistake(f"cannot read it ({error.strerror})") from error
     if len(data) > MAX_BYTES:
         raise _mistake("it is over the limit of 1 MB")
-    if (text := charset_normalizer.from_bytes(data).best()) is None:
-        raise _mistake("it is not text")
-    return str(text)
+    try:  # so short a file gives too little to guess a code page by, and TOML allows none
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise _mistake("it is not Unicode text, so save it as UTF-8") from error
 
 
 def _parsed(text: str) -> Settings:
     try:
         values = _checked(tomllib.loads(text), _KINDS)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise _mistake(f"{error}. A Windows path needs single quotes") from error
     exclude = values.pop("exclude", {})
     exclude["times"] = tuple(map(_hours, exclude.get("times", ())))
     if not 0 <= exclude.get("margin_s", 0) <= MAX_MARGIN_S:
         raise _mistake(f"margin_s must be from 0 to {MAX_MARGIN_S}")
-    paths = {key: _path(values[key]) for key in ("memory", "cert", "key") if key in values}
-    watch = tuple(map(_path, values.get("watch", ())))
-    return Settings(**values | paths | {"watch": watch, "exclude": Exclusions(**exclude)})
+    if not 0 <= values.get("port", 0) <= MAX_PORT:
+        raise _mistake(f"port must be from 0 to {MAX_PORT}")
+    if values.get("host") == "":
+        raise _mistake("host is empty, which would open the page to the network")
+    for key in values.keys() & {"memory", "cert", "key"}:
+        values[key] = _path(values[key])
+    values["watch"] = tuple(map(_path, values.get("watch", ())))
+    return Settings(**values, exclude=Exclusions(**exclude))
 
 
 def _checked(values: dict[str, Any], kinds: dict[str, Any]) -> dict[str, Any]:
@@ -141,8 +149,8 @@ def _hours(text: str) -> tuple[time, time]:
 
 
 def _path(text: str) -> Path:
-    if not text.strip() or "\0" in text:
-        raise _mistake(f"{text!r} is not a path")
+    if not text.strip() or re.search(r"[\x00-\x1f]", text):  # as "D:\new" has, once it is read
+        raise _mistake(f"{text!r} is not a path. A Windows path needs single quotes")
     return settings_path().parent / os.path.expanduser(text)  # noqa: PTH111, which raises for an unknown user
 
 

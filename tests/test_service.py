@@ -13,6 +13,10 @@ from egomem import InputError
 from egomem.settings import settings_path
 from tests.serving import command
 
+MOCK = """#!/bin/sh
+echo "${0##*/}" "$@" >> "$HOME/calls"
+[ -z "$REFUSAL" ] || { echo "$REFUSAL" >&2; exit 1; }
+"""
 ODD_NAME = 'Zoë\'s "card" 100%h $HOME ; a\\b <&>'
 
 
@@ -20,9 +24,7 @@ ODD_NAME = 'Zoë\'s "card" 100%h $HOME ; a\\b <&>'
 def home(tmp_path, monkeypatch):
     (tmp_path / "bin").mkdir()
     for name in "systemctl", "launchctl":
-        (mock := tmp_path / "bin" / name).write_text(
-            f'#!/bin/sh\necho {name} "$@" >> "$HOME/calls"\n[ -z "$REFUSAL" ] || {{ echo "$REFUSAL" >&2; exit 1; }}\n'
-        )
+        (mock := tmp_path / "bin" / name).write_text(MOCK)
         mock.chmod(0o700)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("HOME", str(tmp_path))
