@@ -106,7 +106,8 @@ def _parsed(text: str) -> Settings:
     try:
         values = _checked(tomllib.loads(text), _KINDS)
     except (ValueError, RecursionError) as error:
-        raise _mistake(f"{error}. A Windows path needs single quotes") from error
+        hint = ". A Windows path needs single quotes" if "\\" in text else ""
+        raise _mistake(f"{error}{hint}") from error
     exclude = values.pop("exclude", {})
     exclude["times"] = tuple(map(_hours, exclude.get("times", ())))
     if not 0 <= exclude.get("margin_s", 0) <= MAX_MARGIN_S:

@@ -23,6 +23,7 @@ class _File:
     state: tuple[int, int]  # its size and its date
     due: float  # on the monotonic clock; never, once it is handed out
     waited_s: float
+    has_failed: bool = False
 
 
 class Arrivals:
@@ -50,6 +51,7 @@ class Arrivals:
     def retry(self, path: Path) -> None:
         """Have a file of the last poll come again, after a wait that doubles each time."""
         file = self.files[path]
+        file.has_failed = True
         file.waited_s = min(2 * file.waited_s, MAX_RETRY_SETTLES * self._settle_s)
         file.due = time.monotonic() + file.waited_s
 

@@ -77,16 +77,17 @@ class _Folder:
         except Exception as error:
             self._own_problem = f"{self._path}: cannot look into it ({first_line(error)}). Check its drive."
             return
-        self._failures = {path: each for path, each in self._failures.items() if not self._was_deleted(path)}
+        self._failures = {path: each for path, each in self._failures.items() if self._still_fails(path)}
         if files:
             with self._activity.doing(f"Reading {count(len(files), 'file')} in {self._path.name}"):
                 self._ingest(files)
             return_freed_memory()
 
-    def _was_deleted(self, file: Path) -> bool:
-        """And did not just leave with its card, which the user should hear is unfinished."""
-        card_is_here = bool(self._arrivals.files) or os.access(file.parent, os.F_OK)
-        return card_is_here and file not in self._arrivals.files
+    def _still_fails(self, path: Path) -> bool:
+        """Not once it is changed or deleted. But the user should hear that a card left unfinished."""
+        if file := self._arrivals.files.get(path):
+            return file.has_failed
+        return not self._arrivals.files and not os.access(path.parent, os.F_OK)
 
     def _why_unreadable(self) -> str | None:
         """A card that was here and has left is no problem. A folder that never was may be misspelt."""

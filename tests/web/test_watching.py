@@ -131,7 +131,7 @@ def test_bad_files_hold_up_no_other_and_are_logged_once(memory, log, tmp_path, m
         assert (log.lines.count(bad), log.lines.count(odd), stored(memory)) == (1, 1, [("good.mp4", 4)])
         (folder / "odd.mp4").unlink()
         arrive(folder, "bad.mp4", colour="green")
-        eventually(lambda: not status(client)["problems"])
+        eventually(lambda: len(log.about("Added")) == 2 and not status(client)["problems"])
     assert stored(memory) == [("bad.mp4", 4), ("good.mp4", 4)]
 
 
