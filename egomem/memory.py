@@ -305,12 +305,15 @@ class Memory:
 
         `reject(object_id)` says that an object is not yours, so that no question offers it. `undo` takes
         that back. `reject(answer, sighting)` says that a sighting was not the thing that was asked for, so
-        that later questions about that thing pass over it. None for the sighting takes all of those back.
+        that later questions about that thing pass over it. None for the sighting takes all of those back,
+        and `reject(answer, undo=True)` only the last.
         """
         if isinstance(answer, str) and sighting is ...:
             search.disown(answer, self._store, undo=undo)
         elif isinstance(answer, Answer) and not isinstance(sighting, EllipsisType) and not undo:
             search.reject(answer, sighting, self._store)
+        elif isinstance(answer, Answer) and sighting is ... and undo:
+            search.take_back_last(answer, self._store)
         else:
             raise InputError("Give an object's id alone, or an answer with one of its sightings or None.")
 

@@ -1,7 +1,10 @@
 """Show one recording again: its stored frames, and cuts from its video."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+
+import numpy as np
 
 from egomem import pictures
 from egomem.errors import InputError
@@ -11,6 +14,7 @@ from egomem.sources.video.clip import has_video, write_clip, write_frames
 from egomem.store import Store
 
 NEARBY_S = 40.0  # more than lies between the frames of a still run
+ROUNDING_S = 5e-4  # an episode's offsets are in whole milliseconds
 LEAD_S, TAIL_S, MAX_LEAD_S = 4.0, 3.0, 60.0  # of a clip, around its sighting
 
 
@@ -29,6 +33,18 @@ class Player:
     def frames(self, first_s: float = 0.0, last_s: float = 1e18, *columns: str) -> list[Keyframe]:
         span = Span(self.recording, first_s, min(last_s, self.recording.stored.last_s))
         return self._store.frames(span, *columns)
+
+    def previews_s(self, stretches_s: Sequence[tuple[float, float]], most: int) -> list[list[float]]:
+        """For each stretch, the offsets of some stored frames that are spread over it, none of them twice."""
+        firsts_s, lasts_s = zip(*stretches_s, strict=True)
+        frames = self.frames(min(firsts_s) - ROUNDING_S, max(lasts_s) + ROUNDING_S)
+        offsets_s = np.array([frame.offset_s for frame in frames])
+        previews = []
+        for first_s, last_s in stretches_s:
+            inside_s = offsets_s[(offsets_s >= first_s - ROUNDING_S) & (offsets_s <= last_s + ROUNDING_S)]
+            parts_s = np.array_split(inside_s, most)
+            previews.append([float(part_s[len(part_s) // 2]) for part_s in parts_s if len(part_s)])
+        return previews
 
     def picture(self, near_s: float) -> bytes:
         """The nearest stored frame, as WebP."""

@@ -1,7 +1,7 @@
 """Answers out: `answer` -> `strategy` -> `objects/` or `scenes/` -> `sightings`."""
 
 from egomem.search.answer import Query, ask, intent_of, warm_up
-from egomem.search.confirming import confirm, disown, reject
+from egomem.search.confirming import confirm, disown, reject, take_back_last
 from egomem.search.digest import with_digest
 from egomem.search.nearby import Near
 from egomem.search.scenes.timeline import timeline

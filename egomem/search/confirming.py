@@ -67,7 +67,33 @@ def reject(answer: Answer, sighting: Sighting | None, store: Store) -> None:
     for recording in store.recordings():
         if recording.id == sighting.recording_id:
             span = Span(recording, sighting.start_s, sighting.end_s)
-            store.add_rejection(answer.key, Rejection(span, sighting.offset_s, sighting.box))
+            _add_once(answer.key, Rejection(span, sighting.offset_s, sighting.box), store)
+
+
+def take_back_last(answer: Answer, store: Store) -> None:
+    """The latest "not it" for what the answer looked for."""
+    if not answer.key:
+        return
+    with store.writing():
+        reader = Reader(store)
+        if not (rejections := reader.rejections(answer.key)):
+            return
+        last = rejections.pop()
+        store.delete_rejection(reader.rejection_keys(answer.key), last)
+        for other in rejections:  # the store deletes all of a frame's
+            if _share_a_frame(other, last):
+                store.add_rejection(answer.key, other)
+
+
+def _add_once(key: str, new: Rejection, store: Store) -> None:
+    with store.writing():
+        in_frame = [old for old in Reader(store).rejections(key) if _share_a_frame(old, new)]
+        if not any(np.allclose(old.box or -1, new.box or -1) for old in in_frame):
+            store.add_rejection(key, new)
+
+
+def _share_a_frame(one: Rejection, other: Rejection) -> bool:
+    return (one.span.recording.id, one.offset_s) == (other.span.recording.id, other.offset_s)
 
 
 def _object_named(object_id: str, store: Store) -> Objects:

@@ -29,7 +29,8 @@ def with_digest(day: Timeline, zone: tzinfo, store: Store, models: Callable[[], 
     seconds: Counter[str] = Counter()
     for episode in day.episodes:
         if episode.place:
-            seconds[episode.place] += round((episode.end - episode.start).total_seconds())
+            end = min(episode.end, midnight + timedelta(days=1))
+            seconds[episode.place] += round((end - episode.start).total_seconds())
     # A day that still has to be upgraded has no objects yet, and a digest does not wait for them.
     things = list_things(None, period, store, models, handled_only=True) if store.is_current() else []
     activities = store.read(lambda reader: _activities(period, reader, models()))

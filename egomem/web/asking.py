@@ -1,7 +1,6 @@
 """The routes for questions, "not it" and teaching."""
 
 import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from fastapi import APIRouter, Depends, Form, Response, UploadFile
 from egomem.errors import InputError
 from egomem.memory import Memory
 from egomem.records import Answer, Sighting
+from egomem.web.photos import Photo, RecentPhotos
 from egomem.web.scratch import scratch_folder
 from egomem.web.shown import all_sightings, shown_answer
 from egomem.web.turns import Turns
@@ -23,7 +23,7 @@ Text = Annotated[str, Form()]
 
 
 def routes(memory: Memory) -> APIRouter:
-    router, turns = APIRouter(), Turns(AT_ONCE)
+    router, turns, photos = APIRouter(), Turns(AT_ONCE), RecentPhotos()
     answers: dict[str, Answer] = {}
 
     def recent(answer_id: str) -> Answer:
@@ -36,10 +36,11 @@ def routes(memory: Memory) -> APIRouter:
         q: Text = "",
         every: Annotated[bool, Form()] = False,
         photo: UploadFile | None = None,
+        photo_id: Annotated[str, Form(max_length=64)] = "",
         frame: Text = "",
         box: Text = "",
     ) -> dict[str, Any]:
-        with _picture_file(memory, photo, frame) as image:
+        with _picture_file(memory, photos.meant(photo, photo_id), frame) as image:
             answer = memory.ask(q, image=image, box=_edges(box), all=every)
         answers[answer_id := secrets.token_hex(8)] = answer
         for old in list(answers)[:-KEPT_ANSWERS]:
@@ -67,39 +68,31 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.post("/answers/{answer_id}/restore")
     def restore(answer_id: str) -> None:
-        memory.reject(recent(answer_id), None)
+        memory.reject(recent(answer_id), undo=True)
 
     @router.post("/teach", dependencies=[Depends(turns.wait)])
     def teach(name: Text = "", frame: Text = "", box: Text = "") -> None:
         with _picture_file(memory, None, frame) as image:
             memory.teach(name, [image] if image else [], box=_edges(box))
 
-    @router.post("/unteach")
-    def unteach(name: Text = "") -> None:
-        memory.forget(name=name)
-
     return router
 
 
 @contextmanager
-def _picture_file(memory: Memory, photo: UploadFile | None, frame: str) -> Iterator[Path | None]:
+def _picture_file(memory: Memory, photo: Photo | None, frame: str) -> Iterator[Path | None]:
     """An upload, or the stored frame RECORDING@OFFSET, as a file that lasts as long as the request."""
     if not photo and not frame:
         yield None
         return
+    if not photo:
+        recording_id, _, offset = frame.partition("@")
+        photo = Photo("The picture", memory._player(recording_id).picture((_edges(offset) or [0.0])[0]))
     with scratch_folder() as folder:
-        with (path := folder / "photo").open("wb") as file:
-            if photo:
-                shutil.copyfileobj(photo.file, file)
-            else:
-                recording_id, _, offset = frame.partition("@")
-                file.write(memory._player(recording_id).picture((_edges(offset) or [0.0])[0]))
+        (path := folder / "photo").write_bytes(photo.data)
         try:
             yield path
         except InputError as error:
-            raise InputError(
-                str(error).replace(str(path), (photo and photo.filename) or "The picture")
-            ) from None
+            raise InputError(str(error).replace(str(path), photo.name)) from None
 
 
 def _edges(text: str) -> list[float] | None:

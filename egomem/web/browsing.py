@@ -1,4 +1,4 @@
-"""The routes for recordings, days, frames and clips. Everything is named by id and offset, never by path."""
+"""The routes for recordings, frames and clips. Everything is named by id and offset, never by path."""
 
 import math
 from typing import Annotated, Any
@@ -11,7 +11,6 @@ from egomem.models.runtime import resized
 from egomem.records import Keyframe, Recording
 from egomem.sources.base import Sampling
 from egomem.web.scratch import scratch_folder
-from egomem.web.shown import shown_note
 from egomem.wording import readable
 
 MAX_PLAYED_S = 40.0
@@ -28,38 +27,21 @@ def routes(memory: Memory) -> APIRouter:
     @router.get("/contents")
     def contents() -> dict[str, Any]:
         return {
+            "erasures": memory._store.erasures(),  # first, so that it is never newer than the rest
             "recordings": [_shown_recording(each) for each in reversed(memory.recordings())],
             "names": [each.to_dict() for each in memory.names()],
             "last_note": next((each.id for each in memory.notes(limit=1)), None),
         }
 
-    @router.get("/timeline")
-    def timeline(day: str = "") -> dict[str, Any]:
-        found, zone = memory.timeline(day or None, digest=False), wording.now().tzinfo
-        episodes = [
-            each.to_dict()
-            | {"source": readable(each.source.name), "clock": f"{each.start.astimezone(zone):%H:%M}"}
-            for each in found.episodes
-        ]
-        return found.to_dict() | {"episodes": episodes, "notes": list(map(shown_note, found.notes))}
-
-    @router.get("/digest")
-    def digest(day: str) -> list[str]:
-        found = memory.timeline(day).digest
-        return wording.digest_lines(found, wording.now()) if found else []
-
-    @router.delete("/recordings/{recording_id}")
-    def forget(recording_id: str) -> None:
-        memory.forget(player(recording_id).recording.id)
-
     @router.get("/recordings/{recording_id}/frames")
-    def frames(recording_id: str, first: Offset, last: Offset) -> dict[str, Any]:
+    def frames(recording_id: str, first: Offset = 0, last: Offset = 1e12) -> dict[str, Any]:
         shown, today = player(recording_id), wording.now()
         times = (
             (each.offset_s, shown.recording.time_at(each.offset_s)) for each in shown.frames(first, last)
         )
         return {
             "has_video": shown.has_video,
+            "is_photos": bool(shown.recording.parts),
             "file": readable(shown.recording.source.name),
             "frames": [
                 {"offset_s": at_s, "when": wording.stretch(time, time, today).removeprefix("on ")}
@@ -96,6 +78,7 @@ def _shown_recording(recording: Recording) -> dict[str, Any]:
     return recording.to_dict() | {
         "source": readable(recording.source),
         "file": readable(recording.source.name),
+        "is_photos": bool(recording.parts),
         "when": wording.when(recording.start, wording.now()).removeprefix("on "),
     }
 

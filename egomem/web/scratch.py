@@ -16,7 +16,10 @@ _OWN_PREFIX = f"{_PREFIX}{os.getpid()}-"
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """It is locked while it is in use. The system releases the lock of a process that is killed."""
-    with TemporaryDirectory(prefix=_OWN_PREFIX) as folder, FileLock(Path(folder, "lock")):
+    with (
+        TemporaryDirectory(prefix=_OWN_PREFIX) as folder,
+        FileLock(Path(folder, "lock"), thread_local=False),  # a video is ingested by another thread
+    ):
         yield Path(folder)
 
 

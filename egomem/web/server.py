@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 
 from egomem.errors import EgomemError, InputError
 from egomem.memory import Memory
-from egomem.web import asking, browsing, scratch, things
+from egomem.web import asking, browsing, days, erasing, scratch, things, videos
 from egomem.web.guard import Guard
 
 USUAL_PORT = 8765
@@ -70,6 +70,9 @@ def _app(memory: Memory) -> FastAPI:
     app.include_router(asking.routes(memory), prefix="/api")
     app.include_router(browsing.routes(memory), prefix="/api")
     app.include_router(things.routes(memory), prefix="/api")
+    app.include_router(days.routes(memory), prefix="/api")
+    app.include_router(erasing.routes(memory), prefix="/api")
+    app.include_router(videos.routes(memory), prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # which Windows may have registered as plain text
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

@@ -1,5 +1,6 @@
 """Values as the page shows them."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from egomem import wording
@@ -9,12 +10,12 @@ from egomem.wording import readable
 Role = Literal["sighting", "later_guess", "candidate"]
 
 
+def clock_of(time: datetime) -> str:
+    return f"{time.astimezone(wording.now().tzinfo):%H:%M}"
+
+
 def shown_note(note: Note) -> dict[str, Any]:
-    today = wording.now()
-    return note.to_dict() | {
-        "when": wording.when(note.time, today),
-        "clock": f"{note.time.astimezone(today.tzinfo):%H:%M}",
-    }
+    return note.to_dict() | {"when": wording.when(note.time, wording.now()), "clock": clock_of(note.time)}
 
 
 def all_sightings(answer: Answer) -> list[tuple[Role, Sighting]]:
@@ -28,6 +29,7 @@ def all_sightings(answer: Answer) -> list[tuple[Role, Sighting]]:
 
 def shown_answer(answer: Answer) -> dict[str, Any]:
     today, leading = wording.now(), wording.leading_notes(answer)
+    understood = answer.understood
     sightings = [
         {name: value for name, value in each.to_dict().items() if name not in ("image", "closeup", "source")}
         | {
@@ -46,8 +48,11 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
     return {
         "status": answer.status,
         "thing": answer.thing,
-        "which": answer.understood.which,
-        "kind": answer.understood.kind,
+        "which": understood.which,
+        "kind": understood.kind,
+        "asks": understood.asks,
+        "cannot_answer": understood.cannot_answer is not None,
+        "is_reply": answer.reply is not None or understood.relation is not None,
         "reading": wording.reading(answer, today),
         "headline": wording.headline(answer, today),
         "candidates_heading": wording.candidates_heading(answer),

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from egomem import Memory
 from tests.standin import COLOURS
-from tests.web.test_page import ask, press
+from tests.web.using import ask, on_both_screens, press
 
 GREEN_BOX, AMBER_BOX = "rgb(70, 255, 138) solid", "rgb(255, 194, 71) dashed"
 
@@ -81,14 +81,49 @@ def test_the_guesses_of_an_unsure_answer_are_one_row_that_fits_a_phone(answer, g
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_not_seen_enlarges_a_candidate_only_on_request(answer, give, site, page):
-    give(replace(answer, status="not_seen", sightings=(), candidates=answer.candidates[:1]))
+def green_parts(page):
+    """What is drawn in the colour of an answer."""
+    return page.evaluate(
+        """() => {
+            const green = getComputedStyle(document.querySelector("#search .primary")).backgroundColor;
+            const colours = (style) => [style.color, style.backgroundColor, style.borderLeftColor];
+            const isGreen = (each) => colours(getComputedStyle(each)).includes(green);
+            return [...document.querySelectorAll(".answer *")].filter(isGreen).map((each) => each.outerHTML);
+        }"""
+    )
+
+
+@on_both_screens
+def test_nothing_under_not_seen_looks_like_an_answer(filled, answer, give, site, page):
+    guess, note = replace(answer.candidates[0], place="shed"), filled.note("The violin is lent out")
+    give(replace(answer, status="not_seen", sightings=(), candidates=(guess,), notes=(note,)))
     ask(page, site, "violin")
     expect(page.locator(".badge")).to_have_text("Not seen")
-    expect(page.locator(".shown")).to_have_count(0)
+    expect(page.locator(".answer :is(img, canvas):visible")).to_have_count(0)
+    assert page.locator(".note").bounding_box()["y"] > page.locator(".badge").bounding_box()["y"]
+    page.get_by_text("The closest guesses").click()
+    expect(page.locator(".closeups button")).to_have_text("Probably not it")
     page.locator(".closeups button").click()
     expect(page.locator(".badge")).to_have_text("Only a guess")
+    expect(page.locator(".verdict")).to_contain_text("This is probably something else: in the shed")
     assert box_look(page) == AMBER_BOX
+    assert green_parts(page) == []
+
+
+def test_a_reply_leads_and_what_egomem_cannot_judge_is_no_answer(filled, site, page):
+    ask(page, site, "what colour is the red square")
+    expect(page.locator(".verdict h1")).to_contain_text("It looks red.")
+    expect(page.locator(".badge")).to_have_text("Seen")
+    assert green_parts(page) != []
+    for words, headline in [
+        ("is the red square open", "neither a yes nor a no"),
+        ("who took the red square", 'but not "who"'),
+    ]:
+        ask(page, site, words)
+        expect(page.locator(".verdict h1")).to_contain_text(headline)
+        expect(page.locator(".badge")).to_have_text("Cannot tell")
+        assert box_look(page) == AMBER_BOX
+        assert green_parts(page) == []
 
 
 def test_a_closeup_is_served_by_number_and_its_path_stays_private(answer, give, client, tmp_path):

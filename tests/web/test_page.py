@@ -7,29 +7,7 @@ from playwright.sync_api import expect
 
 from egomem import Pose
 from tests.footage import START, scene, write_video
-
-expect.set_options(timeout=30_000)
-
-
-def ask(page, site, words):
-    page.goto(site.url)
-    page.get_by_label("Your question").fill(words)
-    page.keyboard.press("Enter")
-    expect(page.locator(".answer")).to_be_visible()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-
-
-def drag(page, left, top, right, bottom):
-    frame = page.locator(".drawable").last
-    frame.locator("img").evaluate("image => image.decode()")
-    box = frame.bounding_box()
-    page.mouse.move(box["x"] + left * box["width"], box["y"] + top * box["height"])
-    page.mouse.down()
-    page.mouse.move(box["x"] + right * box["width"], box["y"] + bottom * box["height"], steps=3)
-    page.mouse.up()
+from tests.web.using import ask, drag, press
 
 
 def test_a_question_has_its_own_address_and_each_status_its_own_look(filled, site, page):
@@ -91,28 +69,11 @@ def test_a_box_can_be_drawn_by_keyboard_at_phone_width(filled, site, page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_a_moment_plays_from_a_codec_that_browsers_lack_and_steps_when_it_is_gone(
-    filled, site, page, tmp_path
-):
+def test_a_moment_plays_from_a_codec_that_browsers_lack(filled, site, page):
     ask(page, site, "red square")
     press(page, "Play")
     expect(page.locator("video")).not_to_have_js_property("currentTime", 0)
     assert page.locator("video").evaluate("video => video.duration") == pytest.approx(9, abs=1)
-    page.keyboard.press("Escape")
-    (tmp_path / "<b>walk.avi").unlink()
-    press(page, "Play")
-    expect(page.locator("dialog")).to_contain_text("0:29")
-    page.keyboard.press("ArrowRight")
-    expect(page.locator("dialog")).to_contain_text("0:30")
-
-
-def test_not_it_moves_on_and_is_remembered(filled, site, page):
-    ask(page, site, "red square")
-    press(page, "Not it")
-    expect(page.locator(".facts")).to_contain_text("at 0:06")
-    assert filled.ask("red square").sightings[0].offset_s == 6
-    press(page, "Undo")
-    expect(page.locator(".facts")).to_contain_text("at 0:34")
 
 
 def test_the_timeline_shows_days_and_notes_as_text(filled, site, page):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from egomem import Memory, wording
 from tests.footage import write_video
-from tests.web.test_page import ask, press
+from tests.web.using import ask, press
 
 
 @pytest.fixture

@@ -1,11 +1,13 @@
 """Cut footage into stays, each in one place."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from egomem.records import Episode, Floats, Scenes, Span
 from egomem.search.findings import Find
-from egomem.search.footage import Footage
+from egomem.search.footage import Footage, Stretch
 from egomem.search.scenes.places import Places
 
 # In log-probability. One odd frame cannot pay for a move to another room and back.
@@ -17,6 +19,8 @@ BREAK_S = 300.0  # without frames, as between photos
 REACH_S = 40.0  # a stay lasts to the end of its recording when that is as close as this
 MIN_SHOWN = 0.1  # of a stay's frames must be recognised as its place
 MAYBE = 0.2  # a frame with this chance of showing a place is searched as part of it
+CUT_S = 0.01  # an episode that ends this close to the end of a time was cut off by it
+LEAD_IN_S, FOLLOWED_S = 3600.0, 6 * 3600.0  # read before and after such a cut, at a time
 
 
 def stays(footage: Footage, places: Places, move_cost: float = MOVE_COST) -> list[Find]:
@@ -33,6 +37,19 @@ def episodes(footage: Footage, places: Places) -> list[Episode]:
     length_s = sum(span.frames for span in footage.spans)
     found = stays(footage, places, float(np.clip(length_s / SECONDS_PER_COST, MOVE_COST, MAX_MOVE_COST)))
     return sorted((_episode(stay) for stay in found), key=lambda episode: episode.start)
+
+
+def with_real_end(episode: Episode, footage: Footage, places: Places) -> Episode:
+    """One that lasts to the end of the footage's time, as at midnight, is followed beyond that."""
+    recording = footage.reader.recording(episode.recording_id)
+    while (cut := footage.stretch.last) - episode.end.timestamp() < CUT_S:
+        around = Stretch(max(episode.start.timestamp(), cut - LEAD_IN_S), cut + FOLLOWED_S)
+        footage = Footage(footage.reader, around).limited_to([Span(recording, 0.0, recording.duration_s)])
+        across = [each for each in episodes(footage, places) if each.start <= episode.end < each.end]
+        if not across or across[0].place != episode.place:
+            break
+        episode = replace(episode, end=across[0].end, end_s=across[0].end_s)
+    return episode
 
 
 def parts_in(place: str, footage: Footage, places: Places) -> list[Span]:

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from egomem.models.bundle import Models
 from egomem.records import Recording, Timeline
 from egomem.search.footage import Footage, Stretch
-from egomem.search.scenes.episodes import episodes
+from egomem.search.scenes.episodes import episodes, with_real_end
 from egomem.search.scenes.places import Places
 from egomem.store import Reader
 
@@ -25,7 +25,9 @@ def timeline(day: date | None, zone: tzinfo, models: Callable[[], Models], reade
         footage = Footage(
             reader, Stretch(midnight.timestamp(), (midnight + timedelta(days=1)).timestamp() - 1e-3)
         )
-        found = episodes(footage, Places(reader, models())) if footage.spans else []
+        if footage.spans:
+            places = Places(reader, models())
+            found = [with_real_end(each, footage, places) for each in episodes(footage, places)]
     that_day = [note for note in reversed(notes) if note.time.astimezone(zone).date() == day]
     return Timeline(day, tuple(found), tuple(that_day), tuple(sorted(days)))
 

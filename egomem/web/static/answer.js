@@ -1,28 +1,29 @@
 // An answer: the verdict, the sighting that is being looked at, the others in a strip, and close-ups of guesses.
 
-import { frameUrl, get, go, post, showAgain, tell } from "./api.js";
+import { actionButton } from "./actions.js";
+import { frameUrl, get, post, tell } from "./api.js";
 import { clock, el, fill, toast } from "./dom.js";
-import { drawable, stage, zoomed } from "./frame.js";
+import { drawable } from "./drawing.js";
+import { stage, zoomed } from "./frame.js";
 import { mineButton } from "./naming.js";
+import { noteCard } from "./notes.js";
 import { pathPlot } from "./path.js";
+import { photoFields } from "./photos.js";
 import { play } from "./player.js";
+import { go, showAgain } from "./routing.js";
+import { verdict } from "./verdict.js";
 
-const BADGES = { seen: "Seen", unsure: "Not sure", not_seen: "Not seen" };
-const ENDINGS = { in_hand: "Last seen in a hand", inside: "Put away", gone: "No longer there" };
-
-export function noteCard(note) {
-  const caption = `${note.recording_id ? "Heard" : note.kind} ${note.when}`;
-  return el(note.leads ? "div.note.leads" : "div.note", {}, el("p.muted.capital", {}, caption), note.text);
-}
-
-export async function answerView(query, photo, signal) {
-  const answer = await post("ask", { q: query.q, every: query.all, frame: query.frame, box: query.box, photo }, signal);
+export async function answerView(query, signal) {
+  const answer = await post("ask", { q: query.q, every: query.all, frame: query.frame, box: query.box, ...photoFields(query.photo) }, signal);
   for (const [number, sighting] of answer.sightings.entries()) {
     sighting.closeup = sighting.has_closeup && `api/answers/${answer.id}/closeups/${number}`;
   }
   const main = el("div.main");
   const cards = answer.sightings.map((sighting, number) => {
-    const onclick = () => select(number);
+    const onclick = () => {
+      select(number);
+      main.firstChild.scrollIntoView({ block: "nearest" });
+    };
     return isCloseupCard(answer, sighting) ? closeupCard(answer, number, onclick) : stripCard(sighting, onclick);
   });
 
@@ -33,21 +34,23 @@ export async function answerView(query, photo, signal) {
       toast("That sighting will be passed over from now on.");
       showAgain();
     };
-    showSighting(main, answer, number, el("button", { onclick: () => reject().catch((error) => toast(error.message)) }, "Not it"));
+    showSighting(main, answer, number, actionButton("Not it", reject));
   }
 
   // A candidate is enlarged only on request: in the answer's place, it would read as one.
   if (answer.sightings[0]?.role === "sighting") select(0);
   else fill(main, el("div.card", {}, verdict(answer), el("p.muted", {}, "Try other words for it, or a photo.")));
-  const history = () => go({ ...query, all: "1" }, photo);
-  const restore = () => tell(`answers/${answer.id}/restore`).then(showAgain, (error) => toast(error.message));
+  const everyTime = () => go({ ...query, all: "1" });
+  const restore = () => tell(`answers/${answer.id}/restore`).then(showAgain);
+  // Above "Not seen", a note would read as the answer.
+  const leading = answer.notes.filter((note) => note.leads && answer.status !== "not_seen");
   return el(
     `section.answer.${answer.status}`,
     { ariaLive: "polite" },
-    answer.notes.filter((note) => note.leads).map(noteCard),
+    leading.map(noteCard),
     main,
     others(answer, cards),
-    answer.notes.filter((note) => !note.leads).map(noteCard),
+    answer.notes.filter((note) => !leading.includes(note)).map((note) => noteCard({ ...note, leads: false })),
     el(
       "div.row.caveats",
       {},
@@ -55,8 +58,8 @@ export async function answerView(query, photo, signal) {
       el(
         "div.row",
         {},
-        answer.rejected > 0 && el("button", { onclick: restore }, "Undo “Not it”"),
-        answer.status === "seen" && answer.which !== "all" && el("button", { onclick: history }, "Every time"),
+        answer.rejected > 0 && actionButton("Undo “Not it”", restore),
+        answer.status === "seen" && answer.which !== "all" && el("button", { onclick: everyTime }, "Every time"),
       ),
     ),
   );
@@ -79,41 +82,13 @@ function others(answer, cards) {
   const frames = cards.filter((card) => !closeups.includes(card));
   const group = (list, title, members) =>
     members.length > 0 && el("div", {}, el("h2", {}, title.replace(/:$/, "")), el(list, {}, members.map((card) => el("li", {}, card))));
+  if (answer.status === "not_seen") {
+    const summary = el("summary", {}, answer.candidates_heading.replace(/:$/, ""));
+    return el("details.others", {}, summary, el("ol.closeups", {}, cards.map((card) => el("li", {}, card))));
+  }
   const stripTitle = answer.status !== "seen" ? "Best guesses" : answer.which === "all" ? answer.headline : "Sightings";
   const closeupsTitle = answer.status === "unsure" && !frames.length ? "Best guesses" : answer.candidates_heading;
   return el("div.others", {}, group("ol.strip", stripTitle, frames), group("ol.closeups", closeupsTitle, closeups));
-}
-
-function verdict(answer, number) {
-  const sighting = answer.sightings[number];
-  let [badge, title, line] = [BADGES[answer.status], answer.headline, null];
-  // The headline tells what became of the thing, which its place and time alone would not.
-  const isToldByHeadline = number === 0 && answer.status === "seen" && answer.kind === "object" && answer.which !== "all";
-  if (isToldByHeadline) badge = answer.which === "first" ? "First seen" : (ENDINGS[sighting.ending] ?? "Last seen");
-  else if (sighting) {
-    line = `${sighting.box ? sighting.when : sighting.lasted}, ${sighting.ago}`;
-    if (answer.status !== "seen") line = `Perhaps ${[sighting.where, line].filter(Boolean).join(", ")}`;
-    else if (sighting.role === "candidate") title = `Perhaps ${sighting.where || "this one"}`;
-    else if (sighting.where) title = sighting.where;
-    else [title, line] = [sighting.when, sighting.ago];
-    if (sighting.role === "later_guess") badge = "Perhaps seen later";
-    else if (sighting.role === "candidate") badge = "Only a guess";
-    else if (answer.status === "seen") badge = number ? "Seen earlier" : answer.which === "first" ? "First seen" : (ENDINGS[sighting.ending] ?? "Last seen");
-  }
-  const source = `api/answers/${answer.id}/subject`;
-  return el(
-    "div.verdict",
-    {},
-    el(
-      "div",
-      {},
-      el("span.badge", {}, badge),
-      el(isToldByHeadline ? "h1.sentence" : "h1", {}, title.replace(/^Not seen: | The best guesses:$/, "")),
-      line && el("p.capital", {}, line),
-    ),
-    answer.has_subject &&
-      el("figure.subject", {}, el("img", { src: source, alt: "Your photo, with the part that was used boxed" }), el("figcaption.muted", {}, "Looked for")),
-  );
 }
 
 const percentOf = (sighting) => Math.min(99, Math.round(100 * sighting.confidence));
@@ -146,11 +121,11 @@ function details(answer, number, rejectButton) {
       el("p.muted", {}, `${sighting.file} at ${clock(at)}`, sighting.label && `, detected as “${sighting.label}”`),
     ),
     el(
-      "div.row",
+      "div.row.actions",
       {},
-      el("button.primary", { onclick: () => play(recording, { first, at, last }) }, "Play"),
+      el(sighting.is_guess ? "button" : "button.primary", { onclick: () => play(recording, at, { first, last }) }, "Play"),
       rejectButton,
-      sighting.object_id && mineButton(sighting.object_id, answer.thing),
+      sighting.object_id && answer.asks !== "who" && mineButton(sighting.object_id, answer.thing),
     ),
   );
   if (sighting.pose || sighting.gps) {
@@ -171,14 +146,18 @@ function stripCard(sighting, onclick) {
   );
 }
 
+// Under "Not seen", a place and a time would read as where the thing is.
 function closeupCard(answer, number, onclick) {
   const sighting = answer.sightings[number];
+  const facts = () => [
+    el("span.capital", {}, el("strong", {}, cardTitle(sighting))),
+    el("span.muted.capital", {}, sighting.when),
+    el("span.muted", {}, `${percentOf(sighting)}% confidence`),
+  ];
   return el(
     "button.guess",
     { onclick, ariaPressed: false },
     closeup(answer, number) ?? stage(sighting.recording_id, sighting.offset_s, null, 380),
-    el("span.capital", {}, el("strong", {}, cardTitle(sighting))),
-    el("span.muted.capital", {}, sighting.when),
-    el("span.muted", {}, `${percentOf(sighting)}% confidence`),
+    answer.status === "not_seen" ? el("span.muted", {}, "Probably not it") : facts(),
   );
 }

@@ -1,12 +1,17 @@
-// Talking to the server, and moving between views.
+// Talking to the server.
+
+export const NO_ANSWER = "egomem does not answer. Start egomem serve again, and open the address that it prints.";
+
+export function refusal(contentType, body) {
+  return new Error((contentType?.includes("json") ? JSON.parse(body).error : body) ?? "That address is damaged.");
+}
 
 export async function request(path, options) {
   const response = await fetch(`api/${path}`, options).catch(() => {
-    throw new Error("egomem does not answer. Start egomem serve again, and open the address that it prints.");
+    throw new Error(NO_ANSWER);
   });
   if (response.ok) return response;
-  const isJson = response.headers.get("content-type")?.includes("json");
-  throw new Error((isJson ? (await response.json()).error : await response.text()) ?? "That address is damaged.");
+  throw refusal(response.headers.get("content-type"), await response.text());
 }
 
 export const get = async (path, query = {}) => (await request(`${path}?${new URLSearchParams(query)}`)).json();
@@ -17,21 +22,23 @@ export async function post(path, fields, signal) {
   return (await request(path, { method: "POST", body, signal })).json();
 }
 
+export const remove = (path) => request(path, { method: "DELETE" });
+
 // How often this page has told the memory something, which may have changed any list.
 export let changes = 0;
 
 export async function tell(path, fields = {}) {
-  await post(path, fields);
+  const reply = await post(path, fields);
   changes += 1;
+  return reply;
 }
 
-export const showAgain = () => dispatchEvent(new PopStateEvent("popstate"));
+// What the memory held when the view was built.
+export let contents;
 
-export const frameUrl = (recording, at, side) => `api/recordings/${recording}/frame?at=${at}${side ? `&side=${side}` : ""}`;
+export const loadContents = async () => (contents = await get("contents"));
 
-// A photo cannot go into the address, so the history entry keeps it.
-export function go(query, photo) {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
-  history.pushState({ photo }, "", search.size ? `?${search}` : "./");
-  showAgain();
-}
+// A browser shows a picture that it has had before without asking for it, even one that has been forgotten since.
+export const pictureUrl = (path, query = {}) => `api/${path}?${new URLSearchParams({ ...query, erasures: contents.erasures })}`;
+
+export const frameUrl = (recording, at, side) => pictureUrl(`recordings/${recording}/frame`, side ? { at, side } : { at });

@@ -13,15 +13,6 @@ export function fill(element, ...children) {
   return element;
 }
 
-export function dialog(kind, title, ...children) {
-  const close = el("button.quiet", { onclick: () => box.close() }, "Close");
-  const box = el(`dialog.${kind}`, { ariaLabel: title }, el("div.row.spread", {}, el("h1", {}, title), close), ...children);
-  box.addEventListener("close", () => box.remove());
-  document.body.append(box);
-  box.showModal();
-  return box;
-}
-
 let toastTimer;
 
 export function toast(text) {
@@ -32,6 +23,12 @@ export function toast(text) {
 }
 
 export const problem = (error) => el("p.problem", { role: "alert" }, error.message);
+
+// Without a share, it shows only that something is going on.
+export function progress(label, share) {
+  const isKnown = share != null;
+  return el("label.progress.muted", {}, el("span", {}, isKnown ? `${label}, ${Math.floor(100 * share)}%` : `${label}…`), el("progress", isKnown ? { value: share } : {}));
+}
 
 export function clock(seconds) {
   const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);

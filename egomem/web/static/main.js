@@ -1,27 +1,28 @@
-// Shows the view that the address names, and takes questions and photos.
+// Shows the view that the address names, and keeps it up to date.
 
 import { answerView } from "./answer.js";
-import { get, go } from "./api.js";
+import { contents, get, loadContents } from "./api.js";
 import { el, fill, problem } from "./dom.js";
 import { emptyView, recordingsView } from "./recordings.js";
+import { address } from "./routing.js";
+import { showQuestion } from "./search.js";
+import { showStatus } from "./status.js";
 import { thingsView } from "./things.js";
 import { timelineView } from "./timeline.js";
+import { showUploads } from "./uploads.js";
 
 const POLL_MS = 4000;
-const MAX_PHOTO_MB = 49;
-const [view, question, chooser] = ["#view", "#question", "#photo"].map((id) => document.querySelector(id));
-let contents;
+const view = document.querySelector("#view");
 let turn;
 
-const address = () => Object.fromEntries(new URLSearchParams(location.search));
-const isQuestion = ({ q, frame }) => Boolean(q || frame || history.state?.photo);
+const isQuestion = ({ q, frame, photo }) => Boolean(q || frame || photo);
 
 async function build(query, signal) {
-  contents = await get("contents");
-  if (!contents.recordings.length && !contents.last_note && !contents.names.length) return emptyView();
+  const { recordings, last_note, names } = await loadContents();
+  if (!recordings.length && !last_note && !names.length) return emptyView();
   if (query.view === "timeline") return timelineView(query.day);
-  if (query.view === "recordings") return recordingsView(contents, refresh);
-  return isQuestion(query) ? answerView(query, history.state?.photo, signal) : thingsView(contents, query.place);
+  if (query.view === "recordings") return recordingsView(contents);
+  return isQuestion(query) ? answerView(query, signal) : thingsView(contents, query.place);
 }
 
 // Aborting the last view's question lets the server drop it.
@@ -32,71 +33,45 @@ async function refresh() {
   if (mine === turn) fill(view, built);
 }
 
-async function show() {
-  const query = address();
-  for (const open of document.querySelectorAll("dialog")) open.close();
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.dataset.view === (query.view ?? (isQuestion(query) ? null : "things")) ? "page" : null;
-  }
-  question.value = query.q ?? "";
-  document.title = query.q ? `${query.q} · egomem` : "egomem";
-  fill(view, el("p.busy", { role: "status" }, isQuestion(query) ? "Looking…" : "Loading…"));
+async function replaceView(dialogs) {
+  for (const open of document.querySelectorAll(dialogs)) open.close();
+  fill(view, el("p.busy", { role: "status" }, isQuestion(address()) ? "Looking…" : "Loading…"));
   await refresh();
 }
 
-// An answer stays as it is, and so does anything that is being used.
+async function show() {
+  const query = address();
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.dataset.view === (query.view ?? (isQuestion(query) ? null : "things")) ? "page" : null;
+  }
+  showQuestion(query);
+  document.title = query.q ? `${query.q} · egomem` : "egomem";
+  await replaceView("dialog");
+}
+
+// An answer stays as it is, and so does anything that is being used, unless something has been forgotten.
+async function showChanges() {
+  const latest = await get("contents").catch(() => contents);
+  if (contents && latest.erasures > contents.erasures) replaceView("dialog.player, dialog:has(img)");
+  else if (JSON.stringify(latest) !== JSON.stringify(contents) && !isInUse()) refresh();
+}
+
+const isInUse = () => document.querySelector("dialog") || view.querySelector(".answer, .busy, :focus-visible, select:focus");
+
 async function poll() {
-  const inUse = () => document.querySelector("dialog") || view.querySelector(".answer, .busy, :focus-visible, select:focus");
-  if (!document.hidden && !inUse()) {
-    const latest = await get("contents").catch(() => contents);
-    if (JSON.stringify(latest) !== JSON.stringify(contents) && !inUse()) await refresh();
-  }
-  setTimeout(poll, POLL_MS);
+  if (!document.hidden) await Promise.all([showChanges(), showStatus(), showUploads()]);
 }
 
-function askWith(photo) {
-  if (!photo) return;
-  if (photo.size > MAX_PHOTO_MB * 1e6) {
-    fill(view, problem(new Error(`${photo.name}: the photo is over the limit of ${MAX_PHOTO_MB} MB. Scale it down.`)));
-    return;
-  }
-  // Words that were typed for this photo say which thing in it is meant. The last question's do not.
-  go({ q: question.value === address().q ? "" : question.value }, photo);
+async function keepPolling() {
+  await poll();
+  setTimeout(keepPolling, POLL_MS);
 }
 
-document.querySelector("#search").onsubmit = (event) => {
-  event.preventDefault();
-  go({ q: question.value.trim() });
-};
-document.querySelector("#choose").onclick = () => chooser.click();
-chooser.onchange = () => {
-  askWith(chooser.files[0]);
-  chooser.value = "";
-};
-addEventListener("paste", (event) => askWith(event.clipboardData.files[0]));
-for (const type of ["dragover", "dragleave", "drop"]) {
-  addEventListener(type, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") askWith(event.dataTransfer.files[0]);
-  });
-}
-addEventListener("click", (event) => {
-  const link = event.target.closest("a[data-route]");
-  if (!link || event.metaKey || event.ctrlKey || event.shiftKey) return;
-  event.preventDefault();
-  go(Object.fromEntries(new URL(link.href).searchParams));
-});
-addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target.matches("input")) return;
-  event.preventDefault();
-  question.select();
-});
-addEventListener("popstate", show);
+addEventListener("showview", show);
+document.addEventListener("visibilitychange", poll);
 
 const start = new URL(location);
 start.searchParams.delete("token"); // it is in the cookie now
 history.replaceState(history.state, "", start);
-await show();
-setTimeout(poll, POLL_MS);
+setTimeout(keepPolling, POLL_MS);
+await Promise.all([showStatus(), showUploads(), show()]);

@@ -1,26 +1,23 @@
 // Telling the memory that a thing is one's own, and what a place is called.
 
-import { showAgain, tell } from "./api.js";
-import { dialog, el, problem, toast } from "./dom.js";
+import { attempt } from "./actions.js";
+import { tell } from "./api.js";
+import { dialog } from "./dialog.js";
+import { el, toast } from "./dom.js";
+import { showAgain } from "./routing.js";
 
 // `save` takes the name, and returns what to say afterwards.
 function askForName(title, explanation, field, save) {
   const name = el("input", { type: "text", maxLength: 100, autofocus: true, ...field });
-  const button = el("button.primary", {}, "Save");
-  const form = el("form.row", {}, name, button);
+  const form = el("form.row", {}, name, el("button.primary", {}, "Save"));
   const box = dialog("small", title, el("p.muted", {}, explanation), form);
   name.select();
-  form.onsubmit = async (event) => {
+  form.onsubmit = (event) => {
     event.preventDefault();
-    button.disabled = true;
-    try {
+    attempt(box, async () => {
       toast(await save(name.value.trim()));
       showAgain();
-    } catch (error) {
-      button.disabled = false;
-      box.querySelector(".problem")?.remove();
-      box.append(problem(error));
-    }
+    });
   };
 }
 
@@ -31,7 +28,7 @@ export function mineButton(objectId, suggestedName) {
     return name ? `“${name}” now means this very thing.` : "Noted that it is yours.";
   };
   const onclick = () => askForName("What do you call it?", "From now on, that name means this very thing.", field, save);
-  return el("button", { onclick }, "Yes, that’s mine");
+  return el("button.changes", { onclick }, "Yes, that’s mine");
 }
 
 // `moment` returns the recording and the offset of a frame that shows the place.
@@ -43,5 +40,5 @@ export function namePlaceButton(moment) {
     return `This place is now called “${name}”.`;
   };
   const onclick = () => askForName("What do you call this place?", "The name holds for all footage of it, before and after.", field, save);
-  return el("button.quiet.place", { onclick }, "Name this place");
+  return el("button.quiet.place.changes", { onclick }, "Name this place");
 }

@@ -1,8 +1,11 @@
 // The first screen: a grid of the things that the memory can name.
 
+import { actionButton } from "./actions.js";
 import { showSighting } from "./answer.js";
-import { changes, get, showAgain, tell } from "./api.js";
-import { dialog, el, fill, problem, toast } from "./dom.js";
+import { changes, get, pictureUrl, tell } from "./api.js";
+import { dialog } from "./dialog.js";
+import { el, fill, problem } from "./dom.js";
+import { showAgain } from "./routing.js";
 
 const FRESH_MS = 60_000;
 const EXAMPLES = ["Where are my keys?", "Where was my phone yesterday evening?", "When was I last in the kitchen?"];
@@ -21,8 +24,8 @@ export function thingsView(contents, place) {
 }
 
 // A list takes seconds to make. Footage that is still arriving renews it only once a minute.
-function fetchList({ recordings, names }, place) {
-  const key = JSON.stringify([recordings.map(({ id, start, complete }) => [id, start, complete]), names, changes]);
+function fetchList({ recordings, names, erasures }, place) {
+  const key = JSON.stringify([recordings.map(({ id, start, complete }) => [id, start, complete]), names, erasures, changes]);
   if (key !== kept.key || Date.now() - kept.time > FRESH_MS) kept = { key, time: Date.now(), lists: new Map() };
   const { lists } = kept;
   if (!lists.has(place)) lists.set(place, get("things", { place }));
@@ -60,7 +63,7 @@ function roomLink(place, isCurrent) {
 
 function thingCard(answer) {
   const [thing] = answer.sightings;
-  thing.closeup = `api/things/${thing.object_id}/closeup`;
+  thing.closeup = pictureUrl(`things/${thing.object_id}/closeup`);
   const tag = TAGS[thing.ending] ?? (thing.taught ? "Yours" : thing.handled && "Handled");
   return el(
     thing.ending === "gone" ? "button.gone" : "button",
@@ -75,26 +78,22 @@ function thingCard(answer) {
 
 function open(answer) {
   const [thing] = answer.sightings;
-  const notMine = el("button", { onclick: () => reject(thing, false) }, "Not mine");
+  const notMine = actionButton("Not mine", () => reject(thing, false));
   const caveats = el("ul.muted", {}, answer.caveats.map((line) => el("li", {}, line)));
   const box = dialog("thing", thing.name, el("section.answer.seen", {}, showSighting(el("div.main"), answer, 0, notMine), caveats));
   box.querySelector("h1").classList.add("capital");
 }
 
 async function reject(thing, undo) {
-  try {
-    await tell(`things/${thing.object_id}/reject`, { undo });
-    removed = undo ? null : thing;
-    showAgain();
-  } catch (error) {
-    toast(error.message);
-  }
+  await tell(`things/${thing.object_id}/reject`, { undo });
+  removed = undo ? null : thing;
+  showAgain();
 }
 
 function undoLine() {
   const thing = removed;
   removed = null;
-  const undo = el("button", { onclick: () => reject(thing, true) }, "Undo");
+  const undo = actionButton("Undo", () => reject(thing, true));
   return thing && el("div.row.undo", { role: "status" }, el("span", {}, `“${thing.name}” is left out from now on.`), undo);
 }
 

@@ -1,0 +1,68 @@
+"""The routes for a day's timeline, and for adding a note to it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form
+
+from egomem import wording
+from egomem.memory import Memory
+from egomem.records import Episode
+from egomem.web.shown import clock_of, shown_note
+from egomem.wording import readable
+
+MAX_PREVIEWS = 6
+
+Text = Annotated[str, Form()]
+
+
+def routes(memory: Memory) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/timeline")
+    def timeline(day: str = "") -> dict[str, Any]:
+        found = memory.timeline(day or None, digest=False)
+        fields, previews_s = found.to_dict(), _previews_s(memory, found.episodes)
+        return fields | {
+            "episodes": [_shown_episode(each) | {"previews_s": previews_s[each]} for each in found.episodes],
+            "notes": list(map(shown_note, found.notes)),
+            "gaps": list(map(_shown_gap, fields.get("gaps", []))),
+        }
+
+    @router.get("/digest")
+    def digest(day: str) -> list[str]:
+        found = memory.timeline(day).digest
+        return wording.digest_lines(found, wording.now()) if found else []
+
+    @router.post("/notes")
+    def add_note(text: Text = "", at: Text = "") -> dict[str, Any]:
+        note = memory.note(text, at=at or None)
+        return {"day": note.time.astimezone(wording.now().tzinfo).date().isoformat()}
+
+    return router
+
+
+def _previews_s(memory: Memory, episodes: Sequence[Episode]) -> dict[Episode, list[float]]:
+    previews_s: dict[Episode, list[float]] = {}
+    for recording_id in {each.recording_id for each in episodes}:
+        own = [each for each in episodes if each.recording_id == recording_id]
+        stretches_s = [(each.start_s, each.end_s) for each in own]
+        chosen_s = memory._player(recording_id).previews_s(stretches_s, MAX_PREVIEWS)
+        previews_s.update(zip(own, chosen_s, strict=True))
+    return previews_s
+
+
+def _shown_episode(episode: Episode) -> dict[str, Any]:
+    return episode.to_dict() | {"source": readable(episode.source.name)} | _clocks(episode.start, episode.end)
+
+
+def _shown_gap(gap: dict[str, Any]) -> dict[str, Any]:
+    return gap | _clocks(datetime.fromisoformat(gap["start"]), datetime.fromisoformat(gap["end"]))
+
+
+def _clocks(start: datetime, end: datetime) -> dict[str, str]:
+    """The end names its day where that is another."""
+    today = wording.now()
+    is_one_day = start.astimezone(today.tzinfo).date() == end.astimezone(today.tzinfo).date()
+    return {"clock": clock_of(start), "until": clock_of(end) if is_one_day else wording.dated(end, today)}

@@ -1,0 +1,91 @@
+"""The routes that erase a recording, a time range, a note or a name."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form
+
+from egomem import wording
+from egomem.errors import InputError
+from egomem.memory import Memory
+from egomem.query.times import parse_time
+from egomem.records import Erasure, Span
+from egomem.web.shown import shown_note
+from egomem.wording import readable
+
+MAX_PREVIEWS = 3
+MAX_PREVIEWED = 20  # recordings; the rest are listed without pictures
+
+Text = Annotated[str, Form()]
+
+
+def routes(memory: Memory) -> APIRouter:
+    router = APIRouter()
+
+    @router.delete("/recordings/{recording_id}")
+    def forget_recording(recording_id: str) -> None:
+        memory.forget(memory._player(recording_id).recording.id)
+
+    @router.delete("/notes/{note_id}")
+    def forget_note(note_id: str) -> None:
+        memory.forget(note=note_id)
+
+    @router.post("/unteach")
+    def unteach(name: Text = "") -> None:
+        memory.forget(name=name)
+
+    @router.get("/range")
+    def what_would_go(after: str = "", before: str = "") -> dict[str, Any]:
+        erasure = _planned(memory, *_range(after, before))
+        return {
+            "spans": [
+                _shown_span(span)
+                | {"previews_s": _previews_s(memory, span) if number < MAX_PREVIEWED else []}
+                for number, span in enumerate(erasure.spans)
+            ],
+            "notes": list(map(shown_note, erasure.notes)),
+        }
+
+    @router.post("/range/forget")
+    def forget_range(after: Text = "", before: Text = "") -> None:
+        first, last = _range(after, before)
+        memory.forget(after=first, before=last)
+
+    return router
+
+
+def _range(after: str, before: str) -> tuple[datetime, datetime]:
+    """Both ends are needed, so that an empty field cannot erase everything before or since."""
+    if not (after and before):
+        raise InputError("Give both the beginning and the end of the time to forget.")
+    first, last = parse_time(after), parse_time(before)
+    if first.timestamp() > last.timestamp():
+        raise InputError("That time ends before it begins. Swap the two.")
+    return first, last
+
+
+def _planned(memory: Memory, first: datetime, last: datetime) -> Erasure:
+    planned = Erasure()
+
+    def decline(erasure: Erasure) -> bool:
+        nonlocal planned
+        planned = erasure
+        return False
+
+    memory.forget(after=first, before=last, confirm=decline)
+    return planned
+
+
+def _previews_s(memory: Memory, span: Span) -> list[float]:
+    return memory._player(span.recording.id).previews_s([(span.first_s, span.last_s)], MAX_PREVIEWS)[0]
+
+
+def _shown_span(span: Span) -> dict[str, Any]:
+    recording = span.recording
+    stretch = wording.stretch(recording.time_at(span.first_s), recording.time_at(span.last_s), wording.now())
+    return {
+        "recording_id": recording.id,
+        "file": readable(recording.source.name),
+        "is_whole": span.is_whole,
+        "when": stretch.removeprefix("on "),
+    }

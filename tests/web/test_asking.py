@@ -1,0 +1,147 @@
+"""Saying "not it", asking with a photo, and teaching."""
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from egomem.web import photos
+from tests.footage import scene
+from tests.web.using import ask, ask_again, button, drag, on_both_screens, press
+
+BLUE, RED = (0.6, 0.3, 0.9, 0.7), (0.25, 0.3, 0.5, 0.7)
+
+
+@pytest.fixture
+def photo(tmp_path):
+    picture = scene(0, [("green", 0, 0, (0.3, 0.2, 0.7, 0.8))], moving=False)
+    Image.fromarray(picture).save(path := tmp_path / "green.png")
+    return path
+
+
+def teach(page, box, name):
+    drag(page, *box)
+    page.get_by_label("Its name").fill(name)
+    press(page, "Teach this name")
+    expect(page.locator(".tools")).to_contain_text(f"Taught as “{name}”")
+
+
+def drawn(page):
+    edges = page.locator(".chosen").evaluate(
+        "box => ['left', 'top', 'width', 'height'].map((key) => box.style[key])"
+    )
+    left, top, width, height = (float(each.removesuffix("%")) / 100 for each in edges)
+    return pytest.approx((left, top, left + width, top + height), abs=0.02)
+
+
+@on_both_screens
+def test_a_double_click_rejects_once_and_undo_brings_back_the_last(filled, site, page):
+    ask(page, site, "red square")
+    button(page, "Not it").hover()
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.locator(".facts")).to_contain_text("at 0:06")
+    button(page, "Not it").hover()
+    page.mouse.down(click_count=2)  # the second half, which lands on the next answer
+    page.mouse.up(click_count=2)
+    expect(button(page, "Not it")).to_be_enabled()
+    assert filled.ask("red square").rejected == 1
+    press(page, "Not it")
+    expect(page.locator(".caveats")).to_contain_text("2 sightings")
+    page.reload()
+    press(page, "Undo")
+    expect(page.locator(".facts")).to_contain_text("at 0:06")
+    press(page, "Undo")
+    expect(page.locator(".facts")).to_contain_text("at 0:34")
+
+
+def test_a_rejection_that_is_sent_twice_counts_once(filled, client):
+    answer_id = client.post("/api/ask", data={"q": "red square"}).json()["id"]
+    for _ in range(2):
+        client.post(f"/api/answers/{answer_id}/reject", data={"number": 0}).raise_for_status()
+    assert filled.ask("red square").rejected == 1
+
+
+@on_both_screens
+def test_a_photo_stays_through_words_a_moved_file_and_a_reload(filled, site, page, photo):
+    page.goto(site.url)
+    page.locator("#photo").set_input_files(photo)
+    expect(page.locator(".facts")).to_contain_text("at 0:14")
+    photo.unlink()
+    ask_again(page, "the square")
+    expect(page.locator(".subject")).to_be_visible()
+    page.reload()
+    expect(page.locator(".facts")).to_contain_text("at 0:14")
+    expect(page.locator(".subject")).to_be_visible()
+    page.get_by_label("Your question").fill("red square")
+    press(page, "Leave out the photo")
+    expect(page.locator(".facts")).to_contain_text("at 0:34")
+    expect(page.locator(".subject")).to_have_count(0)
+
+
+def test_only_the_last_photos_are_kept(filled, client, photo, monkeypatch):
+    monkeypatch.setattr(photos, "KEPT_PHOTOS", 1)
+    for photo_id in "old", "new":
+        client.post("/api/ask", data={"photo_id": photo_id}, files={"photo": photo.read_bytes()})
+    assert client.post("/api/ask", data={"photo_id": "new"}).json()["status"] == "seen"
+    assert "Choose it again" in client.post("/api/ask", data={"photo_id": "old"}).json()["error"]
+
+
+@on_both_screens
+def test_a_photo_that_moved_before_it_was_read_is_named(filled, site, page, photo):
+    page.goto(site.url + "&view=recordings")
+    expect(page.locator(".item")).to_have_count(2)
+    page.locator("#photo").evaluate("field => { window.take = field.onchange; field.onchange = null; }")
+    page.locator("#photo").set_input_files(photo)
+    photo.unlink()
+    page.evaluate("take()")
+    expect(page.get_by_role("alert")).to_contain_text("green.png: the file cannot be read")
+
+
+@on_both_screens
+def test_names_with_another_owner_or_a_room_mean_their_own_things(filled, site, page):
+    ask(page, site, "red square")
+    for box, name in (RED, "my mug"), (BLUE, "her mug"), (BLUE, "my lunch in the kitchen"):
+        teach(page, box, name)
+    assert sorted(each.name for each in filled.names()) == ["her mug", "lunch in the kitchen", "mug"]
+    for name, at in ("her mug", "0:38"), ("my mug", "0:34"), ("my lunch in the kitchen", "0:38"):
+        ask_again(page, f"where is {name}")
+        expect(page.locator(".facts")).to_contain_text(f"at {at}")
+        expect(page.locator(".caveats")).to_contain_text("the taught thing")
+
+
+@on_both_screens
+def test_a_box_is_drawn_and_moved_and_outlasts_a_tap(filled, site, page):
+    ask(page, site, "red square")
+    drag(page, 0.1, 0.3, 0.4, 0.7)
+    assert drawn(page) == (0.1, 0.3, 0.4, 0.7)
+    page.get_by_label("Its name").fill("my lunch")
+    drag(page, 0.2, 0.5, 0.7, 0.5)
+    drag(page, 0.1, 0.1, 0.105, 0.105)
+    assert drawn(page) == BLUE
+    expect(page.get_by_label("Its name")).to_have_value("my lunch")
+    press(page, "Search for this")
+    expect(page.locator(".facts")).to_contain_text("at 0:38")
+    ask_again(page, "the square")
+    expect(page.locator(".subject")).to_be_visible()
+
+
+@on_both_screens
+def test_cancel_teaches_nothing_and_is_not_offered_once_the_name_is_sent(filled, site, page):
+    ask(page, site, "red square")
+    drag(page, *BLUE)
+    page.get_by_label("Its name").fill("my dinner")
+    press(page, "Cancel")
+    expect(page.locator(".chosen")).to_be_hidden()
+    drag(page, *BLUE)
+    expect(page.get_by_label("Its name")).to_have_value("")
+    page.get_by_label("Its name").fill("my lunch")
+    held = []
+    page.route("**/api/teach", lambda route: held.append(route))
+    press(page, "Teach this name")
+    expect(button(page, "Teaching…")).to_be_disabled()
+    expect(button(page, "Cancel")).to_be_disabled()
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator(".tools")).to_contain_text("Taught as “my lunch”")
+    assert [each.name for each in filled.names()] == ["lunch"]
