@@ -67,7 +67,7 @@ def test_a_photo_stays_through_words_a_moved_file_and_a_reload(filled, site, pag
     page.locator("#photo").set_input_files(photo)
     expect(page.locator(".facts")).to_contain_text("at 0:14")
     photo.unlink()
-    ask_again(page, "the square")
+    ask_again(page, "green square")
     expect(page.locator(".subject")).to_be_visible()
     page.reload()
     expect(page.locator(".facts")).to_contain_text("at 0:14")

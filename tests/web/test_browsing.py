@@ -1,6 +1,6 @@
 """The player and the timeline."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from PIL import Image
 from playwright.sync_api import expect
@@ -75,10 +75,11 @@ def test_a_photo_folder_shows_each_photo_once_and_steps_through_all(memory, site
 
 @on_both_screens
 def test_an_episode_that_crosses_midnight_has_its_real_end(filled, site, page):
-    filled.retime("<b>walk.avi", start=(start := datetime(2024, 7, 1, 23, 59, 45).astimezone()))
+    (walk,) = filled.retime("<b>walk.avi", start="2024-07-01T23:59:45")
     page.goto(site.url + "&view=timeline&day=2024-07-01")
     expect(page.locator(".entry").last).to_contain_text("until Tue 2 Jul 2024 at 00:00")
-    assert filled.timeline("2024-07-01", digest=False).episodes[-1].end == start + timedelta(seconds=40)
+    assert filled.timeline("2024-07-01", digest=False).episodes[-1].end == walk.end
+    assert filled.timeline("2024-07-02", digest=False).episodes[-1].end == walk.end
 
 
 @on_both_screens

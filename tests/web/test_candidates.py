@@ -5,6 +5,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from egomem import Memory
+from egomem.records import Understood
 from tests.standin import COLOURS
 from tests.web.using import ask, on_both_screens, press
 
@@ -115,15 +116,20 @@ def test_a_reply_leads_and_what_egomem_cannot_judge_is_no_answer(filled, site, p
     expect(page.locator(".verdict h1")).to_contain_text("It looks red.")
     expect(page.locator(".badge")).to_have_text("Seen")
     assert green_parts(page) != []
-    for words, headline in [
-        ("is the red square open", "neither a yes nor a no"),
-        ("who took the red square", 'but not "who"'),
-    ]:
-        ask(page, site, words)
-        expect(page.locator(".verdict h1")).to_contain_text(headline)
-        expect(page.locator(".badge")).to_have_text("Cannot tell")
-        assert box_look(page) == AMBER_BOX
-        assert green_parts(page) == []
+    ask(page, site, "is the red square open")
+    expect(page.locator(".verdict h1")).to_contain_text("neither a yes nor a no")
+    expect(page.locator(".badge")).to_have_text("Cannot tell")
+    assert box_look(page) == AMBER_BOX
+    assert green_parts(page) == []
+
+
+def test_a_person_is_a_guess_and_nobodys_thing(answer, give, site, page):
+    who = Understood(subject="person", asks="who", cannot_answer="who")
+    give(replace(answer, status="unsure", understood=who))
+    ask(page, site, "who was there")
+    expect(page.locator(".verdict h1")).to_contain_text("egomem does not recognise faces")
+    expect(page.locator(".actions button")).to_have_text(["Play", "Not it"])
+    assert green_parts(page) == []
 
 
 def test_a_closeup_is_served_by_number_and_its_path_stays_private(answer, give, client, tmp_path):

@@ -7,11 +7,12 @@ from playwright.sync_api import expect
 
 from egomem import Pose
 from tests.footage import START, scene, write_video
-from tests.web.using import ask, drag, press
+from tests.web.using import ask, ask_again, drag, press
 
 
 def test_a_question_has_its_own_address_and_each_status_its_own_look(filled, site, page):
-    ask(page, site, "where is the red square")
+    page.goto(site.url)
+    ask_again(page, "where is the red square")
     assert page.url.endswith("/?q=where+is+the+red+square")
     page.reload()
     expect(page.locator(".answer.seen .facts")).to_contain_text("<b>walk.avi at 0:34")
@@ -50,10 +51,10 @@ def test_asking_with_a_photo(filled, site, page, tmp_path, way):
 def test_a_dragged_box_can_be_searched_for_or_taught(filled, site, page):
     ask(page, site, "red square")
     drag(page, 0.6, 0.3, 0.9, 0.7)
-    page.get_by_label("Its name").fill("my <i>lunch")
+    page.get_by_label("Its name").fill("my <b>lunch")
     press(page, "Teach this name")
-    expect(page.locator(".tools")).to_contain_text("Taught as “my <i>lunch”")
-    assert filled.ask("where is my <i>lunch").sightings[0].offset_s == 38
+    expect(page.locator(".tools")).to_contain_text("Taught as “my <b>lunch”")
+    assert filled.ask("where is my <b>lunch").sightings[0].offset_s == 38
     drag(page, 0.6, 0.3, 0.9, 0.7)
     press(page, "Search for this")
     expect(page.locator(".facts")).to_contain_text("at 0:38")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from egomem import Memory, wording
 from tests.footage import write_video
-from tests.web.using import ask, press
+from tests.web.using import ask, ask_again, press
 
 
 @pytest.fixture
@@ -31,7 +31,8 @@ def test_a_question_does_not_wait_for_the_list(filled, site, page, monkeypatch):
     answered = threading.Event()
     monkeypatch.setattr(Memory, "things", lambda *arguments: answered.wait(60) and [])
     try:
-        ask(page, site, "red square")
+        page.goto(site.url)
+        ask_again(page, "red square")
         expect(page.locator(".facts")).to_contain_text("at 0:34")
     finally:
         answered.set()

@@ -1,5 +1,7 @@
 """Using the page as a person would, with a mouse or a finger."""
 
+from urllib.parse import quote_plus
+
 import pytest
 from playwright.sync_api import expect
 
@@ -17,8 +19,8 @@ def is_phone(page):
 
 
 def ask(page, site, words):
-    page.goto(site.url)
-    ask_again(page, words)
+    page.goto(f"{site.url}&q={quote_plus(words)}")
+    expect(page.locator(".answer")).to_be_visible()
 
 
 def ask_again(page, words):

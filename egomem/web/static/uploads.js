@@ -13,7 +13,10 @@ let shown;
 
 export function videoButton() {
   const chooser = el("input", { type: "file", accept: "video/*,.mkv,.mts,.m2ts,.insv,.360", multiple: true });
-  chooser.onchange = () => upload([...chooser.files]);
+  chooser.onchange = () => {
+    upload([...chooser.files]);
+    chooser.value = ""; // so that the same file can be tried again
+  };
   return el("button.primary.changes", { onclick: () => chooser.click() }, "Add a video");
 }
 
