@@ -78,8 +78,8 @@ def test_an_episode_that_crosses_midnight_has_its_real_end(filled, site, page):
     (walk,) = filled.retime("<b>walk.avi", start="2024-07-01T23:59:45")
     page.goto(site.url + "&view=timeline&day=2024-07-01")
     expect(page.locator(".entry").last).to_contain_text("until Tue 2 Jul 2024 at 00:00")
-    assert filled.timeline("2024-07-01", digest=False).episodes[-1].end == walk.end
-    assert filled.timeline("2024-07-02", digest=False).episodes[-1].end == walk.end
+    assert filled.timeline("2024-07-01", digest=False).episodes[-1].end == walk.time_at(walk.stored.last_s)
+    assert filled.timeline("2024-07-02", digest=False).episodes[-1].end == walk.time_at(walk.stored.last_s)
 
 
 @on_both_screens

@@ -119,6 +119,7 @@ def test_a_reply_leads_and_what_egomem_cannot_judge_is_no_answer(filled, site, p
     ask(page, site, "is the red square open")
     expect(page.locator(".verdict h1")).to_contain_text("neither a yes nor a no")
     expect(page.locator(".badge")).to_have_text("Cannot tell")
+    expect(page.locator(".facts")).to_contain_text("confidence that this is the right thing")
     assert box_look(page) == AMBER_BOX
     assert green_parts(page) == []
 

@@ -106,6 +106,7 @@ function details(answer, number, rejectButton) {
   const shown = stage(recording, at, box);
   if (sighting.gone_when) shown.append(el("p.stamp", {}, `It was here. The spot was empty ${sighting.gone_when}.`));
   const percent = percentOf(sighting);
+  const isAboutMore = answer.cannot_answer || answer.is_reply; // the figure does not speak for a yes, a colour or a count
   const gauge = el("div");
   gauge.style.width = `${percent}%`;
   const [first, last] = box ? [at - 5, at + 4] : [sighting.start_s - 3, sighting.end_s + 2];
@@ -116,7 +117,7 @@ function details(answer, number, rejectButton) {
     el(
       "div",
       {},
-      el("p", {}, el("strong", {}, `${percent}%`), " confidence"),
+      el("p", {}, el("strong", {}, `${percent}%`), isAboutMore ? " confidence that this is the right thing" : " confidence"),
       el("div.gauge", {}, gauge),
       el("p.muted", {}, `${sighting.file} at ${clock(at)}`, sighting.label && `, detected as “${sighting.label}”`),
     ),
