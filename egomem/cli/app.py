@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from egomem.cli import ask, demo, ingest, manage, notes, options, serve, things
+from egomem.cli import ask, demo, ingest, manage, notes, options, privacy, serve, things
 from egomem.cli.console import say, warn
 from egomem.errors import EgomemError
 
@@ -22,8 +22,9 @@ PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Start here": (ingest.ingest, ask.ask, demo.demo),
     "Look around": (things.things, serve.serve, ask.timeline),
     "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach, notes.confirm, notes.reject),
-    "Cameras and agents": (ingest.watch, serve.mcp),
-    "Look after the memory": (manage.list_, manage.retime, manage.forget, manage.retention, manage.doctor),
+    "Cameras and agents": (ingest.watch, serve.mcp, things.export),
+    "Keep things out": (privacy.exclude, privacy.pause, privacy.resume, manage.forget, manage.retention),
+    "Look after the memory": (manage.list_, manage.retime, manage.backup, manage.restore, manage.doctor),
 }
 for panel, commands in PANELS.items():
     for command in commands:

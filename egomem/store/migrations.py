@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from egomem.records import REGROUP, Keyframe, Recording, Regions, Span
+from egomem.store import schema
 from egomem.store.filters import within
 from egomem.store.folder import FORMAT
 from egomem.store.reader import Reader
@@ -29,8 +30,8 @@ def migrate(store: "Store", stored_format: int) -> None:
 
 def _to_format_2(store: "Store") -> None:
     """Objects and views take the place of `regions`, which stays until every recording has them."""
-    store.create_tables("objects", "views")
-    add_ingest_times(store)
+    store.create_tables(*schema.ADDED_IN_FORMAT_2)
+    add_recording_columns(store)
 
     def upgraded(recording: Recording) -> Recording:
         if recording.forgotten:
@@ -42,10 +43,10 @@ def _to_format_2(store: "Store") -> None:
     drop_regions_when_done(store)
 
 
-def add_ingest_times(store: "Store") -> None:
+def add_recording_columns(store: "Store") -> None:
     recordings = store.open_table("recordings")
-    if "ingested" not in recordings.schema.names:
-        recordings.add_columns(RECORDINGS.field("ingested"))
+    if missing := [column for column in RECORDINGS if column.name not in recordings.schema.names]:
+        recordings.add_columns(missing)
 
 
 MIGRATIONS: dict[int, Callable[["Store"], None]] = {2: _to_format_2}

@@ -25,6 +25,7 @@ _WAYS_BACK = {
     "names": ("taught photos", "`egomem teach` lists the names that are left."),
     "rejections": ('"not it" marks', "Reject those things again when they come up."),
     "detections": ("detections", "Ingest with --detector again."),
+    "steps": ("steps", "The episodes that they were in count only from after them."),
 }
 
 
@@ -80,7 +81,7 @@ def _mend_stamp(store: Store) -> list[str]:
 
 
 def _restore_recordings(store: Store) -> None:
-    migrations.add_ingest_times(store)
+    migrations.add_recording_columns(store)
     store.put(*spares.load(store))
 
 

@@ -30,6 +30,7 @@ from egomem.records import (
     Rejection,
     Retention,
     Span,
+    Step,
 )
 from egomem.store import answer_pictures, erasing, migrations, schema, spares
 from egomem.store.disk import keep_reserve
@@ -187,8 +188,9 @@ class Store(Folder):
                 self.open_table("views").insert(schema.view_rows(recording.id, batch.views))
             self._add("detections", [asdict(each) for each in batch.detections])
             self._add("notes", [schema.note_row(*each) for each in batch.speech])
+            was_forgotten = {*recording.erased_s} - {*recording.private_s, *grouped.erased_s}
             recording = change(recording) if change else recording
-            if recording.erased_s != grouped.erased_s:  # these views may be of objects that went with it
+            if was_forgotten:  # these views may be of objects that went with it
                 recording = recording.with_pass(DESCRIBE, 0.0)
             self.put(recording)
         return recording
@@ -242,6 +244,15 @@ class Store(Folder):
         with self.writing():
             where = f"{offsets_of(recording_id, first_s)} AND {one_of('detector', [detector_id])}"
             self.open_table("detections").delete(where)
+
+    def add_steps(self, steps: Sequence[Step]) -> None:
+        """Their recordings grow first, so that no step lies beyond what forgetting them would cover."""
+        ends_s = {step.recording_id: step.offset_s for step in sorted(steps, key=lambda step: step.offset_s)}
+        if steps:
+            with self.writing():
+                self.update(ends_s, lambda now: replace(now, duration_s=max(now.duration_s, ends_s[now.id])))
+                table = self.open_table("steps")
+                table.insert(schema.step_rows(steps, table.version))
 
     # What the user tells it
 

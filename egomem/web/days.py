@@ -23,11 +23,11 @@ def routes(memory: Memory) -> APIRouter:
     @router.get("/timeline")
     def timeline(day: str = "") -> dict[str, Any]:
         found = memory.timeline(day or None, digest=False)
-        fields, previews_s = found.to_dict(), _previews_s(memory, found.episodes)
-        return fields | {
+        previews_s = _previews_s(memory, found.episodes)
+        return found.to_dict() | {
             "episodes": [_shown_episode(each) | {"previews_s": previews_s[each]} for each in found.episodes],
             "notes": list(map(shown_note, found.notes)),
-            "gaps": list(map(_shown_gap, fields.get("gaps", []))),
+            "gaps": [each.to_dict() | _clocks(each.start, each.end) for each in found.gaps],
         }
 
     @router.get("/digest")
@@ -55,10 +55,6 @@ def _previews_s(memory: Memory, episodes: Sequence[Episode]) -> dict[Episode, li
 
 def _shown_episode(episode: Episode) -> dict[str, Any]:
     return episode.to_dict() | {"source": readable(episode.source.name)} | _clocks(episode.start, episode.end)
-
-
-def _shown_gap(gap: dict[str, Any]) -> dict[str, Any]:
-    return gap | _clocks(datetime.fromisoformat(gap["start"]), datetime.fromisoformat(gap["end"]))
 
 
 def _clocks(start: datetime, end: datetime) -> dict[str, str]:

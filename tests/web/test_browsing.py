@@ -1,11 +1,13 @@
 """The player and the timeline."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from PIL import Image
 from playwright.sync_api import expect
 
-from egomem.records import Timeline
+from egomem import Memory
+from egomem.records import Gap
 from tests.footage import START, scene, write_video
 from tests.web.using import ask, ask_again, button, fits_the_width, on_both_screens, press, typed_time
 
@@ -85,9 +87,8 @@ def test_an_episode_that_crosses_midnight_has_its_real_end(filled, site, page):
 @on_both_screens
 def test_a_private_gap_has_its_place_in_the_day(filled, site, page, monkeypatch):
     start, end = (START + timedelta(minutes=each) for each in (5, 12))
-    gaps = [{"recording_id": filled.recordings()[-1].id, "start": start.isoformat(), "end": end.isoformat()}]
-    to_dict = Timeline.to_dict
-    monkeypatch.setattr(Timeline, "to_dict", lambda timeline: to_dict(timeline) | {"gaps": gaps})
+    day = replace(filled.timeline(digest=False), gaps=(Gap(filled.recordings()[-1].id, start, end),))
+    monkeypatch.setattr(Memory, "timeline", lambda *arguments, **options: day)
     page.goto(site.url + "&view=timeline")
     clocks = [f"{each.astimezone():%H:%M}" for each in (start, end)]
     expect(page.locator(".entry").last).to_have_text("{}Not stored: private7 min, until {}".format(*clocks))

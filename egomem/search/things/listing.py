@@ -92,7 +92,7 @@ def _known_place(name: str, places: Places) -> str:
 def _entries(footage: Footage, places: Places, models: Models) -> list[Entry]:
     """Of two names for one thing, the taught one stays, or else the surer."""
     taught = [each.name for each in footage.reader.names().values() if each.kind == "thing"]
-    entries = list(_taught_entries(taught[:MAX_THINGS], footage, places, models))
+    entries = list(taught_entries(taught[:MAX_THINGS], footage, places, models))
     newest, _ = footage.split(NEWEST_FRAMES, earliest=False)
     for entry in Inventory(footage.during(newest), models).entries():
         if not any(map(entry.is_same_as, entries)):
@@ -100,11 +100,22 @@ def _entries(footage: Footage, places: Places, models: Models) -> list[Entry]:
     return entries
 
 
-def _taught_entries(names: list[str], footage: Footage, places: Places, models: Models) -> Iterator[Entry]:
+def taught_entries(names: list[str], footage: Footage, places: Places, models: Models) -> Iterator[Entry]:
     for name in names:
         outcome = strategy.find(Intent(thing=thing_named(name)), [], footage, places, models)
         if outcome.status == "seen":
             yield Entry(name, outcome.finds[0], _known_boxes(outcome.finds), taught=True)
+
+
+def every_view(name: str, reader: Reader, models: Models) -> dict[FrameKey, Box]:
+    """Of a taught thing, wherever it is sure. Each recording is searched by itself, so that none is crowded out."""
+    views, everything = {}, Footage(reader, Stretch())
+    for span in everything.spans:
+        intent = Intent(thing=thing_named(name), which="all")
+        outcome = strategy.find(intent, [], everything.limited_to([span]), Places(reader, models), models)
+        for find in outcome.finds if outcome.status == "seen" else ():
+            views |= {(span.recording.id, at_s): box for at_s, box in find.trail.items()}
+    return views
 
 
 def _known_boxes(finds: list[Find]) -> dict[FrameKey, Box]:
