@@ -1,5 +1,7 @@
 """Saying "not it", asking with a photo, and teaching."""
 
+from dataclasses import replace
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -59,6 +61,15 @@ def test_a_rejection_that_is_sent_twice_counts_once(filled, client):
     for _ in range(2):
         client.post(f"/api/answers/{answer_id}/reject", data={"number": 0}).raise_for_status()
     assert filled.ask("red square").rejected == 1
+
+
+def test_undo_leaves_another_rejection_in_the_same_frame(filled):
+    answer = filled.ask("red square")
+    for sighting in answer.sightings[0], replace(answer.sightings[0], box=BLUE):
+        filled.reject(answer, sighting)
+    filled.reject(answer, undo=True)
+    again = filled.ask("red square")
+    assert (again.rejected, again.sightings[0].offset_s) == (1, 6)
 
 
 @on_both_screens

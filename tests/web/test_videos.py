@@ -32,12 +32,16 @@ def choose(page, path):
 
 def outcome(client, path):
     client.post("/api/videos", params={"name": path.name}, content=path.read_bytes()).raise_for_status()
-    deadline = time.monotonic() + PATIENCE_S
-    while (last := client.get("/api/videos").json()[-1])[
-        "state"
-    ] == "working" and time.monotonic() < deadline:
-        time.sleep(0.05)
+    wait_until(lambda: client.get("/api/videos").json()[-1]["state"] != "working")
+    last = client.get("/api/videos").json()[-1]
     return last["state"], last["message"]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 @on_both_screens
@@ -95,6 +99,18 @@ def test_a_video_that_is_known_or_was_forgotten_is_told_apart(filled, client, tm
     filled.forget("older.mp4")
     state, message = outcome(client, tmp_path / "older.mp4")
     assert state == "failed" and "--again" in message
+
+
+def test_an_upload_goes_to_disk_as_it_arrives_and_is_removed_if_it_breaks_off(client, leftovers):
+    def beginning():
+        yield bytes(10**6)
+        wait_until(lambda: any(each.stat().st_size for top in leftovers() for each in top.rglob("walk.mp4")))
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        client.post("/api/videos?name=walk.mp4", content=beginning(), headers={"content-length": "2000000"})
+    wait_until(lambda: not leftovers())
+    assert client.get("/api/videos").json() == []
 
 
 def test_a_bad_name_or_a_full_disk_is_refused_and_leaves_nothing(client, leftovers, monkeypatch):
