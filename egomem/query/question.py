@@ -11,14 +11,14 @@ from datetime import datetime
 
 from egomem.errors import InputError
 from egomem.query.clause import Clause
-from egomem.query.english import DETERMINERS, SUBJECTS, any_of, is_english, is_gerund
+from egomem.query.english import DETERMINERS, FUNCTION_WORDS, SUBJECTS, any_of, is_english, is_gerund
 from egomem.query.foreign import is_framed_abroad, translated
 from egomem.query.intent import Intent
 from egomem.query.opening import Opening, opening_of
 from egomem.query.rewording import REWORDINGS, rewritten, without_asides
 from egomem.query.spelling import mended
 from egomem.query.subject import Subjects, deed_with
-from egomem.query.thing import plain, unpadded
+from egomem.query.thing import plain, thing_named, unpadded
 from egomem.query.times import AROUND, Period, take_period, unread_time, without_times
 from egomem.records import Which
 
@@ -96,7 +96,15 @@ def _read(
         caveats += [] if excluded else [_left_out(found[0].strip())]
 
     subjects = Subjects([place for place in places if not _ends_a_name(place, text, taught, places)])
-    intent = _checked(_about(text, subjects), with_photo)
+    # A taught name may hold any words, so it is not taken apart.
+    names = (name for name in taught if name not in places and f" {text}".endswith(f" {name}"))
+    name = max((name for name in names if FUNCTION_WORDS & set(name.split())), key=len, default="")
+    intent = _about(text.removesuffix(name) + "name" if name else text, subjects)
+    if name and intent.kind == "object" and intent.thing and intent.thing.words == "name":
+        intent = replace(intent, thing=thing_named(name))
+    elif name:
+        intent = _about(text, subjects)
+    intent = _checked(intent, with_photo)
     if intent.thing and intent.kind == "object" and intent.thing.name in taught:
         intent = replace(intent, words=intent.thing.words)
     if period.is_instant and intent.kind != "object" and period.before:  # things stay put, and people do not

@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 
 from egomem.errors import EgomemError, InputError
 from egomem.memory import Memory
-from egomem.web import asking, browsing, scratch, status, things
+from egomem.web import asking, browsing, days, erasing, scratch, status, things, videos
 from egomem.web.activity import Activity
 from egomem.web.address import Address, announced, listen
 from egomem.web.certificate import Certificate
@@ -87,6 +87,9 @@ def _app(memory: Memory, activity: Activity, watcher: Watcher, certificate: Cert
     app.include_router(asking.routes(memory), prefix="/api", dependencies=before_ingest)
     app.include_router(browsing.routes(memory), prefix="/api")
     app.include_router(things.routes(memory), prefix="/api", dependencies=before_ingest)
+    app.include_router(days.routes(memory), prefix="/api")
+    app.include_router(erasing.routes(memory), prefix="/api")
+    app.include_router(videos.routes(memory), prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # which Windows may have registered as plain text
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

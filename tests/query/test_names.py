@@ -41,6 +41,8 @@ def test_a_taught_name_does_not_match_inside_another_word():
         ("my mug in the study", ["mug in the study"], "mug in the study", None),
         ("my cup in the study", ["mug in the study"], "cup", "study"),
         ("my mug in the study in the kitchen", ["mug in the study"], "mug in the study", "kitchen"),
+        ("where is my i pad", ["i pad"], "i pad", None),
+        ("where did I put the one that works", ["one that works"], "one that works", None),
         ("where is my kitchen", ["kitchen"], "kitchen", None),
         ("my mug in the room in the attic", ["room in the attic"], "mug", "room in the attic"),
         ("my mug in her room", ["her room"], "mug", "her room"),
