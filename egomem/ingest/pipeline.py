@@ -50,11 +50,10 @@ def store_recording(
         kept_from, recording, quality, store
     )
     looked_at = _looked_at(frames, recording, models, quality, privacy.exclusions.faces)
-    with closing(_batches(looked_at, recording, grouper, models)) as new:
+    with closing(_batches(looked_at, recording, grouper, models, report)) as new:
         for batch in new:
             waiting += batch
             last_s = batch.keyframes[-1].offset_s
-            report(recording.work_s(last_s))
             overdue = time.monotonic() - committed_at > COMMIT_EVERY_S
             if overdue or len(waiting.keyframes) >= MAX_COMMIT_FRAMES:
                 stored = store.append(recording, waiting, lambda now: now.with_private(gate.gaps_s))
@@ -112,13 +111,18 @@ def _kept(
 
 
 def _batches(
-    looked_at: LookedAt, recording: Recording, grouper: Grouper, models: Models
+    looked_at: LookedAt,
+    recording: Recording,
+    grouper: Grouper,
+    models: Models,
+    report: Callable[[float], None],
 ) -> Generator[Batch, None, None]:
     """This knows no store, and an ingest may stop after any batch."""
     keyframes: list[Keyframe] = []
     detected: list[Detected] = []
     with closing(looked_at) as frames:
         for keyframe, regions, resumable in frames:
+            report(recording.work_s(keyframe.offset_s))
             keyframes.append(keyframe)
             detected.append(regions)
             if resumable and len(keyframes) >= BATCH_FRAMES:

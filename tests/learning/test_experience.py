@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from egomem import InputError, Memory
 from egomem.learning.neighbours import Neighbours, Rows
 from tests.conftest import ROOT
+from tests.docs import run_examples
 from tests.footage import START, scene
 
 
@@ -148,3 +149,7 @@ def test_the_nearest_are_those_of_a_full_search(count, dims, k):
         neighbours.add(row)
     expected = np.sort(((vectors.values - query) ** 2).sum(axis=1))[:k]
     assert neighbours.nearest(query, k)[1] == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_manuals_example(tmp_path):
+    assert run_examples("learning.md", "python", tmp_path).strip() == "{1: 0.99}"

@@ -81,7 +81,7 @@ def screen():
 @pytest.fixture
 def may_fail():
     """Parts of the addresses whose errors a test expects."""
-    return ["/api/status"]
+    return []
 
 
 @pytest.fixture

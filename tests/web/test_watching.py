@@ -184,7 +184,7 @@ def test_an_ingest_shows_its_share_and_waits_for_a_question(memory, log, tmp_pat
         assert detecting.wait(PATIENCE_S)
         threading.Thread(target=client.post, args=["/api/ask"], kwargs={"data": {"q": "red square"}}).start()
         assert waiting.wait(PATIENCE_S)
-        assert status(client)["ingesting"] == {"label": "Remembering", "share": 15 / 40}
+        assert status(client)["ingesting"] == {"label": "Remembering", "share": 0}
         may_answer.set()
         eventually(lambda: log.about("Added") and status(client)["ingesting"] is None)
     assert order[:2] == ["seen", "went on"]
