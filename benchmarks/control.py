@@ -103,10 +103,8 @@ def speed(scratch: Path, dims: int) -> None:
             memory.observe(None, state=state, action=step % 4, reward=1.0, done=step % 500 == 499)
             seconds.append(time.perf_counter() - began)
     timed_ms = [1e3 * each for each in seconds[TIMED_STATES:]]
-    print(
-        f"{dims} numbers: median {statistics.median(timed_ms):.1f} ms, mean {statistics.mean(timed_ms):.1f} ms",
-        flush=True,
-    )
+    median_ms, mean_ms = statistics.median(timed_ms), statistics.mean(timed_ms)
+    print(f"{dims} numbers: median {median_ms:.1f} ms, mean {mean_ms:.1f} ms", flush=True)
 
 
 def main() -> None:

@@ -52,7 +52,6 @@ search = lazy_import("egomem.search")
 photos = lazy_import("egomem.sources.photos.photo")
 
 MIN_ID_CHARS = 4
-FOR_EVER_S = 1e10
 THINNED_TOGETHER_S = 4 * 3600  # whose objects are in memory at once
 THUMBNAIL_PX, SAME_LEVELS = 32, 2.0  # compression moves a thumbnail by less than that, of 255
 
@@ -115,17 +114,6 @@ def retain(store: Store, models: Callable[[], Models], progress: Progress) -> tu
             count += thin(store, together, store.read(partial(search.thinned, together, models=models())))
         due = due[len(together) :]
     return apply_retention(store), count
-
-
-def pause(store: Store, length: timedelta | str | None) -> None:
-    """From now on. None has no end, and no length ends a pause."""
-    now = datetime.now(UTC).timestamp()
-    seconds = FOR_EVER_S if length is None else parse_duration(length).total_seconds()
-    if seconds < 0:
-        raise InputError("A pause takes a length such as 30m. To erase what is past, use: egomem forget")
-    with store.writing():
-        earlier = [[first, min(last, now)] for first, last in store.pauses()]
-        store.update_stamp(pauses=[*earlier, [now, now + seconds]] if seconds else earlier)
 
 
 def health(store: Store, device: str, with_repair: bool) -> Health:

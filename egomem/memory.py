@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any
@@ -31,17 +31,27 @@ from egomem.settings import load_settings
 from egomem.threads import one_blas_thread
 
 if TYPE_CHECKING:
-    from egomem import explaining, ingest, learning, maintenance, notes, player, search, store
+    from egomem import excluding, explaining, ingest, learning, maintenance, notes, player, search, store
     from egomem.ingest import Cameras, Privacy
     from egomem.learning import Experience
-    from egomem.models import bundle, faces, runtime, sentences
+    from egomem.models import bundle, runtime, sentences
 else:
-    explaining, ingest, learning, maintenance, notes, player, search, store = (
+    excluding, explaining, ingest, learning, maintenance, notes, player, search, store = (
         lazy_import(f"egomem.{name}")
-        for name in ("explaining", "ingest", "learning", "maintenance", "notes", "player", "search", "store")
+        for name in (
+            "excluding",
+            "explaining",
+            "ingest",
+            "learning",
+            "maintenance",
+            "notes",
+            "player",
+            "search",
+            "store",
+        )
     )
-    bundle, faces, runtime, sentences = (
-        lazy_import(f"egomem.models.{name}") for name in ("bundle", "faces", "runtime", "sentences")
+    bundle, runtime, sentences = (
+        lazy_import(f"egomem.models.{name}") for name in ("bundle", "runtime", "sentences")
     )
 
 PathLike = str | os.PathLike[str]
@@ -426,10 +436,10 @@ class Memory:
 
     def pause(self, length: timedelta | str | None = None) -> None:
         """Store nothing that is recorded from now on, for that long or until `resume`."""
-        maintenance.pause(self._store, length)
+        excluding.pause(self._store, length)
 
     def resume(self) -> None:
-        maintenance.pause(self._store, timedelta())
+        excluding.pause(self._store, timedelta())
 
     def backup(self, path: PathLike) -> None:
         """Write a consistent copy to a new file. An ingest may be running."""
@@ -459,12 +469,7 @@ class Memory:
                 ingest.backfill(ids, self._store, self._models(self._device), self._progress)
 
     def _player(self, recording_id: str) -> "player.Player":
-        blur = (
-            (lambda pixels: faces.without_faces(pixels, self._models("cpu")))
-            if load_settings().exclude.faces
-            else None
-        )
-        return player.Player(self._store, recording_id, blur)
+        return player.Player(self._store, recording_id, excluding.face_blur(partial(self._models, "cpu")))
 
     def _apply_retention(self) -> tuple[Erasure, int]:
         return maintenance.retain(self._store, partial(self._models, "cpu"), self._progress)
@@ -486,18 +491,10 @@ class Memory:
             self._steps.commit()
 
     def _known_places(self, names: Sequence[str]) -> list[str]:
-        return search.checked_places(names, self._store) if names else []
+        return search.checked_places(names, self._store)
 
     def _privacy(self) -> "Privacy":
-        settings = load_settings()
-        places = self._known_places(settings.exclude.places)
-        judge = cache(lambda: search.place_judge(places, self._store, self._models(self._device)))
-        return ingest.Privacy(
-            settings.exclude,
-            parse_zone(settings.zone),
-            self._store.is_paused,
-            lambda pixels: judge()(pixels),
-        )
+        return excluding.privacy(self._store, partial(self._models, self._device))
 
     @cached_property
     def _cameras(self) -> "Cameras":

@@ -23,7 +23,7 @@ from egomem.search.things.listing import taught_entries
 from egomem.search.things.naming import EveryName
 from egomem.store import Reader
 
-BYTES_PER_HOUR, MIN_BYTES = 14 * 10**6, 2 * 10**6
+BYTES_PER_HOUR, MIN_BYTES = 13 * 10**6, 2 * 10**6
 OBJECT_BYTES, FRAME_ROW_BYTES = 2500, 2000
 MAX_SIDE_PX, WEBP_QUALITY = 640, 50
 FRAME_EVERY_S = 60.0  # whatever it shows, so that the episodes stay

@@ -109,7 +109,8 @@ def taught_entries(names: list[str], footage: Footage, places: Places, models: M
 
 def every_view(name: str, reader: Reader, models: Models) -> dict[FrameKey, Box]:
     """Of a taught thing, where it is sure. Each recording is searched alone, so none is crowded out."""
-    views, everything = {}, Footage(reader, Stretch())
+    views: dict[FrameKey, Box] = {}
+    everything = Footage(reader, Stretch())
     for span in everything.spans:
         intent = Intent(thing=thing_named(name), which="all")
         outcome = strategy.find(intent, [], everything.limited_to([span]), Places(reader, models), models)
