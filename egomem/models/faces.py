@@ -10,7 +10,7 @@ MIN_LOGIT = -3.5  # far below that of a sure face, since a miss is worse than a 
 MAX_RIVAL_LEAD = 1.5  # logits by which a region may suit some other thing better
 ZOOM_OUT = 1.3
 CELLS = 4  # across a face
-TOKENS = 576
+TOKENS = 432  # as an ingest looks by default
 
 
 def faces_in(regions: Regions, models: Models) -> Floats:
