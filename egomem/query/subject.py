@@ -199,7 +199,7 @@ class Subjects:
         noun, phrases = replace(clause, rest=rest).parts
         if not noun and phrases:  # "plug in my phone", "look at the map"
             noun, phrases = phrases[0][1], phrases[1:]
-        where = [f"{word} {each}" for word, each in phrases if each and word in LOCATING - {"from"}]
+        where = [f"{word} {each}" for word, each in phrases if each and word in LOCATING]
         thing = thing_named(noun)
         return Intent(thing=thing and thing_named(" ".join([noun, *where])), place=place)
 
