@@ -108,7 +108,7 @@ class Memory:
         topics: str | Sequence[str] = (),
         speech: bool = False,
         detector: PathLike | None = None,
-        quality: str | None = None,
+        quality: str = "balanced",
         again: bool = False,
         dry_run: bool = False,
     ) -> IngestReport:
@@ -120,8 +120,7 @@ class Memory:
         `again` brings forgotten footage back. If some files fail, the rest are ingested and `IngestError`
         is raised.
         """
-        settings = load_settings()
-        zone, quality = parse_zone(tz or settings.zone), quality or settings.quality
+        zone = parse_zone(tz or load_settings().zone)
         began = None if start is None else parse_time(start, zone)
         hints = ingest.hints_from(zone, began, speed, _path(gpx), _path(poses), topics)
         hints = replace(hints, local_header=local_header, up=up)
@@ -151,12 +150,11 @@ class Memory:
         local_header: bool = False,
         speech: bool = False,
         detector: PathLike | None = None,
-        quality: str | None = None,
+        quality: str = "balanced",
         settle_s: float = 20,
     ) -> Iterator[IngestReport]:
         """While this is iterated, ingest each file in a folder once it has not changed for `settle_s`."""
-        settings = load_settings()
-        zone, _ = parse_zone(tz or settings.zone), ingest.quality_named(quality or settings.quality)
+        zone, _ = parse_zone(tz or load_settings().zone), ingest.quality_named(quality)
         for files in ingest.settled_files(_paths(folder)[0].expanduser(), settle_s):
             try:
                 yield self.ingest(
@@ -200,10 +198,9 @@ class Memory:
         step = learning.checked_step(self._state(frame, state), action, reward, done)
         return self._experience.add(step, str(camera), when, None if frame is None else remember)
 
-    def follow(self, camera: str | int, *, quality: str | None = None) -> Iterator[Recording]:
+    def follow(self, camera: str | int, *, quality: str = "balanced") -> Iterator[Recording]:
         """Remember a webcam, by its number, or a stream, by its URL. Yields after each stored frame."""
-        chosen = ingest.quality_named(quality or load_settings().quality)
-        yield from self._cameras.follow(str(camera), chosen, self._progress)
+        yield from self._cameras.follow(str(camera), ingest.quality_named(quality), self._progress)
 
     # Asking
 

@@ -16,6 +16,7 @@ from egomem.cli.reports import show_ingest, show_recordings
 from egomem.errors import IngestError, InputError
 from egomem.lazy import lazy_import
 from egomem.memory import Memory
+from egomem.settings import load_settings
 
 stream = lazy_import("egomem.sources.live.stream")
 
@@ -71,7 +72,7 @@ def ingest(
             topics=topic or (),
             speech=speech,
             detector=detector,
-            quality=quality,
+            quality=quality or load_settings().quality,
             again=again,
             dry_run=dry_run,
         )
@@ -122,7 +123,7 @@ def watch(
             local_header=local_header,
             speech=speech,
             detector=detector,
-            quality=quality,
+            quality=quality or load_settings().quality,
             settle_s=settle,
         ):
             show_ingest(report)
@@ -132,7 +133,7 @@ def watch(
 
 def _follow(memory: Memory, camera: str, quality: str | None) -> None:
     announced = None
-    for recording in memory.follow(camera, quality=quality):
+    for recording in memory.follow(camera, quality=quality or load_settings().quality):
         if recording.id != announced:
             announced = recording.id
             warn(f"Remembering {recording.source} as {recording.id}. Stop with Ctrl-C.")

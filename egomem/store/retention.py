@@ -12,7 +12,7 @@ from egomem.store.reader import Reader
 from egomem.store.store import Store
 from egomem.store.upkeep import tidy
 
-HEADROOM = 0.05  # of the size limit, so that not every ingest has to erase
+HEADROOM = 0.05  # of the size limit, for the objects that are described anew, and the next ingest
 MAX_PASSES = 4  # frames differ in size, so one estimate may not be enough
 # A camera that has lost its clock starts again in 1970, in 2000 or in the year that it was made.
 BELIEVABLE_AGES = timedelta(days=-1), timedelta(days=3653)
@@ -52,11 +52,10 @@ def _shrink(store: Store, limit_bytes: float) -> list[Span]:
         tidy(store)
     if size_of(store.path) > limit_bytes:
         answer_pictures.delete_all(store.path)
-    erased = []
-    for _ in range(MAX_PASSES):
-        excess_bytes, reader = size_of(store.path) - limit_bytes, Reader(store)
-        share = excess_bytes / size_of(store.tables) + HEADROOM
-        cut = _end_of_oldest(reader, share) if excess_bytes > 0 else None
+    erased: list[Span] = []
+    for _ in range(MAX_PASSES if size_of(store.path) > limit_bytes else 0):
+        excess_bytes, reader = size_of(store.path) - (1 - HEADROOM) * limit_bytes, Reader(store)
+        cut = _end_of_oldest(reader, excess_bytes / size_of(store.tables)) if excess_bytes > 0 else None
         if cut and (spans := _spans_before(reader, cut)):
             erase(store, spans)
             erased += spans

@@ -17,6 +17,7 @@ from starlette.requests import ClientDisconnect
 
 from egomem.errors import EgomemError, InputError, first_line
 from egomem.memory import Memory
+from egomem.settings import load_settings
 from egomem.web.scratch import scratch_folder
 from egomem.web.turns import CLIENT_LEFT
 
@@ -105,7 +106,7 @@ def _ingested(memory: Memory, upload: Upload, path: Path) -> Upload:
         return replace(upload, state="failed", message=f"{upload.name} was not added: {cause}")
 
     try:
-        report = memory.ingest(path)
+        report = memory.ingest(path, quality=load_settings().quality)
     except EgomemError as error:
         return failed(str(error))
     except Exception as error:  # nobody else would tell the page that this thread has ended

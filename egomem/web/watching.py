@@ -10,6 +10,7 @@ from egomem.errors import EgomemError, IngestError, InputError, first_line
 from egomem.ingest.watch import POLLS_PER_SETTLE, Arrivals
 from egomem.memory import Memory
 from egomem.records import IngestReport
+from egomem.settings import load_settings
 from egomem.threads import return_freed_memory
 from egomem.web.activity import Activity
 from egomem.wording import count
@@ -104,7 +105,7 @@ class _Folder:
     def _ingest(self, files: list[Path]) -> None:
         try:
             self._activity.give_way()
-            report = self._memory.ingest(files)
+            report = self._memory.ingest(files, quality=load_settings().quality)
         except IngestError as error:
             report = error.report
         except EgomemError as error:  # of the memory, the models or the settings, and so of no one file

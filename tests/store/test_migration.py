@@ -53,7 +53,12 @@ def rows(folder, name):
 
 
 def everything(folder):
-    return {path.name: sorted(map(repr, rows(folder, path.stem))) for path in folder.glob("tables/*")}
+    """Without the columns that format 2 adds, one of which holds the time of the migration."""
+    tables = {path.name: rows(folder, path.stem) for path in folder.glob("tables/*")}
+    for row in tables["recordings.lance"]:
+        assert not row.pop("private_s", None)
+        row.pop("ingested", None)
+    return {name: sorted(map(repr, table)) for name, table in tables.items()}
 
 
 def stamp(folder):
@@ -76,7 +81,7 @@ def test_a_question_migrates_with_progress_and_keeps_every_other_row(memory, for
     assert progress.tasks == [("Upgrading", 48)] and "once" in progress.messages[0]
     del before["regions.lance"]
     assert after.pop("objects.lance") and len(after.pop("views.lance")) == 44
-    assert after == before
+    assert after == before | {"steps.lance": []}
     assert Memory(format1).health().problems == ()
 
 
