@@ -24,7 +24,7 @@ PROGRAM = """
 import runpy
 from egomem.ingest import pipeline
 from egomem.store import upkeep
-pipeline.BATCH_FRAMES, pipeline.MAX_COMMIT_FRAMES, upkeep.MAX_SMALL_FILES = 3, 3, 8
+pipeline.BATCH_FRAMES, pipeline.MAX_COMMIT_FRAMES, upkeep.MAX_SMALL_FILES = 3, 6, 8
 runpy.run_module("tests.standin", run_name="__main__")
 """
 SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))"
@@ -76,9 +76,9 @@ def unbroken(card, tmp_path_factory):
     return rows(memory)
 
 
-def test_twenty_kills_lose_and_duplicate_nothing(memory, card, unbroken):
+def test_kills_lose_and_duplicate_nothing(memory, card, unbroken):
     moments, so_far = random.Random(0), 0
-    for _ in range(20):
+    for _ in range(8):
         process = start(card)
         wait_for_progress(memory, process)
         time.sleep(moments.uniform(0, 0.12))

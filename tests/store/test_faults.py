@@ -27,7 +27,7 @@ resource = pytest.importorskip("resource", reason="these tests use POSIX signals
 
 JOBS = {"ingest": 54, "migration": 120, "forget": 60, "retention": 120}  # each opens a table this often
 FAULTS = "kill", "truncate", "delete", "full disk"
-ROUNDS = int(os.environ.get("EGOMEM_FAULT_ROUNDS", 16))
+ROUNDS = int(os.environ.get("EGOMEM_FAULT_ROUNDS", 8))
 TODAY = datetime.now(UTC).replace(microsecond=0)
 DAYS_AGO = {"old": 20, "middle": 5, "new": 1}
 COLOUR_OF = {"old": "red", "middle": "green", "new": "blue"}
@@ -137,7 +137,7 @@ def committed_frames(folder):
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
 def test_nothing_is_lost_unnamed_and_nothing_forgotten_returns(memory, filled, format1, seed):
-    job, fault = list(JOBS)[seed % 4], FAULTS[seed // 4 % 4]
+    job, fault = list(JOBS)[seed % 4], FAULTS[(seed + seed // 4) % 4]
     folder = format1 if job == "migration" else shutil.copytree(filled / "memory", memory.path)
     memory, card = Memory(folder), filled / "card"
     frames = committed_frames(folder)

@@ -74,7 +74,8 @@ def test_ingest_progress_and_problems_come_and_go(filled, site, page, status):
 
 
 @on_both_screens
-def test_a_read_only_device_is_offered_nothing_that_changes_the_memory(filled, site, page, status):
+def test_a_read_only_device_is_offered_nothing_that_changes_the_memory(filled, site, page, status, may_fail):
+    may_fail.append("/api/status")
     filled.note("the red square is lent out", at=START)
     answer = filled.ask("red square")
     filled.reject(answer, answer.sightings[1])

@@ -47,7 +47,8 @@ def test_a_bad_range_erases_nothing(filled, client, first, last, cause):
 
 
 @on_both_screens
-def test_what_another_program_forgets_leaves_the_open_page(filled, site, page):
+def test_what_another_program_forgets_leaves_the_open_page(filled, site, page, may_fail):
+    may_fail.append("/api/")  # a picture that is still loading when it is forgotten
     ask(page, site, "red square")
     Memory().forget(after=after(28), before=after(36))
     poll(page)
