@@ -1,6 +1,6 @@
 """A growing set of vectors, and the nearest of them to another."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -9,14 +9,14 @@ from egomem.records import Floats
 
 # Reading every number of many long vectors is too slow for a control loop. So those are first compared by a
 # random projection, and only the nearest by that in full.
-SKETCH_DIMS, MAX_EXACT_NUMBERS, SHORTLIST = 48, 500_000, 256
+SKETCH_DIMS, MAX_EXACT_NUMBERS, SHORTLIST = 48, 500_000, 128
 
 
 class Rows:
     """An array that rows are added to."""
 
-    def __init__(self, dtype: DTypeLike, *shape: int) -> None:
-        self._buffer, self._count = np.empty((16, *shape), dtype), 0
+    def __init__(self, dtype: DTypeLike, *shape: int, order: Literal["C", "F"] = "C") -> None:
+        self._buffer, self._count = np.empty((16, *shape), dtype, order), 0
 
     def __len__(self) -> int:
         return self._count
@@ -27,7 +27,8 @@ class Rows:
 
     def add(self, row: Any) -> None:
         if self._count == len(self._buffer):
-            self._buffer = np.concatenate([self._buffer, np.empty_like(self._buffer)])
+            grown = np.empty_like(self._buffer, shape=(2 * self._count, *self._buffer.shape[1:]))
+            grown[: self._count], self._buffer = self._buffer, grown
         self._buffer[self._count] = row
         self._count += 1
 
@@ -41,7 +42,8 @@ class Neighbours:
         self._projection = None
         if dims > SKETCH_DIMS * 4 // 3:
             self._projection = np.random.default_rng(0).standard_normal((dims, SKETCH_DIMS), np.float32)
-        self._sketches = Rows(np.float32, dims if self._projection is None else SKETCH_DIMS)
+        # By columns, since a product with so narrow a matrix is then over twice as quick.
+        self._sketches = Rows(np.float32, dims if self._projection is None else SKETCH_DIMS, order="F")
         self._half_squares = Rows(np.float32)
         self._origin: Floats | None = None
 
