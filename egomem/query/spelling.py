@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from egomem.query.english import DETERMINERS, PUTTING, SEEING, TAKING, is_word
+from egomem.query.english import DETERMINERS, FUNCTION_WORDS, PUTTING, SEEING, TAKING, is_word
 
 _SHAPING = [
     "where",
@@ -48,11 +48,11 @@ OPENING_WORDS = 3
 def mended(text: str, names: Collection[str], taught: Collection[str]) -> str:
     """The dictionary is slow to load, so it is asked only about a word that is near a known one."""
     name_words = {word for name in names for word in name.split()}
-    known = {*_MENDED_TO, *name_words, *(word for name in taught for word in name.split())}
+    known = {*FUNCTION_WORDS, *_MENDED_TO, *name_words, *(word for name in taught for word in name.split())}
     long_names = sorted(word for word in name_words if len(word) >= MIN_NAME_CHARS)
     words = text.split()
     for at, word in enumerate(words):
-        if word in known or word in DETERMINERS or word.removesuffix("s") in known or not word.isalpha():
+        if word in known or word.removesuffix("s") in known or not word.isalpha():
             continue
         is_in_name = at > 0 and words[at - 1] in DETERMINERS
         meant = _nearest(word, [*long_names, "colour"] if is_in_name else [*_MENDED_TO, *long_names])
