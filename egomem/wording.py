@@ -180,7 +180,7 @@ def caveats(answer: Answer, today: datetime) -> list[str]:
         lines.append(
             f"Thinned with age: {count(coverage.thinned, 'recording')}. Some things are no longer in it."
         )
-    if not answer.calibrated and answer.understood.kind == "object":
+    if not answer.calibrated and answer.understood.kind == "object" and answer.understood.asks != "what":
         lines.append(_UNCALIBRATED)
     if coverage.until:
         lines.append(f"The memory ends {when(coverage.until, today)}, {ago(coverage.until, today)}.")

@@ -40,3 +40,8 @@ def test_the_list_of_things_has_endings_and_handled_things_first(that_evening):
     things = that_evening.things()
     assert {"in_hand", "inside"} <= {thing.ending for thing in things[:3]}
     assert [thing.ending for thing in things if thing.name == "remote control"] == ["gone"]
+
+
+def test_what_went_into_the_drawer(that_evening):
+    answer = that_evening.ask("what did I put in the drawer")
+    assert (answer.status, answer.reply, answer.sightings[0].inside) == ("seen", "wallet", "drawer")

@@ -1,7 +1,7 @@
 """What a deed was done with: the moment that looks most like the deed, and what the hands hold then.
 
-A thing in a hand is blurred and half hidden. So it is named only if the stored objects there and the
-picture around the hands give it the same name.
+A thing in a hand is blurred and half hidden. So it is named only if it is then seen lying in the container,
+or if the stored objects there and the picture around the hands give it the same name.
 """
 
 from dataclasses import replace
@@ -16,14 +16,17 @@ from egomem.query.intent import Deed
 from egomem.query.thing import Thing
 from egomem.records import Span
 from egomem.search.findings import MAX_SIGHTINGS, Find, Outcome
-from egomem.search.footage import Footage
+from egomem.search.footage import Footage, Stretch
 from egomem.search.meaning import synonyms
 from egomem.search.objects.calibration import SEEN
 from egomem.search.scenes.activities import likeliest_moments
+from egomem.search.things.inventory import Inventory
 from egomem.search.things.naming import EveryName
 from egomem.search.whereabouts.in_hand import touched_in
+from egomem.search.whereabouts.spot import Spot
+from egomem.search.whereabouts.surroundings import is_container, support_of
 
-AROUND_S = 3.0
+AROUND_S, SETTLING_S = 3.0, 10.0
 OF_A_KIND = 12  # the listed things whose names are nearest to a kind's count as being of it
 MIN_NAME_LOG_ODDS = -2.0  # of both picture models together
 _CAVEAT = "This is judged by how single frames look, and often wrongly. Check the picture."
@@ -34,10 +37,23 @@ def find_handled(kind: Thing | None, deed: Deed, footage: Footage, models: Model
     if not moments:
         return Outcome("unsure", caveat="No hands were seen in that footage.")
     moments = moments[:MAX_SIGHTINGS]
-    if named := _named(moments[0], _possible_names(kind, deed, models), footage, models):
+    named = None if kind else _left_inside(moments[0], deed, footage, models)
+    if named := named or _named(moments[0], _possible_names(kind, deed, models), footage, models):
         name, find = named
         return Outcome("seen", [find], candidates=moments[1:], caveat=_CAVEAT, calibrated=False, reply=name)
     return Outcome("unsure", moments, caveat=_CAVEAT, calibrated=False)
+
+
+def _left_inside(moment: Find, deed: Deed, footage: Footage, models: Models) -> tuple[str, Find] | None:
+    """The last thing that was handled about then, and came to lie in the container that is named."""
+    if deed.preposition not in ("in", "into", "inside") or not (deed.other and is_container(deed.other.head)):
+        return None
+    then = footage.during(Stretch(moment.time - SETTLING_S, moment.time + SETTLING_S))
+    for entry in sorted(Inventory(then, models).entries(), key=lambda entry: -entry.find.time):
+        spot = Spot.of(entry.find, then, models) if entry.was_handled(then) else None
+        if spot and support_of(spot, was_handled=True) == deed.other.head:
+            return entry.name, entry.find
+    return None
 
 
 def _possible_names(kind: Thing | None, deed: Deed, models: Models) -> NDArray[np.bool_]:
