@@ -50,7 +50,7 @@ def test_a_video_is_ingested_under_its_name_and_date(memory, site, page, tmp_pat
     os.utime(video, (START.timestamp() + 4,) * 2)
     ingest, may_go_on = Memory.ingest, threading.Event()
     monkeypatch.setattr(
-        Memory, "ingest", lambda *arguments: may_go_on.wait(PATIENCE_S) and ingest(*arguments)
+        Memory, "ingest", lambda *given, **named: may_go_on.wait(PATIENCE_S) and ingest(*given, **named)
     )
     page.goto(site.url + "&view=recordings")
     expect(page.locator("main")).to_contain_text("up to 32 GB")
