@@ -92,9 +92,9 @@ def test_a_card_pulled_mid_ingest_is_finished_later(
             card.rename(pocket)
         return detect(*arguments)
 
-    def ingest_then_plug_in(*arguments):
+    def ingest_then_plug_in(*arguments, **options):
         try:
-            return ingest(*arguments)
+            return ingest(*arguments, **options)
         finally:
             if back_before_the_next_poll and pocket.exists():
                 pocket.rename(card)
@@ -114,11 +114,11 @@ def test_a_card_pulled_mid_ingest_is_finished_later(
 def test_bad_files_hold_up_no_other_and_are_logged_once(memory, log, tmp_path, monkeypatch):
     folder, ingest, tries = tmp_path / "synced", Memory.ingest, []
 
-    def trip_over_one(memory, files):
+    def trip_over_one(memory, files, **options):
         tries.extend(each.name for each in files)
         if folder / "odd.mp4" in files:
             raise ZeroDivisionError("unforeseen")
-        return ingest(memory, files)
+        return ingest(memory, files, **options)
 
     monkeypatch.setattr(Memory, "ingest", trip_over_one)
     arrive(folder, "good.mp4")
