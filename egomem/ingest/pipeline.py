@@ -46,9 +46,10 @@ def store_recording(
     waiting, committed_at, last_s = Batch(), time.monotonic(), 0.0
     gate = Gate(replace(recording, stored_until_s=None) if recording.has_holes else recording)
     kept_from = partial(_kept, source, recording, quality, partial(gate.passing, privacy=privacy))
-    frames, grouper = (_in_holes if recording.has_holes else _after_last)(
-        kept_from, recording, quality, store
-    )
+    if recording.has_holes:
+        frames, grouper = _in_holes(kept_from, recording, quality, store)
+    else:
+        frames, grouper = _after_last(kept_from, recording, store)
     looked_at = _looked_at(frames, recording, models, quality, privacy.exclusions.faces)
     with closing(_batches(looked_at, recording, grouper, models, report)) as new:
         for batch in new:
@@ -76,9 +77,7 @@ def grouper_for(recording: Recording, store: Store, after_s: float | None = None
     return Grouper(recording, store.read(lambda reader: reader.open_objects(recording, after_s)))
 
 
-def _after_last(
-    kept_from: KeptFrom, recording: Recording, quality: Quality, store: Store
-) -> tuple[Iterator[Kept], Grouper]:
+def _after_last(kept_from: KeptFrom, recording: Recording, store: Store) -> tuple[Iterator[Kept], Grouper]:
     resume_s = recording.stored_until_s
     kept = kept_from(resume_s or 0.0)
     new = (each for each in kept if resume_s is None or each.frame.offset_s > resume_s)

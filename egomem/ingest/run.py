@@ -78,8 +78,7 @@ class Run:
         if not remembered:
             self._models()  # a memory is not created for a model that cannot be had
         self._add(found, again)
-        report = passes.run(self._report(hints), self._store) if passes else self._report(hints)
-        return report
+        return passes.run(self._report(hints), self._store) if passes else self._report(hints)
 
     def _report(self, hints: Hints) -> IngestReport:
         known = {each.id: each for each in self._known}.values()

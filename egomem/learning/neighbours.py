@@ -1,5 +1,6 @@
 """A growing set of vectors, and the nearest of them to another."""
 
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -33,15 +34,18 @@ class Rows:
         self._count += 1
 
 
+@cache
+def _projection(dims: int) -> Floats:
+    return np.random.default_rng(0).standard_normal((dims, SKETCH_DIMS), np.float32)
+
+
 class Neighbours:
     """Some of the rows of `vectors`."""
 
     def __init__(self, vectors: Rows) -> None:
         dims = vectors.values.shape[1]
         self._vectors, self._rows = vectors, Rows(np.int64)
-        self._projection = None
-        if dims > SKETCH_DIMS * 4 // 3:
-            self._projection = np.random.default_rng(0).standard_normal((dims, SKETCH_DIMS), np.float32)
+        self._projection = _projection(dims) if dims > SKETCH_DIMS * 4 // 3 else None
         # By columns, since a product with so narrow a matrix is then over twice as quick.
         self._sketches = Rows(np.float32, dims if self._projection is None else SKETCH_DIMS, order="F")
         self._half_squares = Rows(np.float32)

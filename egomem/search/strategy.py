@@ -16,7 +16,7 @@ from egomem.search.objects.by_photo import PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.calibration import SEEN
 from egomem.search.objects.decision import find_thing
-from egomem.search.scenes.activities import find_activity, find_scene
+from egomem.search.scenes.activities import OFTEN_WRONG, find_activity, find_scene
 from egomem.search.scenes.episodes import parts_in, stays
 from egomem.search.scenes.places import Places
 from egomem.store import Folder
@@ -85,8 +85,7 @@ def _find_event(intent: Intent, footage: Footage, places: Places, models: Models
         ]
         outcome = chosen(finds, intent.which)
     elif finds := (find_activity if intent.kind == "activity" else find_scene)(intent.words, footage, models):
-        caveat = "This is judged by how single frames look, and often wrongly. Check the picture."
-        outcome = replace(chosen(finds, intent.which), caveat=caveat, calibrated=False)
+        outcome = replace(chosen(finds, intent.which), caveat=OFTEN_WRONG, calibrated=False)
     else:
         outcome = Outcome("not_seen", caveat="A brief or subtle activity can be missed.")
     return replace(outcome, kind=intent.kind, key=key)

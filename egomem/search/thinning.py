@@ -13,9 +13,9 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.models.vocabulary import surroundings
 from egomem.records import Batch, Floats, FrameViews, Keyframe, Objects, Recording, Span, Views
 from egomem.search.footage import Footage, Stretch
+from egomem.search.objects.calibration import SEEN
 from egomem.search.objects.likeness import Likeness
 from egomem.search.objects.pool import MIN_RESEMBLANCE
 from egomem.search.scenes.places import Places
@@ -81,7 +81,7 @@ def _needed_frames(span: Span, reader: Reader) -> set[float]:
     offsets_s = [frame.offset_s for frame in reader.frames(span)]
     by_minute = {span.recording.elapsed_s(each) // FRAME_EVERY_S: each for each in reversed(offsets_s)}
     detections = sorted(reader.detections([span], lambda _: True), key=lambda each: each.offset_s)
-    by_label = {(each.label, each.confidence >= 0.5): each.offset_s for each in detections}
+    by_label = {(each.label, each.confidence >= SEEN): each.offset_s for each in detections}
     return {*by_minute.values(), *offsets_s[-1:], *by_label.values()}
 
 
@@ -112,9 +112,9 @@ def _merits(choice: _Choice, needed: set[int], models: Models) -> list[tuple[flo
 
 def _nameability(objects: Objects, models: Models) -> Floats:
     """How well both models agree on some thing that can be carried."""
-    names, is_portable = EveryName(models), np.array([each not in surroundings() for each in models.things])
+    names = EveryName(models)
     parts = (names.evidence(objects[at : at + 4096]) for at in range(0, len(objects), 4096))
-    return np.concatenate([(each["words"] + each["margin"])[is_portable].max(axis=0) for each in parts])
+    return np.concatenate([(each["words"] + each["margin"])[names.is_portable].max(axis=0) for each in parts])
 
 
 def _keep_object(choice: _Choice, row: int, reader: Reader) -> int:

@@ -19,7 +19,7 @@ from egomem.search.findings import MAX_SIGHTINGS, Find, Outcome
 from egomem.search.footage import Footage, Stretch
 from egomem.search.meaning import synonyms
 from egomem.search.objects.calibration import SEEN
-from egomem.search.scenes.activities import likeliest_moments
+from egomem.search.scenes.activities import OFTEN_WRONG, likeliest_moments
 from egomem.search.things.inventory import Inventory
 from egomem.search.things.naming import EveryName
 from egomem.search.whereabouts.in_hand import touched_in
@@ -29,7 +29,6 @@ from egomem.search.whereabouts.surroundings import is_container, support_of
 AROUND_S, SETTLING_S = 3.0, 10.0
 OF_A_KIND = 12  # the listed things whose names are nearest to a kind's count as being of it
 MIN_NAME_LOG_ODDS = -2.0  # of both picture models together
-_CAVEAT = "This is judged by how single frames look, and often wrongly. Check the picture."
 
 
 def find_handled(kind: Thing | None, deed: Deed, footage: Footage, models: Models) -> Outcome:
@@ -40,8 +39,10 @@ def find_handled(kind: Thing | None, deed: Deed, footage: Footage, models: Model
     named = None if kind else _left_inside(moments[0], deed, footage, models)
     if named := named or _named(moments[0], _possible_names(kind, deed, models), footage, models):
         name, find = named
-        return Outcome("seen", [find], candidates=moments[1:], caveat=_CAVEAT, calibrated=False, reply=name)
-    return Outcome("unsure", moments, caveat=_CAVEAT, calibrated=False)
+        return Outcome(
+            "seen", [find], candidates=moments[1:], caveat=OFTEN_WRONG, calibrated=False, reply=name
+        )
+    return Outcome("unsure", moments, caveat=OFTEN_WRONG, calibrated=False)
 
 
 def _left_inside(moment: Find, deed: Deed, footage: Footage, models: Models) -> tuple[str, Find] | None:

@@ -34,6 +34,7 @@ CONFIDENCE_SLOPE, MAX_CONFIDENCE = 0.5, 0.75
 # Log-odds that a thing under a hand is the one that is named, and what they count for.
 USUALLY_IN_HAND, IN_HAND_RANGE, IN_HAND_WEIGHT, IN_HAND_S = -6.0, (-10.0, 2.0), 0.15, 2.0
 MAX_CHECKED = 20  # occurrences whose objects are read
+OFTEN_WRONG = "This is judged by how single frames look, and often wrongly. Check the picture."
 
 
 def activity_vectors(models: Models) -> Floats:

@@ -111,9 +111,9 @@ def every_view(name: str, reader: Reader, models: Models) -> dict[FrameKey, Box]
     """Of a taught thing, where it is sure. Each recording is searched alone, so none is crowded out."""
     views: dict[FrameKey, Box] = {}
     everything = Footage(reader, Stretch())
+    intent, places = Intent(thing=thing_named(name), which="all"), Places(reader, models)
     for span in everything.spans:
-        intent = Intent(thing=thing_named(name), which="all")
-        outcome = strategy.find(intent, [], everything.limited_to([span]), Places(reader, models), models)
+        outcome = strategy.find(intent, [], everything.limited_to([span]), places, models)
         for find in outcome.finds if outcome.status == "seen" else ():
             views |= {(span.recording.id, at_s): box for at_s, box in find.trail.items()}
     return views

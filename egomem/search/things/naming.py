@@ -30,6 +30,7 @@ class EveryName:
 
     def __init__(self, models: Models) -> None:
         self._models = models
+        self.is_portable = np.array([thing not in surroundings() for thing in models.things])
         by_regions = directions(models.things_for_regions) @ directions(models.things_for_regions).T
         by_scene = models.things_for_scene @ models.things_for_scene.T
         near_in_both = (by_regions >= NEAR_COSINE["regions"]) & (by_scene >= NEAR_COSINE["scene"])
@@ -55,8 +56,7 @@ class EveryName:
         names = (evidence["words"] + evidence["margin"]).argmax(axis=0)
         own = names, np.arange(len(names))
         both_agree = (evidence["words"][own] >= MIN_BY_SCENE) & (evidence["margin"][own] >= MIN_BY_REGIONS)
-        is_portable = np.array([thing not in surroundings() for thing in self._models.things])
-        return np.where(both_agree & is_portable[names], names, NO_NAME)
+        return np.where(both_agree & self.is_portable[names], names, NO_NAME)
 
     def _against_rivals(self, logits: Floats) -> Floats:
         logits = logits - logits.max(axis=0)
