@@ -1,0 +1,43 @@
+"""The released keys of each kind of JSON object. The library, the commands and the MCP tools share them."""
+
+_SIGHTING = (
+    "recording_id source offset_s time time_is_guess since until start_s end_s confidence box image place on "
+    "next_to in_hand label gps pose object_id closeup ending inside gone_by handled with_someone"
+)
+_NOTE = "id text time kind importance recording_id offset_s"
+
+KEYS = {
+    "answer": (
+        "status thing understood subjects sightings count later_guess notes caveats rejected calibrated "
+        "coverage reply explanation candidates"
+    ),
+    "understood": (
+        "kind subject which after before place relation taught cannot_answer asks excluded_place translation"
+    ),
+    "coverage": "until complete pending excluded_s thinned",
+    "subject": "photo box image",
+    "sighting": _SIGHTING,
+    "thing": f"{_SIGHTING} name taught",
+    "pose": "frame x y z yaw",
+    "recording": "id source topic start end start_from start_is_guess duration_s size gps frames complete",
+    "note": _NOTE,
+    "recalled": f"{_NOTE} score relevance recency given_importance",
+    "timeline": "day episodes notes days gaps digest",
+    "episode": "recording_id source start end start_s end_s place",
+    "gap": "recording_id start end",
+    "digest": "places things activities",
+    "place": "name seconds",
+    "activity": "name start end",
+    "name": "name kind photos",
+    "exported": "folder names train val",
+    "device": "name read_only paired",
+    "retention": "days gigabytes thin_after_days",
+    "health": (
+        "path models device recordings pending sources_offline memory_bytes models_bytes free_bytes "
+        "retention problems repairs"
+    ),
+}
+
+
+def missing_keys(value, kind):
+    return set(KEYS[kind].split()) - value.keys()

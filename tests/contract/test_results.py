@@ -1,0 +1,162 @@
+"""What the released methods return."""
+
+import json
+from datetime import date, datetime
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import egomem
+from egomem import Memory, Pose
+from egomem.records import Activity  # internal, but the stand-in models see no activity
+from tests.contract.keys import KEYS, missing_keys
+from tests.footage import START, scene
+
+# The properties of the exported classes, and all that can be read from the other results.
+ATTRIBUTES = {
+    "memory": "path retention",
+    "answer": "thing",
+    "recording": (
+        "start_is_guess forgotten end stored_until stored is_thinned is_upgrading lacks_objects has_holes"
+    ),
+    "report": "recordings",
+    "coverage": "until pending searched_all has_footage complete excluded_s thinned",
+    "understood": (
+        "kind subject which after before place relation taught cannot_answer asks excluded_place translation"
+    ),
+    "subject": "photo box image",
+    "taught": "photo box image",
+    "thing": "name taught",
+    "timeline": "day episodes notes days gaps digest",
+    "episode": "recording_id source start end start_s end_s place",
+    "gap": "recording_id start end",
+    "digest": "places things activities",
+    "activity": "name start end",
+    "recalled": "note score relevance recency importance",
+    "name": "name kind photos",
+    "exported": "folder names train val",
+    "erasure": "spans notes names",
+    "span": "recording first_s last_s frames is_whole has_every_frame overlap",
+    "retention": "days gigabytes thin_after_days",
+    "health": (
+        "path models device recordings pending sources_offline memory_bytes models_bytes free_bytes "
+        "retention problems repairs"
+    ),
+}
+
+TRANSITIONS = ["states", "actions", "rewards", "next_states", "dones"]
+
+# These kinds of JSON object come from no result's own `to_dict`.
+ONLY_IN_COMMANDS = {"coverage", "pose", "retention", "place", "device"}
+
+
+def test_results_keep_their_types_attributes_and_keys(eventful):
+    answer = eventful.ask("where is the red square", before="2024-07-02")
+    timeline = eventful.timeline("2024-07-01")
+    next_day = eventful.timeline("2024-07-02")
+    results = {
+        "memory": eventful,
+        "answer": answer,
+        "sighting": answer.sightings[0],
+        "coverage": answer.coverage,
+        "understood": answer.understood,
+        "subject": eventful.ask(image="red.png").subjects[0],
+        "timeline": timeline,
+        "episode": timeline.episodes[0],
+        "gap": next_day.gaps[0],
+        "digest": next_day.digest,
+        "activity": Activity("cooking", START, START),
+        "thing": eventful.things()[0],
+        "exported": eventful.export("set"),
+        "recording": eventful.recordings()[0],
+        "report": eventful.ingest("walk.mp4"),
+        "note": eventful.notes()[0],
+        "recalled": eventful.recall("shelf")[0],
+        "taught": eventful.teach("lunch", "red.png")[0],
+        "name": eventful.names()[0],
+        "retention": eventful.retention,
+        "health": eventful.health(),
+        "erasure": eventful.forget("walk.mp4"),
+    }
+    results["span"] = results["erasure"].spans[0]
+
+    for kind, names in ATTRIBUTES.items():
+        assert [name for name in names.split() if not hasattr(results[kind], name)] == [], kind
+    for kind in KEYS.keys() - ONLY_IN_COMMANDS:
+        assert not missing_keys(json.loads(json.dumps(results[kind].to_dict())), kind), kind
+    sighting = results["sighting"]
+    for value, expected in [
+        (answer, egomem.Answer),
+        (sighting, egomem.Sighting),
+        (sighting.pose, Pose),
+        (sighting.time, datetime),
+        (sighting.source, Path),
+        (sighting.image, Path),
+        (sighting.object_id, str),
+        (sighting.closeup, Path),
+        (timeline.day, date),
+        (next_day.digest.places, dict),
+        (results["thing"], egomem.Sighting),
+        (results["exported"].folder, Path),
+        (eventful.path, Path),
+        (results["recording"], egomem.Recording),
+        (results["report"], egomem.IngestReport),
+        (results["recalled"].note, egomem.Note),
+    ]:
+        assert isinstance(value, expected)
+
+
+def test_the_other_methods_return_what_they_did(filled, tmp_path):
+    answer = filled.ask("red square")
+    assert filled.clip(answer.sightings[0], tmp_path / "clip.mp4") == tmp_path / "clip.mp4"
+    filled.reject(answer, answer.sightings[0])
+    assert filled.ask("red square").rejected == 1
+    filled.reject(answer, None)
+    assert filled.ask("red square").status == "seen"
+    assert [type(each) for each in filled.retime("walk.mp4", shift="1h")] == [egomem.Recording]
+    assert isinstance(filled.observe(scene(0)), egomem.Recording)
+    assert isinstance(filled.note("the drawer sticks"), egomem.Note)
+    assert not filled.forget("walk.mp4", confirm=lambda erasure: False)
+
+
+def test_a_question_is_understood_without_a_search(filled):
+    assert filled.understand("where is the red square") == filled.ask("where is the red square").understood
+
+
+def test_an_object_is_rejected_and_confirmed_by_its_id(filled):
+    object_id = filled.ask("red square").sightings[0].object_id
+    filled.reject(object_id)
+    assert filled.ask("red square").status != "seen"
+    filled.reject(object_id, undo=True)
+    assert filled.ask("red square").status == "seen"
+    assert [filled.confirm(object_id, "lunch")] == filled.names()
+
+
+def test_the_last_rejected_sighting_is_taken_back(filled):
+    answer = filled.ask("red square")
+    filled.reject(answer, answer.sightings[0])
+    assert filled.ask("red square").rejected == 1
+    filled.reject(answer, undo=True)
+    assert filled.ask("red square").rejected == 0
+
+
+def test_steps_give_transitions_values_and_novelty(memory):
+    memory.observe(None, state=[0.0], action=1, reward=0.0)
+    recording = memory.observe(None, state=[1.0], action=1, reward=1.0, done=True)
+    assert isinstance(recording, egomem.Recording)
+    assert memory.action_values(state=[0.0]) == {1: pytest.approx(0.99)}
+    assert isinstance(memory.novelty(state=[0.0]), float)
+
+    transitions = memory.replay(2, seed=0)
+    for name, array in zip(TRANSITIONS, transitions, strict=True):
+        assert isinstance(array, np.ndarray)
+        assert getattr(transitions, name) is array
+        assert transitions[name] is array
+
+
+def test_a_backup_is_restored(filled):
+    filled.backup("backup.zip")
+    restored = Memory("restored")
+    restored.restore("backup.zip")
+    assert restored.recordings() == filled.recordings()
