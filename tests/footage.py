@@ -44,10 +44,12 @@ def write_video(
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=options or {}) as container:
         container.metadata.update(tags)
-        stream = container.add_stream(codec, rate=fps, options={"x264-params": "scenecut=0", "threads": "1"})
-        stream.width, stream.height = look.get("size", SIZE)
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        stream.codec_context.gop_size = gop
+        fixed_keyframes = {"x264-params": "scenecut=0"} if codec == "libx264" else {}
+        stream = container.add_stream(codec, rate=fps, options={"threads": "1"} | fixed_keyframes)
+        encoder = stream.codec_context
+        encoder.width, encoder.height = look.get("size", SIZE)
+        encoder.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        encoder.gop_size = gop
         for at_s in np.arange(seconds * fps) / fps if times_s is None else times_s:
             frame = av.VideoFrame.from_ndarray(scene(at_s, squares, **look), format="rgb24")
             frame.pts, frame.time_base = round(at_s * fps), Fraction(1, fps)

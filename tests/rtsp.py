@@ -14,15 +14,20 @@ from tests.footage import scene
 
 PASSWORD = "s3cret-pw"
 FPS = 10
-_SDP = "v=0\r\ns=camera\r\nt=0 0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=control:video\r\n"
+_SDP = "v=0\r\ns={}\r\nt=0 0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=control:video\r\n"
 
 
 class Camera(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self):
+    def __init__(self, title="camera", tls=None):
+        """It sends its `title` in Latin-1. `tls` is an `ssl.SSLContext`."""
         super().__init__(("127.0.0.1", 0), _Session)
-        self.url = f"rtsp://admin:{PASSWORD}@127.0.0.1:{self.server_address[1]}/live?key={PASSWORD}"
+        self.title = title
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        scheme = "rtsps" if tls else "rtsp"
+        self.url = f"{scheme}://admin:{PASSWORD}@127.0.0.1:{self.server_address[1]}/live?key={PASSWORD}"
         self.colour, self.plays, self.hang_up = None, 0, threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -39,12 +44,12 @@ class _Session(socketserver.StreamRequestHandler):
         if base64.b64encode(f"admin:{PASSWORD}".encode()).decode() not in request:
             method, status, headers = None, "401 Unauthorized", 'WWW-Authenticate: Basic realm="camera"\r\n'
         elif method == "DESCRIBE":
-            body = _SDP
+            body = _SDP.format(self.server.title)
         elif method == "SETUP":
             headers += "Transport: RTP/AVP/TCP;unicast;interleaved=0-1\r\n"
         number = re.search(r"CSeq: (\d+)", request)[1]
         headers += f"CSeq: {number}\r\nContent-Length: {len(body)}\r\n"
-        self.wfile.write(f"RTSP/1.0 {status}\r\n{headers}\r\n{body}".encode())
+        self.wfile.write(f"RTSP/1.0 {status}\r\n{headers}\r\n{body}".encode("latin-1"))
         return method
 
     def _play(self):

@@ -10,7 +10,7 @@ from egomem.sources.base import Sampling
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.survey import survey
 from egomem.sources.video.sound import sound_pieces
-from tests.footage import write_video
+from tests.footage import START, write_video
 
 SAMPLING = Sampling(long_side_px=160)
 
@@ -49,6 +49,20 @@ def test_about_one_frame_a_second_at_its_true_offset(tmp_path, name, codec, fps,
     resumed = list(source.frames(SAMPLING, frames[5].offset_s))
     assert [frame.offset_s for frame in resumed] == [frame.offset_s for frame in frames[5:]]
     assert all(np.array_equal(a.pixels, b.pixels) for a, b in zip(resumed, frames[5:], strict=True))
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.mp4"])
+def test_tags_that_are_not_utf8_leave_the_others_readable(memory, tmp_path, name):
+    parsed = ["date", "location", "com.android.capture.fps", "com.apple.quicktime.content.identifier"]
+    tags = dict.fromkeys(["title", "Küche", *parsed], "Küche")
+    tags["com.apple.quicktime.creationdate"] = START.isoformat()
+    options = {"movflags": "use_metadata_tags"} if name.endswith(".mp4") else {}
+    path = write_video(tmp_path / name, tags=tags, options=options)
+    utf8, latin1 = "Küche".encode(), "Küchen".encode("latin-1")  # of one length
+    assert utf8 in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(utf8, latin1))
+    (recording,) = memory.ingest(path).added
+    assert (recording.start, recording.frames) == (START, 4)
 
 
 def test_a_falling_frame_rate_does_not_shift_events(tmp_path):

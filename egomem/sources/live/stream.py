@@ -14,6 +14,7 @@ from egomem.errors import InputError
 from egomem.progress import Progress
 from egomem.records import Frame
 from egomem.sources.base import Sampling
+from egomem.sources.video.file import LENIENT_TAGS
 from egomem.sources.video.pixels import Display, to_pixels
 
 SCHEMES = ("rtsp", "rtsps", "rtmp", "http", "https")
@@ -23,6 +24,7 @@ _WEBCAM = re.compile(r"(?:/dev/video)?(\d{1,3})")
 _OPTIONS = {
     "rtsp_transport": "tcp",  # UDP loses packets, and with them parts of pictures
     "protocol_whitelist": ",".join([*SCHEMES, "tcp", "tls", "rtp", "udp"]),
+    "tls_verify": "0",  # cameras sign their own certificates, which PyAV 19 would refuse
     "analyzeduration": "1000000",
 }
 
@@ -114,7 +116,7 @@ class Stream:
             finally:
                 capture.release()
             raise OSError(0, "it is missing or busy")
-        with av.open(self._camera, options=_OPTIONS, timeout=TIMEOUT_S) as container:
+        with av.open(self._camera, options=_OPTIONS, timeout=TIMEOUT_S, **LENIENT_TAGS) as container:
             for packet in container.demux(container.streams.video[0]):
                 with suppress(av.InvalidDataError):  # as before the first keyframe
                     yield from packet.decode()

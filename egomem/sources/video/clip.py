@@ -81,9 +81,9 @@ def _writing(target: Path) -> Iterator[Any]:
 
 def _add_video(container: Any) -> Any:
     stream = container.add_stream("libx264", rate=30, options={"preset": "superfast", "crf": "24", "bf": "0"})
-    stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
-    # Without these, each player guesses the colours from the picture's size.
     codec = stream.codec_context
+    codec.pix_fmt, codec.time_base = "yuv420p", _TICK
+    # Without these, each player guesses the colours from the picture's size.
     codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
     codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
     return stream
@@ -91,14 +91,15 @@ def _add_video(container: Any) -> Any:
 
 def _encode(frames: Iterable[Frame], stream: Any, container: Any) -> float:
     """Returns the offset of the first frame."""
+    codec = stream.codec_context
     began_s, pts = None, -1
     for frame in frames:
         if began_s is None:
             began_s = frame.offset_s
-            stream.width, stream.height = (max(2, side // 2 * 2) for side in frame.pixels.shape[1::-1])
+            codec.width, codec.height = (max(2, side // 2 * 2) for side in frame.pixels.shape[1::-1])
         picture = av.VideoFrame.from_ndarray(frame.pixels, format="rgb24").reformat(
-            stream.width,
-            stream.height,
+            codec.width,
+            codec.height,
             "yuv420p",
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,

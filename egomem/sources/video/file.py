@@ -19,6 +19,10 @@ from egomem.sources.video.timestamps import Packets, may_be_irregular
 from egomem.sources.video.tracks import choose_tracks, joined_size, picture_streams
 
 MAX_FRAME_PX = 12_000 * 6_000  # above 11K 360-degree video
+# Old cameras write tags that are not UTF-8. PyAV 19 always accepts them, and 18 has to be told to.
+LENIENT_TAGS: dict[str, Any] = (
+    {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
+)
 _PROBE_PACKETS = 600
 # Named, because FFmpeg would also "play" a text file, and follow a playlist onto the network.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,gif,ivf,h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe"
@@ -59,7 +63,7 @@ def open_video(path: Path, track: int = 0) -> Iterator[tuple[Any, Any]]:
         # Opened by Python, so that no name is taken for a protocol or a pattern.
         with (
             path.open("rb") as file,
-            av.open(file, "r", options=options, metadata_errors="replace") as container,
+            av.open(file, "r", options=options, **LENIENT_TAGS) as container,
         ):
             if not (streams := picture_streams(container)):
                 raise InputError(f"{path}: the file has no pictures that can be decoded. Give a video file.")
@@ -93,13 +97,14 @@ def probe_video(path: Path) -> VideoFile:
     with open_video(path) as (container, _):
         lenses, other_tracks = choose_tracks(container)
     with open_video(path, lenses[0]) as (container, stream):
-        if stream.width * stream.height > MAX_FRAME_PX:
+        codec = stream.codec_context
+        if codec.width * codec.height > MAX_FRAME_PX:
             raise InputError(
-                f"{path}: its frames are {stream.width}x{stream.height}, over the limit of "
+                f"{path}: its frames are {codec.width}x{codec.height}, over the limit of "
                 f"{MAX_FRAME_PX // 10**6} megapixels. Export a smaller copy."
             )
         packets = Packets(container, stream)
-        first, stream_time = _first_frame(path, container, packets, stream.codec_context)
+        first, stream_time = _first_frame(path, container, packets, codec)
         display = Display.of(first, stream.sample_aspect_ratio)
         duration_s = float(stream.duration * stream.time_base) if stream.duration else None
         file = VideoFile(
@@ -110,7 +115,7 @@ def probe_video(path: Path) -> VideoFile:
             other_tracks=other_tracks,
             lens_size=upright_size(first, display),
             display=display,
-            tags={name.lower(): value for name, value in (stream.metadata | container.metadata).items()},
+            tags=_tags(container, stream),
             first_pts=None if container.format.name in ("h264", "hevc") else first.pts,
             interlaced=bool(first.interlaced_frame),
             fps=float(stream.guessed_rate or frame_rate(stream)),
@@ -124,6 +129,12 @@ def probe_video(path: Path) -> VideoFile:
         if has_length and not may_be_irregular(container, stream, file.duration_s):
             return file
     return _measured(file)
+
+
+def _tags(container: Any, stream: Any) -> dict[str, str]:
+    """Of a tag that is there twice, the last value. PyAV 18 gives only that, and 19 joins them with ";"."""
+    tags = stream.metadata | container.metadata
+    return {name.lower(): values.split(";")[-1] for name, values in tags.items()}
 
 
 def _first_frame(path: Path, container: Any, packets: Packets, codec: Any) -> tuple[Any, datetime | None]:

@@ -34,7 +34,7 @@ def choose_tracks(container: Any) -> tuple[tuple[int, ...], tuple[int, ...]]:
             counts[packet.stream.index] += packet.size > 0
     frames = [stream.frames or counts[stream.index] for stream in streams]
     sizes = {
-        place: (stream.width, stream.height)
+        place: (stream.codec_context.width, stream.codec_context.height)
         for place, stream in enumerate(streams)
         if frames[place] == max(frames) or frames[place] > max(1, STILL_SHARE * max(frames))
     }
