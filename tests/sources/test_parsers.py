@@ -83,6 +83,7 @@ def test_a_time_lapse_that_changes_speed_follows_the_gps_clock():
     assert (start, pace) == (START, tuple(enumerate(elapsed_s))[1:])
 
 
+@pytest.mark.filterwarnings("error")  # a warning for each cue would flood the terminal
 @given(
     st.sampled_from(
         [

@@ -1,6 +1,7 @@
 """The subtitles that a DJI camera writes, beside a video or in it: a clock and a position in every cue."""
 
 import re
+import warnings
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
 
@@ -32,7 +33,8 @@ def read_fixes(video: VideoFile, zone: tzinfo, near: LatLon | None) -> list[Fix]
 
 def parse_subtitles(text: str, zone: tzinfo, near: LatLon | None = None) -> list[Fix]:
     """Empty for ordinary subtitles. `near` is a position known from elsewhere."""
-    cues = pysubs2.SSAFile.from_string(text, format_="srt")
+    with warnings.catch_warnings(action="ignore"):  # pysubs2 would warn about the clock in every cue
+        cues = pysubs2.SSAFile.from_string(text, format_="srt")
     return _fixes(((cue.start / 1000, cue.text) for cue in cues), zone, near)
 
 
