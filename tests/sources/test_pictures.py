@@ -85,7 +85,7 @@ def test_hdr_is_not_washed_out(ffmpeg):
     assert saturation(first_frame(clip)) > 1.2 * saturation(unmapped)
 
 
-@pytest.mark.parametrize("suffix", [".jpg", ".png", ".heic"])
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".heic", ".avif"])
 def test_a_photo_is_turned_as_its_exif_says(tmp_path, suffix):
     exif = Image.Exif()
     exif[274] = 6
