@@ -41,15 +41,24 @@ def memory(monkeypatch):
     return Memory()
 
 
-@pytest.fixture
-def format1(tmp_path):
-    """The folder of a memory that 0.1.0 wrote. fixtures/format1/README.md lists what is in it."""
-    folder = tmp_path / "format1"
+def unpacked(name, parent):
+    """The folder of a memory that a release wrote. The README beside its archive lists what is in it."""
+    folder = parent / name
     folder.mkdir(mode=0o700)
-    with tarfile.open(ROOT / "tests/fixtures/format1/memory.tar.gz") as archive:
+    with tarfile.open(ROOT / "tests/fixtures" / name / "memory.tar.gz") as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
         archive.extractall(folder)
     return folder
+
+
+@pytest.fixture
+def format1(tmp_path):
+    return unpacked("format1", tmp_path)
+
+
+@pytest.fixture
+def format2(tmp_path):
+    return unpacked("format2", tmp_path)
 
 
 @pytest.fixture

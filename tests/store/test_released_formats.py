@@ -1,4 +1,4 @@
-"""A memory that a release wrote still opens, with all that it held. See tests/fixtures/format1/README.md."""
+"""A memory that a release wrote still opens, with all that it held. See the READMEs in tests/fixtures/."""
 
 from datetime import UTC, datetime
 
@@ -6,6 +6,9 @@ import pytest
 
 from egomem import Memory
 from tests.conftest import ROOT
+from tests.footage import scene
+
+# Format 1
 
 WALK = "d37ae0a22256"
 
@@ -89,3 +92,165 @@ def test_the_retention_rule_is_kept(released):
 def test_the_doctor_finds_no_damage(released):
     health = released.health()
     assert (health.problems, health.recordings, health.pending) == ((), 5, 1)
+
+
+# Format 2
+
+FORMAT2_FILES = ROOT / "tests/fixtures/format2"
+THINNED = "69be4e6697d4"
+STEPS = "9c0324b48f21"
+SQUARES = "da749c0390ba"
+STUDY = "f39e51625afb"
+NIGHT = "443a17595ebc"
+CONFIRMED_OBJECT, REJECTED_OBJECT = "265c7ddbb0db8aed", "39a36d2c9347234e"
+
+
+@pytest.fixture
+def second(memory, format2):
+    """The second release's memory. `memory` puts the stand-in models in place."""
+    return Memory(format2)
+
+
+def recording_of(memory, recording_id):
+    return next(each for each in memory.recordings() if each.id == recording_id)
+
+
+def last_seen(answer):
+    assert answer.status == "seen"
+    return answer.sightings[0].recording_id, answer.sightings[0].offset_s
+
+
+def is_stored(memory, time):
+    """Whether a frame from that time gets in."""
+    return memory.observe(scene(0), time=time, camera=time).frames == 1
+
+
+def test_format_2_keeps_its_recordings(second):
+    assert [
+        (each.id, each.source.as_posix(), each.start.isoformat(), each.duration_s, each.frames)
+        for each in second.recordings()
+    ] == [
+        (THINNED, "/media/camera/old.mp4", "2025-05-01T09:00:00+02:00", 30, 3),
+        (STEPS, "steps:robot", "2025-06-13T11:00:00+02:00", 2, 0),
+        (SQUARES, "/media/camera/walk.mp4", "2025-06-14T18:30:00+02:00", 40, 37),
+        (STUDY, "/media/camera/study.mp4", "2025-06-14T20:00:00+02:00", 10, 10),
+        (NIGHT, "/media/camera/night.mp4", "2025-06-14T21:59:56+02:00", 10, 4),
+    ]
+
+
+def test_format_2_has_no_damage(second):
+    health = second.health()
+    assert (health.problems, health.recordings, health.pending) == ((), 5, 0)
+
+
+def test_format_2_keeps_its_names(second):
+    assert [(each.name, each.kind, each.photos) for each in second.names()] == [
+        ("lunch", "thing", 1),
+        ("study", "place", 1),
+        ("ticket", "thing", 1),
+    ]
+
+
+def test_format_2_keeps_its_retention_rule(second):
+    rule = second.retention
+    assert (rule.days, rule.gigabytes, rule.thin_after_days) == (10_000, 500, 9000)
+
+
+def test_format_2_keeps_its_forgotten_range(second):
+    squares = recording_of(second, SQUARES)
+    assert (squares.erased_s, squares.private_s) == (((20, 22),), ())
+
+
+def test_a_confirmed_object_still_answers_to_its_name(second):
+    answer = second.ask("where is my lunch")
+    assert last_seen(answer) == (SQUARES, 34)
+    assert answer.understood.taught
+    assert answer.sightings[0].object_id == CONFIRMED_OBJECT
+
+
+def test_a_rejected_object_is_not_offered_until_that_is_undone(second):
+    answer = second.ask("blue square")
+    assert answer.status == "not_seen"
+    assert REJECTED_OBJECT not in [each.object_id for each in answer.sightings + answer.candidates]
+    second.reject(REJECTED_OBJECT, undo=True)
+    assert last_seen(second.ask("blue square")) == (SQUARES, 16)
+
+
+def test_a_rejected_sighting_is_passed_over_until_that_is_undone(second):
+    answer = second.ask("red square")
+    assert (last_seen(answer), answer.rejected) == ((SQUARES, 6), 1)
+    second.reject(answer, None)
+    assert last_seen(second.ask("red square")) == (SQUARES, 34)
+
+
+def test_a_taught_thing_is_still_found_by_its_name(second):
+    answer = second.ask("where is my ticket")
+    assert last_seen(answer) == (THINNED, 20)
+    assert answer.understood.taught
+
+
+def test_a_taught_place_still_names_its_room_and_no_other(second):
+    assert second.ask("green square").sightings[0].place == "study"
+    assert second.ask("red square").sightings[0].place is None
+    recording_id, _ = last_seen(second.ask("when was I in the study"))
+    assert recording_id == STUDY
+
+
+def test_a_note_is_still_recalled_and_comes_with_an_answer(second):
+    (note,) = second.notes()
+    assert (note.id, note.text) == ("9787c2fe", "put the passport in the top drawer")
+    assert (note.time.isoformat(), note.kind, note.importance) == ("2025-06-14T19:00:00+02:00", "action", 8)
+    assert [each.id for each in second.ask("where is my passport").notes] == [note.id]
+    assert [each.note.id for each in second.recall("passport")] == [note.id]
+
+
+def test_steps_are_still_replayed_and_valued(second):
+    transitions = zip(*(array.tolist() for array in second.replay(3, seed=0)), strict=True)
+    assert sorted(transitions) == [
+        ([0, 0], 0, 0, [1, 0], False),
+        ([1, 0], 1, 0, [2, 0], False),
+        ([2, 0], 2, 1, [2, 0], True),
+    ]
+    assert second.action_values(state=[0, 0]) == pytest.approx({0: 0.99**2, 1: 0.99, 2: 1})
+
+
+def test_a_pause_still_keeps_out_what_was_recorded_during_it(second):
+    assert is_stored(second, "2025-06-15T09:59+02:00")
+    assert not is_stored(second, "2025-06-15T10:30+02:00")
+    assert is_stored(second, "2025-06-15T11:01+02:00")
+
+
+def test_a_pause_without_an_end_holds_until_it_is_resumed(second):
+    assert second.observe(scene(0), camera="paused").frames == 0
+    second.resume()
+    assert second.observe(scene(0), camera="resumed").frames == 1
+
+
+def test_an_excluded_range_is_still_told_of(second):
+    night = recording_of(second, NIGHT)
+    assert night.private_s == ((3.001, 10),)
+    (gap,) = second.timeline(night.end.astimezone().date(), digest=False).gaps
+    assert (gap.recording_id, gap.end) == (NIGHT, night.end)
+    coverage = second.ask("where is my lunch").coverage
+    assert (round(coverage.excluded_s), coverage.complete) == (7, False)
+
+
+def test_a_thinned_recording_keeps_its_last_sighting_and_is_told_of(second):
+    assert [each.id for each in second.recordings() if each.is_thinned] == [THINNED]
+    answer = second.ask("yellow square")
+    assert last_seen(answer) == (THINNED, 20)
+    assert answer.sightings[0].closeup.exists()
+    assert answer.coverage.thinned == 1
+
+
+@pytest.mark.parametrize(
+    ("file", "recording_id", "kept_frames", "all_frames"),
+    [("night.mp4", NIGHT, 4, 10), ("old.mp4", THINNED, 3, 30)],
+)
+def test_excluded_and_thinned_frames_come_back_only_when_asked_for(
+    second, file, recording_id, kept_frames, all_frames
+):
+    assert second.ingest(FORMAT2_FILES / file).added == ()
+    assert recording_of(second, recording_id).frames == kept_frames
+    second.ingest(FORMAT2_FILES / file, again=True)
+    assert recording_of(second, recording_id).frames == all_frames
