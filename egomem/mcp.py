@@ -17,6 +17,7 @@ from egomem import wording
 from egomem.errors import EgomemError
 from egomem.memory import Memory
 from egomem.records import Answer, Sighting
+from egomem.records.shown import worth_showing
 
 INSTRUCTIONS = (
     "A memory of what a wearable or robot camera saw, and of notes. Only the status `seen` is an answer: "
@@ -144,18 +145,14 @@ def _answered(answer: Answer) -> CallToolResult:
 
 def _lines(answer: Answer) -> Iterator[str]:
     today = wording.now()
-    if reading := wording.reading(answer, today):
-        yield reading
     yield from (wording.note_line(note, today) for note in wording.leading_notes(answer))
     yield wording.headline(answer, today)
-    if answer.understood.which == "all" or answer.status != "seen":
-        yield from (wording.occurrence(each, today) for each in answer.sightings)
-    if answer.later_guess:
-        yield wording.later_guess_line(answer.later_guess, today)
-    if candidates := wording.shown_candidates(answer):
-        yield wording.candidates_heading(answer)
-        yield from (wording.candidate_line(each, today) for each in candidates)
-    yield from wording.caveats(answer, today)
+    yield from wording.warnings(answer, today)
+    for number, sighting in worth_showing(answer).items():
+        yield f"{wording.numbered_line(number, sighting, answer, today)} · {wording.confidence(sighting)}"
+    if reading := wording.reading(answer, today):
+        yield reading
+    yield from wording.caveats(answer, today, verbose=True)
 
 
 @contextmanager

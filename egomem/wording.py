@@ -6,8 +6,9 @@ from datetime import datetime
 import humanize
 
 from egomem.clock import local_zone
-from egomem.query.thing import thing_named
+from egomem.query.mention import Mention, mention_of
 from egomem.records import Answer, Digest, Note, Sighting, Understood
+from egomem.records.shown import later_number, numbered, worth_showing
 
 _PLACES_ONE_IS_ON = ("stairway", "balcony", "street", "bus or train")
 _TIME_IS_GUESS = "That time is a guess: the file does not say when it was shot. `egomem retime` corrects it."
@@ -58,64 +59,118 @@ def readable(name: object) -> str:
 
 def headline(answer: Answer, today: datetime) -> str:
     understood = answer.understood
-    subject = f'"{answer.thing}"' if answer.thing else "that"
-    if understood.asks == "state" and understood.cannot_answer:
-        offer = f"Its last view of {subject}:" if answer.sightings else f"It found no view of {subject}."
+    thing = _mention(answer)
+    if understood.cannot_answer:
+        return _what_it_cannot_tell(answer, thing)
+    if answer.status == "unsure":
+        return _doubt(answer, thing, today)
+    if not answer.coverage.has_footage:
+        return f"Nothing was {'stored from' if answer.coverage.excluded_s else 'recorded in'} that time."
+    if answer.status == "not_seen":
+        footage = "that footage" if _is_limited(understood, today) else "the footage"
+        return f"Not seen: nothing in {footage} looks like {thing.words}."
+    if understood.which == "all" and understood.kind == "object":
+        places = count(len(answer.sightings), "place")
+        return f"{thing.opening} {thing.agreeing('was', 'were')} seen in {places}, newest first:"
+    if understood.which == "all":
+        return f"Found {count(len(answer.sightings), 'time')}, newest first:"
+    sighting = answer.sightings[0]
+    if answer.reply:
+        return f"{_reply(answer, thing)} Seen {_place(sighting)}, {_time(sighting, today)}."
+    if understood.kind == "object":
+        return _where_it_was_left(answer, thing, today)
+    moment = ", ".join([_time(sighting, today), *whereabouts(sighting)])
+    if not answer.thing:
+        return f"The camera's view {moment}."
+    return f"It looks like the {understood.which} time was {moment}."
+
+
+def _mention(answer: Answer) -> Mention:
+    is_with_someone = answer.status == "seen" and answer.sightings[0].with_someone
+    return mention_of(answer.understood, may_be_yours=not is_with_someone)
+
+
+def _what_it_cannot_tell(answer: Answer, thing: Mention) -> str:
+    understood, name = answer.understood, thing.words
+    if understood.asks == "state":
+        offer = f"Its last view of {name}:" if answer.sightings else f"It found no view of {name}."
         return f"egomem cannot judge that, so this is neither a yes nor a no. {offer}"
     if understood.asks == "who" and answer.thing == "person":
         offer = "Moments with another person:" if answer.sightings else "It found no other person there."
         return f"egomem does not recognise faces. {offer}"
-    if understood.cannot_answer:
-        offer = " The closest moment:" if answer.sightings else f" It found no moment like {subject}."
-        return f'egomem can tell where and when, but not "{understood.cannot_answer}".{offer}'
-    if answer.status == "unsure":
-        doubt = {"what": "what it was", "colour": f"of the colour of {subject}"}.get(understood.asks)
-        return f"Not sure {doubt or f'about {subject}'}." + (" The best guesses:" if answer.sightings else "")
-    if not answer.coverage.has_footage:
-        return f"Nothing was {'stored from' if answer.coverage.excluded_s else 'recorded in'} that time."
-    if answer.status == "not_seen":
-        return f"Not seen: nothing like {subject} is in the footage that was searched."
-    if understood.which == "all":
-        if understood.kind == "object":
-            return f"Seen in {count(len(answer.sightings), 'place')}, newest first:"
-        return f"Found {count(len(answer.sightings), 'time')}, newest first:"
-    sighting = answer.sightings[0]
-    if answer.reply:
-        lead = {"what": "It looks like: {}.", "colour": "It looks {}.", "count": "In one view: {}."}
-        return f"{lead[understood.asks].format(answer.reply)} Seen {moment(sighting, today)}."
-    if understood.kind == "object" and "it" in (understood.relation or "").split():
-        side = str(understood.relation).split()[0].capitalize()
-        return f"{side} that it was seen {moment(sighting, today)}."
-    if understood.kind == "object" and understood.which == "first":
-        return f"First seen {moment(sighting, today)}."
-    if understood.kind == "object":
-        return _where_it_was_left(sighting, _is_plural(answer), today)
-    if not answer.thing:
-        return f"The camera's view {moment(sighting, today)}."
-    return f"It looks like the {understood.which} time was {moment(sighting, today)}."
+    offer = "The closest moment:" if answer.sightings else f"It found no moment like {name}."
+    return f'egomem can tell where and when, but not "{understood.cannot_answer}". {offer}'
 
 
-def _where_it_was_left(sighting: Sighting, plural: bool, today: datetime) -> str:
-    it, it_was = ("them", "they were") if plural else ("it", "it was")
+def _doubt(answer: Answer, thing: Mention, today: datetime) -> str:
+    understood = answer.understood
+    doubt = {"what": "what it was", "colour": f"of the colour of {thing.words}"}.get(understood.asks)
+    if doubt or understood.kind != "object" or not answer.sightings:
+        offer = " The best guesses:" if answer.sightings else ""
+        return f"I am not sure {doubt or f'about {thing.words}'}.{offer}"
+    if len(worth_showing(answer)) > 1:
+        return f"I am not sure. {thing.opening} may be one of these:"
+    guess = answer.sightings[0]
+    return f"I am not sure. {thing.opening} may have been {_place(guess)}, {when(guess.time, today)}:"
+
+
+def _reply(answer: Answer, thing: Mention) -> str:
+    if answer.understood.asks == "colour":
+        return f"{thing.opening} {thing.agreeing('looks', 'look')} {answer.reply}."
+    lead = "In one view" if answer.understood.asks == "count" else "It looks like"
+    return f"{lead}: {answer.reply}."
+
+
+def _where_it_was_left(answer: Answer, thing: Mention, today: datetime) -> str:
+    understood, sighting = answer.understood, answer.sightings[0]
+    place, time, was = _place(sighting), _time(sighting, today), thing.agreeing("was", "were")
+    if understood.relation and "it" in understood.relation.split():
+        side = understood.relation.split()[0].capitalize()
+        return f"{side} that, {thing.words} {was} {place}, {time}."
+    if understood.which == "first":
+        return f"{thing.opening} {was} first seen {place}, {time}."
     if sighting.gone_by:
-        gone = f"{it_was} gone from there by {dated(sighting.gone_by, today)}"
-        return f"Last seen {moment(sighting, today)}, but {gone}."
+        gone = f"{was} gone from there by {dated(sighting.gone_by, today)}"
+        return f"{thing.opening} {was} {place}, but {gone}. Seen there {time}."
+
+    verb = thing.agreeing("is", "are") if _is_still_there(answer, today) else was
+    if sighting.handled and sighting.ending in ("resting", "inside"):
+        put = f"{thing.agreeing('it', 'them')} {'there' if sighting.inside else 'down'}"
+        return f"{thing.opening} {verb} {place}. You put {put} {time}."
+    if verb != was:
+        return f"{thing.opening} {verb} {place}. Last seen {time}."
+    if _is_limited(understood, today):
+        return f"{thing.opening} {was} {place}, {time}."
+    return f"{thing.opening} {was} last seen {place}, {time}."
+
+
+def _is_still_there(answer: Answer, today: datetime) -> bool:
+    """As far as egomem knows: it saw the thing lie there, and has no sign of anything later."""
+    has_later_news = bool(later_number(answer) or leading_notes(answer))
+    return (
+        answer.sightings[0].ending in ("resting", "inside")
+        and answer.coverage.complete
+        and not has_later_news
+        and not _is_limited(answer.understood, today)
+    )
+
+
+def _is_limited(understood: Understood, today: datetime) -> bool:
+    """Whether the question leaves out footage in which a later sighting could be."""
+    is_past = understood.before is not None and understood.before < today
+    limits = understood.place, understood.excluded_place, understood.relation, understood.near
+    return is_past or any(limits)
+
+
+def _place(sighting: Sighting) -> str:
+    parts = whereabouts(replace(sighting, in_hand=False))
     if sighting.in_hand:
-        return f"Last seen in a hand {moment(replace(sighting, in_hand=False), today)}."
-    if sighting.inside and sighting.handled:
-        return f"You put {it} in the {sighting.inside} {moment(replace(sighting, inside=None), today)}."
-    if sighting.ending == "resting" and sighting.handled:
-        return f"You put {it} down {moment(sighting, today)}."
-    return f"Last seen {moment(sighting, today)}."
+        return " ".join(["in a hand", *parts])
+    return ", ".join(parts) or "at the spot in the picture"
 
 
-def _is_plural(answer: Answer) -> bool:
-    thing = thing_named(answer.thing or "")
-    return thing is not None and thing.is_plural
-
-
-def moment(sighting: Sighting, today: datetime) -> str:
-    return ", ".join([when(sighting.time, today), ago(sighting.time, today), *whereabouts(sighting)])
+def _time(sighting: Sighting, today: datetime) -> str:
+    return f"{when(sighting.time, today)}, {ago(sighting.time, today)}"
 
 
 def whereabouts(sighting: Sighting) -> list[str]:
@@ -139,7 +194,8 @@ def reading(answer: Answer, today: datetime) -> str | None:
     understood = answer.understood
     if understood.translation:
         return f'Understood as: "{understood.translation}".'
-    if understood == Understood(subject=understood.subject, asks=understood.asks):
+    plainly = Understood(subject=understood.subject, asks=understood.asks, determiner=understood.determiner)
+    if replace(understood, near=None) == plainly:  # a caveat tells of `near`
         return None
     if understood.subject:
         kind = "thing" if understood.kind == "object" else understood.kind
@@ -156,12 +212,27 @@ def reading(answer: Answer, today: datetime) -> str | None:
     return "Understood as: " + ", ".join(parts) + "."
 
 
-def caveats(answer: Answer, today: datetime) -> list[str]:
+def warnings(answer: Answer, today: datetime, *, numbers: bool = True) -> list[str]:
+    """Reasons to look somewhere else than the headline says. `numbers` are those of the sheet."""
+    if answer.status != "seen":
+        return []
+    sighting, lines = answer.sightings[0], []
+    thing = _mention(answer)
+    it = thing.agreeing("It", "They")
+    if sighting.with_someone and not thing.is_anothers:
+        them = thing.agreeing("it", "them")
+        lines.append(f"Another person seems to wear or hold {them}, so {it.lower()} may not be yours.")
+    elif sighting.in_hand and answer.understood.which != "first" and answer.reply is None:
+        lines.append(f"{it} probably went somewhere else after that.")
+    if number := later_number(answer):
+        later = _place_and_time(numbered(answer)[number], today)
+        pointer = f": see number {number}" if numbers else ""
+        lines.append(f"{it} may have been seen again {later}{pointer}.")
+    return lines
+
+
+def caveats(answer: Answer, today: datetime, *, verbose: bool = False) -> list[str]:
     coverage, lines = answer.coverage, list(answer.caveats)
-    if answer.status == "seen" and answer.sightings[0].with_someone:
-        lines.insert(0, "Another person seems to be wearing or holding it, so it may not be yours.")
-    elif answer.status == "seen" and answer.sightings[0].in_hand and _is_for_the_last_place(answer):
-        lines.insert(0, "It was in a hand, so it probably went somewhere else after this.")
     if answer.explanation:
         lines.insert(0, f"Your own model's guess, which egomem has not checked: {answer.explanation}")
     if any(each.time_is_guess for each in answer.sightings[:1]):
@@ -182,13 +253,12 @@ def caveats(answer: Answer, today: datetime) -> list[str]:
         )
     if not answer.calibrated and answer.understood.kind == "object" and answer.understood.asks != "what":
         lines.append(_UNCALIBRATED)
-    if coverage.until:
+    # With nothing else to go by, the next thing to try is newer footage.
+    if coverage.until and not (worth_showing(answer) or answer.notes):
         lines.append(f"The memory ends {when(coverage.until, today)}, {ago(coverage.until, today)}.")
+    elif coverage.until and verbose:
+        lines.append(f"The memory ends {when(coverage.until, today)}.")
     return lines
-
-
-def _is_for_the_last_place(answer: Answer) -> bool:
-    return answer.understood.which != "first" and answer.reply is None
 
 
 def occurrence(sighting: Sighting, today: datetime) -> str:
@@ -199,20 +269,17 @@ def confidence(sighting: Sighting) -> str:
     return f"confidence {min(sighting.confidence, 0.99):.0%}"
 
 
-def later_guess_line(guess: Sighting, today: datetime) -> str:
-    return f"It may have been seen again {moment(guess, today)}."
+def numbered_line(number: int, sighting: Sighting, answer: Answer, today: datetime) -> str:
+    """A sighting or a guess, under its number on the sheet."""
+    if answer.status != "seen" or number > len(answer.sightings):
+        return f"{number}. Perhaps {_place_and_time(sighting, today)}"
+    if answer.understood.which == "all":
+        return f"{number}. {occurrence(sighting, today)}"
+    return f"{number}. {'Seen' if number == 1 else 'Earlier'} {_place_and_time(sighting, today)}"
 
 
-def shown_candidates(answer: Answer) -> list[Sighting]:
-    """All but the one that is shown as the later guess."""
-    later = answer.later_guess
-    return [each for each in answer.candidates if later is None or not _same_object(each, later)]
-
-
-def _same_object(one: Sighting, other: Sighting) -> bool:
-    if one.object_id and other.object_id:
-        return one.object_id == other.object_id
-    return (one.recording_id, one.offset_s, one.box) == (other.recording_id, other.offset_s, other.box)
+def _place_and_time(sighting: Sighting, today: datetime) -> str:
+    return ", ".join([*whereabouts(sighting), when(sighting.time, today)])
 
 
 def candidates_heading(answer: Answer) -> str:
@@ -221,11 +288,6 @@ def candidates_heading(answer: Answer) -> str:
     if answer.status == "not_seen":
         return "The closest guesses, which are probably something else:"
     return "Other guesses:" if answer.sightings else "The best guesses:"
-
-
-def candidate_line(candidate: Sighting, today: datetime) -> str:
-    time_and_place = ", ".join([when(candidate.time, today), *whereabouts(candidate)])
-    return f"Perhaps {time_and_place} · {confidence(candidate)}"
 
 
 def leading_notes(answer: Answer) -> list[Note]:

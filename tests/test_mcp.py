@@ -53,7 +53,7 @@ def test_an_assistant_can_ask_and_note_but_not_erase(memory, tmp_path):
 
         result = await client.call_tool("last_seen", {"question": "where is the red square"})
         assert result.structured_content["sightings"][0]["offset_s"] == 6
-        assert result.content[0].text.startswith("Last seen")
+        assert result.content[0].text.startswith("The red square ")
         assert base64.b64decode(result.content[-1].data).startswith(b"\xff\xd8")
         assert (await client.call_tool("occurrences", {"question": "red square"})).structured_content[
             "count"

@@ -1,91 +1,79 @@
-"""An answer, as text."""
+"""An answer in the terminal: a sentence, any warnings, and one picture."""
 
 import math
 from datetime import datetime
 
 from egomem import wording
 from egomem.cli.console import say
-from egomem.cli.terminal_pictures import show_closeup, show_numbered, show_picture, shows_pictures
+from egomem.cli.terminal_pictures import show_picture, shows_pictures
 from egomem.records import Answer, Pose, Sighting
-from egomem.wording import clock, moment, when
+from egomem.records.shown import numbered
+from egomem.wording import clock
 
 ID_DIGITS = 8
 ID_HINT = "Yours? egomem confirm ID --as NAME. Not yours? egomem reject ID"
 
 
-def show_answer(answer: Answer) -> None:
+def show_answer(answer: Answer, *, verbose: bool = False) -> None:
     today, leading = wording.now(), wording.leading_notes(answer)
-    if understood := wording.reading(answer, today):
-        say(understood)
-    for subject in answer.subjects:
-        say(f"Looking for the boxed part of {subject.photo.name}: {subject.image}")
     for note in leading:
         say(wording.note_line(note, today))
     say(wording.headline(answer, today))
-    if answer.status != "seen":
-        for number, guess in enumerate(answer.sightings):
-            say(f"Perhaps {moment(guess, today)}.")
-            if number == 0:
-                show_picture(guess.image, beside=guess.closeup)
-            else:
-                show_closeup(guess.closeup)
-            _show_evidence(guess)
-        _show_later_guess(answer, today)
-    elif answer.understood.which == "all":
-        for number, each in enumerate(answer.sightings, 1):
-            say(f"{number}. {wording.occurrence(each, today)}")
-            _show_evidence(each)
-        _show_later_guess(answer, today)
-    else:
-        _show_sightings(answer, today)
-    _show_candidates(answer, today)
-    if any(each.object_id for each in (*answer.sightings, *answer.candidates)):
-        say(ID_HINT)
+    for warning in wording.warnings(answer, today):
+        say(warning)
+    if answer.status == "seen" and not verbose:
+        _show_where_to_go(answer, today)
+    _show_sheet(answer, verbose)
+    if verbose:
+        _show_details(answer, today)
     for note in answer.notes[len(leading) :]:
         say(wording.note_line(note, today))
-    for caveat in wording.caveats(answer, today):
+    if reading := wording.reading(answer, today):
+        say(reading)
+    for caveat in wording.caveats(answer, today, verbose=verbose):
         say(caveat)
 
 
-def _show_sightings(answer: Answer, today: datetime) -> None:
-    last, *earlier = answer.sightings
-    show_picture(last.image, beside=last.closeup)
-    _show_evidence(last)
-    _show_later_guess(answer, today)
-    for each in earlier:
-        place = f", {each.place}" if each.place else ""
-        say(f"Earlier: {when(each.time, today)}{place} ({each.source.name} at {clock(each.offset_s)})")
-
-
-def _show_later_guess(answer: Answer, today: datetime) -> None:
-    if guess := answer.later_guess:
-        say(wording.later_guess_line(guess, today))
-        show_closeup(guess.closeup)
-        _show_evidence(guess)
-
-
-def _show_candidates(answer: Answer, today: datetime) -> None:
-    candidates = wording.shown_candidates(answer)
-    if not candidates:
+def _show_where_to_go(answer: Answer, today: datetime) -> None:
+    if answer.understood.which != "all":
+        _show_position(answer.sightings[0])
         return
-    say(wording.candidates_heading(answer))
-    paths = [each.closeup or each.image for each in candidates]
-    show_numbered(paths)
-    for number, (candidate, path) in enumerate(zip(candidates, paths, strict=True), 1):
-        say(f"  {number}. {wording.candidate_line(candidate, today)}{id_suffix(candidate)}")
-        if not shows_pictures():
-            say(f"     {path}")
+    for number, sighting in enumerate(answer.sightings, 1):
+        say(f"{number}. {wording.occurrence(sighting, today)}")
+
+
+def _show_sheet(answer: Answer, verbose: bool) -> None:
+    if answer.sheet is None:
+        return
+    show_picture(answer.sheet)
+    if verbose or not shows_pictures():
+        say(f"  {answer.sheet}" if answer.sightings else f"Probably something else: {answer.sheet}")
+
+
+def _show_details(answer: Answer, today: datetime) -> None:
+    for subject in answer.subjects:
+        say(f"Looked for the boxed part of {subject.photo.name}: {subject.image}")
+    listed = numbered(answer)
+    for number, sighting in listed.items():
+        say(wording.numbered_line(number, sighting, answer, today))
+        _show_evidence(sighting)
+    if any(each.object_id for each in listed.values()):
+        say(ID_HINT)
 
 
 def _show_evidence(sighting: Sighting) -> None:
-    say(f"  {sighting.image}")
-    if sighting.closeup and not shows_pictures():
-        say(f"  {sighting.closeup} (close-up)")
     at = f"at {clock(sighting.offset_s)}"
     if sighting.box is None and sighting.end_s > sighting.start_s:
         at = f"from {clock(sighting.start_s)} to {clock(sighting.end_s)}"
     label = f' · detected as "{sighting.label}"' if sighting.label else ""
     say(f"  {sighting.source.name} {at} · {wording.confidence(sighting)}{label}{id_suffix(sighting)}")
+    say(f"  {sighting.image}")
+    if sighting.closeup:
+        say(f"  {sighting.closeup} (close-up)")
+    _show_position(sighting)
+
+
+def _show_position(sighting: Sighting) -> None:
     if sighting.gps:
         say(f"  The camera was at {sighting.gps[0]:.5f}, {sighting.gps[1]:.5f}.")
     if sighting.pose:

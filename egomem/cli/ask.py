@@ -1,5 +1,6 @@
 """The commands that ask about footage."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,9 @@ def ask(
     clip: Annotated[Path | None, option("OUT.mp4", "Save the moment as a video.")] = None,
     explain: Annotated[str | None, option("URL", "Also ask your own vision model, at this server.")] = None,
     open_picture: Annotated[bool, typer.Option("--open", help="Open the answer's picture.")] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Also list each sighting and guess, with its id and files.")
+    ] = False,
     as_json: options.Json = False,
     memory: options.Folder = None,
 ) -> None:
@@ -46,13 +50,13 @@ def ask(
         radius=radius,
         explain=load_settings().explain if explain is None else explain,
     )
-    show(answer, as_json, show_answer)
+    show(answer, as_json, partial(show_answer, verbose=verbose))
     if clip and answer.sightings:
         warn(f"Saved {opened.clip(answer.sightings[0], clip)}")
     elif clip:
         warn("There is no moment to save.")
-    if open_picture and answer.sightings:
-        typer.launch(str(answer.sightings[0].image))
+    if open_picture and answer.sheet:
+        typer.launch(str(answer.sheet))
     raise typer.Exit(0 if answer.status == "seen" else 1)
 
 

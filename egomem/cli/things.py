@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from egomem import wording
 from egomem.cli import options
 from egomem.cli.answer import ID_HINT, id_suffix, pose_line
 from egomem.cli.console import say, show
 from egomem.cli.options import argument, open_memory, option
-from egomem.cli.terminal_pictures import show_numbered, shows_pictures
+from egomem.cli.terminal_pictures import show_picture, shows_pictures
+from egomem.lazy import lazy_import
 from egomem.records import MAX_THINGS, Exported, ListedThing
+
+if TYPE_CHECKING:
+    from egomem.search import sheet
+else:
+    sheet = lazy_import("egomem.search.sheet")
 
 PER_ROW = 5  # close-ups
 
@@ -50,7 +56,8 @@ def show_things(listed: Sequence[ListedThing]) -> None:
     today = wording.now()
     for first in range(0, len(listed), PER_ROW):
         row = listed[first : first + PER_ROW]
-        show_numbered([each.closeup or each.image for each in row], first + 1, guesses=False)
+        if shows_pictures():
+            show_picture(sheet.numbered_row([each.closeup or each.image for each in row], first + 1))
         for number, thing in enumerate(row, first + 1):
             _show_thing(number, thing, today)
     if len(listed) == MAX_THINGS:

@@ -56,6 +56,8 @@ _ALWAYS_PLURAL = re.compile(
     r"(?:glasses|spectacles|specs|shades|goggles|binoculars|scissors|shears|clippers|pliers|tongs|tweezers|"
     r"trousers|pants|jeans|shorts|tights|pyjamas|pajamas|clothes|headphones|earphones|scales|stairs|chips|fries)$"
 )
+_ODD_PLURALS = _words("mice dice teeth feet children people men women geese")
+_SINGULAR_IN_S = re.compile(r"(?:ss|'s|\b(?:lens|thermos|gps|gas|canvas|atlas|asparagus|hummus|couscous))$")
 _PARTICIPLES = _words(
     "put left kept seen laid hung hidden gone went thrown taken took found held used written fed"
 )
@@ -84,6 +86,15 @@ def singular(noun: str) -> str:
     if not noun.endswith("s") or noun.endswith("'s") or is_always_plural(noun):
         return noun
     return _lemma(noun)
+
+
+def is_plural(noun: str) -> bool:
+    if noun in _ODD_PLURALS or is_always_plural(noun):
+        return True
+    if not noun.endswith("s") or _SINGULAR_IN_S.search(noun):
+        return False
+    is_new_word = not simplemma.is_known(noun, "en") and not noun.endswith(("us", "is"))  # "airpods"
+    return is_new_word or singular(noun) != noun
 
 
 def is_always_plural(noun: str) -> bool:

@@ -41,6 +41,7 @@ class Intent:
     caveats: tuple[str, ...] = ()  # about what was left out
     translation: str | None = None
     is_named: bool = True  # false for a foreign name, which the models may not know
+    determiner: str | None = None  # the word before the thing's name, such as "my"
 
     @property
     def subject(self) -> str | None:
@@ -60,6 +61,7 @@ class Intent:
             asks=self.asks,
             excluded_place=self.excluded_place,
             translation=self.translation,
+            determiner=self.determiner,
         )
 
     def _relation_words(self) -> str | None:

@@ -109,8 +109,16 @@ def _read(
         intent = replace(intent, words=intent.thing.words)
     if period.is_instant and intent.kind != "object" and period.before:  # things stay put, and people do not
         period &= Period(after=period.before - AROUND)
+    intent = replace(intent, determiner=_determiner(intent.subject, text))
     intent = replace(intent, period=period, excluded_place=excluded, caveats=tuple(caveats))
     return _related(intent, side, event, subjects) if event else intent
+
+
+def _determiner(name: str | None, text: str) -> str | None:
+    if not name:
+        return None
+    found = re.search(rf"\b({any_of(DETERMINERS)}) (?:(?:pair|set) of )?{re.escape(name)}\b", text)
+    return found[1] if found else None
 
 
 def _is_framed(text: str) -> bool:

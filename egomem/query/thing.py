@@ -8,7 +8,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from egomem.query.english import DETERMINER, LOCATING, any_of, is_always_plural, singular
+from egomem.query.english import DETERMINER, LOCATING, any_of, is_plural, singular
 
 _PADDING = (
     r"hey|hi(?! vi[sz])|hello|ok|okay|oh|so|um|sorry|excuse me|please|pls|egomem|"
@@ -53,8 +53,8 @@ class Thing:
 
     @property
     def is_plural(self) -> bool:
-        noun = _QUALIFIER.split(self.words, maxsplit=1)[0].rpartition(" ")[2]
-        return noun != self.head or is_always_plural(noun)
+        nouns = _QUALIFIER.split(self.words, maxsplit=1)[0].split()
+        return "and" in nouns or is_plural(nouns[-1])
 
     def with_head(self, head: str) -> str:
         return " ".join(part for part in (self.modifiers, head, self.rest) if part)

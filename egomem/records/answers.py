@@ -39,7 +39,7 @@ class Sighting:
     in_hand: bool = False
     label: str | None = None  # the class, where a user's own detector found it
     object_id: str | None = None  # names the object; a scene or an activity has none
-    closeup: Path | None = None  # a crop of its clearest view
+    closeup: Path | None = None  # a crop of this view, around the box
     ending: Ending | None = None  # what had become of it when it was last in view, where egomem can tell
     inside: str | None = None  # what it was put into
     gone_by: datetime | None = None  # when its spot was first seen without it
@@ -132,10 +132,14 @@ class Understood:
     asks: Asks = "where"
     excluded_place: str | None = None
     translation: str | None = None  # of a question in another language
+    determiner: str | None = None  # the word before the thing's name, such as "my" or "her"
+    near: tuple[float, float] | None = None  # where the camera had to stand
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {
-            name: time and iso(time) for name, time in (("after", self.after), ("before", self.before))
+            "after": self.after and iso(self.after),
+            "before": self.before and iso(self.before),
+            "near": list(self.near) if self.near else None,
         }
 
 
@@ -157,6 +161,7 @@ class Answer:
     candidates: tuple[Sighting, ...] = ()  # other objects that might be meant, best first; always guesses
     reply: str | None = None  # a few words that say what, which colour or how many
     explanation: str | None = None  # what the user's own model made of the pictures
+    sheet: Path | None = None  # one picture: the boxed frame, and numbered close-ups
 
     @property
     def thing(self) -> str | None:
@@ -173,6 +178,7 @@ class Answer:
             "sightings": [sighting.to_dict() for sighting in self.sightings],
             "later_guess": self.later_guess.to_dict() if self.later_guess else None,
             "candidates": [candidate.to_dict() for candidate in self.candidates],
+            "sheet": str(self.sheet) if self.sheet else None,
             "count": len(self.sightings)
             if self.understood.which == "all" and self.status == "seen"
             else None,

@@ -22,6 +22,7 @@ from egomem.search.notes import notes_about
 from egomem.search.objects.by_words import colour_vectors
 from egomem.search.scenes.activities import activity_vectors
 from egomem.search.scenes.places import Places, place_vectors
+from egomem.search.sheet import sheet_of
 from egomem.search.sightings import merged_by_place, sighting_of
 from egomem.search.whereabouts.endings import posture_vectors, with_ending, with_surroundings
 from egomem.sources.photos.reference import read_references
@@ -83,7 +84,8 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
         return None
     intent, period = query.intent, query.intent.period
     footage = Footage(reader, Stretch.between(period.after, period.before))
-    result = Answer("not_seen", (), coverage_of(footage), understood=intent.understood())
+    understood = replace(intent.understood(), near=(query.near.x, query.near.y) if query.near else None)
+    result = Answer("not_seen", (), coverage_of(footage), understood=understood)
     if result.coverage.has_footage:
         result = _searched(query, footage, models(), result)
     stretch = Stretch.between(result.understood.after, result.understood.before)
@@ -94,7 +96,9 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
     unknown = stretch & Stretch(first=result.sightings[0].time.timestamp()) if is_last else stretch
     result = replace(result, coverage=with_gaps(result.coverage, reader.recordings, unknown))
     notes = tuple(notes_about(intent, stretch, reader, embed, models))
-    return replace(result, status=status, notes=notes, caveats=(*intent.caveats, *result.caveats))
+    result = replace(result, status=status, notes=notes, caveats=(*intent.caveats, *result.caveats))
+    sheet = sheet_of(result)
+    return result if sheet is None else replace(result, sheet=reader.folder.save_picture("sheet", sheet))
 
 
 def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> Answer:

@@ -1,7 +1,6 @@
 """From a stretch in which something was found to a sighting, with its picture and its place."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from egomem import pictures
 from egomem.models.bundle import Models
@@ -20,6 +19,8 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *,
     frame = _frame(recording, find.offset_s, footage)
     picture = footage.picture(recording, find.offset_s)
     name = f"{recording.id}-{round(find.offset_s * 1000)}"
+    save = footage.reader.folder.save_picture
+    closeup = save(f"{name}-closeup", pictures.closeup(picture, find.box)) if find.box else None
     return Sighting(
         recording_id=recording.id,
         source=recording.source,
@@ -29,7 +30,7 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *,
         end_s=find.span.last_s,
         confidence=find.confidence,
         box=find.box,
-        image=footage.reader.folder.save_picture(name, pictures.with_box(picture, find.box, guess=guess)),
+        image=save(name, pictures.with_box(picture, find.box, guess=guess)),
         place=find.place or _place(find, picture, footage, places, models),
         gps=frame.gps,
         pose=frame.pose,
@@ -38,7 +39,7 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *,
         until=recording.time_at(find.span.last_s),
         label=find.label,
         object_id=None if find.exemplar is None else f"{find.exemplar.ids[0]:016x}",
-        closeup=_closeup(find, footage, name),
+        closeup=closeup,
     )
 
 
@@ -59,16 +60,6 @@ def _place(find: Find, picture: Pixels, footage: Footage, places: Places, models
     elif stay := stay_around(recording, find.offset_s, footage.reader, places):
         return stay.place
     return places.name(list(models.scene.embed_pictures([picture])))
-
-
-def _closeup(find: Find, footage: Footage, name: str) -> Path | None:
-    if find.exemplar is not None:
-        picture, box = footage.exemplar_of(find.exemplar)
-    elif find.box is not None:
-        picture, box = footage.picture(find.span.recording, find.offset_s), find.box
-    else:
-        return None
-    return footage.reader.folder.save_picture(f"{name}-closeup", pictures.closeup(picture, box))
 
 
 def merged_by_place(newest_first: list[Sighting]) -> list[Sighting]:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from egomem import wording
 from egomem.records import Answer, Note, Sighting
+from egomem.records.shown import later_number, worth_showing
 from egomem.wording import readable
 
 Role = Literal["sighting", "later_guess", "candidate"]
@@ -19,12 +20,10 @@ def shown_note(note: Note) -> dict[str, Any]:
 
 
 def all_sightings(answer: Answer) -> list[tuple[Role, Sighting]]:
-    """In the order by which the page numbers them."""
-    listed: list[tuple[Role, Sighting]] = [("sighting", each) for each in answer.sightings]
-    if answer.later_guess:
-        listed.append(("later_guess", answer.later_guess))
-    listed += [("candidate", each) for each in wording.shown_candidates(answer)]
-    return listed
+    """In the order of their numbers on the sheet."""
+    roles: dict[int | None, Role] = dict.fromkeys(range(1, len(answer.sightings) + 1), "sighting")
+    roles[later_number(answer)] = "later_guess"
+    return [(roles.get(number, "candidate"), each) for number, each in worth_showing(answer).items()]
 
 
 def shown_answer(answer: Answer) -> dict[str, Any]:
@@ -55,6 +54,7 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
         "is_reply": answer.reply is not None or understood.relation is not None,
         "reading": wording.reading(answer, today),
         "headline": wording.headline(answer, today),
+        "warnings": wording.warnings(answer, today, numbers=False),
         "candidates_heading": wording.candidates_heading(answer),
         "caveats": [readable(each) for each in wording.caveats(answer, today)],
         "rejected": answer.rejected,

@@ -6,54 +6,36 @@ import io
 import re
 import sys
 from dataclasses import replace
-from pathlib import Path
+from datetime import timedelta
 
 import pytest
 from mcp import Client
 from PIL import Image
 
-from egomem import Answer, Memory, Sighting
+from egomem import Answer, Memory
 from egomem.cli.answer import show_answer
 from egomem.mcp import make_server
-from egomem.records import Coverage, Understood
+from egomem.records import Coverage, Note, Understood
 from tests.footage import START
-from tests.standin import COLOURS, GREY
+from tests.sightings import pictured
+
+WHEN = r"on \w+ \d+ \w+ 2024 at \d\d:\d\d"
 
 
 @pytest.fixture
 def seen(tmp_path):
-    """The red keys, with green and blue candidates. Each close-up is all of its colour."""
-
-    def sighting(colour, offset_s, place, confidence):
-        image, closeup = tmp_path / f"{colour}.jpg", tmp_path / f"{colour}-closeup.jpg"
-        Image.new("RGB", (320, 180), GREY).save(image)
-        Image.new("RGB", (60, 40), COLOURS[colour]).save(closeup)
-        return Sighting(
-            recording_id="0123456789ab",
-            source=Path("walk.mp4"),
-            offset_s=offset_s,
-            time=START,
-            start_s=offset_s,
-            end_s=offset_s,
-            confidence=confidence,
-            box=(0.2, 0.2, 0.4, 0.4),
-            image=image,
-            place=place,
-            gps=None,
-            pose=None,
-            time_is_guess=False,
-            since=START,
-            until=START,
-            object_id=f"{offset_s:08}ffffffff",
-            closeup=closeup,
-        )
-
+    """The red keys, with green and blue candidates."""
+    Image.new("RGB", (1400, 600)).save(sheet := tmp_path / "sheet.jpg")
     return Answer(
         "seen",
-        (sighting("red", 6, "hallway", 0.93),),
-        Coverage(START),
-        understood=Understood(subject="keys"),
-        candidates=(sighting("green", 14, "kitchen", 0.4), sighting("blue", 38, "bedroom", 0.1)),
+        (pictured(tmp_path, "red", 6, place="hallway", confidence=0.93, ending="resting"),),
+        Coverage(START + timedelta(minutes=1)),
+        understood=Understood(subject="keys", determiner="my"),
+        candidates=(
+            pictured(tmp_path, "green", 14, place="kitchen", confidence=0.4),
+            pictured(tmp_path, "blue", 38, place="bedroom", confidence=0.1),
+        ),
+        sheet=sheet,
     )
 
 
@@ -61,13 +43,13 @@ def seen(tmp_path):
 def shown(capsys, monkeypatch):
     """What an answer prints: into a pipe, or into a terminal with these variables."""
 
-    def shown(answer, **terminal):
+    def shown(answer, verbose=False, **terminal):
         for name in "TMUX", "TERM", "TERM_PROGRAM", "KONSOLE_VERSION":
             monkeypatch.delenv(name, raising=False)
         for name, value in terminal.items():
             monkeypatch.setenv(name, value)
         monkeypatch.setattr(sys.stdout, "isatty", lambda: bool(terminal))
-        show_answer(answer)
+        show_answer(answer, verbose=verbose)
         return capsys.readouterr().out
 
     return shown
@@ -79,10 +61,6 @@ def pictures_in(output):
     return [Image.open(io.BytesIO(base64.b64decode(each))) for each in iterm + kitty]
 
 
-def colour_at(picture, fraction_across):
-    return pytest.approx(picture.getpixel((int(fraction_across * picture.width), picture.height // 2)), abs=8)
-
-
 def test_json_has_the_candidates_and_their_closeups(seen):
     assert [(each["object_id"], each["closeup"]) for each in seen.to_dict()["candidates"]] == [
         ("00000014ffffffff", str(seen.candidates[0].closeup)),
@@ -92,74 +70,119 @@ def test_json_has_the_candidates_and_their_closeups(seen):
 
 
 @pytest.mark.parametrize("terminal", [{}, {"TERM": "xterm-256color"}])
-def test_without_pictures_the_closeups_are_paths(seen, shown, terminal):
-    green, blue = seen.candidates
-    lines = shown(replace(seen, candidates=(green, replace(blue, closeup=None))), **terminal).splitlines()
-    assert lines[1:5] == [
-        f"  {seen.sightings[0].image}",
-        f"  {seen.sightings[0].closeup} (close-up)",
+def test_a_usual_answer_is_a_sentence_and_the_path_of_its_sheet(seen, shown, terminal):
+    sentence, path = shown(seen, **terminal).splitlines()
+    assert re.fullmatch(rf"Your keys are in the hallway\. Last seen {WHEN}, .* ago\.", sentence)
+    assert path == f"  {seen.sheet}"
+
+
+@pytest.mark.parametrize("terminal", [{"TERM_PROGRAM": "iTerm.app"}, {"TERM": "xterm-kitty"}])
+def test_a_terminal_that_shows_pictures_gets_the_sheet_and_no_path(seen, shown, terminal):
+    output = shown(seen, **terminal)
+    assert [each.size for each in pictures_in(output)] == [(1400, 600)]
+    assert ".jpg" not in output
+
+
+def test_verbose_lists_every_sighting_and_guess_with_its_files_and_id(seen, shown):
+    (red,), (green, blue) = seen.sightings, seen.candidates
+    earlier, hopeless = replace(green, place="garage"), replace(blue, closeup=None, confidence=0.02)
+    output = shown(replace(seen, sightings=(red, earlier), candidates=(green, hopeless)), verbose=True)
+    assert re.sub(WHEN, "then", output).splitlines()[1:] == [
+        f"  {seen.sheet}",
+        "1. Seen in the hallway, then",
         "  walk.mp4 at 0:06 · confidence 93% · id 00000006",
-        "Not what you meant? Other guesses:",
+        f"  {red.image}",
+        f"  {red.closeup} (close-up)",
+        "2. Earlier in the garage, then",
+        "  walk.mp4 at 0:14 · confidence 40% · id 00000014",
+        f"  {green.image}",
+        f"  {green.closeup} (close-up)",
+        "3. Perhaps in the kitchen, then",
+        "  walk.mp4 at 0:14 · confidence 40% · id 00000014",
+        f"  {green.image}",
+        f"  {green.closeup} (close-up)",
+        "4. Perhaps in the bedroom, then",
+        "  walk.mp4 at 0:38 · confidence 2% · id 00000038",
+        f"  {blue.image}",
+        "Yours? egomem confirm ID --as NAME. Not yours? egomem reject ID",
+        "The memory ends then.",
     ]
-    assert re.fullmatch(
-        r"  1\. Perhaps on .* 2024 at \d\d:\d\d, in the kitchen · confidence 40% · id 00000014", lines[5]
-    )
-    assert lines[6].strip() == str(green.closeup)
-    assert lines[7].endswith("in the bedroom · confidence 10% · id 00000038")
-    assert lines[8].strip() == str(blue.image)
-    assert re.search("egomem confirm ID.*egomem reject ID", lines[9])
-    assert lines[10].startswith("The memory ends")
+    assert output.count(" ago") == 1
 
 
 def test_without_an_object_there_is_no_id_and_no_hint(seen, shown):
-    output = shown(replace(seen, sightings=(replace(seen.sightings[0], object_id=None),), candidates=()))
+    sightings = (replace(seen.sightings[0], object_id=None),)
+    output = shown(replace(seen, sightings=sightings, candidates=()), verbose=True)
     assert "· id" not in output
     assert "egomem confirm" not in output
 
 
-@pytest.mark.parametrize("terminal", [{"TERM_PROGRAM": "iTerm.app"}, {"TERM": "xterm-kitty"}])
-def test_the_closeup_is_beside_its_frame_and_the_candidates_are_a_row(seen, shown, terminal):
-    output = shown(seen, **terminal)
-    answer, candidates = pictures_in(output)
-    assert [colour_at(answer, 0.3), colour_at(answer, 0.8)] == [GREY, COLOURS["red"]]
-    assert [colour_at(candidates, 0.25), colour_at(candidates, 0.75)] == [COLOURS["green"], COLOURS["blue"]]
-    assert "-closeup.jpg" not in output
+def test_a_warning_follows_the_sentence(seen, shown):
+    in_hand = replace(seen.sightings[0], in_hand=True, ending="in_hand")
+    assert shown(replace(seen, sightings=(in_hand,))).splitlines()[1:] == [
+        "They probably went somewhere else after that.",
+        f"  {seen.sheet}",
+    ]
 
 
-def test_every_guess_of_an_unsure_answer_has_its_picture(seen, shown):
-    green, blue = seen.candidates
-    unsure = replace(seen, status="unsure", sightings=(*seen.sightings, green), candidates=(blue,))
-    pictures = pictures_in(shown(unsure, TERM_PROGRAM="iTerm.app"))
-    assert [colour_at(each, 0.8) for each in pictures] == [COLOURS[each] for each in ("red", "green", "blue")]
+def test_the_cameras_position_is_part_of_the_answer(seen, shown):
+    outdoors = replace(seen.sightings[0], gps=(48.1, 11.5))
+    assert "The camera was at 48.10000, 11.50000." in shown(replace(seen, sightings=(outdoors,)))
 
 
-def test_with_no_candidates_nothing_is_offered(seen, shown):
-    assert "guess" not in shown(replace(seen, candidates=()))
-
-
-@pytest.mark.parametrize("status", ["seen", "unsure"])
 @pytest.mark.parametrize("change", [{"offset_s": 20}, {"object_id": None}], ids=["same id", "same view"])
-def test_the_later_guess_is_shown_once(seen, shown, status, change):
-    output = shown(replace(seen, status=status, later_guess=replace(seen.candidates[0], **change)))
-    assert "It may have been seen again" in output
-    assert (output.count("in the kitchen"), output.count("in the bedroom")) == (1, 1)
+def test_the_later_guess_is_shown_once_under_its_number(seen, shown, change):
+    answer = replace(seen, later_guess=replace(seen.candidates[1], **change))
+    sentence, warning, _ = shown(answer).splitlines()
+    assert sentence.startswith("Your keys were last seen in the hallway")
+    assert re.fullmatch(rf"They may have been seen again in the bedroom, {WHEN}: see number 3\.", warning)
+    assert shown(answer, verbose=True).count("Perhaps in the bedroom") == 1
+
+
+def test_a_later_guess_that_is_no_candidate_gets_the_next_number(seen, shown):
+    green, blue = seen.candidates
+    assert "see number 3." in shown(replace(seen, candidates=(green,), later_guess=blue))
 
 
 @pytest.mark.parametrize(
-    ("status", "sightings", "heading"),
+    ("after_s", "place", "confidence", "is_told"),
     [
-        ("unsure", 1, "Other guesses:"),
-        ("unsure", 0, "The best guesses:"),
-        ("not_seen", 0, "The closest guesses, which are probably something else:"),
+        (1, "hallway", 0.4, False),
+        (1, None, 0.4, False),
+        (1, "kitchen", 0.4, True),
+        (60, "hallway", 0.4, True),
+        (60, "kitchen", 0.02, False),
     ],
 )
-def test_without_an_answer_nothing_reads_like_one(seen, shown, status, sightings, heading):
-    lines = shown(replace(seen, status=status, sightings=seen.sightings[:sightings])).splitlines()
-    assert lines[0].startswith(("Not sure", "Not seen"))
-    assert heading in lines
-    placed = [line for line in lines if re.search("in the (hallway|kitchen|bedroom)", line)]
-    assert len(placed) == sightings + 2
-    assert all("Perhaps" in line for line in placed)
+def test_a_later_guess_is_told_only_if_it_is_news(seen, shown, after_s, place, confidence, is_told):
+    time = seen.sightings[0].until + timedelta(seconds=after_s)
+    later = replace(seen.candidates[0], time=time, place=place, confidence=confidence)
+    assert ("seen again" in shown(replace(seen, candidates=(later,), later_guess=later))) == is_told
+
+
+def test_an_unsure_answer_names_no_place_as_certain(seen, shown):
+    unsure = replace(seen, status="unsure")
+    assert shown(unsure).splitlines() == ["I am not sure. Your keys may be one of these:", f"  {seen.sheet}"]
+    alone = shown(replace(unsure, candidates=()))
+    assert alone.startswith("I am not sure. Your keys may have been in the hallway, on ")
+    placed = [line for line in shown(unsure, verbose=True).splitlines() if " in the " in line]
+    assert len(placed) == 3 and all("Perhaps" in line for line in placed)
+
+
+def test_not_seen_is_two_lines(seen, shown):
+    unseen = replace(seen, status="not_seen", sightings=())
+    sentence = "Not seen: nothing in the footage looks like your keys."
+    assert shown(unseen).splitlines() == [sentence, f"Probably something else: {seen.sheet}"]
+    hopeless = replace(seen.candidates[0], confidence=0.02)
+    first, second = shown(replace(unseen, candidates=(hopeless,), sheet=None)).splitlines()
+    assert first == sentence and re.fullmatch(rf"The memory ends {WHEN}, .* ago\.", second)
+
+
+def test_a_newer_note_leads_and_the_sighting_is_past(seen, shown):
+    note = Note("0", "keys in the top drawer", START + timedelta(hours=1), "observation", 5)
+    first, second, _ = shown(replace(seen, notes=(note,))).splitlines()
+    assert first.endswith('"keys in the top drawer"')
+    assert second.startswith("Your keys were last seen in the hallway")
 
 
 @pytest.mark.parametrize("status", ["seen", "not_seen"])
@@ -173,7 +196,9 @@ def test_an_assistant_gets_the_closeup_and_candidates_as_guesses(memory, seen, m
 
     result = asyncio.run(ask())
     words, _, *pictures = result.content
-    assert re.search(r"guesses.*:\nPerhaps .* kitchen .*\nPerhaps .* bedroom ", words.text)
+    assert re.search(
+        r"\n\d\. Perhaps in the kitchen, .* 40%\n\d\. Perhaps in the bedroom, .* 10%", words.text
+    )
     assert len(result.structured_content["candidates"]) == 2
     assert [base64.b64decode(each.data) for each in pictures] == [
         path.read_bytes() for each in answer.sightings for path in (each.image, each.closeup)

@@ -1,8 +1,10 @@
 import base64
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -29,9 +31,13 @@ def test_ingest_list_and_ask(egomem, tmp_path):
 
     result = egomem("ask", "where", "is", "my", "red", "square")
     assert result.returncode == 0
-    assert result.stdout.startswith("Last seen on Mon 1 Jul 2024 at 12:00, ")
-    assert "[bold]walk.mp4 at 0:06 · confidence" in result.stdout
-    assert "The memory ends on Mon 1 Jul 2024 at 12:00" in result.stdout
+    sentence, sheet = result.stdout.splitlines()
+    assert re.fullmatch(r"Your red square .* on Mon 1 Jul 2024 at 12:00, .* ago\.", sentence)
+    assert Path(sheet.strip()).exists()
+
+    verbose = egomem("ask", "red square", "--verbose").stdout
+    assert "[bold]walk.mp4 at 0:06 · confidence" in verbose
+    assert "The memory ends on Mon 1 Jul 2024 at 12:00" in verbose
 
 
 def test_json_has_the_documented_keys(egomem, filled):

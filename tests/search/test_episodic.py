@@ -34,9 +34,11 @@ def test_first_and_last(walked):
 
 
 def test_a_time_in_the_question_limits_the_search_and_is_printed(walked, egomem):
-    lines = egomem("ask", "where was the red square before 12:01 on 1 July 2024").stdout.splitlines()
-    assert lines[0] == 'Understood as: the thing "red square", last time, until Mon 1 Jul 2024 at 12:01.'
-    assert "at 0:46" in lines[4]
+    printed = egomem("ask", "where was the red square before 12:01 on 1 July 2024", "--verbose").stdout
+    lines = printed.splitlines()
+    assert lines[0].startswith("The red square was ") and "last seen" not in lines[0]
+    assert "at 0:46" in lines[3]
+    assert 'Understood as: the thing "red square", last time, until Mon 1 Jul 2024 at 12:01.' in lines
     assert not walked.ask("red square in the last hour").coverage.has_footage
 
 
@@ -65,7 +67,7 @@ def test_a_relation_to_something_never_seen_is_not_ignored(walked):
 
 
 def test_what_cannot_be_answered_offers_the_closest_moment(walked, egomem):
-    result = egomem("ask", "who took my red square")
+    result = egomem("ask", "who took my red square", "--verbose")
     assert result.returncode == 1 and 'but not "who"' in result.stdout and "at 2:16" in result.stdout
 
 

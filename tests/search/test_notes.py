@@ -47,7 +47,7 @@ def test_an_agent_gets_its_latest_reflections_back(egomem):
     assert recalled.keys() >= {"text", "time", "score", "relevance", "recency", "importance"}
 
 
-@pytest.mark.parametrize(("hours", "first_word"), [(1, "Noted"), (-1, "Last")])
+@pytest.mark.parametrize(("hours", "first_word"), [(1, "Noted"), (-1, "The red square")])
 def test_a_note_comes_first_when_it_is_newer_than_the_sighting(memory, egomem, tmp_path, hours, first_word):
     memory.ingest(write_video(tmp_path / "a.mp4", 4, [("red", 0, 4)]))
     memory.note("put the red square in the drawer", at=START + timedelta(hours=hours))

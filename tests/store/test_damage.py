@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -152,10 +153,11 @@ def test_a_read_only_memory_can_be_asked(memory, card, tmp_path):
 
     subprocess.run(["chmod", "-R", "a-w", memory.path], check=True)
     before = {path: path.stat().st_ctime_ns for path in memory.path.rglob("*")}
-    image = json.loads(run("ask", "red square", "--json").stdout)["sightings"][0]["image"]
-    assert image.startswith(str(tmp_path / "cache")) and os.path.exists(image)  # noqa: PTH110
+    asked = json.loads(run("ask", "red square", "--json").stdout)
+    shown = [Path(asked["sightings"][0]["image"]), Path(asked["sheet"])]
+    assert all(each.is_relative_to(tmp_path / "cache") and each.exists() for each in shown)
     assert [run(*each).returncode for each in (["recall", "passport"], ["doctor"], ["timeline"])] == [0, 0, 0]
     assert "read-only" in run("note", "milk").stderr
     assert before == {path: path.stat().st_ctime_ns for path in memory.path.rglob("*")}
     subprocess.run(["chmod", "-R", "u+w", memory.path], check=True)
-    assert run("forget", "early.mp4", "--yes").returncode == 0 and not os.path.exists(image)  # noqa: PTH110
+    assert run("forget", "early.mp4", "--yes").returncode == 0 and not any(each.exists() for each in shown)

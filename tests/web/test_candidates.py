@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from PIL import Image
@@ -58,8 +59,10 @@ def test_a_candidate_can_be_selected_played_and_rejected(answer, give, site, pag
 
 
 def test_only_the_answer_is_green(answer, give, site, page):
-    give(replace(answer, later_guess=answer.candidates[0]))
+    later = replace(answer.candidates[0], time=answer.sightings[0].until + timedelta(minutes=1))
+    give(replace(answer, later_guess=later, candidates=(later, answer.candidates[1])))
     ask(page, site, "red square")
+    expect(page.locator(".verdict .warning")).to_contain_text("may have been seen again")
     expect(page.locator(".closeups button")).to_have_count(1)  # the other one is the later guess
     for card, badge, border, box in [
         (".closeups button", "Only a guess", "dashed", AMBER_BOX),
@@ -95,13 +98,28 @@ def green_parts(page):
 
 
 @on_both_screens
-def test_nothing_under_not_seen_looks_like_an_answer(filled, answer, give, site, page):
-    guess, note = replace(answer.candidates[0], place="shed"), filled.note("The violin is lent out")
-    give(replace(answer, status="not_seen", sightings=(), candidates=(guess,), notes=(note,)))
+def test_a_note_that_answers_the_question_leads(filled, site, page):
+    filled.note("<b>passport</b> in the top drawer")
+    ask(page, site, "where is my passport")
+    expect(page.locator(".answer > :first-child")).to_contain_text("<b>passport</b> in the top drawer")
+    assert page.locator(".note").bounding_box()["y"] < page.locator(".badge").bounding_box()["y"]
+    expect(page.locator(".answer")).not_to_contain_text("Try other words")
+
+
+def test_a_hopeless_guess_is_left_out(answer, give, client):
+    green, blue = answer.candidates
+    give(replace(answer, candidates=(green, replace(blue, confidence=0.02))))
+    shown = client.post("/api/ask", data={"q": "red square"}).json()["sightings"]
+    assert [each["object_id"] for each in shown] == [answer.sightings[0].object_id, "green"]
+
+
+@on_both_screens
+def test_nothing_under_not_seen_looks_like_an_answer(answer, give, site, page):
+    guess = replace(answer.candidates[0], place="shed")
+    give(replace(answer, status="not_seen", sightings=(), candidates=(guess,)))
     ask(page, site, "violin")
     expect(page.locator(".badge")).to_have_text("Not seen")
     expect(page.locator(".answer :is(img, canvas):visible")).to_have_count(0)
-    assert page.locator(".note").bounding_box()["y"] > page.locator(".badge").bounding_box()["y"]
     page.get_by_text("The closest guesses").click()
     expect(page.locator(".closeups button")).to_have_text("Probably not it")
     page.locator(".closeups button").click()
@@ -113,7 +131,7 @@ def test_nothing_under_not_seen_looks_like_an_answer(filled, answer, give, site,
 
 def test_a_reply_leads_and_what_egomem_cannot_judge_is_no_answer(filled, site, page):
     ask(page, site, "what colour is the red square")
-    expect(page.locator(".verdict h1")).to_contain_text("It looks red.")
+    expect(page.locator(".verdict h1")).to_contain_text("The red square looks red.")
     expect(page.locator(".badge")).to_have_text("Seen")
     assert green_parts(page) != []
     ask(page, site, "is the red square open")

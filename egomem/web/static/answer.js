@@ -37,20 +37,19 @@ export async function answerView(query, signal) {
     showSighting(main, answer, number, actionButton("Not it", reject));
   }
 
+  const leading = answer.notes.filter((note) => note.leads);
   // A candidate is enlarged only on request: in the answer's place, it would read as one.
   if (answer.sightings[0]?.role === "sighting") select(0);
-  else fill(main, el("div.card", {}, verdict(answer), el("p.muted", {}, "Try other words for it, or a photo.")));
+  else fill(main, el("div.card", {}, verdict(answer), !leading.length && el("p.muted", {}, "Try other words for it, or a photo.")));
   const everyTime = () => go({ ...query, all: "1" });
   const restore = () => tell(`answers/${answer.id}/restore`).then(showAgain);
-  // Above "Not seen", a note would read as the answer.
-  const leading = answer.notes.filter((note) => note.leads && answer.status !== "not_seen");
   return el(
     `section.answer.${answer.status}`,
     { ariaLive: "polite" },
     leading.map(noteCard),
     main,
     others(answer, cards),
-    answer.notes.filter((note) => !leading.includes(note)).map((note) => noteCard({ ...note, leads: false })),
+    answer.notes.filter((note) => !note.leads).map(noteCard),
     el(
       "div.row.caveats",
       {},
@@ -93,7 +92,7 @@ function others(answer, cards) {
 
 const percentOf = (sighting) => Math.min(99, Math.round(100 * sighting.confidence));
 
-// Its clearest view where the answer has one, or else `frame` enlarged around its box.
+// Its close-up where the answer has one, or else `frame` enlarged around its box.
 function closeup(answer, number, frame) {
   const { closeup: src, box, recording_id, offset_s } = answer.sightings[number];
   if (src) return el("img.zoom", { src, alt: "A close-up" });

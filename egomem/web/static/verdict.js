@@ -11,7 +11,14 @@ export function verdict(answer, number) {
   return el(
     "div.verdict",
     {},
-    el("div", {}, el("span.badge", {}, badge(answer, number)), el(isSentence ? "h1.sentence" : "h1", {}, title), line && el("p.capital", {}, line)),
+    el(
+      "div",
+      {},
+      el("span.badge", {}, badge(answer, number)),
+      el(isSentence ? "h1.sentence" : "h1", {}, title),
+      line && el("p.capital", {}, line),
+      number === 0 && answer.warnings.map((warning) => el("p.warning", {}, warning)),
+    ),
     answer.has_subject && el("figure.subject", {}, photo(), el("figcaption.muted", {}, "Your photo")),
   );
 }
