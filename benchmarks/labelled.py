@@ -6,7 +6,7 @@ import hashlib
 import json
 import shelve
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -15,6 +15,7 @@ from typing import Any
 
 import av
 import numpy as np
+from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from egomem import Memory, Recording
@@ -65,22 +66,26 @@ class Clips:
         return intent.thing or thing_named(case["question"])
 
     def reference(self, case: Case) -> Path:
-        """A separate photo, or else the labelled box of one frame with a small margin."""
+        """A separate photo, or else the labelled box of one frame."""
         reference = case["reference"]
         if isinstance(reference, str):
             return self.folder / reference
-        with av.open(str(self.folder / reference["video"])) as container:
-            first_s = float(container.streams.video[0].start_time * container.streams.video[0].time_base)
-            container.seek(int(reference["at_s"] * av.time_base))
-            frame = next(
-                each for each in container.decode(video=0) if each.time - first_s >= reference["at_s"]
-            )
-            picture = frame.to_image().rotate(frame.rotation, expand=True)
-        low, high = np.array(reference["box"]).reshape(2, 2)
-        margin = 0.05 * (high - low)
-        corners = np.concatenate([low - margin, high + margin]).clip(0, 1) * (picture.size * 2)
-        picture.crop(tuple(corners)).save(path := self.memory.path.with_name("reference.png"))
-        return path
+        photo = self.memory.path.with_name("reference.png")
+        cut_out(self.folder / reference["video"], reference["at_s"], reference["box"]).save(photo)
+        return photo
+
+
+def cut_out(video: Path, at_s: float, box: Sequence[float]) -> Image.Image:
+    """A box of the first frame from that offset on, with a small margin."""
+    with av.open(str(video)) as container:
+        first_s = float(container.streams.video[0].start_time * container.streams.video[0].time_base)
+        container.seek(int(at_s * av.time_base))
+        frame = next(each for each in container.decode(video=0) if each.time - first_s >= at_s)
+        picture = frame.to_image().rotate(frame.rotation, expand=True)
+    low, high = np.array(box).reshape(2, 2)
+    margin = 0.05 * (high - low)
+    corners = np.concatenate([low - margin, high + margin]).clip(0, 1) * (picture.size * 2)
+    return picture.crop(tuple(corners))
 
 
 class Data:
