@@ -16,22 +16,17 @@ from egomem.cli.console import say
 from egomem.cli.options import open_memory
 from egomem.cli.reports import show_ingest
 from egomem.memory import Memory
-from egomem.records import Answer
 
 
 def demo(memory: options.Folder = None) -> None:
     """Try egomem on two short rendered clips of a flat, in a scratch memory."""
     scratch = open_memory(memory or user_cache_path("egomem", appauthor=False) / "demo")
-    _ingest(scratch, _sample("walk.mp4"))
-    keys = _ask(scratch, "where are my keys")
+    _ingest(scratch, _sample("walk.mp4"), _sample("evening.mp4"))
+    _ask(scratch, "where are my keys")
     mug = _sample("red_mug.jpg")
     _show_command("ask", "--image", mug)
     show_answer(scratch.ask(image=mug))
     _ask(scratch, "where is my umbrella")
-    for sighting in keys.sightings[:1]:
-        _show_command("teach", "--place", "hallway", "--at", f"{sighting.time:%Y-%m-%d %H:%M:%S%z}")
-        scratch.teach("hallway", place=True, at=sighting.time)
-    _ingest(scratch, _sample("evening.mp4"))
     _ask(scratch, "where did I put my wallet")
     _ask(scratch, "where is the remote")
 
@@ -44,17 +39,15 @@ def demo(memory: options.Folder = None) -> None:
     say("  " + _quoted(*program, "ask", "where are my keys"))
 
 
-def _ingest(memory: Memory, clip: Path) -> None:
-    _show_command("ingest", clip)
+def _ingest(memory: Memory, *clips: Path) -> None:
+    _show_command("ingest", *clips)
     began = time.monotonic()
-    show_ingest(memory.ingest(clip), time.monotonic() - began)
+    show_ingest(memory.ingest(clips), time.monotonic() - began)
 
 
-def _ask(memory: Memory, question: str) -> Answer:
+def _ask(memory: Memory, question: str) -> None:
     _show_command("ask", question)
-    answer = memory.ask(question)
-    show_answer(answer)
-    return answer
+    show_answer(memory.ask(question))
 
 
 def _sample(name: str) -> Path:

@@ -19,6 +19,5 @@ def walked(tmp_path_factory):
 def that_evening(walked, tmp_path_factory):
     memory = Memory(shutil.copytree(walked.path, tmp_path_factory.mktemp("evening") / "memory"), device="cpu")
     memory._loaded = walked._loaded
-    memory.teach("hallway", place=True, at="2025-06-14T16:30:30Z")
     memory.ingest(ROOT / "sample_data/evening.mp4")
     return memory
