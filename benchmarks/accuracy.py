@@ -2,7 +2,7 @@
 
     python -m benchmarks.accuracy DATA SCRATCH [--only SET...] [--misses]
 
-Each question is answered with weights that were fitted without its clip.
+Each question is answered with weights that were fitted without its clip. benchmarks/calibrate.py makes those.
 """
 
 from collections import defaultdict
@@ -12,8 +12,6 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks import whole_frame
-from benchmarks.calibrate import held_out_fits
-from benchmarks.evidence import examples
 from benchmarks.labelled import MIN_OVERLAP, SETS, SLACK_S, Case, Clips, Data
 from egomem import pictures
 from egomem.records import Box, Sighting
@@ -95,14 +93,13 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     data = Data(arguments.data, arguments.scratch)
-    held_out = held_out_fits(list(examples(data)))
     print("| Set | Figure | Cases | egomem | Whole frames |\n" + "|---" * 5 + "|")
     for name in arguments.only:
         clips = data.clips(name)
         for kind in dict.fromkeys(map(kind_of, clips.cases)):
             cases = [case for case in clips.cases if kind_of(case) == kind]
             columns = (
-                [egomem_verdict(clips, case, held_out.get(clips.group(case), {})) for case in cases],
+                [egomem_verdict(clips, case, data.held_out(clips.fold(case))) for case in cases],
                 whole_frame_verdicts(data, clips, cases),
             )
             figures = defaultdict(list)

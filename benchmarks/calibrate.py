@@ -1,102 +1,154 @@
-"""Fit the confidence, and plot how reliable it is on clips that the fit has not seen.
+"""Fit every decision of a search for a thing.
 
     python -m benchmarks.calibrate DATA SCRATCH
 
-Writes egomem/search/objects/calibration.json, from one fit on all the data, and docs/reliability.png. The
-weights that were there before play no part. A bag's log-odds are those of its best member, as an answer's
-are, so the fit allows for a search having many tries.
+Writes egomem/search/objects/calibration.json, from one fit on all the examples. Into SCRATCH go four more
+sets of weights, each without one home and a quarter of the photos, with which the other benchmarks score.
 """
 
 import json
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from unittest.mock import patch
 
-import matplotlib.pyplot as plt
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
-from benchmarks.evidence import Bag, Example, examples
-from benchmarks.labelled import Data
-from egomem.search.objects.calibration import Fit
+from benchmarks.evidence import Example, examples
+from benchmarks.labelled import FOLDS, Data
+from benchmarks.regression import Bag, fit
+from egomem.search.objects import linking
+from egomem.search.objects.calibration import Evidence, Fit, fits
+from egomem.search.objects.checking import Check, against_best_first, first_looks, likeness_evidence
 
-ROOT = Path(__file__).parents[1]
-RIDGE = 0.002
-SOFTNESS = 0.25  # of the maximum over a bag, in log-odds
+SHIPPED = Path(__file__).parents[1] / "egomem/search/objects/calibration.json"
+KNOWN_VIEWS = 2  # of each question, from which linking is learnt
+
+Fits = dict[str, Fit]
 
 
-def fit_all(known: list[Example]) -> dict[str, Fit]:
-    fits = {
-        decision: fit([bag for each in known if each.decision == decision for bag in each.object_bags()])
-        for decision in ("words", "photo")
-    }
-    for step in "kin", "same":
-        fits[step] = fit(
-            [bag for each in known for bag in each.link_bags(fits[each.decision], fits.get("kin"))]
+@dataclass(frozen=True)
+class Judged:
+    """An example, with the judge's log-odds for the rows that a search would show it."""
+
+    example: Example
+    first: np.ndarray
+    log_odds: dict[int, float]
+
+    def evidence(self, evidence: Evidence, rows: np.ndarray) -> Evidence:
+        own = {name: values[rows] for name, values in evidence.items()}
+        return own | {"judge": np.array([self.log_odds[row] for row in rows])}
+
+    def at_first_looks(self, weights: Fits) -> Evidence:
+        return self.evidence({"stored": weights["words"].log_odds(self.example.evidence)}, self.first)
+
+    def after_first_looks(self, weights: Fits) -> Evidence:
+        log_odds = weights["first_look"].log_odds(self.at_first_looks(weights))
+        return likeness_evidence(self.example.candidates(weights["words"]), self.first, log_odds)
+
+    def at_all_looks(self, weights: Fits) -> Evidence:
+        best = weights["first_look"].log_odds(self.at_first_looks(weights)).max()
+        own = self.evidence(self.after_first_looks(weights), np.array(list(self.log_odds)))
+        return against_best_first(own, weights["first_look"], best)
+
+    def bags(self, evidence: Evidence, rows: Iterable[int]) -> Iterator[Bag]:
+        """`evidence` is of those rows alone."""
+        for place, row in enumerate(rows):
+            if not np.isnan(self.example.overlaps[row]):
+                yield Bag(evidence, np.array([place]), not self.example.is_wrong[row])
+
+
+def fit_without_judge(known: list[Example]) -> Fits:
+    weights = {}
+    for way in "words", "photo":
+        asked = [each for each in known if each.way == way]
+        weights[way] = fit([bag for each in asked for bag in _bags(each, each.evidence, np.True_)])
+        bags = []
+        for each in asked:
+            candidates = each.candidates(weights[way])
+            first = first_looks(candidates)
+            bags += _bags_by_clip(each, likeness_evidence(candidates, first, candidates.log_odds[first]))
+        weights[f"{way}_unjudged"] = fit(bags)
+    for step in "near", "same":
+        weights[step] = fit([bag for each in known if each.is_single for bag in _pairs(each, weights)])
+    return weights
+
+
+def fit_first_looks(judged: list[Judged], weights: Fits) -> Fits:
+    bags = []
+    for each in judged:
+        bags += each.bags(each.at_first_looks(weights), each.first)
+    weights = weights | {"first_look": fit(bags)}
+    bags = [bag for each in judged for bag in _bags_by_clip(each.example, each.after_first_looks(weights))]
+    return weights | {"link": fit(bags)}
+
+
+def fit_all(known: list[Example], judged: list[Judged]) -> Fits:
+    weights = fit_first_looks(judged, fit_without_judge(known))
+    bags = []
+    for each in judged:
+        bags += each.bags(each.at_all_looks(weights), each.log_odds)
+    return weights | {"verdict": fit(bags)}
+
+
+def judge_all(known: list[Example]) -> list[Judged]:
+    """The views are chosen as a search would choose them, with the first look's weights for its verdict."""
+    weights, judged = fit_without_judge(known), []
+    for example in (each for each in known if each.look):
+        first = first_looks(example.candidates(weights["words"]))
+        judged.append(
+            Judged(example, first, {row: example.look(example.views[row]) for row in first.tolist()})
         )
-    return fits
+    weights = fit_first_looks(judged, weights)
+    with patch.dict(fits(), weights | {"verdict": weights["first_look"]}):
+        for each in judged:
+            check = Check(each.example.candidates(weights["words"]), "words", each.example.look)
+            check.last_that_holds(np.ones(len(each.example.times), bool))
+            each.log_odds.update(check.judged)
+    return judged
 
 
-def held_out_fits(known: list[Example]) -> dict[str, dict[str, Fit]]:
-    """For each group, the fits on all the others."""
-    groups = dict.fromkeys(each.group for each in known)
-    return {group: fit_all([each for each in known if each.group != group]) for group in groups}
+def _bags(example: Example, evidence: Evidence, among: np.ndarray) -> Iterator[Bag]:
+    for rows, holds_it in (example.is_right, True), (example.is_wrong, False):
+        if (rows & among).any():
+            yield Bag(evidence, np.flatnonzero(rows & among), holds_it)
 
 
-def fit(bags: list[Bag]) -> Fit:
-    names = list(bags[0].evidence)
-    features = np.concatenate([np.column_stack([bag.evidence[name] for name in names]) for bag in bags])
-    mean, deviation = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
-    scaled = np.column_stack([np.ones(len(features)), (features - mean) / deviation])
-    sizes = np.array([len(bag.evidence[names[0]]) for bag in bags])
-    starts = np.cumsum(sizes) - sizes
-    present = np.array([bag.present for bag in bags])
-    weights = np.array([bag.weight for bag in bags]) / sum(bag.weight for bag in bags)
-
-    def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
-        sharpened = scaled @ values / SOFTNESS
-        peaks = np.maximum.reduceat(sharpened, starts)
-        shares = np.exp(sharpened - np.repeat(peaks, sizes))
-        totals = np.add.reduceat(shares, starts)
-        best = SOFTNESS * (peaks + np.log(totals))
-        slopes = np.r_[0, values[1:]]
-        loss = weights @ np.logaddexp(0, np.where(present, -best, best)) + RIDGE * slopes @ slopes
-        pull = np.repeat(weights * (expit(best) - present) / totals, sizes) * shares
-        return loss, pull @ scaled + 2 * RIDGE * slopes
-
-    start = np.r_[-2.0, 1.0, np.zeros(len(names) - 1)]
-    values = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B").x
-    slopes = values[1:] / deviation
-    rounded = {name: round(float(slope), 3) for name, slope in zip(names, slopes, strict=True)}
-    return Fit(rounded, round(float(values[0] - slopes @ mean), 3))
+def _bags_by_clip(example: Example, evidence: Evidence) -> Iterator[Bag]:
+    """A clip has many boxes on and around the thing, and it is enough that one of them stands out."""
+    for clip in np.unique(example.clips):
+        in_clip = example.clips == clip
+        if (in_clip & example.is_right).any():
+            yield Bag(evidence, np.flatnonzero(in_clip & example.is_right), True)
+        elif (in_clip & example.is_wrong).any():
+            yield Bag(evidence, np.flatnonzero(in_clip & example.is_wrong), False)
 
 
-def plot(axes: plt.Axes, decision: str, known: list[Example], fits: dict[str, dict[str, Fit]]) -> None:
-    asked = [each for each in known if each.decision == decision and "recoloured" not in each.case]
-    present = np.array([each.case["accept_s"] is not None for each in asked])
-    chances = expit([fits[each.group][decision].log_odds(each.evidence).max() for each in asked])
-    bins = [np.digitize(chances, [0.08, 0.2, 0.5, 0.8]) == each for each in range(5)]
-    points = [(chances[each].mean(), present[each].mean(), each.sum()) for each in bins if each.any()]
-    said, right, counts = zip(*points, strict=True)
-    axes.plot([0, 1], [0, 1], color="lightgrey")
-    axes.plot(said, right)
-    axes.scatter(said, right, 8 * np.sqrt(counts))
-    axes.set(title=f"{decision} ({len(asked)} questions)", xlabel="confidence", aspect="equal")
-    print(decision, [f"{a:.2f}: {b:.2f} of {count}" for a, b, count in points])
+def _pairs(example: Example, weights: Fits) -> Iterator[Bag]:
+    """From the best views of one physical thing, to the views in each clip."""
+    log_odds = weights[example.way].log_odds(example.evidence)
+    best_first = np.argsort(-log_odds)
+    for known in best_first[example.is_right[best_first]][:KNOWN_VIEWS]:
+        if "near" in weights:
+            evidence = linking.against_all_its_sides(known, example.vectors, log_odds, weights["near"])
+        else:
+            evidence = linking.against_one_side(known, example.vectors, log_odds)
+        yield from (bag for bag in _bags_by_clip(example, evidence) if known not in bag.rows)
+
+
+def save(weights: Fits, path: Path) -> None:
+    path.write_text(json.dumps({name: asdict(each) for name, each in weights.items()}, indent=2) + "\n")
 
 
 def main() -> None:
     arguments = Data.parser(__doc__).parse_args()
-    known = list(examples(Data(arguments.data, arguments.scratch)))
-    fits = {decision: asdict(each) for decision, each in fit_all(known).items()}
-    (ROOT / "egomem/search/objects/calibration.json").write_text(json.dumps(fits, indent=2) + "\n")
-
-    figure, panels = plt.subplots(1, 2, figsize=(8, 4), sharey=True, layout="constrained")
-    held_out = held_out_fits(known)
-    for panel, decision in zip(panels, ("words", "photo"), strict=True):
-        plot(panel, decision, known, held_out)
-    panels[0].set_ylabel("share in which the thing was there")
-    figure.savefig(ROOT / "docs/reliability.png", dpi=80)
+    data = Data(arguments.data, arguments.scratch)
+    known = examples(data)
+    judged = judge_all(known)
+    save(fit_all(known, judged), SHIPPED)
+    for fold in range(FOLDS):
+        others = [each for each in known if each.fold != fold]
+        save(fit_all(others, [each for each in judged if each.example.fold != fold]), data.fits_without(fold))
 
 
 if __name__ == "__main__":

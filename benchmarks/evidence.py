@@ -1,128 +1,134 @@
-"""Turn labelled questions into bags: sets of objects, each known to hold the thing or not to.
+"""Turn questions with labelled boxes into examples: their candidates, and which of those show the thing."""
 
-Most labels give times, not boxes. So no single object is known to be the thing, only that one in a bag is.
-"""
-
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.labelled import MIN_OVERLAP, SLACK_S, Case, Clips, Data
+from benchmarks.home_labels import MIN_OVERLAP as ROUGH_OVERLAP
+from benchmarks.home_labels import Home
+from benchmarks.labelled import MIN_OVERLAP, Case, Clips, Data
 from egomem import pictures
-from egomem.records import Objects, Views
-from egomem.search.footage import Stretch
+from egomem.query.thing import thing_named
+from egomem.records import Pixels
+from egomem.search.footage import Footage, Stretch
 from egomem.search.objects.by_photo import PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
-from egomem.search.objects.calibration import Evidence, Fit
-from egomem.search.objects.likeness import Likeness
-from egomem.search.objects.linking import Linker
-from egomem.search.objects.pool import MIN_RESEMBLANCE, POOL_SIZE
-from egomem.search.objects.scoring import Scorer
+from egomem.search.objects.calibration import Evidence, Fit, Way, fits
+from egomem.search.objects.checking import Candidates, Look
+from egomem.search.objects.judging import look_at
+from egomem.search.objects.pool import gather
+from egomem.search.objects.scoring import Scorer, Target
 from egomem.sources.photos.reference import read_references
 
-# What a bag counts for in the fit. A false claim is worse than "not sure", and so is a later look-alike.
-PRESENT, ABSENT, AFTERWARDS, RECOLOURED = 1.0, 1.5, 0.5, 0.5
-STARTING_OBJECTS, ENDING_S = 3, 4.0
-# Few labelled questions ask for a thing in the wrong colour, so a right colour is swapped for two of these.
-OTHER_COLOURS = ("red", "green", "blue", "black", "white", "yellow")
+BOXED_SETS = "rooms", "office"
+OTHER_COLOURS = "red", "green", "blue", "black", "white", "yellow"
+# These choose the candidates, so that the weights that are shipped play no part in the next fit.
+ROUGH_FITS = {"words": Fit({"words": 0.25, "margin": 0.25}, 1.0), "photo": Fit({"likeness": 10.0}, -3.0)}
 
-
-@dataclass(frozen=True)
-class Bag:
-    evidence: Evidence
-    present: bool
-    weight: float
+# For a file's name, an offset and a box: how much that overlaps the thing. NaN where the labels cannot say.
+Labels = Callable[[str, float, np.ndarray], float]
 
 
 @dataclass(frozen=True)
 class Example:
-    """One question, with every object that is in view in its time."""
-
-    group: str  # the examples of one group are left out of a fit together
-    case: Case
-    decision: str
-    objects: Objects
+    fold: int  # the examples of one fold are left out of a fit together
+    way: Way
     evidence: Evidence
-    likeness: Likeness
-    views: Views
-    rows: np.ndarray  # of each view's object
+    views: np.ndarray
+    times: np.ndarray
+    vectors: np.ndarray
+    overlaps: np.ndarray
+    clips: np.ndarray
+    is_single: bool  # so that all views of the thing are one physical object
+    look: Look | None
 
-    def object_bags(self) -> Iterator[Bag]:
-        if self.case["accept_s"] is None:
-            yield Bag(self.evidence, False, RECOLOURED if "recoloured" in self.case else ABSENT)
-            return
-        first_s, last_s = self.case["accept_s"]
-        right = (self.views.offsets_s >= first_s - SLACK_S) & (self.views.offsets_s <= last_s + SLACK_S)
-        if self.case.get("box"):
-            right &= (
-                pictures.overlaps(np.float32([self.case["box"]]), self.views.boxes_xyxy)[0] >= MIN_OVERLAP
-            )
-        yield from _bag(self.evidence, np.unique(self.rows[right]), True, PRESENT)
-        yield from _bag(self.evidence, np.flatnonzero(self._share_after() > 0.8), False, AFTERWARDS)
+    @property
+    def is_right(self) -> np.ndarray:
+        return self.overlaps >= MIN_OVERLAP
 
-    def link_bags(self, fit: Fit, kin: Fit | None) -> Iterator[Bag]:
-        """From an object that is probably right: those in view at the end of the thing's stay, and after."""
-        if self.case["accept_s"] is None or np.ptp(self.views.offsets_s) == 0:
-            return
-        log_odds = fit.log_odds(self.evidence)
-        pool = np.argsort(-log_odds)[:POOL_SIZE]
-        (first_s, last_s), offsets_s = self.case["accept_s"], self.views.offsets_s
-        ending = (offsets_s >= max(first_s, last_s - ENDING_S) - SLACK_S / 2) & (
-            offsets_s <= last_s + SLACK_S / 2
+    @property
+    def is_wrong(self) -> np.ndarray:
+        """A box that is neither right nor wrong teaches nothing."""
+        return self.overlaps < ROUGH_OVERLAP
+
+    def candidates(self, fit: Fit) -> Candidates:
+        return Candidates(
+            self.views, self.times, fit.log_odds(self.evidence), self.vectors, self.evidence["searched"]
         )
-        at_the_end = np.flatnonzero(np.isin(pool, self.rows[ending]))
-        afterwards = np.flatnonzero(np.isin(pool, self.rows[offsets_s > last_s + SLACK_S]))
-        for known in pool[:STARTING_OBJECTS]:
-            if log_odds[known] > max(0, log_odds.max()) - 1 and self._share_after()[known] <= 0.5:
-                shortfalls = log_odds[pool] - log_odds[known]
-                linker = Linker(self.objects[[known]], self.objects[pool], shortfalls, self.likeness)
-                evidence = linker.against_its_kin(kin) if kin else linker.against_the_known()
-                yield from _bag(evidence, at_the_end, True, PRESENT)
-                yield from _bag(evidence, afterwards, False, ABSENT)
-
-    def _share_after(self) -> np.ndarray:
-        """Of each object's views, how many come after the thing was last in view."""
-        after = self.views.offsets_s > self.case["accept_s"][1] + SLACK_S
-        return np.bincount(self.rows, after) / np.bincount(self.rows)
 
 
-def examples(data: Data) -> Iterator[Example]:
-    for clips in data.all_clips():
-        for case in clips.cases:
-            if not case.get("whole_memory"):
-                for each in (case, *_recoloured(case)):
-                    yield _example(data, clips, each)
+def examples(data: Data) -> list[Example]:
+    with patch.dict(fits(), ROUGH_FITS):
+        found = [each for fold, home in enumerate(data.homes) for each in _of_home(data, home, fold)]
+        found += [each for fold, home in enumerate(data.homes) for each in _recoloured(data, home, fold)]
+        for clips in map(data.clips, BOXED_SETS):
+            found += [_of_case(data, clips, case) for case in clips.cases]
+    return list(filter(None, found))
 
 
-def _example(data: Data, clips: Clips, case: Case) -> Example:
+def _of_home(data: Data, home: Home, fold: int) -> Iterator[Example | None]:
+    memory = data.memory_of(home)
+    targets = {thing: WordsTarget(thing_named(name), data.models) for thing, name in home.names.items()}
+    photos = {thing: _photo_target(data, np.array(home.photo_of(thing))) for thing in home.singles}
+    for questions, target_of in (home.questions_in_words(), targets), (home.questions_by_photo(), photos):
+        for question in questions:
+            thing, footage = question.thing, data.footage(memory, Stretch.between(*home.times_of(question)))
+            labels = home.labels_of(thing)
+            yield _example(data, footage, target_of[thing], labels, fold, is_single=thing in home.singles)
+
+
+def _recoloured(data: Data, home: Home, fold: int) -> Iterator[Example | None]:
+    """Few questions ask for a thing in the wrong colour. So the blue board is asked for as a red one."""
+    footage = data.footage(data.memory_of(home))
+    for thing in home.things:
+        words = home.names[thing].split()
+        if words[0] not in OTHER_COLOURS:
+            continue
+        labels = partial(_only_it_is_wrong, home.labels_of(thing))
+        for colour in OTHER_COLOURS:
+            name = " ".join([colour, *words[1:]])
+            if name not in home.names.values():
+                target = WordsTarget(thing_named(name), data.models)
+                target.words = None  # these teach the weights of colours, for which the judge is not needed
+                yield _example(data, footage, target, labels, fold, is_single=False)
+
+
+def _only_it_is_wrong(labels: Labels, name: str, offset_s: float, box: np.ndarray) -> float:
+    return 0.0 if labels(name, offset_s, box) >= MIN_OVERLAP else np.nan
+
+
+def _of_case(data: Data, clips: Clips, case: Case) -> Example | None:
+    def labels(name: str, offset_s: float, box: np.ndarray) -> float:
+        return pictures.overlaps(np.float32([case["box"]]), box[None])[0, 0] if case["accept_s"] else 0.0
+
     if "reference" in case:
-        (photo,) = read_references([clips.reference(case)], None)
-        target = PhotoTarget([(photo.pixels, find_subject(photo.pixels, data.models))], data.models)
+        target = _photo_target(data, read_references([clips.reference(case)], None)[0].pixels)
     else:
         target = WordsTarget(clips.thing(case), data.models)
     footage = data.footage(clips.memory, clips.stretch(case))
+    return _example(data, footage, target, labels, clips.fold(case), is_single=False)
+
+
+def _photo_target(data: Data, photo: Pixels) -> PhotoTarget:
+    return PhotoTarget([(photo, find_subject(photo, data.models))], data.models)
+
+
+def _example(
+    data: Data, footage: Footage, target: Target, labels: Labels, fold: int, *, is_single: bool
+) -> Example | None:
     scorer = Scorer(footage, target, data.models)
-    objects, _ = scorer.scored(Stretch())
-    views = footage.reader.views_of(objects.ids, footage.spans)
-    views = views[views.resemblances >= MIN_RESEMBLANCE]
-    ids, rows = np.unique(views.object_ids, return_inverse=True)
-    objects = objects[np.intersect1d(objects.ids, ids, return_indices=True)[1]]
-    evidence = scorer.evidence(objects)
-    return Example(clips.group(case), case, target.decision, objects, evidence, scorer.likeness, views, rows)
-
-
-def _recoloured(case: Case) -> Iterator[Case]:
-    """The same question about a thing of another colour, which is assumed not to be there."""
-    named = re.findall(rf"\b(?:{'|'.join(OTHER_COLOURS)})\b", case.get("question", ""))
-    if case["accept_s"] is not None and not case.get("box") and len(named) == 1:
-        others = [colour for colour in OTHER_COLOURS if colour != named[0]]
-        for colour in np.random.default_rng(list(case["id"].encode())).choice(others, 2, replace=False):
-            question = re.sub(rf"\b{named[0]}\b", colour, case["question"])
-            yield case | {"question": question, "accept_s": None, "recoloured": True}
-
-
-def _bag(evidence: Evidence, rows: np.ndarray, present: bool, weight: float) -> Iterator[Bag]:
-    if len(rows):
-        yield Bag({name: values[rows] for name, values in evidence.items()}, present, weight)
+    pool, _ = gather(scorer, footage, Stretch())
+    if not len(pool.objects):
+        return None
+    views = pool.last_clear_views()
+    clips = np.array([footage.reader.recording(each).source.name for each in pool.objects.recording_ids])
+    overlaps = np.array(list(map(labels, clips, pool.views.offsets_s[views], pool.views.boxes_xyxy[views])))
+    evidence = scorer.evidence(pool.objects)
+    footage.picture = footage.reader.picture  # or each example would keep its frames
+    look = look_at(pool, target, footage, data.models)
+    return Example(
+        fold, target.way, evidence, views, pool.times[views], pool.vectors, overlaps, clips, is_single, look
+    )

@@ -9,19 +9,23 @@ A home is a folder of short clips with a labels.json, which holds:
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
+from benchmarks.cutting import cut_out
 from egomem import pictures
 from egomem.records import Box, Sighting, Status
 from egomem.search.findings import MAX_PICTURES
 
 DRAWN_AT_S = 2  # the other boxes of a track were carried over from this one
+PHOTO_AT_S = DRAWN_AT_S - 0.01  # so that rounding cannot skip that frame
+LONGER_THAN_A_CLIP = timedelta(seconds=10)
 MIN_OVERLAP = 0.15  # low, because those boxes are rough
 QUESTIONS_PER_THING = 3
 MIN_ABSENT_CLIPS = 10
@@ -70,14 +74,23 @@ class Home:
         clip = self.clips[self._clips_with(thing)[0]]
         return self.folder / clip["file"], tuple(clip["boxes"][thing][0][DRAWN_AT_S])
 
+    def photo_of(self, thing: str, box: Box | None = None) -> Image.Image:
+        """Its first view, or another box of that frame."""
+        video, own_box = self.first_view(thing)
+        return cut_out(video, PHOTO_AT_S, box or own_box)
+
+    def times_of(self, question: Question) -> tuple[datetime, datetime]:
+        first, last = self.starts[question.clips[0]], self.starts[question.clips[-1]]
+        return first - timedelta(seconds=1), last + LONGER_THAN_A_CLIP
+
     def verdict(self, question: Question, status: Status, shown: list[Sighting]) -> dict[str, bool]:
         if question.last_clip is None:
             return {"false_claim": status == "seen", "said_not_seen": status == "not_seen"}
         is_right = [
-            self._shows(question.thing, each) and self._numbers[each.source.name] >= question.last_clip
+            self.shows(question.thing, each) and self._numbers[each.source.name] >= question.last_clip
             for each in shown[:MAX_PICTURES]
         ]
-        claims_the_thing = status == "seen" and self._shows(question.thing, shown[0])
+        claims_the_thing = status == "seen" and self.shows(question.thing, shown[0])
         return {
             "found": claims_the_thing and is_right[0],
             "stale": claims_the_thing and not is_right[0],
@@ -86,17 +99,26 @@ class Home:
             "shown": any(is_right),
         }
 
-    def _shows(self, thing: str, sighting: Sighting) -> bool:
+    def labels_of(self, thing: str) -> Callable[[str, float, Box], float]:
+        """How much a box at an offset of a file overlaps the thing. NaN if the clip only maybe shows it."""
+
+        def overlap(file: str, offset_s: float, box: Box) -> float:
+            clip = self.clips[self._numbers[file]]
+            if thing in clip["maybe"]:
+                return np.nan
+            if thing not in clip["boxes"]:
+                return 0.0
+            tracks = np.float32(clip["boxes"][thing])
+            second = min(round(offset_s), tracks.shape[1] - 1)
+            labelled = tracks[:, [second, DRAWN_AT_S]].reshape(-1, 4)
+            return float(pictures.overlaps(labelled, np.float32([box])).max())
+
+        return overlap
+
+    def shows(self, thing: str, sighting: Sighting) -> bool:
         """In a clip that only maybe shows the thing, no box can be called wrong."""
-        clip = self.clips[self._numbers[sighting.source.name]]
-        if thing in clip["maybe"]:
-            return True
-        if thing not in clip["boxes"] or sighting.box is None:
-            return False
-        tracks = np.float32(clip["boxes"][thing])
-        second = min(round(sighting.offset_s), tracks.shape[1] - 1)
-        labelled = tracks[:, [second, DRAWN_AT_S]].reshape(-1, 4)
-        return bool(pictures.overlaps(labelled, np.float32([sighting.box])).max() >= MIN_OVERLAP)
+        overlap = self.labels_of(thing)(sighting.source.name, sighting.offset_s, sighting.box or (0, 0, 0, 0))
+        return not overlap < MIN_OVERLAP
 
     def _while_out_of_view(self, thing: str, first_clip: int) -> Iterator[Question]:
         """Asked at the ends of its longest absences, so that other footage follows the right answer."""

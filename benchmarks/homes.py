@@ -2,24 +2,26 @@
 
     python -m benchmarks.homes DATA SCRATCH [--only HOME...]
 
-A second run reuses the memories in SCRATCH. docs/accuracy.md explains the figures.
+Each home is scored with the weights that benchmarks/calibrate.py fitted without it.
+docs/accuracy.md explains the figures.
 """
 
 import shutil
 import tempfile
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import timedelta
 from pathlib import Path
+from unittest.mock import patch
 
-from benchmarks.home_labels import DRAWN_AT_S, Home, Question
-from benchmarks.labelled import Data, cut_out
+from benchmarks.home_labels import Home, Question
+from benchmarks.labelled import Data
 from egomem import Memory
+from egomem.search.objects.calibration import fits
 
-PHOTO_AT_S = DRAWN_AT_S - 0.01  # so that rounding cannot skip the frame on which the box was drawn
-LONGER_THAN_A_CLIP = timedelta(seconds=10)
 WHOLE_FRAME = 0, 0, 1, 1
 CLAIMS = "found", "stale", "wrong_thing", "false_claim"
+CONFIDENCES = 0.3, 0.5, 0.7, 0.9  # between which the first pictures are counted together
 
 Verdict = dict[str, bool]
 
@@ -29,12 +31,13 @@ def verdicts(home: Home, memory: Memory, scratch: Path) -> Iterator[tuple[str, V
         yield "words", ask(home, memory, question)
 
     taught = Memory(shutil.copytree(memory.path, scratch / "taught"))
+    taught._models = memory._models
     photos = {}
     for thing in home.singles:
-        video, box = home.first_view(thing)
+        _, box = home.first_view(thing)
         photos[thing] = scratch / f"{thing}.png"
-        cut_out(video, PHOTO_AT_S, box).save(photos[thing])
-        cut_out(video, PHOTO_AT_S, WHOLE_FRAME).save(scratch / "frame.png")
+        home.photo_of(thing).save(photos[thing])
+        home.photo_of(thing, WHOLE_FRAME).save(scratch / "frame.png")
         taught.teach(home.names[thing], [scratch / "frame.png"], box=box)
 
     for question in home.questions_by_photo():
@@ -44,12 +47,15 @@ def verdicts(home: Home, memory: Memory, scratch: Path) -> Iterator[tuple[str, V
 
 def ask(home: Home, memory: Memory, question: Question, photo: Path | None = None) -> Verdict:
     words = None if photo else f"where did I last see the {home.names[question.thing]}"
-    limits = {
-        "after": home.starts[question.clips[0]] - timedelta(seconds=1),
-        "before": home.starts[question.clips[-1]] + LONGER_THAN_A_CLIP,
-    }
-    answer = memory.ask(words, image=photo, **limits)
-    return home.verdict(question, answer.status, [*answer.sightings, *answer.candidates])
+    after, before = home.times_of(question)
+    answer = memory.ask(words, image=photo, after=after, before=before)
+    shown = [*answer.sightings, *answer.candidates]
+    verdict = home.verdict(question, answer.status, shown)
+    if shown:
+        lowest = (0, *CONFIDENCES)[bisect(CONFIDENCES, shown[0].confidence)]
+        is_right = question.last_clip is not None and home.shows(question.thing, shown[0])
+        verdict[f"the thing, at a confidence from {lowest}"] = is_right
+    return verdict
 
 
 def report(way: str, judged: list[Verdict]) -> None:
@@ -65,14 +71,12 @@ def main() -> None:
     parser = Data.parser(__doc__)
     parser.add_argument("--only", nargs="+", metavar="HOME", help="names of folders in DATA/homes")
     arguments = parser.parse_args()
-    homes = arguments.data / "homes"
-    names = arguments.only or sorted(each.parent.name for each in homes.glob("*/labels.json"))
-    judged = defaultdict(list)
-    for name in names:
-        memory = Memory(arguments.scratch / name)
-        memory.ingest(sorted((homes / name).glob("*.mp4")))
-        with tempfile.TemporaryDirectory() as scratch:
-            for way, verdict in verdicts(Home(homes / name), memory, Path(scratch)):
+    data, judged = Data(arguments.data, arguments.scratch), defaultdict(list)
+    for fold, home in enumerate(data.homes):
+        if arguments.only and home.folder.name not in arguments.only:
+            continue
+        with tempfile.TemporaryDirectory() as scratch, patch.dict(fits(), data.held_out(fold)):
+            for way, verdict in verdicts(home, data.memory_of(home), Path(scratch)):
                 judged[way].append(verdict)
     print("| Asked by | Figure | Cases | Share |\n|---|---|---|---|")
     for way in judged:

@@ -6,18 +6,17 @@ import hashlib
 import json
 import shelve
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import av
-import numpy as np
-from PIL import Image
 from threadpoolctl import threadpool_limits
 
+from benchmarks.cutting import cut_out
+from benchmarks.home_labels import Home
 from egomem import Memory, Recording
 from egomem.models.bundle import Models
 from egomem.models.cache import export_folder
@@ -25,13 +24,16 @@ from egomem.models.vocabulary import place_names
 from egomem.query.question import understand
 from egomem.query.thing import Thing, thing_named
 from egomem.search.footage import Footage, Stretch
+from egomem.search.objects.calibration import Fit
 from egomem.store import Reader
 
 FIRST_DAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
+FOLDS = 4  # one for each home
 SLACK_S = 1.0
 MIN_OVERLAP = 0.3  # of an answer's box with the label's, where a case has one
 # Each set's folder, and its file of cases.
 SETS = {
+    "rooms": ("rooms", "cases.jsonl"),
     "footage": ("footage", "cases.jsonl"),
     "handled": ("footage", "handled.jsonl"),
     "office": ("office", "cases.jsonl"),
@@ -57,9 +59,9 @@ class Clips:
         start = self.recording(case).start.timestamp()
         return Stretch(start + first_s, start + min(last_s, case["asked_at_s"] or last_s))
 
-    def group(self, case: Case) -> str:
-        """What is left out of a fit together with this case."""
-        return self.folder.name if self.folder.name == "belongings" else case["video"]
+    def fold(self, case: Case) -> int:
+        """All cases of one clip or photo are left out of a fit together."""
+        return sorted({each["video"] or "" for each in self.cases}).index(case["video"] or "") % FOLDS
 
     def thing(self, case: Case) -> Thing:
         intent = understand(case["question"], FIRST_DAY, place_names())
@@ -75,21 +77,8 @@ class Clips:
         return photo
 
 
-def cut_out(video: Path, at_s: float, box: Sequence[float]) -> Image.Image:
-    """A box of the first frame from that offset on, with a small margin."""
-    with av.open(str(video)) as container:
-        first_s = float(container.streams.video[0].start_time * container.streams.video[0].time_base)
-        container.seek(int(at_s * av.time_base))
-        frame = next(each for each in container.decode(video=0) if each.time - first_s >= at_s)
-        picture = frame.to_image().rotate(frame.rotation, expand=True)
-    low, high = np.array(box).reshape(2, 2)
-    margin = 0.05 * (high - low)
-    corners = np.concatenate([low - margin, high + margin]).clip(0, 1) * (picture.size * 2)
-    return picture.crop(tuple(corners))
-
-
 class Data:
-    """`root` holds footage/, office/ and belongings/, as docs/accuracy.md describes them."""
+    """`root` holds the folders that docs/accuracy.md describes."""
 
     def __init__(self, root: Path, scratch: Path) -> None:
         self.root, self.scratch = root, scratch
@@ -132,8 +121,22 @@ class Data:
         memory._models = lambda device: self.models
         return Clips(folder, memory, cases)
 
-    def all_clips(self) -> list[Clips]:
-        return [self.clips(name) for name in SETS]
+    @cached_property
+    def homes(self) -> list[Home]:
+        return [Home(each.parent) for each in sorted(self.root.glob("homes/*/labels.json"))]
+
+    def memory_of(self, home: Home) -> Memory:
+        memory = Memory(self.scratch / home.folder.name)
+        memory._models = lambda device: self.models
+        memory.ingest(sorted(home.folder.glob("*.mp4")))
+        return memory
+
+    def fits_without(self, fold: int) -> Path:
+        """benchmarks/calibrate.py writes it."""
+        return self.scratch / f"without-{fold}.json"
+
+    def held_out(self, fold: int) -> dict[str, Fit]:
+        return {name: Fit(**each) for name, each in json.loads(self.fits_without(fold).read_text()).items()}
 
 
 def _cached(method: Callable[..., Any], store: shelve.Shelf[Any], prefix: str) -> Callable[..., Any]:

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 from itertools import accumulate
@@ -16,7 +16,7 @@ from PIL import Image
 from egomem.errors import InputError, StoreError
 from egomem.lazy import lazy_import
 from egomem.models.bundle import Models
-from egomem.models.cache import cache_folder, export_folder
+from egomem.models.cache import cache_folder, present_models
 from egomem.models.runtime import choose_device
 from egomem.progress import Progress
 from egomem.query.thing import thing_named
@@ -126,7 +126,7 @@ def health(store: Store, device: str, with_repair: bool) -> Health:
     on_the_same_disk = next(each for each in (store.path, *store.path.parents) if each.exists())
     return Health(
         path=store.path,
-        models={name: export_folder(name).is_dir() for name in astuple(models)},
+        models=present_models(models),
         device=choose_device(device),
         recordings=len(recordings),
         pending=sum(not each.complete for each in recordings),

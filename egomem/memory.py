@@ -465,6 +465,10 @@ class Memory:
                 ids = [span.recording.id for span in spans]
                 ingest.backfill(ids, self._store, self._models(self._device), self._progress)
 
+    def _first_pictures(self, question: str) -> "list[search.Find]":
+        query = search.Query(search.intent_of(question, self.names()), [], None)
+        return search.first_pictures(query, self._store, self._models("cpu")) if self.recordings() else []
+
     def _player(self, recording_id: str) -> "player.Player":
         return player.Player(self._store, recording_id, excluding.face_blur(partial(self._models, "cpu")))
 
@@ -501,7 +505,9 @@ class Memory:
         key = self._store.models, runtime.choose_device(device)
         with self._loading:
             if key not in self._loaded:
-                self._loaded[key] = bundle.Models(key[0], self._progress, key[1])
+                self._loaded[key] = bundle.Models(
+                    key[0], self._progress, key[1], judged=load_settings().judge
+                )
         return self._loaded[key]
 
     def _ingest_models(self) -> "bundle.Models":

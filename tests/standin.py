@@ -16,6 +16,7 @@ from egomem.memory import Memory
 from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.records import NOTE_DIMS, REGION_DIMS, Regions
+from egomem.settings import load_settings
 
 COLOURS = {"red": (220, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 220), "yellow": (230, 220, 30)}
 GREY = (128, 128, 128)
@@ -50,6 +51,19 @@ class Scene:
         return np.stack([text_vector(text, SCENE_DIMS) for text in texts])
 
 
+class Judge(Scene):
+    name = "stand-in"
+
+    def __init__(self):
+        self.things = self.embed_texts(WORDS)
+
+    def embed_text(self, text):
+        return self.embed_texts([text])[0]
+
+    def embed_crop(self, crop):
+        return self.embed_crops([crop])[0]
+
+
 class Detector:
     calls = 0
 
@@ -81,11 +95,13 @@ class StandInModels:
     calibrated = True
     device = "cpu"
     for_logits = Models.for_logits
+    without_judge = Models.without_judge
 
     def __init__(self, names):
         self.names = names
         self.scene = self.identity = Scene()
         self.regions = Detector()
+        self.judge = Judge() if load_settings().judge else None
         self.things = WORDS
         self.things_for_regions = self.regions.embed_texts(WORDS)
         self.things_for_scene = self.scene.embed_texts(WORDS)

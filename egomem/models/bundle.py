@@ -1,5 +1,6 @@
 """The models of one memory. Nothing is loaded until it is used."""
 
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from egomem.models import catalog
 from egomem.models.background import DRAWING, blurry_nothings
 from egomem.models.cache import cached_vectors, prepare
 from egomem.models.encoders import IdentityModel, RegionModel, SceneModel
+from egomem.models.judge import Judge
 from egomem.models.vocabulary import caption, word_list
 from egomem.progress import Progress
 from egomem.records import Floats, ModelNames
@@ -19,15 +21,13 @@ if TYPE_CHECKING:
 else:
     towers = lazy_import("egomem.models.export.towers")
 
-# The notes' model comes along, so that the first download is also the last.
-_ROLES: tuple[catalog.Role, ...] = ("regions", "scene", "identity", "notes")
-
 
 class Models:
-    def __init__(self, names: ModelNames, progress: Progress, device: str = "cpu") -> None:
+    def __init__(self, names: ModelNames, progress: Progress, device: str = "cpu", *, judged: bool) -> None:
         self.names = names
         self.device = device
-        prepare({role: getattr(names, role) for role in _ROLES}, progress)
+        prepare(catalog.names_by_role(names, judged=judged), progress)
+        self.judge = Judge(progress) if judged else None
         scene_tower = region_tower = None
         if device != "cpu":
             scene_tower = towers.TorchTower("scene", names.scene, device)
@@ -43,6 +43,13 @@ class Models:
         self.regions.preload(text=text, image=not text)
         self.scene.preload(text=text, image=True)
         self.identity.preload(image=not text)
+        if self.judge and text:
+            self.judge.preload()
+
+    def without_judge(self) -> "Models":
+        quick = copy(self)
+        quick.judge = None
+        return quick
 
     @property
     def calibrated(self) -> bool:

@@ -20,9 +20,10 @@ from platformdirs import user_cache_path
 from egomem.errors import ModelError, first_line
 from egomem.lazy import lazy_import
 from egomem.models import checksums
-from egomem.models.catalog import Role
+from egomem.models.catalog import Role, names_by_role
 from egomem.progress import Progress
-from egomem.records import Floats
+from egomem.records import Floats, ModelNames
+from egomem.settings import load_settings
 
 if TYPE_CHECKING:
     from egomem.models import download
@@ -40,6 +41,12 @@ def cache_folder() -> Path:
 def export_folder(name: str) -> Path:
     label = re.sub(r"[^\w.-]+", "-", Path(name).name)
     return cache_folder() / f"{label}-{_digest(name, str(EXPORT_VERSION))}"
+
+
+def present_models(names: ModelNames) -> dict[str, bool]:
+    """For each model that a memory needs under the settings, whether the cache has it."""
+    needed = names_by_role(names, judged=load_settings().judge)
+    return {name: export_folder(name).is_dir() for name in needed.values()}
 
 
 def is_prepared(name: str) -> bool:
@@ -66,7 +73,7 @@ def prepare(names: Mapping[Role, str], progress: Progress) -> None:
     except OSError as error:
         raise ModelError(
             f"{cache_folder()}: cannot store the models there ({error.strerror}). "
-            "Free 3 GB, or set EGOMEM_MODELS to another folder."
+            "Free 5 GB, or set EGOMEM_MODELS to another folder."
         ) from error
 
 
@@ -110,7 +117,8 @@ def _export(role: Role, name: str) -> None:
             cause = (child.stderr.strip().splitlines() or ["the process was stopped"])[-1]
             raise ModelError(
                 f"Cannot prepare the model {name}: {cause}\n"
-                "It takes about 5 GB of free memory and 3 GB of disk. Free some and try again. "
+                "It takes up to 7 GB of free memory and 3 GB of disk. Free some and try again, or put "
+                "`judge = false` in the settings to do without the largest model. "
                 "If there is enough, its download may be damaged: delete that from HF_HOME."
             )
         checksums.record(fresh)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from egomem.records import ModelNames
 
-Role = Literal["scene", "regions", "identity", "notes", "speech"]
+Role = Literal["scene", "regions", "identity", "notes", "speech", "judge_image", "judge_text"]
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,18 @@ REGIONS = "google/owlvit-base-patch32"
 IDENTITY = "facebook/dinov2-small"
 NOTES = "Xenova/all-MiniLM-L6-v2"  # the ONNX build of sentence-transformers' model
 SPEECH = "openai/whisper-base"
+JUDGE_IMAGE, JUDGE_TEXT = "siglip-so400m-image", "siglip-so400m-text"
 
+_JUDGE = Checkpoint(
+    "google/siglip-so400m-patch14-384",
+    "9fdffc58afc957d1a03a25b10dba0329ab15c2a3",
+    ("config.json", "tokenizer.json", "model.safetensors"),
+    3514,
+    "ea2abad2b7f8a9c1aa5e49a244d5d57ffa71c56f720c94bc5d240ef4d6e1d94a",
+)
 CHECKPOINTS = {
+    JUDGE_IMAGE: _JUDGE,
+    JUDGE_TEXT: _JUDGE,
     "ViT-B-16-SigLIP": Checkpoint(
         "google/siglip-base-patch16-224",
         "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
@@ -77,6 +87,19 @@ CHECKPOINTS = {
 
 def default_names(scene: str | None = None) -> ModelNames:
     return ModelNames(scene or DEFAULT_SCENE, REGIONS, IDENTITY, NOTES)
+
+
+def names_by_role(names: ModelNames, *, judged: bool) -> dict[Role, str]:
+    """All that the first run prepares. The notes' model comes along, so that one download is enough."""
+    roles: dict[Role, str] = {
+        "regions": names.regions,
+        "scene": names.scene,
+        "identity": names.identity,
+        "notes": names.notes,
+    }
+    if judged:
+        roles |= {"judge_image": JUDGE_IMAGE, "judge_text": JUDGE_TEXT}
+    return roles
 
 
 def scene_model_name(given: str) -> str:

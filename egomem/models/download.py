@@ -14,14 +14,16 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from tqdm import tqdm
 
 from egomem.errors import ModelError, first_line
-from egomem.models.catalog import CHECKPOINTS, Checkpoint
+from egomem.models.catalog import CHECKPOINTS, JUDGE_IMAGE, Checkpoint
 from egomem.models.checksums import sha256_of
 from egomem.progress import Progress
+
+_WITHOUT_JUDGE = " To do without this model, put `judge = false` in the settings."
 
 
 def download_missing(names: list[str], progress: Progress) -> None:
     wanted = [CHECKPOINTS[name] for name in names if name in CHECKPOINTS]
-    wanted = [checkpoint for checkpoint in wanted if cached_folder(checkpoint) is None]
+    wanted = [checkpoint for checkpoint in dict.fromkeys(wanted) if cached_folder(checkpoint) is None]
     if wanted:
         size_gb = sum(checkpoint.size_mb for checkpoint in wanted) / 1000
         progress.message(f"Downloading {size_gb:.1f} GB of models from Hugging Face. This happens once.")
@@ -66,6 +68,7 @@ def _fetch(checkpoint: Checkpoint, progress: Progress) -> Path:
         raise ModelError(
             f"Cannot download the model {checkpoint.repo} ({checkpoint.size_mb} MB): {_explained(error)}, "
             "and run the command again. After this one download egomem works offline."
+            + (_WITHOUT_JUDGE if checkpoint is CHECKPOINTS[JUDGE_IMAGE] else "")
         ) from error
     return Path(paths[0]).parent
 

@@ -65,6 +65,8 @@ def warm_up(models: Models) -> None:
         models.scene_background,
         models.identity_background,
     )
+    if models.judge:
+        _ = models.judge.things
     for vectors in colour_vectors, place_vectors, posture_vectors, activity_vectors:
         vectors(models)
 
@@ -77,6 +79,25 @@ def ask(query: Query, store: Store, models: Callable[[], Models], embed: Embed) 
     if answer is None:
         raise StoreError(f"{store.path}: the memory is empty. Add footage with: egomem ingest VIDEO")
     return answer
+
+
+def first_pictures(query: Query, store: Store, models: Models) -> list[Find]:
+    """Where the stored vectors alone would look, to fill the seconds that the judge takes."""
+    intent = query.intent
+    is_plain = intent.kind == "object" and intent.asks in ("where", "when") and not intent.relation
+    if not (models.judge and is_plain and intent.thing) or query.references:
+        return []
+
+    def likeliest(reader: Reader) -> list[Find]:
+        places = Places(reader, models)
+        footage = Footage(reader, Stretch.between(intent.period.after, intent.period.before))
+        footage = strategy.in_place(intent, footage, places)
+        last = replace(intent, which="first" if intent.which == "first" else "last")
+        outcome = strategy.find(last, [], footage, places, models.without_judge())
+        return [*outcome.finds, *outcome.candidates]
+
+    with one_blas_thread():
+        return store.read(likeliest)
 
 
 def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: Embed) -> Answer | None:

@@ -3,9 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from egomem import pictures
 from egomem.records import Box, Kind, Objects, Span, Status, Subject, Which
 from egomem.search.footage import time_of
 from egomem.search.objects.calibration import SEEN
@@ -13,7 +10,6 @@ from egomem.search.objects.calibration import SEEN
 MAX_SIGHTINGS = 3
 MAX_PICTURES = 6  # sightings and candidates together: what a person takes in at a glance
 SIGHTING_GAP_S = 10.0  # views further apart are separate sightings
-SAME_SPOT = 0.7  # of the smaller box inside the other
 MAX_OCCURRENCES = 200
 
 
@@ -35,12 +31,6 @@ class Find:
     @property
     def began(self) -> float:
         return time_of(self.span.recording, self.span.first_s)
-
-    def shows_the_same_spot(self, other: "Find") -> bool:
-        if (self.span.recording.id, self.offset_s) != (other.span.recording.id, other.offset_s):
-            return False
-        overlap = pictures.containment(np.array([self.box], np.float32), np.array(other.box, np.float32))
-        return bool(overlap[0] >= SAME_SPOT)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 
 from egomem.models.bundle import Models
-from egomem.models.cache import export_folder
+from egomem.models.cache import present_models
 from egomem.query.english import DETERMINER, singular
 from egomem.query.intent import Intent
 from egomem.query.thing import plain
-from egomem.records import Embed, Note
+from egomem.records import Embed, ModelNames, Note
 from egomem.search.footage import Stretch
 from egomem.search.meaning import listed_row, listed_thing_for, words_for
 from egomem.store import Reader
@@ -68,5 +68,5 @@ def _nouns(note: Note) -> list[str]:
 
 def _has_picture_models(reader: Reader) -> bool:
     """A memory of notes alone is no reason to download them."""
-    names = (reader.folder.stamp() or {})["models"].values()
-    return bool(reader.recordings) or all(export_folder(name).is_dir() for name in names)
+    names = ModelNames(**(reader.folder.stamp() or {})["models"])
+    return bool(reader.recordings) or all(present_models(names).values())

@@ -16,6 +16,7 @@ from egomem.models.bundle import Models
 from egomem.records import Batch, Floats, FrameViews, Keyframe, Objects, Recording, Span, Views
 from egomem.search.footage import Footage, Stretch
 from egomem.search.objects.calibration import SEEN
+from egomem.search.objects.checking import ALIKE
 from egomem.search.objects.likeness import Likeness
 from egomem.search.objects.pool import MIN_RESEMBLANCE
 from egomem.search.scenes.places import Places
@@ -28,7 +29,6 @@ OBJECT_BYTES, FRAME_ROW_BYTES = 2500, 2000
 MAX_SIDE_PX, WEBP_QUALITY = 640, 50
 FRAME_EVERY_S = 60.0  # whatever it shows, so that the episodes stay
 LAST_S = 4.0  # a view this close to an object's last is as good, and may share a frame with others
-SAME_THING = 0.7  # the cosine of two objects' scene vectors, less the footage's average
 
 
 @dataclass
@@ -96,13 +96,11 @@ def _merits(choice: _Choice, needed: set[int], models: Models) -> list[tuple[flo
     np.maximum.at(last_s, rows, views.offsets_s)
     np.minimum.at(rank, rows, views.ranks)
     merits = _nameability(objects, models) - 2 * np.log1p(rank)
-    looks, free = Likeness(objects, models).scenes(objects.scenes), np.isfinite(last_s)
+    looks, free = Likeness(objects, models).of(objects), np.isfinite(last_s)
     chosen = dict.fromkeys(np.flatnonzero(free & np.isin(objects.ids, list(needed))).tolist(), np.inf)
     for best in np.argsort(-merits).tolist():
         if free[best]:
-            group = np.flatnonzero(
-                free & (looks @ looks[best] >= SAME_THING) | (np.arange(len(free)) == best)
-            )
+            group = np.flatnonzero(free & (looks @ looks[best] >= ALIKE) | (np.arange(len(free)) == best))
             late = group[last_s[group] >= last_s[group].max() - LAST_S]
             for row in best, int(late[merits[late].argmax()]):
                 chosen.setdefault(row, float(merits[best]))

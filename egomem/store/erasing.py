@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from egomem.errors import StoreError
 from egomem.records import DESCRIBE, EVERYTHING_S, Batch, Note, Recording, Span, merged
-from egomem.store import answer_pictures, filters, thinned
+from egomem.store import answer_files, filters, thinned
 from egomem.store.disk import keep_reserve, write_durably
 from egomem.store.migrations import drop_regions_when_done
 from egomem.store.upkeep import remove_deleted_rows, remove_old_versions
@@ -100,7 +100,7 @@ def purge(store: "Store") -> None:
 def _make_room(store: "Store") -> None:
     """The disk may be full."""
     store.reserve.unlink(missing_ok=True)
-    answer_pictures.delete_all(store.path)
+    answer_files.delete_all(store.path)
 
 
 def _hide(store: "Store", plan: _Plan) -> None:
@@ -116,7 +116,7 @@ def _hide(store: "Store", plan: _Plan) -> None:
         if recording_id in marked:
             marked[recording_id] = _marked(marked[recording_id], first_s, last_s)
     store.put(*emptied(store, list(marked.values())))
-    answer_pictures.delete_all(store.path)  # of a question that ended meanwhile
+    answer_files.delete_all(store.path)  # of a question that ended meanwhile
     write_durably(store.purging, b"")
     store.erasing.unlink(missing_ok=True)
 

@@ -17,8 +17,8 @@ from filelock import FileLock
 
 from egomem.errors import EgomemError, StoreError
 from egomem.lazy import lazy_import
-from egomem.records import ModelNames, Pixels, Retention
-from egomem.store import answer_pictures, schema
+from egomem.records import Floats, ModelNames, Pixels, Retention
+from egomem.store import answer_files, schema
 from egomem.store.disk import write_durably
 
 lancedb = lazy_import("lancedb")
@@ -142,7 +142,14 @@ class Folder:
 
     def save_picture(self, name: str, picture: Pixels) -> Path:
         with self.explaining("save the answer's picture in"):
-            return answer_pictures.save(self.path, name, picture)
+            return answer_files.save_picture(self.path, name, picture)
+
+    def save_vector(self, key: str, vector: Floats) -> None:
+        with suppress(OSError):  # which only costs the next question time
+            answer_files.save_vector(self.path, key, vector)
+
+    def kept_vector(self, key: str) -> Floats | None:
+        return answer_files.kept_vector(self.path, key)
 
     # The tables
 

@@ -123,6 +123,10 @@ class Reader:
         """All that may have a view in the spans."""
         return schema.objects_from(self.table("objects").to_table(filter=open_in(spans)))
 
+    @property
+    def objects_version(self) -> int:
+        return int(self.table("objects").version)
+
     def objects_numbered(self, lowest: int, highest: int) -> Objects:
         """Those whose ids lie between the two, both included."""
         stored = [each.stored for each in self.recordings if each.frames and lowest <= MAX_ID]

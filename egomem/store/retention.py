@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from egomem.records import Erasure, Note, Recording, Span, spans_between
-from egomem.store import answer_pictures
+from egomem.store import answer_files
 from egomem.store.disk import size_of
 from egomem.store.erasing import erase
 from egomem.store.reader import Reader
@@ -51,7 +51,7 @@ def _shrink(store: Store, limit_bytes: float) -> list[Span]:
     if size_of(store.path) > limit_bytes:
         tidy(store)
     if size_of(store.path) > limit_bytes:
-        answer_pictures.delete_all(store.path)
+        answer_files.delete_all(store.path)
     erased: list[Span] = []
     for _ in range(MAX_PASSES if size_of(store.path) > limit_bytes else 0):
         excess_bytes, reader = size_of(store.path) - (1 - HEADROOM) * limit_bytes, Reader(store)

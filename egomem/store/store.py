@@ -32,11 +32,13 @@ from egomem.records import (
     Span,
     Step,
 )
-from egomem.store import answer_pictures, erasing, migrations, schema, spares
+from egomem.store import answer_files, erasing, migrations, schema, spares
 from egomem.store.disk import keep_reserve
 from egomem.store.filters import any_of, offsets_of, one_of
 from egomem.store.folder import FORMAT, DamageError, Folder
 from egomem.store.reader import Reader
+
+MAX_READS, MAX_FAILED_READS = 20, 3
 
 Result = TypeVar("Result")
 Change = Callable[[Recording], Recording]
@@ -67,20 +69,41 @@ class Store(Folder):
         return models
 
     def read(self, job: Callable[[Reader], Result]) -> Result:
-        """Readers hold no lock. So the job is done again, under the lock, if a writer got in its way."""
-        if not (self.erasing.exists() or self.repairing.exists()):
+        """A job may run models for seconds, so it holds no lock. It runs again if a writer was in its way."""
+        failures = 0
+        for attempt in range(MAX_READS):
+            if attempt or self._is_unsettled():
+                self._wait_for_writer()
             erasures = self.erasures()
-            with suppress(StoreError), self.explaining("read"):  # tidying up may have removed a file
-                result = job(Reader(self))
-                if not self.erasing.exists() and self.erasures() == erasures:
+            try:
+                with self.explaining("read"):
+                    result = job(Reader(self))
+            except StoreError:  # tidying up may have removed a file
+                failures += not self._was_erased_since(erasures)
+                if failures == MAX_FAILED_READS:
+                    raise
+            else:
+                if not self._was_erased_since(erasures):
                     return result
-            if self.erasures() != erasures:
-                answer_pictures.delete_all(self.path)
+            finally:
+                if self._was_erased_since(erasures):
+                    answer_files.delete_all(self.path)
+        raise StoreError(
+            f"{self.path}: footage was being forgotten all the while. Try again when that is done."
+        )
+
+    def _is_unsettled(self) -> bool:
+        return self.erasing.exists() or self.repairing.exists()
+
+    def _was_erased_since(self, erasures: int) -> bool:
+        return self._is_unsettled() or self.erasures() != erasures
+
+    def _wait_for_writer(self) -> None:
+        """And finish an erasure that was cut short."""
         with self.holding_still("read"):
-            if self.erasing.exists() or self.repairing.exists():
+            if self._is_unsettled():
                 self._catch_up()
-                answer_pictures.delete_all(self.path)
-            return job(Reader(self))
+                answer_files.delete_all(self.path)
 
     @contextmanager
     def holding_still(self, action: str) -> Iterator[None]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Response, UploadFile
 
-from egomem.errors import InputError
+from egomem.errors import EgomemError, InputError
 from egomem.memory import Memory
 from egomem.records import Answer, Sighting
 from egomem.web.photos import Photo, RecentPhotos
@@ -46,6 +46,17 @@ def routes(memory: Memory) -> APIRouter:
         for old in list(answers)[:-KEPT_ANSWERS]:
             answers.pop(old, None)
         return shown_answer(answer) | {"id": answer_id}
+
+    @router.get("/first-pictures", dependencies=[Depends(turns.wait_unless_left)])
+    def first_pictures(q: str) -> list[dict[str, Any]]:
+        try:
+            finds = memory._first_pictures(q)
+        except EgomemError:  # the question itself follows, and says what is wrong
+            finds = []
+        return [
+            {"recording_id": each.span.recording.id, "offset_s": each.offset_s, "box": each.box}
+            for each in finds
+        ]
 
     @router.get("/answers/{answer_id}/subject")
     def subject(answer_id: str) -> Response:

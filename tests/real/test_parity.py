@@ -93,9 +93,9 @@ def test_another_open_clip_model_from_a_folder(models, tmp_path):
     folder.mkdir()
     save_file(tiny.state_dict(), folder / "open_clip_model.safetensors")
     (folder / "open_clip_config.json").write_text(json.dumps({"model_cfg": config}))
-    with pytest.MonkeyPatch.context() as patch:  # a cache with the other two models, and none of this one
+    with pytest.MonkeyPatch.context() as patch:  # a cache with the other models, and none of this one
         (tmp_path / "models").mkdir()
-        for name in catalog.REGIONS, catalog.IDENTITY:
+        for name in catalog.REGIONS, catalog.IDENTITY, catalog.JUDGE_IMAGE, catalog.JUDGE_TEXT:
             (tmp_path / "models" / export_folder(name).name).symlink_to(export_folder(name))
         patch.setenv("EGOMEM_MODELS", str(tmp_path / "models"))
         Memory(model=str(folder), device="cpu").ingest(MUG)

@@ -44,7 +44,7 @@ def test_the_keys_are_in_the_hallway_and_were_in_the_kitchen(walked):
     )
 
 
-@pytest.mark.parametrize("name", ["red mug", "blue mug", "wallet", "glasses"])
+@pytest.mark.parametrize("name", ["red mug", "blue mug", "wallet", "glasses", "phone"])
 def test_things_are_found_by_name(walked, name):
     assert_last_view(walked.ask(f"where is my {name}"), name)
 

@@ -29,6 +29,8 @@ def judged(monkeypatch):
 
         monkeypatch.setattr(WordsTarget, "evidence", evidence)
         monkeypatch.setitem(fits(), "words", Fit({"given": 1.0}, 0.0))
+        for step in "first_look", "link", "verdict":
+            monkeypatch.setitem(fits(), step, Fit({"stored": 1.0}, 0.0))
 
     return set_up
 
@@ -61,6 +63,7 @@ def test_a_later_weaker_thing_is_a_guess_and_not_the_answer(memory, tmp_path, ju
     assert (answer.status, answer.sightings[0].offset_s, answer.later_guess.offset_s) == ("seen", 4, 25)
     assert answer.candidates == (answer.later_guess,)
     assert answer.later_guess.object_id != answer.sightings[0].object_id
+    assert [each.confidence for each in answer.sightings + answer.candidates] == pytest.approx([0.96, 0.54])
 
 
 def test_of_two_equally_good_things_the_newer_is_the_answer_and_both_are_shown(memory, tmp_path, judged):
@@ -84,14 +87,16 @@ def test_only_an_answer_has_a_green_box(memory, tmp_path, judged, confidence, st
     assert has_colour(first.closeup, COLOURS["red"]) and has_colour(second.closeup, COLOURS["blue"])
 
 
-def test_there_are_at_most_six_pictures(memory, tmp_path, judged):
+def test_there_are_at_most_six_pictures_and_guesses_go_by_their_chance_of_being_last(
+    memory, tmp_path, judged
+):
     squares = [("red", at_s, at_s + 1) for at_s in range(0, 60, 15)]
     squares += [("blue", 20, 21, RIGHT), ("green", 35, 36, RIGHT), ("yellow", 50, 51, RIGHT)]
     memory.ingest(write_video(tmp_path / "a.mp4", 60, squares, fps=1, gop=1))
     judged(red=0.9, blue=0.1, green=0.3, yellow=0.2)
     answer = memory.ask("mug")
     assert [each.offset_s for each in answer.sightings] == [46, 31, 16]
-    assert [each.offset_s for each in answer.candidates] == [36, 51, 21]
+    assert [each.offset_s for each in answer.candidates] == [51, 36, 21]
 
 
 def test_a_sliver_at_the_edge_ends_the_sighting_but_is_not_shown(memory, tmp_path):

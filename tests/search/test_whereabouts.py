@@ -3,7 +3,7 @@
 import pytest
 
 from egomem import wording
-from egomem.search.objects.decision import ThingSearch
+from egomem.search.objects.decision import Decision
 from egomem.search.whereabouts import people
 from tests.footage import START, write_video
 from tests.standin import WORDS
@@ -43,5 +43,5 @@ def test_mine_is_the_one_that_nobody_else_wears(blue_faces, tmp_path):
 def test_of_two_that_lay_side_by_side_mine_is_the_one_that_i_handled(memory, tmp_path, monkeypatch):
     memory.ingest(write_video(tmp_path / "a.mp4", 10, [("red", 0, 9, ON_HEAD), ("red", 0, 4, ASIDE)]))
     assert memory.ask("my red").sightings[0].offset_s == 9
-    monkeypatch.setattr(ThingSearch, "_was_handled", lambda search, track: len(track.views) < 7)
+    monkeypatch.setattr(Decision, "_was_handled", lambda decision, row: len(decision.find(row).trail) < 7)
     assert memory.ask("my red").sightings[0].offset_s == 4

@@ -25,7 +25,7 @@ from egomem.records import REGION_DIMS, Floats
 transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
-OWL_TEXT_TOKENS = 16
+OWL_TEXT_TOKENS, SIGLIP_TEXT_TOKENS = 16, 64
 # Most crops are far smaller than the 224 pixels that these models were trained on. At these sides they are
 # told apart nearly as well, in half and a quarter of the time. SigLIP falls off steeply at 128.
 SIGLIP_CROP_PX, DINO_PX = 160, 112
@@ -168,7 +168,8 @@ def load_towers(role: Role, name: str) -> Towers:
 
 
 def _siglip(name: str, folder: Path) -> Towers:
-    tokenizer = _padded(Tokenizer.from_file(str(folder / "tokenizer.json")), 64, "SigLIP2" not in name)
+    pad_id = 0 if "SigLIP2" in name else 1
+    tokenizer = padded(Tokenizer.from_file(str(folder / "tokenizer.json")), SIGLIP_TEXT_TOKENS, pad_id)
     pixels = {"size": 224, "crop_size": SIGLIP_CROP_PX, "mean": [0.5] * 3, "std": [0.5] * 3}
     siglip = load_siglip(name, folder)
     towers = _scene_towers(siglip, tokenizer, pixels)
@@ -191,10 +192,10 @@ def _any_open_clip(name: str) -> Towers:
         clip = transformers.CLIPTokenizer(
             vocab=source.encoder, merges=merges, bos_token=start, eos_token=end, unk_token=end, pad_token=end
         )
-        tokenizer = _padded(clip.backend_tokenizer, source.context_length, 0)
+        tokenizer = padded(clip.backend_tokenizer, source.context_length, 0)
     else:
         hub = source.tokenizer
-        tokenizer = _padded(hub.backend_tokenizer, source.context_length, hub.pad_token_id)
+        tokenizer = padded(hub.backend_tokenizer, source.context_length, hub.pad_token_id)
     config = open_clip.get_model_preprocess_cfg(model)
     size = config["size"] if isinstance(config["size"], int) else config["size"][0]
     return _scene_towers(model, tokenizer, {"size": size, "mean": config["mean"], "std": config["std"]})
@@ -232,7 +233,7 @@ def _owl(name: str, folder: Path) -> Towers:
     patches = drawn_pictures(12 * PATCH_PX, GRID * PATCH_PX).unfold(2, PATCH_PX, PATCH_PX)
     patches = patches.unfold(3, PATCH_PX, PATCH_PX).permute(0, 2, 3, 4, 5, 1).flatten(3).flatten(1, 2)
     example = patches, torch.arange(12 * GRID)
-    tokenizer = _padded(clip.backend_tokenizer, OWL_TEXT_TOKENS, 0)
+    tokenizer = padded(clip.backend_tokenizer, OWL_TEXT_TOKENS, 0)
     shapes = {0: "batch", 1: "tokens"}, {0: "tokens"}
     return Towers(_OwlImage(owl).eval(), example, _OwlText(owl).eval(), tokenizer, shapes=shapes)
 
@@ -243,7 +244,7 @@ def _dino(name: str, folder: Path) -> Towers:
     return Towers(_Dino(dino).eval(), (drawn_pictures(DINO_PX, DINO_PX),), settings=settings)
 
 
-def _padded(tokenizer: Tokenizer, length: int, pad_id: int) -> Tokenizer:
+def padded(tokenizer: Tokenizer, length: int, pad_id: int) -> Tokenizer:
     tokenizer.enable_truncation(length)
-    tokenizer.enable_padding(length=length, pad_id=int(pad_id))
+    tokenizer.enable_padding(length=length, pad_id=pad_id)
     return tokenizer

@@ -5,16 +5,18 @@ import numpy as np
 from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
-from egomem.models.crops import TIGHT_ZOOM
+from egomem.models.crops import TIGHT_ZOOM, scene_crop
 from egomem.models.runtime import resized, unit
 from egomem.models.vocabulary import surroundings
 from egomem.records import Box, Floats, Objects, Pixels
 from egomem.search.objects.by_words import WordsTarget
-from egomem.search.objects.calibration import Decision, Evidence
-from egomem.search.objects.likeness import Likeness
+from egomem.search.objects.calibration import Evidence, Way
+from egomem.search.objects.likeness import Likeness, Parts
 
 # A sharp photo hardly resembles a smudge of the same thing, so it is also taken at a smudge's size.
 SMUDGE_PX = 48
+ON_THE_BOX = 0.7  # of the best overlap that any region has with the subject
+NAME_TEMPERATURE = 4.0  # so that several names count, and not only the best
 
 # People aim the camera at what they mean, and go close to it.
 SUBJECT_TOKENS = 200
@@ -22,31 +24,50 @@ SIZE_BONUS, OFF_CENTRE_PENALTY = 0.4, 6.0
 
 
 class PhotoTarget:
-    decision: Decision = "photo"
-    names_a_kind = False
+    way: Way = "photo"
+    words: str | None = None
     is_the_wearers = False  # it is the one in the photo, whoever has it
 
     def __init__(self, subjects: list[tuple[Pixels, Box]], models: Models) -> None:
-        # Tight crops, since what is around the thing in its photo is not what is around it in the footage.
-        sharp = [pictures.crop(photo, box, TIGHT_ZOOM) for photo, box in subjects]
-        sizes = sharp, [_no_larger(crop, SMUDGE_PX) for crop in sharp]
-        self._scenes = [models.scene.embed_crops(crops) for crops in sizes]
-        self._identities = [models.identity.embed_crops(crops) for crops in sizes]
-        self._colours = np.concatenate(
-            [colour_signatures(photo, np.array([box], np.float32)) for photo, box in subjects]
-        )
+        self._models = models
+        self._photos = [_parts_of(photo, box, models) for photo, box in subjects]
 
-    def query(self, likeness: Likeness) -> Floats:
-        return unit(likeness.scenes(np.concatenate(self._scenes)).sum(axis=0))
+    def query(self, around: Objects) -> Floats:
+        """Without what all crops of the home share."""
+        usual = around.scenes.mean(axis=0) if len(around) else self._models.scene_background
+        return unit(np.concatenate([scenes for scenes, *_ in self._photos]).mean(axis=0) - usual)
 
     def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
-        scenes = unit(np.sum([likeness.scenes(each) for each in self._scenes], axis=0))
-        identities = unit(np.sum([likeness.identities(each) for each in self._identities], axis=0))
+        """By the photo that each object is most like."""
+        photos = unit(np.stack([likeness.of_parts(parts).sum(axis=0) for parts in self._photos]))
+        kinds = np.stack([self._kinds(scenes, regions)[0] for scenes, _, regions, _ in self._photos])
         return {
-            "scene": _to_nearest(likeness.scenes(objects.scenes), scenes),
-            "identity": _to_nearest(likeness.identities(objects.identities), identities),
-            "colour": _to_nearest(objects.colours, self._colours),
+            "likeness": (likeness.of(objects) @ photos.T).max(axis=1),
+            "kind": (self._kinds(objects.scenes, objects.regions) @ kinds.T).max(axis=1),
         }
+
+    def _kinds(self, scenes: Floats, regions: Floats) -> Floats:
+        """Unit vectors over the listed things. Two are close if both crops would get the same names."""
+        models = self._models
+        logits = models.for_logits(scenes) @ models.things_for_scene.T + regions @ models.things_for_regions.T
+        return unit(np.exp((logits - logits.max(axis=1, keepdims=True)) / NAME_TEMPERATURE))
+
+
+def _parts_of(photo: Pixels, box: Box, models: Models) -> Parts:
+    """Three rows: as ingest would crop it, without its surroundings, and that as a smudge."""
+    tight = pictures.crop(photo, box, TIGHT_ZOOM)
+    smudge = _no_larger(tight, SMUDGE_PX)
+    boxes = np.array([box], np.float32)
+    (regions,) = models.regions.detect([photo], SUBJECT_TOKENS)
+    overlaps = pictures.overlaps(regions.boxes_xyxy, boxes)[:, 0]
+    on_the_box = regions.vectors[overlaps >= ON_THE_BOX * overlaps.max()]
+    region = on_the_box[[(on_the_box @ models.things_for_regions.T).max(axis=1).argmax()]]
+    return (
+        models.scene.embed_crops([scene_crop(photo, box), tight, smudge]),
+        models.identity.embed_crops([tight, smudge])[[0, 0, 1]],
+        region.repeat(3, axis=0),
+        colour_signatures(photo, boxes).repeat(3, axis=0),
+    )
 
 
 def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None) -> Box:
@@ -61,10 +82,6 @@ def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None
     off_centre = np.linalg.norm((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5, axis=1)
     framing = SIZE_BONUS * np.log(pictures.areas(boxes) + 1e-4) - OFF_CENTRE_PENALTY * off_centre
     return pictures.as_box(boxes[(logits + framing * (0.25 if words else 1)).argmax()])
-
-
-def _to_nearest(vectors: Floats, of_photos: Floats) -> Floats:
-    return np.asarray((vectors @ of_photos.T).max(axis=1), np.float32)
 
 
 def _no_larger(crop: Pixels, side_px: int) -> Pixels:

@@ -5,11 +5,11 @@ import numpy as np
 from egomem.models.bundle import Models
 from egomem.models.colour import COLOUR_NAMES, signatures_named
 from egomem.models.encoders import directions
-from egomem.models.vocabulary import caption
+from egomem.models.vocabulary import caption, surroundings
 from egomem.query.english import singular
 from egomem.query.thing import Thing
 from egomem.records import Floats, Objects
-from egomem.search.objects.calibration import Decision, Evidence
+from egomem.search.objects.calibration import Evidence, Way, log_sum_exp
 from egomem.search.objects.likeness import Likeness
 
 # Cosines between text vectors. A listed thing this close to the question means the same, and is no rival.
@@ -23,15 +23,16 @@ ENOUGH_COLOUR = 0.7  # overlap with a plain patch, which is that of a box half f
 
 
 class WordsTarget:
-    decision: Decision = "words"
+    way: Way = "words"
 
     def __init__(self, thing: Thing, models: Models) -> None:
         self._models = models
-        self.names_a_kind = not thing.modifiers and not thing.rest
+        names_a_kind = not thing.modifiers and not thing.rest
         self.is_the_wearers = not thing.owner
         # Things that come in numbers are listed in the plural, and the models know them better that way.
         head = next((form for form in (f"{thing.head}s", f"{thing.head}es") if form in models.things), None)
         head = head if head and singular(head) == thing.head else thing.head
+        self.words: str | None = thing.with_head(head)
         captions = [caption(words) for words in dict.fromkeys([thing.with_head(head), head])]
         asked = models.regions.embed_texts(captions)
         phrase = models.scene.embed_texts(captions[:1])
@@ -43,7 +44,7 @@ class WordsTarget:
         by_scene = scene_closeness >= SYNONYM_COSINE["scene"]
         by_both = (closeness[:, 0] >= NEAR_COSINE["regions"]) & (scene_closeness >= NEAR_COSINE["scene"])
         # A computer mouse is a mouse, and a frying pan a pan.
-        is_a_sort = np.array([each.endswith(f" {head}") for each in models.things]) & self.names_a_kind
+        is_a_sort = np.array([each.endswith(f" {head}") for each in models.things]) & names_a_kind
         by_regions |= is_a_sort
         self._region_rivals = things[~by_regions & ~by_both]
         self._scene_rivals = models.things_for_scene[~by_regions & ~by_scene & ~by_both]
@@ -59,7 +60,7 @@ class WordsTarget:
         named = thing.modifiers.replace("gray", "grey").split()
         self._colours = [colour for colour in COLOUR_NAMES if colour in named]
 
-    def query(self, likeness: Likeness) -> Floats:
+    def query(self, around: Objects) -> Floats:
         """Without what all captions share, which would pick the crops that suit any words."""
         return np.asarray(self._scene_wordings[0] - self._scene_rivals.mean(axis=0), np.float32)
 
@@ -72,8 +73,9 @@ class WordsTarget:
         """Each model sets the question against the listed things, since its raw scores differ by word."""
         crops = self._models.for_logits(objects.scenes)
         return {
-            "words": (crops @ self._scene_wordings.T).max(axis=1) - _logsumexp(crops @ self._scene_rivals.T),
-            "margin": self.logits(objects.regions) - _logsumexp(objects.regions @ self._region_rivals.T),
+            "words": (crops @ self._scene_wordings.T).max(axis=1) - log_sum_exp(crops @ self._scene_rivals.T),
+            "margin": self.logits(objects.regions) - log_sum_exp(objects.regions @ self._region_rivals.T),
+            "objectness": objectness(objects, self._models),
             **self._colour_evidence(crops, objects.colours),
         }
 
@@ -86,18 +88,18 @@ class WordsTarget:
         named = [COLOUR_NAMES.index(colour) for colour in self._colours]
         overlap = (signatures @ signatures_named(self._colours).T).max(axis=1)
         return {
-            "colour_name": logits[:, named].max(axis=1) - _logsumexp(logits),
+            "colour_name": logits[:, named].max(axis=1) - log_sum_exp(logits),
             "colour_pixels": np.minimum(overlap - ENOUGH_COLOUR, 0),
         }
+
+
+def objectness(objects: Objects, models: Models) -> Floats:
+    """How sure the region model is that each is some thing that can be carried."""
+    portable = [thing not in surroundings() for thing in models.things]
+    return np.asarray((objects.regions @ models.things_for_regions[portable].T).max(axis=1), np.float32)
 
 
 def colour_vectors(models: Models) -> Floats:
     texts = [caption(f"{colour} {carrier}") for colour in COLOUR_NAMES for carrier in _COLOUR_CARRIERS]
     vectors = models.fixed_scene_texts(texts).reshape(len(COLOUR_NAMES), len(_COLOUR_CARRIERS), -1)
     return np.asarray(vectors.mean(axis=1), np.float32)
-
-
-def _logsumexp(logits: Floats) -> Floats:
-    """Like `np.logaddexp.reduce`, which takes a logarithm for every element and is far slower."""
-    peak = logits.max(axis=-1)
-    return np.asarray(peak + np.log(np.exp(logits - peak[..., None]).sum(axis=-1)))

@@ -1,7 +1,6 @@
-"""The fitted model that turns evidence into a probability. benchmarks/calibrate.py writes its weights."""
+"""The fitted models that turn evidence into probabilities. benchmarks/calibrate.py writes their weights."""
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -12,11 +11,10 @@ import numpy as np
 
 from egomem.records import Floats
 
-SEEN = 0.5
-UNSURE = 0.4  # an absent thing often has a look-alike just below this
+SEEN = 0.5  # for a detector's class, an activity or a place
+UNSURE = 0.4
 
-# Whether an object is what the words name, or what the photo shows. "kin" and "same" are linking's two steps.
-Decision = Literal["words", "photo", "kin", "same"]
+Way = Literal["words", "photo"]  # of asking
 Evidence = Mapping[str, Floats]  # by name, one number for each object
 
 
@@ -34,9 +32,20 @@ class Fit:
 
 @cache
 def fits() -> dict[str, Fit]:
+    """docs/design.md says what each of them decides."""
     stored = json.loads((files("egomem.search.objects") / "calibration.json").read_text())
     return {decision: Fit(**fit) for decision, fit in stored.items()}
 
 
+def probabilities(log_odds: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2, np.float32)
+
+
 def probability(log_odds: float) -> float:
-    return (1 + math.tanh(log_odds / 2)) / 2
+    return float(probabilities(np.asarray(log_odds)))
+
+
+def log_sum_exp(logits: Floats) -> Floats:
+    """Like `np.logaddexp.reduce`, which takes a logarithm for every element and is far slower."""
+    peak = logits.max(axis=-1)
+    return np.asarray(peak + np.log(np.exp(logits - peak[..., None]).sum(axis=-1)))

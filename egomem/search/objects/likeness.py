@@ -1,28 +1,89 @@
-"""Compare crops with one another."""
+"""How alike two objects are. Photos, taught names and linking all go by this.
+
+Any two crops from one home share their blur, light and background. So each model's vectors are whitened on
+the home's own objects: what varies most among those counts for less, and what sets a thing apart for more.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
 
 from egomem.models.bundle import Models
+from egomem.models.encoders import directions
 from egomem.models.runtime import unit
 from egomem.records import Floats, Objects
+from egomem.search.footage import Footage, Stretch
+from egomem.store import Reader
 
+SAMPLE_FRAMES = 600  # the memory's newest, whatever time a question is about
+# For the scene, identity, region and colour vectors: how many directions are kept, and what each part weighs.
+DIMENSIONS = 256, 128, 128, 30
+WEIGHTS = 1.0, 0.5, 0.8, 0.2
+RIDGE = 2.0  # times the mean variance, so that a direction that hardly varies is not blown up
 # The average of a few objects is mostly those objects themselves, so it counts as if this many more were nil.
 PRIOR_OBJECTS = 10
 
+Parts = tuple[Floats, Floats, Floats, Floats]  # scene, identity, region and colour vectors
+
+_latest: dict[Hashable, "Likeness"] = {}
+
+
+@dataclass(frozen=True)
+class Whitening:
+    mean: Floats
+    projection: Floats
+
+    @staticmethod
+    def of(vectors: Floats, dimensions: int) -> "Whitening":
+        """With few vectors the ridge is so large that they are hardly changed."""
+        count, size = vectors.shape
+        mean = vectors.sum(axis=0) / (count + PRIOR_OBJECTS)
+        centred = vectors - mean
+        ridge = RIDGE * float((centred**2).sum()) / size * (1 + size / max(count, 1)) + 1e-9
+        if count > size:
+            variances, axes = np.linalg.eigh(centred.T @ centred)
+            return Whitening(mean, axes[:, -dimensions:] / np.sqrt(variances[-dimensions:].clip(0) + ridge))
+        # They span only some directions, and a photo may differ from them in any of the others.
+        _, lengths, spanned = np.linalg.svd(centred, full_matrices=False)
+        shrink = 1 - np.sqrt(ridge / (lengths**2 + ridge))
+        return Whitening(mean, np.eye(size, dtype=np.float32) - spanned.T * shrink @ spanned)
+
+    def __call__(self, vectors: Floats) -> Floats:
+        return unit((vectors - self.mean) @ self.projection)
+
 
 class Likeness:
-    """Any two crops from one home are alike, in their blur, light and background.
+    """Makes unit vectors, whose dot product is the likeness."""
 
-    So a crop is taken as what sets it apart: first from a picture of nothing, then from the average object
-    of the footage that is searched. These methods return unit vectors, whose dot product is the likeness.
-    """
+    def __init__(self, sample: Objects, models: Models) -> None:
+        self._backgrounds = models.scene_background, models.identity_background
+        self._whitenings = list(map(Whitening.of, self._plain(_parts_of(sample)), DIMENSIONS))
 
-    def __init__(self, around: Objects, models: Models) -> None:
-        self._models = models
-        count = len(around) + PRIOR_OBJECTS
-        self._usual_scene = unit(around.scenes - models.scene_background).sum(axis=0) / count
-        self._usual_identity = unit(around.identities - models.identity_background).sum(axis=0) / count
+    def of(self, objects: Objects) -> Floats:
+        return self.of_parts(_parts_of(objects))
 
-    def scenes(self, vectors: Floats) -> Floats:
-        return unit(unit(vectors - self._models.scene_background) - self._usual_scene)
+    def of_parts(self, parts: Parts) -> Floats:
+        each_part = zip(self._whitenings, self._plain(parts), WEIGHTS, strict=True)
+        return unit(np.hstack([whiten(part) * weight**0.5 for whiten, part, weight in each_part]))
 
-    def identities(self, vectors: Floats) -> Floats:
-        return unit(unit(vectors - self._models.identity_background) - self._usual_identity)
+    def _plain(self, parts: Parts) -> Parts:
+        scenes, identities, regions, colours = parts
+        return scenes - self._backgrounds[0], identities - self._backgrounds[1], directions(regions), colours
+
+
+def likeness_in(reader: Reader, models: Models) -> Likeness:
+    """Kept until the memory's objects change."""
+    everything = Footage(reader, Stretch())
+    newest, _ = everything.split(SAMPLE_FRAMES, earliest=False)
+    spans = everything.within(newest)
+    key = reader.folder.path, reader.objects_version, tuple(spans)
+    if (likeness := _latest.get(key)) is None:
+        likeness = Likeness(reader.objects(spans), models)
+        _latest.clear()
+        _latest[key] = likeness
+    return likeness
+
+
+def _parts_of(objects: Objects) -> Parts:
+    return objects.scenes, objects.identities, objects.regions, objects.colours

@@ -4,29 +4,32 @@ from typing import Protocol
 
 import numpy as np
 
+from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.records import Floats, Objects
 from egomem.search.footage import Footage, Stretch
-from egomem.search.objects.calibration import Decision, Evidence, fits
-from egomem.search.objects.likeness import Likeness
+from egomem.search.objects.calibration import Evidence, Way, fits
+from egomem.search.objects.likeness import Likeness, likeness_in
 
 # The newest footage matters most, so every object of this many frames is scored. The index finds the others.
 EXACT_FRAMES = 1500
 FROM_INDEX = 400
 ENOUGH_DETAIL_PX = 100
+LARGE = 0.1  # of the frame; a box beyond this is more and more often around a heap
 # Each hour searched brings more look-alikes. An object pays for the frames that are newer than it, and for
 # this many in any case. So old hours add few false claims, and take nothing from a recent sighting.
 ALWAYS_SEARCHED = 300
+SURE_LOG_ODDS = 0.5  # for a list or a count, of which the judge checks nothing
 
 
 class Target(Protocol):
     """Something to look for."""
 
-    decision: Decision
-    names_a_kind: bool  # and not one particular thing, by its colour, its make or its photo
+    way: Way
+    words: str | None  # for the judge
     is_the_wearers: bool  # so that of several such things, theirs is meant
 
-    def query(self, likeness: Likeness) -> Floats:
+    def query(self, around: Objects) -> Floats:
         """For the index: an object's scene vector is near this one if it may be the thing."""
 
     def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
@@ -37,35 +40,43 @@ class Scorer:
     """With `earliest` the footage is searched from its beginning, and otherwise from its end."""
 
     def __init__(self, footage: Footage, target: Target, models: Models, *, earliest: bool = False) -> None:
-        self._footage, self._target, self._earliest = footage, target, earliest
+        self._footage, self.target, self.earliest = footage, target, earliest
         near, self._far = footage.split(EXACT_FRAMES, earliest=earliest)
+        self.is_partial = bool(footage.within(self._far))  # so that another stretch may bring other objects
         self._near = footage.reader.objects(footage.within(near))
-        self.likeness = Likeness(self._near, models)
+        frames = sum(span.frames for span in footage.within(near))
+        self._objects_per_frame = max(len(self._near), 1) / max(frames, 1)
+        self.likeness = likeness_in(footage.reader, models)
         self._near_log_odds = self.log_odds(self._near)
 
     def scored(self, stretch: Stretch) -> tuple[Objects, Floats]:
         """The objects that may have a view in that part of the footage, best first, and their log-odds."""
         objects, log_odds = self._near, self._near_log_odds
         if spans := self._footage.within(self._far & stretch):
-            far = self._footage.reader.nearest_objects(spans, self._target.query(self.likeness), FROM_INDEX)
+            far = self._footage.reader.nearest_objects(spans, self.target.query(self._near), FROM_INDEX)
             far = far[~np.isin(far.ids, objects.ids)]
             objects, log_odds = Objects.joined([objects, far]), np.r_[log_odds, self.log_odds(far)]
         alive = np.flatnonzero(self._footage.may_show(objects, stretch))
-        newness = objects.since_s[alive] * (-1 if self._earliest else 1)
+        newness = objects.since_s[alive] * (-1 if self.earliest else 1)
         best_first = alive[np.lexsort((-newness, -log_odds[alive]))]
         return objects[best_first], log_odds[best_first]
 
-    def evidence(self, objects: Objects) -> Evidence:
+    def searched(self, objects: Objects) -> Floats:
+        """The logarithm of about how many other objects each one pays for."""
         total = sum(span.frames for span in self._footage.spans)
         later = self._footage.frames_after(self._footage.times(objects.recording_ids, objects.offsets_s))
-        searched = np.maximum(total - later if self._earliest else later, min(total, ALWAYS_SEARCHED))
+        frames = np.maximum(total - later if self.earliest else later, np.clip(total, 1, ALWAYS_SEARCHED))
+        return np.asarray(np.log(frames * self._objects_per_frame), np.float32)
+
+    def evidence(self, objects: Objects) -> Evidence:
         return {
-            **self._target.evidence(objects, self.likeness),
+            **self.target.evidence(objects, self.likeness),
             "detail": np.log(objects.sides_px.clip(1, ENOUGH_DETAIL_PX)),  # a smudge can look like anything
-            "searched": np.log(searched).astype(np.float32),
+            "large": np.log(pictures.areas(objects.boxes_xyxy).clip(LARGE) / LARGE),
+            "searched": self.searched(objects),
         }
 
     def log_odds(self, objects: Objects) -> Floats:
         if not len(objects):
             return np.empty(0, np.float32)
-        return fits()[self._target.decision].log_odds(self.evidence(objects))
+        return fits()[self.target.way].log_odds(self.evidence(objects))

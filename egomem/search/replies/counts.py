@@ -12,9 +12,8 @@ from egomem.search.findings import Find, Outcome
 from egomem.search.footage import Footage, Stretch
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.pool import gather
-from egomem.search.objects.scoring import Scorer
+from egomem.search.objects.scoring import SURE_LOG_ODDS, Scorer
 
-SURE_LOG_ODDS = 1.0
 APART = 0.1  # of the smaller box inside the other
 AROUND_S = 60.0  # before its last sighting
 
@@ -22,7 +21,7 @@ AROUND_S = 60.0  # before its last sighting
 def with_count(outcome: Outcome, thing: Thing, footage: Footage, models: Models) -> Outcome:
     last = outcome.finds[0]
     then = footage.during(Stretch(last.began - AROUND_S, last.time))
-    pool = gather(Scorer(then, WordsTarget(thing, models), models), then, Stretch())
+    pool, _ = gather(Scorer(then, WordsTarget(thing, models), models), then, Stretch())
     pool = pool.with_views(pool.log_odds[pool.rows] >= SURE_LOG_ODDS)
     count, shown = 1, last
     for time in np.unique(pool.times)[::-1]:

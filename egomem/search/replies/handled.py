@@ -20,7 +20,7 @@ from egomem.search.footage import Footage, Stretch
 from egomem.search.meaning import synonyms
 from egomem.search.objects.calibration import SEEN
 from egomem.search.scenes.activities import OFTEN_WRONG, likeliest_moments
-from egomem.search.things.inventory import Inventory
+from egomem.search.things.inventory import inventory
 from egomem.search.things.naming import EveryName
 from egomem.search.whereabouts.in_hand import touched_in
 from egomem.search.whereabouts.spot import Spot
@@ -50,7 +50,7 @@ def _left_inside(moment: Find, deed: Deed, footage: Footage, models: Models) -> 
     if deed.preposition not in ("in", "into", "inside") or not (deed.other and is_container(deed.other.head)):
         return None
     then = footage.during(Stretch(moment.time - SETTLING_S, moment.time + SETTLING_S))
-    for entry in sorted(Inventory(then, models).entries(), key=lambda entry: -entry.find.time):
+    for entry in sorted(inventory(then, models), key=lambda entry: -entry.find.time):
         spot = Spot.of(entry.find, then, models) if entry.was_handled(then) else None
         if spot and support_of(spot, was_handled=True) == deed.other.head:
             return entry.name, entry.find

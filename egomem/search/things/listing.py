@@ -19,7 +19,7 @@ from egomem.search.footage import Footage, Stretch
 from egomem.search.scenes.places import Places
 from egomem.search.sightings import sighting_of
 from egomem.search.things.entries import Entry, FrameKey
-from egomem.search.things.inventory import Inventory
+from egomem.search.things.inventory import inventory
 from egomem.search.whereabouts.endings import with_ending
 from egomem.store import Reader, Store
 from egomem.threads import map_ahead, one_blas_thread, return_freed_memory
@@ -94,7 +94,7 @@ def _entries(footage: Footage, places: Places, models: Models) -> list[Entry]:
     taught = [each.name for each in footage.reader.names().values() if each.kind == "thing"]
     entries = list(taught_entries(taught[:MAX_THINGS], footage, places, models))
     newest, _ = footage.split(NEWEST_FRAMES, earliest=False)
-    for entry in Inventory(footage.during(newest), models).entries():
+    for entry in inventory(footage.during(newest), models):
         if not any(map(entry.is_same_as, entries)):
             entries.append(entry)
     return entries

@@ -7,8 +7,8 @@ from egomem.models.bundle import Models
 from egomem.models.encoders import directions
 from egomem.models.vocabulary import surroundings
 from egomem.records import Floats, Objects
-from egomem.search.objects.by_words import NEAR_COSINE, SYNONYM_COSINE
-from egomem.search.objects.calibration import Decision, Evidence
+from egomem.search.objects.by_words import NEAR_COSINE, SYNONYM_COSINE, objectness
+from egomem.search.objects.calibration import Evidence, Way
 from egomem.search.objects.likeness import Likeness
 
 NO_NAME = -1
@@ -24,8 +24,8 @@ class EveryName:
     It knows no other wordings of a name and spares no more rivals, so a question finds at least as much.
     """
 
-    decision: Decision = "words"
-    names_a_kind = True
+    way: Way = "words"
+    words: str | None = None
     is_the_wearers = False
 
     def __init__(self, models: Models) -> None:
@@ -37,7 +37,7 @@ class EveryName:
         synonyms = near_in_both | (by_regions >= SYNONYM_COSINE["regions"])
         self._rivals = (~synonyms).astype(np.float32)
 
-    def query(self, likeness: Likeness) -> Floats:
+    def query(self, around: Objects) -> Floats:
         return np.asarray(self._models.things_for_scene.mean(axis=0), np.float32)
 
     def evidence(self, objects: Objects, likeness: Likeness | None = None) -> Evidence:
@@ -47,6 +47,7 @@ class EveryName:
         return {
             "words": self._against_rivals(self._models.things_for_scene @ crops.T),
             "margin": self._against_rivals(self._models.things_for_regions @ objects.regions.T),
+            "objectness": objectness(objects, self._models),
             "colour_name": no_colour,
             "colour_pixels": no_colour,
         }

@@ -22,7 +22,8 @@ async function build(query, signal) {
   if (!recordings.length && !last_note && !names.length) return emptyView();
   if (query.view === "timeline") return timelineView(query.day);
   if (query.view === "recordings") return recordingsView(contents);
-  return isQuestion(query) ? answerView(query, signal) : thingsView(contents, query.place);
+  const showMeanwhile = (pictures) => pictures && !signal.aborted && fill(view, pictures);
+  return isQuestion(query) ? answerView(query, signal, showMeanwhile) : thingsView(contents, query.place);
 }
 
 // Aborting the last view's question lets the server drop it.
