@@ -12,11 +12,12 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks import whole_frame
+from benchmarks.evidence import BOXED_SETS
 from benchmarks.labelled import MIN_OVERLAP, SETS, SLACK_S, Case, Clips, Data
 from egomem import pictures
+from egomem.models.calibration import Fit, fits
 from egomem.records import Box, Sighting
 from egomem.search.findings import MAX_PICTURES
-from egomem.search.objects.calibration import Fit, fits
 
 FRESH_S = 5.0
 Picture = tuple[str, float, Box | None]  # a file's name, an offset and a box
@@ -73,6 +74,11 @@ def judge_ending(case: Case, sighting: Sighting) -> Verdict:
     return {"false_in_hand": sighting.in_hand, "on_right": right, "on_wrong": bool(said) and not right}
 
 
+def weights_for(name: str, fold: int, data: Data) -> dict[str, Fit]:
+    """The shipped weights have seen only the sets with boxes."""
+    return data.held_out(fold) if name in BOXED_SETS else {}
+
+
 def whole_frame_verdicts(data: Data, clips: Clips, cases: list[Case]) -> list[Verdict]:
     best = [whole_frame.ranked(data, clips, case)[:MAX_PICTURES] for case in cases]
     shown = [[(match.recording.source.name, match.offset_s, None) for match in matches] for matches in best]
@@ -99,7 +105,7 @@ def main() -> None:
         for kind in dict.fromkeys(map(kind_of, clips.cases)):
             cases = [case for case in clips.cases if kind_of(case) == kind]
             columns = (
-                [egomem_verdict(clips, case, data.held_out(clips.fold(case))) for case in cases],
+                [egomem_verdict(clips, case, weights_for(name, clips.fold(case), data)) for case in cases],
                 whole_frame_verdicts(data, clips, cases),
             )
             figures = defaultdict(list)

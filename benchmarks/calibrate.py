@@ -2,7 +2,7 @@
 
     python -m benchmarks.calibrate DATA SCRATCH
 
-Writes egomem/search/objects/calibration.json, from one fit on all the examples. Into SCRATCH go four more
+Writes egomem/models/calibration.json, from one fit on all the examples. Into SCRATCH go four more
 sets of weights, each without one home and a quarter of the photos, with which the other benchmarks score.
 """
 
@@ -14,15 +14,16 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.evidence import Example, examples
-from benchmarks.labelled import FOLDS, Data
+from benchmarks.evidence import Example, examples, movable_objects
+from benchmarks.home_labels import MIN_OVERLAP as ROUGH_OVERLAP
+from benchmarks.labelled import FOLDS, MIN_OVERLAP, Data
 from benchmarks.regression import Bag, fit
-from egomem.search.objects import linking
-from egomem.search.objects.calibration import Evidence, Fit, fits
+from egomem.models.calibration import Evidence, Fit, fits
 from egomem.search.objects.checking import Check, against_best_first, first_looks, likeness_evidence
+from egomem.things.identity import centre_of
 
-SHIPPED = Path(__file__).parents[1] / "egomem/search/objects/calibration.json"
-KNOWN_VIEWS = 2  # of each question, from which linking is learnt
+SHIPPED = Path(__file__).parents[1] / "egomem/models/calibration.json"
+KNOWN_VIEWS = 2  # of each question, from which identity is learnt
 
 Fits = dict[str, Fit]
 
@@ -91,6 +92,17 @@ def fit_all(known: list[Example], judged: list[Judged]) -> Fits:
     return weights | {"verdict": fit(bags)}
 
 
+def fit_movable(homes: list[tuple[Evidence, np.ndarray]]) -> Fits:
+    """Most movable things have no label, so these chances are low. Their order is what counts."""
+    bags = [
+        Bag(evidence, np.array([row]), overlap >= MIN_OVERLAP)
+        for evidence, overlaps in homes
+        for row, overlap in enumerate(overlaps)
+        if not ROUGH_OVERLAP <= overlap < MIN_OVERLAP
+    ]
+    return {"movable": fit(bags)}
+
+
 def judge_all(known: list[Example]) -> list[Judged]:
     """The views are chosen as a search would choose them, with the first look's weights for its verdict."""
     weights, judged = fit_without_judge(known), []
@@ -129,10 +141,9 @@ def _pairs(example: Example, weights: Fits) -> Iterator[Bag]:
     log_odds = weights[example.way].log_odds(example.evidence)
     best_first = np.argsort(-log_odds)
     for known in best_first[example.is_right[best_first]][:KNOWN_VIEWS]:
-        if "near" in weights:
-            evidence = linking.against_all_its_sides(known, example.vectors, log_odds, weights["near"])
-        else:
-            evidence = linking.against_one_side(known, example.vectors, log_odds)
+        vector = example.vectors[known]
+        centre = centre_of(vector, example.vectors, weights["near"]) if "near" in weights else vector
+        evidence = {"likeness": example.vectors @ centre}
         yield from (bag for bag in _bags_by_clip(example, evidence) if known not in bag.rows)
 
 
@@ -145,10 +156,12 @@ def main() -> None:
     data = Data(arguments.data, arguments.scratch)
     known = examples(data)
     judged = judge_all(known)
-    save(fit_all(known, judged), SHIPPED)
+    homes = [movable_objects(data, home) for home in data.homes]
+    save(fit_all(known, judged) | fit_movable(homes), SHIPPED)
     for fold in range(FOLDS):
         others = [each for each in known if each.fold != fold]
-        save(fit_all(others, [each for each in judged if each.example.fold != fold]), data.fits_without(fold))
+        weights = fit_all(others, [each for each in judged if each.example.fold != fold])
+        save(weights | fit_movable(homes[:fold] + homes[fold + 1 :]), data.fits_without(fold))
 
 
 if __name__ == "__main__":

@@ -8,25 +8,30 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.home_labels import MIN_OVERLAP as ROUGH_OVERLAP
-from benchmarks.home_labels import Home
+from benchmarks.home_labels import Home, Question
 from benchmarks.labelled import MIN_OVERLAP, Case, Clips, Data
 from egomem import pictures
+from egomem.models.calibration import Evidence, Fit, Way, fits
 from egomem.query.thing import thing_named
-from egomem.records import Pixels
+from egomem.records import Embedding, Pixels
 from egomem.search.footage import Footage, Stretch
 from egomem.search.objects.by_photo import PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
-from egomem.search.objects.calibration import Evidence, Fit, Way, fits
 from egomem.search.objects.checking import Candidates, Look
 from egomem.search.objects.judging import look_at
 from egomem.search.objects.pool import gather
 from egomem.search.objects.scoring import Scorer, Target
 from egomem.sources.photos.reference import read_references
+from egomem.things.embedding import embed_photo
+from egomem.things.kinds import movable_evidence
 
 BOXED_SETS = "rooms", "office"
 OTHER_COLOURS = "red", "green", "blue", "black", "white", "yellow"
 # These choose the candidates, so that the weights that are shipped play no part in the next fit.
-ROUGH_FITS = {"words": Fit({"words": 0.25, "margin": 0.25}, 1.0), "photo": Fit({"likeness": 10.0}, -3.0)}
+ROUGH_FITS = {
+    "words": Fit({"words": 0.25, "margin": 0.25}, 1.0),
+    "photo": Fit({"likeness": 10.0}, -3.0),
+}
 
 # For a file's name, an offset and a box: how much that overlaps the thing. NaN where the labels cannot say.
 Labels = Callable[[str, float, np.ndarray], float]
@@ -55,8 +60,9 @@ class Example:
         return self.overlaps < ROUGH_OVERLAP
 
     def candidates(self, fit: Fit) -> Candidates:
+        log_odds, none_told = fit.log_odds(self.evidence), np.zeros(len(self.views), bool)
         return Candidates(
-            self.views, self.times, fit.log_odds(self.evidence), self.vectors, self.evidence["searched"]
+            self.views, self.times, log_odds, self.vectors, self.evidence["searched"], none_told
         )
 
 
@@ -70,14 +76,26 @@ def examples(data: Data) -> list[Example]:
 
 
 def _of_home(data: Data, home: Home, fold: int) -> Iterator[Example | None]:
-    memory = data.memory_of(home)
-    targets = {thing: WordsTarget(thing_named(name), data.models) for thing, name in home.names.items()}
-    photos = {thing: _photo_target(data, np.array(home.photo_of(thing))) for thing in home.singles}
-    for questions, target_of in (home.questions_in_words(), targets), (home.questions_by_photo(), photos):
-        for question in questions:
-            thing, footage = question.thing, data.footage(memory, Stretch.between(*home.times_of(question)))
-            labels = home.labels_of(thing)
-            yield _example(data, footage, target_of[thing], labels, fold, is_single=thing in home.singles)
+    memory, models = data.memory_of(home), data.models
+    words = {thing: WordsTarget(thing_named(name), models) for thing, name in home.names.items()}
+    photos = {thing: _embedded(data, np.array(home.photo_of(thing))) for thing in home.singles}
+    asked: list[tuple[Question, Target]] = [(each, words[each.thing]) for each in home.questions_in_words()]
+    asked += [(each, PhotoTarget([photos[each.thing]], models)) for each in home.questions_by_photo()]
+    for question, target in asked:
+        thing, footage = question.thing, data.footage(memory, Stretch.between(*home.times_of(question)))
+        yield _example(data, footage, target, home.labels_of(thing), fold, is_single=thing in home.singles)
+
+
+def movable_objects(data: Data, home: Home) -> tuple[Evidence, np.ndarray]:
+    """For each object of a home, its evidence and how much it overlaps any labelled thing."""
+    footage = data.footage(data.memory_of(home))
+    objects = footage.reader.objects(footage.spans)
+    clips = [footage.reader.recording(each).source.name for each in objects.recording_ids]
+    overlaps = [
+        list(map(home.labels_of(thing), clips, objects.offsets_s, objects.boxes_xyxy))
+        for thing in home.things
+    ]
+    return movable_evidence(objects, data.models), np.nan_to_num(overlaps).max(axis=0)
 
 
 def _recoloured(data: Data, home: Home, fold: int) -> Iterator[Example | None]:
@@ -105,15 +123,16 @@ def _of_case(data: Data, clips: Clips, case: Case) -> Example | None:
         return pictures.overlaps(np.float32([case["box"]]), box[None])[0, 0] if case["accept_s"] else 0.0
 
     if "reference" in case:
-        target = _photo_target(data, read_references([clips.reference(case)], None)[0].pixels)
+        photo = read_references([clips.reference(case)], None)[0].pixels
+        target = PhotoTarget([_embedded(data, photo)], data.models)
     else:
         target = WordsTarget(clips.thing(case), data.models)
     footage = data.footage(clips.memory, clips.stretch(case))
     return _example(data, footage, target, labels, clips.fold(case), is_single=False)
 
 
-def _photo_target(data: Data, photo: Pixels) -> PhotoTarget:
-    return PhotoTarget([(photo, find_subject(photo, data.models))], data.models)
+def _embedded(data: Data, photo: Pixels) -> Embedding:
+    return embed_photo(photo, find_subject(photo, data.models), data.models)
 
 
 def _example(

@@ -64,11 +64,23 @@ class Home:
     def questions_by_photo(self) -> Iterator[Question]:
         """The photo is the thing's first view, so the clips of that occasion are left out."""
         for thing in self.singles:
-            occasion_ends = self.starts[self._clips_with(thing)[0]] + ANOTHER_OCCASION
-            yield from self._while_out_of_view(thing, sum(start <= occasion_ends for start in self.starts))
+            yield from self._while_out_of_view(thing, self.first_occasion(thing).clips.stop)
             longest = max(self._runs_without(thing), key=len, default=range(0))
             if len(longest) >= MIN_ABSENT_CLIPS:
                 yield Question(thing, longest, None)
+
+    def first_occasion(self, thing: str) -> Question:
+        """Asked of all the clips until two hours after its first."""
+        sightings = self._clips_with(thing)
+        clips = range(sum(start <= self.starts[sightings[0]] + ANOTHER_OCCASION for start in self.starts))
+        return Question(thing, clips, max(each for each in sightings if each in clips))
+
+    def list_verdicts(self, listed: list[Sighting]) -> Iterator[dict[str, bool]]:
+        """For each labelled thing."""
+        for thing in self.things:
+            clips = [self._numbers[each.source.name] for each in listed if self.surely_shows(thing, each)]
+            twice = {"twice": len(clips) > 1} if clips and thing in self.singles else {}
+            yield {"listed": bool(clips), "latest": self._clips_with(thing)[-1] in clips} | twice
 
     def first_view(self, thing: str) -> tuple[Path, Box]:
         clip = self.clips[self._clips_with(thing)[0]]
@@ -119,6 +131,11 @@ class Home:
         """In a clip that only maybe shows the thing, no box can be called wrong."""
         overlap = self.labels_of(thing)(sighting.source.name, sighting.offset_s, sighting.box or (0, 0, 0, 0))
         return not overlap < MIN_OVERLAP
+
+    def surely_shows(self, thing: str, sighting: Sighting) -> bool:
+        return thing in self.clips[self._numbers[sighting.source.name]]["boxes"] and self.shows(
+            thing, sighting
+        )
 
     def _while_out_of_view(self, thing: str, first_clip: int) -> Iterator[Question]:
         """Asked at the ends of its longest absences, so that other footage follows the right answer."""

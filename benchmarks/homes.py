@@ -1,6 +1,6 @@
-"""Score egomem in real homes over several days, by words, by photo and by taught name.
+"""Score egomem in real homes over several days, by words, by photo, by taught name and after picks.
 
-    python -m benchmarks.homes DATA SCRATCH [--only HOME...]
+    python -m benchmarks.homes DATA SCRATCH [--only HOME...] [--ways WAY...]
 
 Each home is scored with the weights that benchmarks/calibrate.py fitted without it.
 docs/accuracy.md explains the figures.
@@ -11,44 +11,76 @@ import tempfile
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.home_labels import Home, Question
 from benchmarks.labelled import Data
-from egomem import Memory
-from egomem.search.objects.calibration import fits
+from egomem import Answer, Memory
+from egomem.models.calibration import fits
+from egomem.records.shown import worth_showing
 
 WHOLE_FRAME = 0, 0, 1, 1
+MAX_CORRECTIONS = 3
 CLAIMS = "found", "stale", "wrong_thing", "false_claim"
 CONFIDENCES = 0.3, 0.5, 0.7, 0.9  # between which the first pictures are counted together
 
 Verdict = dict[str, bool]
 
 
-def verdicts(home: Home, memory: Memory, scratch: Path) -> Iterator[tuple[str, Verdict]]:
-    for question in home.questions_in_words():
-        yield "words", ask(home, memory, question)
+def in_words(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
+    return (ask(home, memory, question) for question in home.questions_in_words())
 
-    taught = Memory(shutil.copytree(memory.path, scratch / "taught"))
-    taught._models = memory._models
-    photos = {}
-    for thing in home.singles:
-        _, box = home.first_view(thing)
-        photos[thing] = scratch / f"{thing}.png"
-        home.photo_of(thing).save(photos[thing])
-        home.photo_of(thing, WHOLE_FRAME).save(scratch / "frame.png")
-        taught.teach(home.names[thing], [scratch / "frame.png"], box=box)
 
+def by_photo(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
     for question in home.questions_by_photo():
-        yield "photo", ask(home, memory, question, photos[question.thing])
-        yield "taught", ask(home, taught, question)
+        home.photo_of(question.thing).save(scratch / "photo.png")
+        yield ask(home, memory, question, scratch / "photo.png")
+
+
+def by_taught_name(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
+    for thing in home.singles:
+        home.photo_of(thing, WHOLE_FRAME).save(scratch / "frame.png")
+        memory.teach(home.names[thing], [scratch / "frame.png"], box=home.first_view(thing)[1])
+    return (ask(home, memory, question) for question in home.questions_by_photo())
+
+
+def after_picks(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
+    """On the first occasion the user picks the thing if it is on the sheet, and else says "none"."""
+    for thing in home.singles:
+        answer = answer_to(home, memory, home.first_occasion(thing))
+        for _ in range(MAX_CORRECTIONS):
+            shown = worth_showing(answer)
+            sure = (number for number, each in shown.items() if home.surely_shows(thing, each))
+            if shown:
+                answer = memory.pick(answer, number := next(sure, None))
+            if not shown or number:
+                break
+    return (ask(home, memory, question) for question in home.questions_by_photo())
+
+
+def as_a_list(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
+    return home.list_verdicts(memory.things())
+
+
+WAYS = {
+    "words": in_words,
+    "photo": by_photo,
+    "taught": by_taught_name,
+    "picks": after_picks,
+    "list": as_a_list,
+}
+
+
+def answer_to(home: Home, memory: Memory, question: Question, photo: Path | None = None) -> Answer:
+    words = None if photo else f"where did I last see the {home.names[question.thing]}"
+    after, before = home.times_of(question)
+    return memory.ask(words, image=photo, after=after, before=before)
 
 
 def ask(home: Home, memory: Memory, question: Question, photo: Path | None = None) -> Verdict:
-    words = None if photo else f"where did I last see the {home.names[question.thing]}"
-    after, before = home.times_of(question)
-    answer = memory.ask(words, image=photo, after=after, before=before)
+    answer = answer_to(home, memory, question, photo)
     shown = [*answer.sightings, *answer.candidates]
     verdict = home.verdict(question, answer.status, shown)
     if shown:
@@ -61,23 +93,37 @@ def ask(home: Home, memory: Memory, question: Question, photo: Path | None = Non
 def report(way: str, judged: list[Verdict]) -> None:
     cases = Counter(figure for verdict in judged for figure in verdict)
     held = Counter(figure for verdict in judged for figure in verdict if verdict[figure])
-    held["trust"] = held["found"]
-    cases["trust"] = sum(held[figure] for figure in CLAIMS)
+    if "found" in cases:
+        held["trust"], cases["trust"] = held["found"], sum(held[figure] for figure in CLAIMS)
     for figure, count in sorted(cases.items()):
         print(f"| {way} | {figure} | {held[figure]} of {count} | {held[figure] / max(count, 1):.2f} |")
+
+
+@contextmanager
+def unsorted_copy(data: Data, home: Home) -> Iterator[Memory]:
+    """Its things are sorted afresh, by the weights that left it out. The judge's vectors are kept."""
+    original = data.memory_of(home).path
+    with tempfile.TemporaryDirectory() as scratch:
+        memory = data.memory_in(shutil.copytree(original, Path(scratch, "memory")))
+        memory._store.open_table("members").delete("true")
+        memory._backfill()
+        yield memory
+        if (vectors := memory.path / "answers/vectors").exists():
+            shutil.copytree(vectors, original / "answers/vectors", dirs_exist_ok=True)
 
 
 def main() -> None:
     parser = Data.parser(__doc__)
     parser.add_argument("--only", nargs="+", metavar="HOME", help="names of folders in DATA/homes")
+    parser.add_argument("--ways", nargs="+", choices=list(WAYS), default=list(WAYS))
     arguments = parser.parse_args()
     data, judged = Data(arguments.data, arguments.scratch), defaultdict(list)
     for fold, home in enumerate(data.homes):
         if arguments.only and home.folder.name not in arguments.only:
             continue
-        with tempfile.TemporaryDirectory() as scratch, patch.dict(fits(), data.held_out(fold)):
-            for way, verdict in verdicts(home, data.memory_of(home), Path(scratch)):
-                judged[way].append(verdict)
+        for way in arguments.ways:
+            with patch.dict(fits(), data.held_out(fold)), unsorted_copy(data, home) as memory:
+                judged[way] += WAYS[way](home, memory, memory.path.parent)
     print("| Asked by | Figure | Cases | Share |\n|---|---|---|---|")
     for way in judged:
         report(way, judged[way])

@@ -20,11 +20,11 @@ from benchmarks.home_labels import Home
 from egomem import Memory, Recording
 from egomem.models.bundle import Models
 from egomem.models.cache import export_folder
+from egomem.models.calibration import Fit
 from egomem.models.vocabulary import place_names
 from egomem.query.question import understand
 from egomem.query.thing import Thing, thing_named
 from egomem.search.footage import Footage, Stretch
-from egomem.search.objects.calibration import Fit
 from egomem.store import Reader
 
 FIRST_DAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
@@ -104,7 +104,13 @@ class Data:
                     setattr(model, method, _cached(getattr(model, method), store, f"{exported} {method}"))
         return models
 
+    def memory_in(self, folder: Path) -> Memory:
+        memory = Memory(folder)
+        memory._models = lambda device: self.models
+        return memory
+
     def footage(self, memory: Memory, stretch: Stretch | None = None) -> Footage:
+        memory._store.migrate()
         return Footage(Reader(memory._store), stretch or Stretch())
 
     def clips(self, name: str) -> Clips:
@@ -126,8 +132,7 @@ class Data:
         return [Home(each.parent) for each in sorted(self.root.glob("homes/*/labels.json"))]
 
     def memory_of(self, home: Home) -> Memory:
-        memory = Memory(self.scratch / home.folder.name)
-        memory._models = lambda device: self.models
+        memory = self.memory_in(self.scratch / home.folder.name)
         memory.ingest(sorted(home.folder.glob("*.mp4")))
         return memory
 

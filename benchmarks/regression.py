@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from egomem.search.objects.calibration import Evidence, Fit
+from egomem.models.calibration import Evidence, Fit
 
 RIDGE = 0.001
 SOFTNESS = 0.25  # of the maximum over a bag, in log-odds

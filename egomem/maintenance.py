@@ -30,6 +30,7 @@ from egomem.records import (
     Recording,
     Retention,
     Span,
+    by_name,
     key_of,
     spans_between,
 )
@@ -52,6 +53,7 @@ search = lazy_import("egomem.search")
 photos = lazy_import("egomem.sources.photos.photo")
 
 MIN_ID_CHARS = 4
+MAX_MISS = timedelta(minutes=1)  # a time is often given only to the minute
 THINNED_TOGETHER_S = 4 * 3600  # whose objects are in memory at once
 THUMBNAIL_PX, SAME_LEVELS = 32, 2.0  # compression moves a thumbnail by less than that, of 255
 
@@ -87,10 +89,9 @@ def forget(
         )
     with suppress(StoreError):  # on a full disk this erasure may be what makes room for the last
         purge(store)
-    name_keys: list[str] = []
-    rejection_keys: list[str] = []
+    correction_ids: list[str] = []
     if name is not None:
-        erasure, name_keys, rejection_keys = store.read(lambda reader: _taught_as(reader, name))
+        erasure, correction_ids = store.read(lambda reader: _taught_as(reader, name))
     elif note_id is not None:
         erasure = Erasure(notes=tuple(each for each in store.read(Reader.notes) if each.id == note_id))
         if not erasure:
@@ -99,7 +100,7 @@ def forget(
         erasure = _footage_and_its_notes(store, recording, period)
     if not erasure or (confirm and not confirm(erasure)):
         return Erasure()
-    erase(store, erasure.spans, erasure.notes, name_keys, rejection_keys)
+    erase(store, erasure.spans, erasure.notes, correction_ids)
     return erasure
 
 
@@ -140,18 +141,19 @@ def health(store: Store, device: str, with_repair: bool) -> Health:
     )
 
 
-def _taught_as(reader: Reader, name: str) -> tuple[Erasure, list[str], list[str]]:
-    """The keys of its photos, and of the sightings that were rejected for it.
+def _taught_as(reader: Reader, name: str) -> tuple[Erasure, list[str]]:
+    """The ids of all that was said of it, also under its earlier names.
 
     Photos go only by the words that they were taught in, since erasing cannot be undone.
     """
     if named := thing_named(name):
         forms = f"{named.owner} {named.phrase}".strip(), named.name
         wordings = tuple(key_of(kind, words) for words in forms for kind in ("thing", "place"))
-        name_keys = [key for key in reader.names() if key.startswith(wordings)]
-        rejection_keys = [each for key in (*wordings, *name_keys) for each in reader.rejection_keys(key)]
-        if name_keys or rejection_keys:
-            return Erasure(names=(named.name,)), name_keys, rejection_keys
+        names = by_name(reader.all_examples, with_replaced=True)
+        examples = [each for key, own in names.items() if key.startswith(wordings) for each in own]
+        rejections = reader.rejections(*wordings, *{each.key for each in examples})
+        if ids := {each.id for each in examples} | {each.id for each in rejections}:
+            return Erasure(names=(named.name,)), sorted(ids)
     raise InputError(f"{name}: nothing has been taught by that name. `egomem teach` lists the names.")
 
 
@@ -198,6 +200,32 @@ def _photo_of_folder(store: Store, name: str, period: Period) -> Erasure | None:
 
 def _thumbnail(pixels: Pixels) -> Floats:
     return np.asarray(Image.fromarray(pixels).resize((THUMBNAIL_PX, THUMBNAIL_PX)), np.float32)
+
+
+def moment(store: Store, name: str | None, at: datetime | str | float) -> tuple[Recording, float]:
+    """A recording and an offset. A number is that offset itself, and a time may fall between two frames."""
+    recordings = [
+        each
+        for each in (store.recordings() if name is None else _recordings_named(store, name))
+        if each.frames
+    ]
+    if name is not None and isinstance(at, int | float):
+        moments = [(each, float(at)) for each in recordings if 0 <= at <= each.duration_s]
+    else:
+        time = parse_time(at)
+        near = (
+            spans_between(recordings, time, time)
+            or spans_between(recordings, time - MAX_MISS, time + MAX_MISS)[-1:]
+        )
+        moments = [(span.recording, span.first_s) for span in near]
+    if not moments:
+        raise InputError(
+            f"The memory has no footage of {at}. `egomem list` and `egomem timeline` show its times."
+        )
+    if len(moments) > 1:
+        ids = " and ".join(f"{each.id[:8]} ({each.source.name})" for each, _ in moments[:5])
+        raise InputError(f"Several recordings show that moment: {ids}. Name one with --recording.")
+    return moments[0]
 
 
 def _recordings_named(store: Store, name: str) -> list[Recording]:

@@ -95,9 +95,10 @@ def make_server(memory: Memory) -> MCPServer[Any]:
 
     @server.tool(annotations=_READS)
     def things(place: Place = None, after: Time = None, before: Time = None) -> dict[str, Any]:
-        """Where the things are that egomem can name: each with its last place, time and camera pose.
+        """Where the movable things are: each with its last place, time and camera pose.
 
-        Taught and handled things come first. A thing that is not listed may still be found by `last_seen`.
+        Taught things come first, and `name` is empty where egomem is not sure of it. A thing that is not
+        listed may still be found by `last_seen`.
         """
         with _explained():
             listed = memory.things(place, after, before)
@@ -128,7 +129,8 @@ def make_server(memory: Memory) -> MCPServer[Any]:
 
 
 def _all_sightings(answer: Answer) -> Iterable[Sighting]:
-    return filter(None, (*answer.sightings, *answer.candidates, answer.later_guess))
+    for each in answer, *answer.also:
+        yield from filter(None, (*each.sightings, *each.candidates, each.later_guess, each.usual))
 
 
 def _pictures(sighting: Sighting) -> list[ImageContent]:
@@ -139,7 +141,7 @@ def _pictures(sighting: Sighting) -> list[ImageContent]:
 
 def _answered(answer: Answer) -> CallToolResult:
     fields = answer.to_dict()
-    texts = "\n".join(_lines(answer)), json.dumps(fields)
+    texts = "\n".join(line for each in (answer, *answer.also) for line in _lines(each)), json.dumps(fields)
     return CallToolResult(content=[TextContent(text=text) for text in texts], structured_content=fields)
 
 

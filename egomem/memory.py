@@ -31,12 +31,23 @@ from egomem.settings import load_settings
 from egomem.threads import one_blas_thread
 
 if TYPE_CHECKING:
-    from egomem import excluding, explaining, ingest, learning, maintenance, notes, player, search, store
+    from egomem import (
+        excluding,
+        explaining,
+        ingest,
+        learning,
+        maintenance,
+        notes,
+        player,
+        search,
+        store,
+        things,
+    )
     from egomem.ingest import Cameras, Privacy
     from egomem.learning import Experience
     from egomem.models import bundle, runtime, sentences
 else:
-    excluding, explaining, ingest, learning, maintenance, notes, player, search, store = (
+    excluding, explaining, ingest, learning, maintenance, notes, player, search, store, things = (
         lazy_import(f"egomem.{name}")
         for name in (
             "excluding",
@@ -48,6 +59,7 @@ else:
             "player",
             "search",
             "store",
+            "things",
         )
     )
     bundle, runtime, sentences = (
@@ -133,7 +145,7 @@ class Memory:
         with one_blas_thread():
             report = run.ingest(_paths(paths), hints, passes if speech or detector else None, again, dry_run)
         if not dry_run:
-            self._backfill()
+            self._backfill(sort=[each.stored for each in report.added])
         if not dry_run and report.recordings and self.retention != Retention():
             expired, thinned = self._apply_retention()
             report = replace(report, expired=expired, thinned=thinned)
@@ -230,7 +242,25 @@ class Memory:
         query = search.Query.of(intent, period, all, photos, box, search.Near.of(near, radius))
         self._backfill(query.intent.period)
         answer = search.ask(query, self._store, partial(self._models, "cpu"), self._embed_sentence)
+        asked = records.Asked(
+            question or "",
+            tuple(str(each.path) for each in query.references),
+            None if box is None else tuple(map(float, box)),
+            period.after.isoformat() if period.after else None,
+            period.before.isoformat() if period.before else None,
+            all,
+            None if near is None else tuple(map(float, near)),
+            radius,
+        )
+        answer = replace(answer, asked=asked, also=tuple(replace(each, asked=asked) for each in answer.also))
         return answer if server is None else server.explained(question or "", answer, self._progress)
+
+    def pick(self, answer: Answer, number: int | None) -> Answer:
+        """Say which of an answer's numbered pictures shows the thing, or with None that none does.
+
+        That holds for the question from now on. Returns its new answer.
+        """
+        return self._pick(records.Offer.of(answer), number)
 
     def understand(self, question: str) -> records.Understood:
         """How `ask` would read a question. Nothing is searched."""
@@ -247,9 +277,10 @@ class Memory:
     def things(
         self, place: str | None = None, after: Time | None = None, before: Time | None = None
     ) -> "list[records.ListedThing]":
-        """Where everything is: the last sighting of each thing, with taught and handled ones first."""
+        """Where everything is: the last sighting of each thing, with taught ones first."""
         period = _period(after, before)
-        self._backfill(period)
+        spans = records.spans_between(self.recordings(), period.after, period.before)
+        self._backfill(period, sort=next(records.newest_pieces(spans, search.LISTED_FRAMES), []))
         return search.list_things(place, period, self._store, partial(self._models, "cpu"))
 
     def timeline(self, day: date | str | None = None, *, digest: bool = True) -> records.Timeline:
@@ -298,28 +329,50 @@ class Memory:
         *,
         box: Sequence[float] | None = None,
         place: bool = False,
-        at: Time | None = None,
+        at: Time | float | None = None,
+        recording: PathLike | None = None,
     ) -> list[records.Subject]:
         """Make a name mean the very thing, or place, that the photos show. Returns the part used of each.
 
         Teaching a name again adds to its photos. `box` marks the thing in the first photo. In place of
-        photos, `at` names the place where the camera was at that time.
+        photos, `at` names the place where the camera was: at that time, or that offset of `recording`.
         """
         paths, models = _paths(photos), partial(self._models, "cpu")
-        if at is not None and (paths or box is not None or not place):
+        if (at is not None and (paths or box is not None or not place)) or (recording and at is None):
             raise InputError("--at names the place of a moment. Give it with --place, and with no photo.")
+        if place and box is not None:
+            raise InputError("A place is the whole photo. Leave out --box.")
         with one_blas_thread():
             if at is not None:
-                return search.teach_moment(name, parse_time(at), self._store, models)
-            return search.teach(name, paths, box, self._store, models, place=place)
+                moment = maintenance.moment(self._store, os.fspath(recording) if recording else None, at)
+                return search.teach_moment(name, *moment, self._store, models)
+            if place:
+                return search.teach_place(name, paths, self._store, models)
+            return search.teach_thing(name, paths, box, self._store, models)
 
-    def confirm(self, object_id: str, name: str | None = None) -> records.Name:
+    def confirm(
+        self,
+        object_id: str,
+        name: str | None = None,
+        *,
+        replace: bool | Callable[[records.Name], bool] = False,
+    ) -> records.Name:
         """Say that an object is yours, so that its picture teaches the name. Returns the name that was used.
 
-        `object_id` is a sighting's, or its beginning. Without a name, it gets that of its kind.
+        `object_id` is a sighting's, or its beginning. Without a name, it gets that of its kind. A new name
+        for a named thing renames it. If the name has so far meant another thing, it now means both, or with
+        `replace` only this one. A function there is called with that name, to decide.
         """
         with one_blas_thread():
-            return search.confirm(object_id, name, self._store, partial(self._models, "cpu"))
+            return things.confirm(object_id, name, replace, self._store, partial(self._models, "cpu"))
+
+    def corrections(self) -> list[records.Correction]:
+        """All that has been taught, picked and rejected, newest first."""
+        return self._store.read(things.corrections)
+
+    def undo(self, correction_id: str | None = None) -> records.Correction:
+        """Take a correction back, by default the last. Returns it."""
+        return things.undo(correction_id, self._store)
 
     def names(self) -> list[records.Name]:
         """What has been taught."""
@@ -331,16 +384,16 @@ class Memory:
         """Say "not it", in one of two ways.
 
         `reject(object_id)` says that an object is not yours, so that no question offers it. `undo` takes
-        that back. `reject(answer, sighting)` says that a sighting was not the thing that was asked for, so
-        that later questions about that thing pass over it. None for the sighting takes all of those back,
+        that back. `reject(answer, sighting)` says that a sighting shows another thing than was asked for,
+        which that question then passes over. None for the sighting takes all of those back,
         and `reject(answer, undo=True)` only the last.
         """
         if isinstance(answer, str) and sighting is ...:
-            search.disown(answer, self._store, undo=undo)
-        elif isinstance(answer, Answer) and not isinstance(sighting, EllipsisType) and not undo:
-            search.reject(answer, sighting, self._store)
-        elif isinstance(answer, Answer) and sighting is ... and undo:
-            search.take_back_last(answer, self._store)
+            things.disown(answer, self._store, undo=undo)
+        elif isinstance(answer, Answer) and isinstance(sighting, Sighting) and not undo:
+            things.reject(records.Offer.of(answer), [records.Offered.of(sighting)], self._store)
+        elif isinstance(answer, Answer) and sighting is (... if undo else None):
+            things.take_back(answer.key, self._store, only_last=undo)
         else:
             raise InputError("Give an object's id alone, or an answer with one of its sightings or None.")
 
@@ -453,8 +506,8 @@ class Memory:
 
     # What the jobs share
 
-    def _backfill(self, period: Period | None = None) -> None:
-        """Make the objects that the recordings of that time lack. Most often there are none."""
+    def _backfill(self, period: Period | None = None, sort: Sequence[records.Span] = ()) -> None:
+        """Make the objects that the recordings of that time lack, and sort the newest and those of `sort`."""
         self._store.migrate()
         with suppress(StoreError):  # the rows are hidden, so a full disk need not stop a question
             store.purge(self._store)
@@ -464,6 +517,19 @@ class Memory:
             with one_blas_thread():
                 ids = [span.recording.id for span in spans]
                 ingest.backfill(ids, self._store, self._models(self._device), self._progress)
+        with one_blas_thread():
+            things.sort_into_things(sort, self._store, partial(self._models, self._device))
+            things.keep_up(self._store, partial(self._models, "cpu"))
+
+    def _pick(self, offer: records.Offer, number: int | None) -> Answer:
+        if (asked := offer.asked) is None:
+            raise InputError("That answer is not one that `ask` gave, so it cannot be asked again.")
+        things.pick(offer, number, self._store)
+        limits: dict[str, Any] = {
+            name: getattr(asked, name) for name in ("after", "before", "near", "radius")
+        }
+        again = self.ask(asked.question, image=asked.photos, box=asked.box, all=asked.every, **limits)
+        return next((each for each in again.also if each.key == offer.key), again)
 
     def _first_pictures(self, question: str) -> "list[search.Find]":
         query = search.Query(search.intent_of(question, self.names()), [], None)

@@ -7,7 +7,7 @@ import humanize
 
 from egomem.clock import local_zone
 from egomem.query.mention import Mention, mention_of
-from egomem.records import Answer, Digest, Note, Sighting, Understood
+from egomem.records import Answer, Correction, Digest, Note, Sighting, Understood
 from egomem.records.shown import later_number, numbered, worth_showing
 
 _PLACES_ONE_IS_ON = ("stairway", "balcony", "street", "bus or train")
@@ -87,7 +87,7 @@ def headline(answer: Answer, today: datetime) -> str:
 
 def _mention(answer: Answer) -> Mention:
     is_with_someone = answer.status == "seen" and answer.sightings[0].with_someone
-    return mention_of(answer.understood, may_be_yours=not is_with_someone)
+    return mention_of(answer.understood, may_be_yours=not is_with_someone, taught_as=answer.name)
 
 
 def _what_it_cannot_tell(answer: Answer, thing: Mention) -> str:
@@ -127,11 +127,10 @@ def _where_it_was_left(answer: Answer, thing: Mention, today: datetime) -> str:
     if understood.relation and "it" in understood.relation.split():
         side = understood.relation.split()[0].capitalize()
         return f"{side} that, {thing.words} {was} {place}, {time}."
+    if understood.usually and answer.usual:
+        return f"{thing.opening} {thing.agreeing('is', 'are')} usually {place}. Last seen there {time}."
     if understood.which == "first":
         return f"{thing.opening} {was} first seen {place}, {time}."
-    if sighting.gone_by:
-        gone = f"{was} gone from there by {dated(sighting.gone_by, today)}"
-        return f"{thing.opening} {was} {place}, but {gone}. Seen there {time}."
 
     verb = thing.agreeing("is", "are") if _is_still_there(answer, today) else was
     if sighting.handled and sighting.ending in ("resting", "inside"):
@@ -177,9 +176,19 @@ def whereabouts(sighting: Sighting) -> list[str]:
     """As in "on the table in the hallway", "next to the lamp"."""
     in_place = "on" if sighting.place in _PLACES_ONE_IS_ON else "in"
     landmarks = ("in", sighting.inside), ("on", sighting.on), (in_place, sighting.place)
-    where = " ".join(f"{word} the {name}" for word, name in landmarks if name)
+    where = " ".join(f"{word} {_with_article(name)}" for word, name in landmarks if name)
     next_to = sighting.next_to and f"next to the {sighting.next_to}"
     return list(filter(None, [where, next_to, "in a hand" if sighting.in_hand else None]))
+
+
+def _with_article(name: str) -> str:
+    """ "Anna's room" and "her study" take none."""
+    first = name.partition(" ")[0]
+    return (
+        name
+        if (first.endswith("'s") and first[0].isupper()) or first in ("his", "her", "their")
+        else f"the {name}"
+    )
 
 
 def stretch(first: datetime, last: datetime, today: datetime) -> str:
@@ -195,7 +204,7 @@ def reading(answer: Answer, today: datetime) -> str | None:
     if understood.translation:
         return f'Understood as: "{understood.translation}".'
     plainly = Understood(subject=understood.subject, asks=understood.asks, determiner=understood.determiner)
-    if replace(understood, near=None) == plainly:  # a caveat tells of `near`
+    if replace(understood, near=None, usually=False) == plainly:  # a caveat tells of `near`
         return None
     if understood.subject:
         kind = "thing" if understood.kind == "object" else understood.kind
@@ -224,6 +233,8 @@ def warnings(answer: Answer, today: datetime, *, numbers: bool = True) -> list[s
         lines.append(f"Another person seems to wear or hold {them}, so {it.lower()} may not be yours.")
     elif sighting.in_hand and answer.understood.which != "first" and answer.reply is None:
         lines.append(f"{it} probably went somewhere else after that.")
+        if answer.usual and whereabouts(answer.usual):
+            lines[-1] += f" {it} {thing.agreeing('is', 'are')} usually {_place(answer.usual)}."
     if number := later_number(answer):
         later = _place_and_time(numbered(answer)[number], today)
         pointer = f": see number {number}" if numbers else ""
@@ -238,7 +249,7 @@ def caveats(answer: Answer, today: datetime, *, verbose: bool = False) -> list[s
     if any(each.time_is_guess for each in answer.sightings[:1]):
         lines.append(_TIME_IS_GUESS)
     if answer.rejected:
-        lines.append(f"It passed over {count(answer.rejected, 'sighting')} that you had rejected.")
+        lines.append(f"It passed over {count(answer.rejected, 'picture')} that you had said no to.")
     if not coverage.searched_all:
         lines.append("There was too much like it to check everything. Narrow the search with a time.")
     if coverage.pending:
@@ -309,9 +320,18 @@ def digest_lines(digest: Digest, today: datetime) -> list[str]:
     activities = dict.fromkeys(f"{each.name} ({at(each.start)})" for each in digest.activities)
     lines = [f"Places: {', '.join(places)}."] if places else []
     for thing in digest.things:
-        gone = ["gone from there since"] if thing.gone_by else []
         lines.append(
-            ", ".join([f"Handled: {thing.name}, last seen at {at(thing.time)}", *whereabouts(thing), *gone])
-            + "."
+            ", ".join([f"Handled: {thing.name}, last seen at {at(thing.time)}", *whereabouts(thing)]) + "."
         )
     return [*lines, f"It looks like: {', '.join(activities)}."] if activities else lines
+
+
+def correction_line(correction: Correction) -> str:
+    asked = f'"{correction.words}"' if correction.words else "a question"
+    return {
+        "name": f"Named a thing {asked}",
+        "place": f"Named a place {asked}",
+        "pick": f"Picked a picture for {asked}",
+        "not_it": f'Said "not it" for {asked}',
+        "not_mine": 'Said "not mine"',
+    }[correction.kind]

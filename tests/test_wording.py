@@ -53,11 +53,6 @@ def answer_to(question, changes=RESTING, **understood):
             {"ending": "inside", "inside": "drawer", "handled": True},
             f"The glasses are in the drawer in the hallway. You put them there {AT}.",
         ),
-        (
-            "mug",
-            {"ending": "gone", "handled": True, "gone_by": START + timedelta(minutes=30)},
-            f"The mug was in the hallway, but was gone from there by today at 10:30. Seen there {AT}.",
-        ),
         ("mug", RESTING | {"place": None}, f"The mug is at the spot in the picture. Last seen {AT}."),
         ("mug", {"place": None, "in_hand": True}, f"The mug was last seen in a hand, {AT}."),
         ("my glasses", {"with_someone": True}, f"The glasses were last seen in the hallway, {AT}."),

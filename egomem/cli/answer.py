@@ -7,14 +7,33 @@ from egomem import wording
 from egomem.cli.console import say
 from egomem.cli.terminal_pictures import show_picture, shows_pictures
 from egomem.records import Answer, Pose, Sighting
-from egomem.records.shown import numbered
+from egomem.records.shown import numbered, worth_showing
 from egomem.wording import clock
 
 ID_DIGITS = 8
 ID_HINT = "Yours? egomem confirm ID --as NAME. Not yours? egomem reject ID"
 
 
-def show_answer(answer: Answer, *, verbose: bool = False) -> None:
+def show_answer(answer: Answer, *, verbose: bool = False, with_hint: bool = True) -> None:
+    _show_one(answer, verbose)
+    if with_hint and (hint := _pick_hint(answer)):
+        say(hint)
+    for further in answer.also:
+        say()
+        _show_one(further, verbose)
+
+
+def _pick_hint(answer: Answer) -> str | None:
+    shown = worth_showing(answer)
+    is_for_a_thing = any(each.box for each in shown.values()) and not answer.understood.cannot_answer
+    if not is_for_a_thing or answer.reply or answer.status == "not_seen":
+        return None
+    if answer.status != "seen":
+        return "Which? egomem pick NUMBER, or egomem pick none"
+    return "Wrong? egomem pick NUMBER, or egomem pick none" if len(shown) > 1 else "Wrong? egomem pick none"
+
+
+def _show_one(answer: Answer, verbose: bool) -> None:
     today, leading = wording.now(), wording.leading_notes(answer)
     for note in leading:
         say(wording.note_line(note, today))

@@ -22,6 +22,7 @@ from egomem.cli import (
     serve,
     service,
     settings,
+    teaching,
     things,
 )
 from egomem.cli.console import say, warn
@@ -32,9 +33,10 @@ FAILED, INTERRUPTED, PIPE_CLOSED = 2, 130, 141  # the last two as a shell report
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
 PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Start here": (ingest.ingest, ask.ask, demo.demo),
+    "Start here": (ingest.ingest, ask.ask, ask.pick, demo.demo),
     "Look around": (things.things, serve.serve, ask.timeline),
-    "Tell it things": (notes.note, notes.notes, notes.recall, notes.teach, notes.confirm, notes.reject),
+    "Teach it": (teaching.teach, teaching.confirm, teaching.reject, teaching.corrections, teaching.undo),
+    "Notes": (notes.note, notes.notes, notes.recall),
     "Cameras and agents": (ingest.watch, serve.mcp, things.export),
     "Always on": (devices.pair, devices.devices, devices.unpair, settings.settings),
     "Keep things out": (privacy.exclude, privacy.pause, privacy.resume, manage.forget, manage.retention),

@@ -1,5 +1,8 @@
 """The commands that ask about footage."""
 
+import json
+import re
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +14,9 @@ from egomem.cli.answer import show_answer
 from egomem.cli.console import show, warn
 from egomem.cli.options import argument, edges, numbers, open_memory, option
 from egomem.cli.reports import show_timeline
+from egomem.errors import InputError
+from egomem.memory import Memory
+from egomem.records import Answer, Offer
 from egomem.settings import load_settings
 
 
@@ -50,14 +56,41 @@ def ask(
         radius=radius,
         explain=load_settings().explain if explain is None else explain,
     )
-    show(answer, as_json, partial(show_answer, verbose=verbose))
+    _show(answer, opened, as_json, verbose)
     if clip and answer.sightings:
         warn(f"Saved {opened.clip(answer.sightings[0], clip)}")
     elif clip:
         warn("There is no moment to save.")
     if open_picture and answer.sheet:
         typer.launch(str(answer.sheet))
-    raise typer.Exit(0 if answer.status == "seen" else 1)
+    raise typer.Exit(_exit_status(answer))
+
+
+def pick(
+    choice: Annotated[str, argument("NUMBER|none", "The number of the right close-up, or none.")],
+    as_json: options.Json = False,
+    memory: options.Folder = None,
+) -> None:
+    """Say which picture of the last answer shows your thing, and get the new answer."""
+    if not re.fullmatch(r"[0-9]{1,4}|(?i:none)", choice):
+        raise InputError(f"{choice[:40]!r} is no picture's number. Write: egomem pick 3, or egomem pick none")
+    opened = open_memory(memory)
+    try:
+        offer = Offer.from_dict(json.loads(opened._store.last_answer() or b""))
+    except (ValueError, KeyError, TypeError):
+        raise InputError("There is no answer to pick from. Ask first: egomem ask THING") from None
+    answer = opened._pick(offer, int(choice) if choice.isdigit() else None)
+    _show(answer, opened, as_json, verbose=False)
+    raise typer.Exit(_exit_status(answer))
+
+
+def _show(answer: Answer, memory: Memory, as_json: bool, verbose: bool) -> None:
+    memory._store.save_last_answer(json.dumps(asdict(Offer.of(answer))).encode())
+    show(answer, as_json, partial(show_answer, verbose=verbose))
+
+
+def _exit_status(answer: Answer) -> int:
+    return 0 if all(each.status == "seen" for each in (answer, *answer.also)) else 1
 
 
 def timeline(

@@ -25,10 +25,9 @@ def demo(memory: options.Folder = None) -> None:
     _ask(scratch, "where are my keys")
     mug = _sample("red_mug.jpg")
     _show_command("ask", "--image", mug)
-    show_answer(scratch.ask(image=mug))
+    show_answer(scratch.ask(image=mug), with_hint=False)
     _ask(scratch, "where is my umbrella")
     _ask(scratch, "where did I put my wallet")
-    _ask(scratch, "where is the remote")
 
     program = _program()
     say("\nAsk something else, or list everything:")
@@ -47,7 +46,7 @@ def _ingest(memory: Memory, *clips: Path) -> None:
 
 def _ask(memory: Memory, question: str) -> None:
     _show_command("ask", question)
-    show_answer(memory.ask(question))
+    show_answer(memory.ask(question), with_hint=False)
 
 
 def _sample(name: str) -> Path:

@@ -29,7 +29,7 @@ def things(
     as_json: options.Json = False,
     memory: options.Folder = None,
 ) -> None:
-    """List where things were last seen, with taught and handled ones first."""
+    """List where things were last seen, with taught ones first."""
     show(open_memory(memory).things(place, after, before), as_json, show_things)
 
 
@@ -51,7 +51,7 @@ def _show_export(done: Exported) -> None:
 
 def show_things(listed: Sequence[ListedThing]) -> None:
     if not listed:
-        say("No thing was seen clearly enough to name it. A question may still find it: egomem ask THING")
+        say("No thing was seen clearly enough to list it. A question may still find it: egomem ask THING")
         return
     today = wording.now()
     for first in range(0, len(listed), PER_ROW):
@@ -68,9 +68,7 @@ def show_things(listed: Sequence[ListedThing]) -> None:
 def _show_thing(number: int, thing: ListedThing, today: datetime) -> None:
     mark = " (taught)" if thing.taught else " (handled)" if thing.handled else ""
     where = ", ".join([wording.dated(thing.time, today), *wording.whereabouts(thing)])
-    if thing.gone_by:
-        where += f", but gone by {wording.dated(thing.gone_by, today)}"
-    say(f"{number:2}. {thing.name}{mark}: {where}{id_suffix(thing)}")
+    say(f"{number:2}. {thing.name or '(no name yet)'}{mark}: {where}{id_suffix(thing)}")
     if thing.pose:
         say(f"    {pose_line(thing.pose)}")
     if not shows_pictures():

@@ -3,7 +3,7 @@
 Each object has one exemplar, its clearest view. A region joins the object whose exemplar it resembles most,
 and otherwise founds a new one. Exemplars never move: a tracker that follows a running mean drifts from one
 thing to the next at a frame a second. So one thing seen from two sides is two objects, which a question
-links again (search/objects/linking.py).
+links again (things/identity.py).
 """
 
 import hashlib

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 @cache
 def word_list(name: str) -> list[str]:
-    return [line.removeprefix("~") for line in _lines(name)]
+    return [line.lstrip("~=?") for line in _lines(name)]
 
 
 @cache
@@ -16,10 +16,21 @@ def surroundings() -> frozenset[str]:
 
 
 @cache
+def fixtures() -> frozenset[str]:
+    """The surroundings, and the things that are built in or fixed to them. Nobody loses these."""
+    return frozenset(line[1:] for line in _lines("things") if line.startswith(("~", "=")))
+
+
+@cache
 def place_names() -> dict[str, str]:
     """Each name of a kind of place, and the place that it counts for."""
     lines = [line.replace(":", ",").split(", ") for line in word_list("places")]
     return {name: names[0] for names in lines for name in names}
+
+
+@cache
+def rare_places() -> frozenset[str]:
+    return frozenset(line[1:].partition(":")[0] for line in _lines("places") if line.startswith("?"))
 
 
 def _lines(name: str) -> list[str]:

@@ -42,6 +42,8 @@ class Intent:
     translation: str | None = None
     is_named: bool = True  # false for a foreign name, which the models may not know
     determiner: str | None = None  # the word before the thing's name, such as "my"
+    usually: bool = False
+    also: "tuple[Intent, ...]" = ()  # for the further things of a list
 
     @property
     def subject(self) -> str | None:
@@ -62,6 +64,7 @@ class Intent:
             excluded_place=self.excluded_place,
             translation=self.translation,
             determiner=self.determiner,
+            usually=self.usually,
         )
 
     def _relation_words(self) -> str | None:

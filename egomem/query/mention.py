@@ -27,9 +27,9 @@ class Mention:
         return plural if self.is_plural else singular
 
 
-def mention_of(understood: Understood, *, may_be_yours: bool = True) -> Mention:
-    """It says "your" only where the question said "my" or "our"."""
-    name = understood.subject
+def mention_of(understood: Understood, *, may_be_yours: bool = True, taught_as: str = "") -> Mention:
+    """It says "your" only where the question said "my" or "our". A taught name keeps its capitals."""
+    name = taught_as if taught_as.lower() == understood.subject else understood.subject
     if understood.kind != "object":
         return Mention(f'"{name}"' if name else "that")
     if not name:

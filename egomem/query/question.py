@@ -14,6 +14,7 @@ from egomem.query.clause import Clause
 from egomem.query.english import DETERMINERS, FUNCTION_WORDS, SUBJECTS, any_of, is_english, is_gerund
 from egomem.query.foreign import is_framed_abroad, translated
 from egomem.query.intent import Intent
+from egomem.query.lists import MAX_LISTED, things_in, with_and_for_commas
 from egomem.query.opening import Opening, opening_of
 from egomem.query.rewording import REWORDINGS, rewritten, without_asides
 from egomem.query.spelling import mended
@@ -40,6 +41,11 @@ _ALL = re.compile(
     r"(?P<count>how (?:many times|often)) |(?:(?:show|list|find)(?: me)? )?(?:(?:all|every|each) (?:the )?"
     r"(?:times?|places?|sightings? of)|(?:the )?history of) (?:that )?"
 )
+_USUALLY = re.compile(
+    r" (?:usually|normally|typically|generally|ordinarily|mostly|most often|always|tend to)(?= |$)|"
+    r"(?<=^where )(?:do|does) (?=.+ (?:belong|live)$)| (?:belong|live)$|"
+    r"^(?:(?:what|where)(?:'s| is) )?(?:the )?(?:usual|normal) (?:place|spot) (?:of|for)(?= )"
+)
 _EXCLUDED = re.compile(
     r" (?:(?:but|if|and) )?(?:not|other than|except|apart from|besides|outside(?: of)?)"
     r"(?: the one)? (?:(?:in|at|on) (?:the |my |our )?|the |my |our )(.+)"
@@ -61,10 +67,16 @@ def understand(
             f"The question has {len(question)} characters, over the limit of {MAX_QUESTION_CHARS}. "
             "Name just the thing."
         )
-    typed = unpadded(plain(question))
+    typed = plain(with_and_for_commas(question))
+    typed = (
+        typed
+        if typed.startswith(tuple(f"{name} " for name in taught)) or typed in taught
+        else unpadded(typed)
+    )
     untaught, is_framed = _names_replaced(typed, taught, ""), _is_framed(typed)
     if is_english(untaught, framed=is_framed) and (is_framed or not is_framed_abroad(untaught)):
-        return _read(mended(typed, [*things, *places], taught), now, places, taught, with_photo)
+        intent = _read(mended(typed, [*things, *places], taught), now, places, taught, with_photo)
+        return intent if with_photo else _as_list(intent, [*things, *taught])
     if (translation := translated(question)) is None:
         raise InputError(
             "The question does not seem to be in English, Italian, Spanish, French or German. "
@@ -84,7 +96,8 @@ def _read(
     text: str, now: datetime, places: Collection[str], taught: Collection[str], with_photo: bool
 ) -> Intent:
     text, period, caveats = _take_time(without_asides(text), now)
-    text = rewritten(unpadded(text), REWORDINGS)
+    text, usually = _take_usually(text if text in taught else unpadded(text), taught)
+    text = rewritten(text, REWORDINGS)
     if leading := _LEADING_RELATION.fullmatch(text):
         text = f"{leading[2]} {leading[1]}"
     text, side, event = _take_relation(text, taught)
@@ -111,7 +124,30 @@ def _read(
         period &= Period(after=period.before - AROUND)
     intent = replace(intent, determiner=_determiner(intent.subject, text))
     intent = replace(intent, period=period, excluded_place=excluded, caveats=tuple(caveats))
+    intent = replace(intent, usually=usually and intent.kind == "object" and intent.asks == "where")
     return _related(intent, side, event, subjects) if event else intent
+
+
+def _take_usually(text: str, taught: Collection[str]) -> tuple[str, bool]:
+    if not _USUALLY.search(_names_replaced(text, taught, "thing")):
+        return text, False
+    return _USUALLY.sub("", text).strip(), True
+
+
+def _as_list(intent: Intent, known: Collection[str]) -> Intent:
+    """One question for each thing of "my keys and my wallet"."""
+    if intent.kind != "object" or intent.asks not in ("where", "when") or not intent.thing:
+        return intent
+    parts = [(part, thing) for part in things_in(intent.thing.name, known) if (thing := thing_named(part))]
+    if len(parts) > MAX_LISTED:
+        raise InputError(f"The question names {len(parts)} things. Ask for up to {MAX_LISTED} at a time.")
+    if len(parts) < 2:
+        return intent
+    first, *others = (
+        replace(intent, thing=thing, words="", determiner=_determiner(thing.alone, part) or intent.determiner)
+        for part, thing in parts
+    )
+    return replace(first, also=tuple(replace(each, caveats=()) for each in others))
 
 
 def _determiner(name: str | None, text: str) -> str | None:

@@ -72,6 +72,15 @@ def thing_named(name: str) -> Thing | None:
     return Thing(words, modifiers, singular(head), "".join(rest), owner[0] if owner else "")
 
 
+def as_written(name: str) -> str:
+    """What it is taught as, with the user's capitals: "My OK cup" gives "OK cup"."""
+    named = thing_named(name)
+    if named is None:
+        return name
+    words = _words(name)[-len(named.words.split()) :]
+    return " ".join([named.owner, *words]).strip()
+
+
 def telling_words(text: str) -> set[str]:
     """Those that set one thing apart from another of its kind: of "for the car", only "car"."""
     return {singular(word) for word in text.split() if not _LINKING.fullmatch(word)}
@@ -83,9 +92,13 @@ def unpadded(text: str) -> str:
 
 def plain(text: str) -> str:
     """Lower-case words, with only the punctuation that is part of a word, a time or a date."""
-    text = unicodedata.normalize("NFKC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    text = re.sub(r"\b([ap])\.m\b", r"\1m", text)
-    return " ".join(re.findall(r"[^\W_]+(?:(?:['-]|(?<=\d)[:./](?=\d))[^\W_]+)*", text))
+    return " ".join(_words(text)).lower()
+
+
+def _words(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    text = re.sub(r"(?i)\b([ap])\.m\b", r"\1m", text)
+    return re.findall(r"[^\W_]+(?:(?:['-]|(?<=\d)[:./](?=\d))[^\W_]+)*", text)
 
 
 def _strip(pattern: re.Pattern[str], text: str) -> str:

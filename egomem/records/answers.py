@@ -12,7 +12,7 @@ Status = Literal["seen", "unsure", "not_seen"]
 Kind = Literal["object", "activity", "scene"]
 Asks = Literal["where", "when", "what", "colour", "count", "state", "who"]
 Which = Literal["last", "first", "all"]
-Ending = Literal["resting", "in_hand", "inside", "gone"]
+Ending = Literal["resting", "in_hand", "inside"]
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,10 @@ class Sighting:
     closeup: Path | None = None  # a crop of this view, around the box
     ending: Ending | None = None  # what had become of it when it was last in view, where egomem can tell
     inside: str | None = None  # what it was put into
-    gone_by: datetime | None = None  # when its spot was first seen without it
+    gone_by: datetime | None = None  # always None; programs for 0.2 may read it
     handled: bool = False  # the wearer had it in a hand
     with_someone: bool = False  # another person wears or holds it
+    thing_id: str | None = None  # the same for every sighting of one physical thing
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -68,6 +69,7 @@ class Sighting:
             "gps": list(self.gps) if self.gps else None,
             "pose": asdict(self.pose) if self.pose else None,
             "object_id": self.object_id,
+            "thing_id": self.thing_id,
             "closeup": str(self.closeup) if self.closeup else None,
             "ending": self.ending,
             "inside": self.inside,
@@ -134,6 +136,7 @@ class Understood:
     translation: str | None = None  # of a question in another language
     determiner: str | None = None  # the word before the thing's name, such as "my" or "her"
     near: tuple[float, float] | None = None  # where the camera had to stand
+    usually: bool = False  # it asks where the thing most often is
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {
@@ -141,6 +144,20 @@ class Understood:
             "before": self.before and iso(self.before),
             "near": list(self.near) if self.near else None,
         }
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The arguments of `Memory.ask`, by which a question is asked again after a pick."""
+
+    question: str = ""
+    photos: tuple[str, ...] = ()
+    box: tuple[float, ...] | None = None
+    after: str | None = None
+    before: str | None = None
+    every: bool = False
+    near: tuple[float, ...] | None = None
+    radius: float | None = None
 
 
 @dataclass(frozen=True)
@@ -162,6 +179,10 @@ class Answer:
     reply: str | None = None  # a few words that say what, which colour or how many
     explanation: str | None = None  # what the user's own model made of the pictures
     sheet: Path | None = None  # one picture: the boxed frame, and numbered close-ups
+    also: "tuple[Answer, ...]" = ()  # for the further things of "my keys and my wallet"
+    usual: Sighting | None = None  # where it most often lay, if that was asked or it was last seen in a hand
+    name: str = field(default="", repr=False)  # what a pick would teach
+    asked: Asked | None = field(default=None, repr=False, compare=False)
 
     @property
     def thing(self) -> str | None:
@@ -179,6 +200,8 @@ class Answer:
             "later_guess": self.later_guess.to_dict() if self.later_guess else None,
             "candidates": [candidate.to_dict() for candidate in self.candidates],
             "sheet": str(self.sheet) if self.sheet else None,
+            "also": [answer.to_dict() for answer in self.also],
+            "usual": self.usual.to_dict() if self.usual else None,
             "count": len(self.sightings)
             if self.understood.which == "all" and self.status == "seen"
             else None,

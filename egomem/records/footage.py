@@ -1,7 +1,7 @@
 """Recordings and their frames."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -17,7 +17,6 @@ LatLon = tuple[float, float]
 
 REGION_DIMS = 192  # a direction, and in the last place a shift
 COLOUR_DIMS = 30
-REJECTION_MARGIN_S = 10.0
 EVERYTHING_S = ((0.0, math.inf),)
 # The passes that a recording has for as long as it lacks objects. See ingest/missing_objects.py.
 REGROUP, DESCRIBE = "regroup", "describe"
@@ -249,21 +248,6 @@ class Scenes:
     values: Floats
 
 
-@dataclass(frozen=True)
-class Rejection:
-    """A sighting that the user has said was not the thing. Without a box, it stands for the whole frames."""
-
-    span: Span
-    offset_s: float
-    box: Box | None
-
-    @property
-    def widened(self) -> Span:
-        """A thing in a video was probably in view a little before and after it was recognised."""
-        margin_s = REJECTION_MARGIN_S if self.box and not self.span.recording.parts else 0.0
-        return Span(self.span.recording, self.span.first_s - margin_s, self.span.last_s + margin_s)
-
-
 def spans_between(recordings: list[Recording], after: datetime | None, before: datetime | None) -> list[Span]:
     """The parts that lie in the range and have not been forgotten yet."""
     spans = []
@@ -276,6 +260,24 @@ def spans_between(recordings: list[Recording], after: datetime | None, before: d
         if span and not any(low <= span.first_s and span.last_s <= high for low, high in gone_s):
             spans.append(span)
     return spans
+
+
+def newest_pieces(spans: Iterable[Span], frames: int) -> Iterator[list[Span]]:
+    """From the end of the footage backwards, each with about that many stored frames."""
+    piece: list[Span] = []
+    room = float(frames)
+    for span in sorted(spans, key=lambda span: span.recording.time_at(span.last_s), reverse=True):
+        while span.frames > room >= 1:
+            cut_s = span.last_s - (span.last_s - span.first_s) * room / span.frames
+            yield [*piece, replace(span, first_s=cut_s)]
+            piece, room, span = [], frames, replace(span, last_s=cut_s)
+        piece.append(span)
+        room -= span.frames
+        if room < 1:
+            yield piece
+            piece, room = [], frames
+    if piece:
+        yield piece
 
 
 def merged(stretches: Sequence[tuple[float, float]]) -> tuple[tuple[float, float], ...]:

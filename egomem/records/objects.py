@@ -11,7 +11,11 @@ from egomem.records.footage import Box, Detection, Floats, Keyframe, Recording
 from egomem.records.words import Note
 
 Ids = NDArray[np.int64]
+Rows = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Seconds = NDArray[np.float64]
+
+NO_THING = -1  # the thing id of an object that is a wall, a fixture or a blur
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,17 @@ class Objects(Exemplars):
     recording_ids: NDArray[np.str_]
     scenes: Floats  # comparable with words
     identities: Floats
+
+
+@dataclass(frozen=True)
+class Members(Columns):
+    """Which physical thing each of some objects is."""
+
+    object_ids: Ids
+    recording_ids: NDArray[np.str_]
+    offsets_s: Seconds  # of the objects' exemplars
+    thing_ids: Ids
+    are_samples: Mask  # the few by which the thing is recognised in later footage
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from typing import Any
 
 from egomem.records.answers import Sighting
 
-MAX_THINGS = 48  # in one list; each costs two pictures
+MAX_THINGS = 60  # in one list; each costs two pictures
 
 
 @dataclass(frozen=True, kw_only=True)
 class ListedThing(Sighting):
     """A thing's last sighting, with the name by which to ask for it."""
 
-    name: str
+    name: str  # empty if egomem is not sure what to call it
     taught: bool = False  # the name is the user's, and means this very thing
 
     def to_dict(self) -> dict[str, Any]:

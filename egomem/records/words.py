@@ -93,12 +93,5 @@ def keys_agree(first: str, second: str) -> bool:
     return bool(_hashes(first) & _hashes(second))
 
 
-def disowned_key(object_id: int) -> str:
-    return f"{DISOWNED}{object_id:016x}"
-
-
 def _hashes(key: str) -> set[str]:
     return {key[at : at + HASH_CHARS] for at in range(0, len(key), HASH_CHARS)}
-
-
-DISOWNED = key_of("disowned")  # begins the key of an object that is rejected whatever the question

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from egomem.clock import local_zone
 from egomem.errors import StoreError
@@ -11,6 +12,7 @@ from egomem.models.bundle import Models
 from egomem.models.vocabulary import place_names, word_list
 from egomem.query.intent import Intent
 from egomem.query.question import understand
+from egomem.query.thing import plain
 from egomem.query.times import Period
 from egomem.records import Answer, Embed, Name, Reference, Sighting, Understood
 from egomem.search import replies, strategy
@@ -24,9 +26,11 @@ from egomem.search.scenes.activities import activity_vectors
 from egomem.search.scenes.places import Places, place_vectors
 from egomem.search.sheet import sheet_of
 from egomem.search.sightings import merged_by_place, sighting_of
+from egomem.search.usual import usual_find
 from egomem.search.whereabouts.endings import posture_vectors, with_ending, with_surroundings
 from egomem.sources.photos.reference import read_references
 from egomem.store import Reader, Store
+from egomem.things.told import rejections_for
 from egomem.threads import map_ahead, one_blas_thread, return_freed_memory
 
 PICTURES_AT_ONCE = 3
@@ -47,13 +51,14 @@ class Query:
         box: Sequence[float] | None,
         near: Near | None,
     ) -> "Query":
-        intent = replace(intent, period=intent.period & period, which="all" if every else intent.which)
+        limits: dict[str, Any] = {"period": intent.period & period, "which": "all" if every else intent.which}
+        intent = replace(intent, also=tuple(replace(each, **limits) for each in intent.also), **limits)
         return Query(intent, read_references(photos, box), near)
 
 
 def intent_of(question: str, taught: list[Name], *, with_photo: bool = False) -> Intent:
-    places = [*place_names(), *(each.name for each in taught if each.kind == "place")]
-    names, now = [each.name for each in taught], datetime.now(local_zone())
+    places = [*place_names(), *(plain(each.name) for each in taught if each.kind == "place")]
+    names, now = [plain(each.name) for each in taught], datetime.now(local_zone())
     return understand(question, now, places, names, word_list("things"), with_photo=with_photo)
 
 
@@ -78,7 +83,8 @@ def ask(query: Query, store: Store, models: Callable[[], Models], embed: Embed) 
     return_freed_memory()
     if answer is None:
         raise StoreError(f"{store.path}: the memory is empty. Add footage with: egomem ingest VIDEO")
-    return answer
+    also = (ask(replace(query, intent=each), store, models, embed) for each in query.intent.also)
+    return replace(answer, also=tuple(also))
 
 
 def first_pictures(query: Query, store: Store, models: Models) -> list[Find]:
@@ -152,6 +158,17 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
     sightings = [described[find] for find in outcome.finds]
     if outcome.status == "seen" and intent.which == "all" and outcome.kind == "object":
         sightings = merged_by_place(sightings)
+    usual = None
+    if (
+        outcome.status == "seen"
+        and not outcome.reply
+        and (intent.usually or sightings[0].ending == "in_hand")
+    ):
+        usual = _usual(outcome, query, footage, places, models)
+    if intent.usually and usual:
+        sightings, outcome = [usual], replace(outcome, later_guess=None, candidates=[])
+    elif intent.usually and outcome.status == "seen":
+        caveats.append("It was not seen at one spot often enough to say where it usually is.")
     return Answer(
         status=outcome.status,
         sightings=tuple(sightings[:1] if intent.beyond not in (None, "who") else sightings),
@@ -161,11 +178,24 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         subjects=tuple(outcome.subjects),
         caveats=tuple(filter(None, [*caveats, outcome.caveat])),
         calibrated=models.calibrated and outcome.calibrated,
-        rejected=len(footage.reader.rejections(outcome.key)) if outcome.key else 0,
+        rejected=len(rejections_for(outcome.key, footage.reader)) if outcome.key else 0,
         key=outcome.key,
         candidates=tuple(described[find] for find in outcome.candidates),
         reply=outcome.reply,
+        usual=usual,
+        name=outcome.name,
     )
+
+
+def _usual(
+    outcome: Outcome, query: Query, footage: Footage, places: Places, models: Models
+) -> Sighting | None:
+    def search(there: Footage) -> Outcome:
+        return strategy.find(replace(query.intent, which="last"), query.references, there, places, models)
+
+    if (find := usual_find(outcome.history, footage, places, search)) is None:
+        return None
+    return with_surroundings(sighting_of(find, footage, places, guess=False), find, footage, models)
 
 
 def _described(
@@ -175,7 +205,7 @@ def _described(
 
     def describe(find: Find) -> Sighting:
         guess = not (is_answer and find in outcome.finds)
-        sighting = sighting_of(find, footage, places, models, guess=guess)
+        sighting = sighting_of(find, footage, places, guess=guess)
         if outcome.status != "seen" or find is not outcome.finds[0]:
             return sighting
         in_detail = with_surroundings if intent.which == "first" or intent.deed else with_ending

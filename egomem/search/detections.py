@@ -4,11 +4,11 @@ from itertools import groupby
 
 import numpy as np
 
+from egomem.models.calibration import SEEN
 from egomem.query.thing import Thing, thing_named
 from egomem.records import Detection, Recording, Span
 from egomem.search.findings import SIGHTING_GAP_S, Find
 from egomem.search.footage import Footage
-from egomem.search.objects.calibration import SEEN
 
 
 def find_detected(thing: Thing, footage: Footage) -> tuple[list[Find], set[str]]:

@@ -12,8 +12,8 @@ from egomem.models.vocabulary import word_list
 from egomem.query.times import Period
 from egomem.records import Activity, Digest, Floats, Scenes, Timeline
 from egomem.search.footage import Footage, Stretch
+from egomem.search.listing import list_things
 from egomem.search.scenes.activities import GAP_S, activity_vectors
-from egomem.search.things import list_things
 from egomem.store import Reader, Store
 
 SURE_SHARE = 0.6  # of an activity, among all that are listed
@@ -32,7 +32,7 @@ def with_digest(day: Timeline, zone: tzinfo, store: Store, models: Callable[[], 
             end = min(episode.end, midnight + timedelta(days=1))
             seconds[episode.place] += round((end - episode.start).total_seconds())
     # A day that still has to be upgraded has no objects yet, and a digest does not wait for them.
-    things = list_things(None, period, store, models, handled_only=True) if store.is_current() else []
+    things = list_things(None, period, store, models, handled_only=True) if store.format() > 1 else []
     activities = store.read(lambda reader: _activities(period, reader, models()))
     return replace(day, digest=Digest(dict(seconds.most_common()), tuple(things), tuple(activities)))
 

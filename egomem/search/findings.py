@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from egomem.models.calibration import SEEN
 from egomem.records import Box, Kind, Objects, Span, Status, Subject, Which
 from egomem.search.footage import time_of
-from egomem.search.objects.calibration import SEEN
 
 MAX_SIGHTINGS = 3
 MAX_PICTURES = 6  # sightings and candidates together: what a person takes in at a glance
@@ -23,6 +23,7 @@ class Find:
     place: str | None = None  # where that is known already
     exemplar: Objects | None = field(default=None, compare=False)  # one row: its clearest view
     trail: Mapping[float, Box] = field(default_factory=dict, compare=False)  # its box at each offset
+    thing_id: int | None = field(default=None, compare=False)
 
     @property
     def time(self) -> float:
@@ -42,6 +43,7 @@ class Outcome:
     candidates: list[Find] = field(default_factory=list)  # other things that might be meant, best first
     kind: Kind = "object"
     key: str = ""  # under which rejected sightings are filed
+    name: str = ""  # what a pick would teach
     subjects: Sequence[Subject] = ()
     taught: bool = False
     caveat: str | None = None

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomem import pictures
-from egomem.records import Box, Objects, Pixels, Recording, Rejection, Seconds, Span
+from egomem.records import Box, Objects, Pixels, Recording, Seconds, Span
 from egomem.store import Reader
+from egomem.things.told import Told
 
 Times = NDArray[np.float64]  # seconds since 1970
 TICK_S = 1e-3  # less than lies between any two frames
@@ -50,10 +51,10 @@ class Footage:
         reader: Reader,
         stretch: Stretch,
         only: Sequence[Span] | None = None,
-        rejections: Sequence[Rejection] = (),
+        told: Told | None = None,
         still_since: Mapping[str, float] | None = None,
     ) -> None:
-        self.reader, self.stretch, self.rejections, self._only = reader, stretch, rejections, only
+        self.reader, self.stretch, self.told, self._only = reader, stretch, told or Told(), only
         self._still_since = _still_since(reader, stretch) if still_since is None else still_since
         self._parts: dict[str, list[Span]] = defaultdict(list)
         for part in sorted(only or (), key=lambda part: part.first_s):
@@ -66,7 +67,7 @@ class Footage:
 
     def during(self, stretch: Stretch) -> "Footage":
         still_since = {key: max(since, stretch.first) for key, since in self._still_since.items()}
-        return Footage(self.reader, self.stretch & stretch, self._only, self.rejections, still_since)
+        return Footage(self.reader, self.stretch & stretch, self._only, self.told, still_since)
 
     def limited_to(self, parts: Sequence[Span]) -> "Footage":
         if self._only is not None:
@@ -76,7 +77,7 @@ class Footage:
             self.reader,
             self.stretch,
             [each for each in parts if each.first_s <= each.last_s],
-            self.rejections,
+            self.told,
             self._still_since,
         )
 
@@ -90,9 +91,9 @@ class Footage:
             rest.append(Span(span.recording, first_s, span.last_s))
         return self.limited_to(rest)
 
-    def less_rejected(self, key: str) -> "Footage":
-        """Without the sightings that the user has said were not the thing with that key."""
-        return Footage(self.reader, self.stretch, self._only, self.reader.rejections(key), self._still_since)
+    def knowing(self, told: Told) -> "Footage":
+        """To be searched in the light of what the user has said."""
+        return Footage(self.reader, self.stretch, self._only, told, self._still_since)
 
     def holds(self, recording_ids: NDArray[np.str_], offsets_s: Seconds) -> NDArray[np.bool_]:
         """Which of these frames lie in the parts that the search is limited to."""
@@ -133,7 +134,7 @@ class Footage:
         return self.picture(recording, float(single.offsets_s[0])), pictures.as_box(single.boxes_xyxy[0])
 
     def is_rejected(self, recording: Recording, offset_s: float) -> bool:
-        spans = (each.widened for each in self.rejections if each.span.recording.id == recording.id)
+        spans = (each.widened for each in self.told.rejections if each.span.recording.id == recording.id)
         return any(span.first_s <= offset_s <= span.last_s for span in spans)
 
     def _searched_part(self, recording: Recording, stretch: Stretch) -> Span | None:

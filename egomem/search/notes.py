@@ -10,8 +10,8 @@ from egomem.query.intent import Intent
 from egomem.query.thing import plain
 from egomem.records import Embed, ModelNames, Note
 from egomem.search.footage import Stretch
-from egomem.search.meaning import listed_row, listed_thing_for, words_for
 from egomem.store import Reader
+from egomem.things.meaning import listed_row, listed_thing_for, words_for
 
 # A note is about a thing if it comes this close in meaning, or names it.
 ABOUT_COSINE, NAMED_COSINE = 0.5, 0.15

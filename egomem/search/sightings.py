@@ -3,18 +3,17 @@
 from dataclasses import replace
 
 from egomem import pictures
-from egomem.models.bundle import Models
-from egomem.records import Keyframe, Pixels, Recording, Sighting, Span
+from egomem.records import Keyframe, Recording, Sighting, Span
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
-from egomem.search.scenes.rooms import stay_around
+from egomem.search.scenes.rooms import place_at
 from egomem.store import DamageError
 
 SAME_PLACE_S = 60.0  # sightings whose place has no name count as one place when they are this close
 
 
-def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *, guess: bool) -> Sighting:
+def sighting_of(find: Find, footage: Footage, places: Places, *, guess: bool) -> Sighting:
     recording = find.span.recording
     frame = _frame(recording, find.offset_s, footage)
     picture = footage.picture(recording, find.offset_s)
@@ -31,7 +30,7 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *,
         confidence=find.confidence,
         box=find.box,
         image=save(name, pictures.with_box(picture, find.box, guess=guess)),
-        place=find.place or _place(find, picture, footage, places, models),
+        place=find.place or place_at(recording, find.offset_s, footage.reader, places),
         gps=frame.gps,
         pose=frame.pose,
         time_is_guess=recording.start_is_guess,
@@ -40,6 +39,7 @@ def sighting_of(find: Find, footage: Footage, places: Places, models: Models, *,
         label=find.label,
         object_id=None if find.exemplar is None else f"{find.exemplar.ids[0]:016x}",
         closeup=closeup,
+        thing_id=None if find.thing_id is None else f"{find.thing_id:016x}",
     )
 
 
@@ -48,18 +48,6 @@ def _frame(recording: Recording, offset_s: float, footage: Footage) -> Keyframe:
     if not frames:
         raise DamageError(footage.reader.folder.path, f"a frame of {recording.source.name} is missing")
     return frames[0]
-
-
-def _place(find: Find, picture: Pixels, footage: Footage, places: Places, models: Models) -> str | None:
-    """That of its stay, since a close-up of a table top names no room. A photo has only itself."""
-    recording = find.span.recording
-    if recording.parts:
-        scene = footage.reader.frames(Span(recording, find.offset_s, find.offset_s), "scene")[0].scene
-        if scene is not None:
-            return places.name([scene])
-    elif stay := stay_around(recording, find.offset_s, footage.reader, places):
-        return stay.place
-    return places.name(list(models.scene.embed_pictures([picture])))
 
 
 def merged_by_place(newest_first: list[Sighting]) -> list[Sighting]:

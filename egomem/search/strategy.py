@@ -4,29 +4,30 @@ from dataclasses import replace
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.models.vocabulary import place_names
+from egomem.models.calibration import SEEN
 from egomem.query.intent import Intent
 from egomem.query.thing import Thing
 from egomem.records import Box, Pixels, Reference, Span, Subject, Which, key_of
 from egomem.search.detections import find_detected
 from egomem.search.findings import SIGHTING_GAP_S, Find, Outcome, chosen
 from egomem.search.footage import TICK_S, Footage, Stretch
-from egomem.search.meaning import full_key, key_as_taught, key_of_name_meant
 from egomem.search.objects.by_photo import PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
-from egomem.search.objects.calibration import SEEN
 from egomem.search.objects.decision import find_thing
 from egomem.search.scenes.activities import OFTEN_WRONG, find_activity, find_scene
-from egomem.search.scenes.episodes import parts_in, stays
+from egomem.search.scenes.episodes import parts_in, stays, stays_in
 from egomem.search.scenes.places import Places
 from egomem.store import Folder
+from egomem.things.embedding import embed_photo
+from egomem.things.meaning import key_as_taught, key_of_name_within, key_of_thing
+from egomem.things.told import Told, told_about
 
 
 def in_place(intent: Intent, footage: Footage, places: Places) -> Footage:
     if intent.place and footage.spans:
-        footage = footage.limited_to(parts_in(_place(intent.place, places) or "", footage, places))
+        footage = footage.limited_to(parts_in(places.called(intent.place) or "", footage, places))
     if intent.excluded_place and footage.spans:
-        footage = footage.without(parts_in(_place(intent.excluded_place, places) or "", footage, places))
+        footage = footage.without(parts_in(places.called(intent.excluded_place) or "", footage, places))
     return footage
 
 
@@ -35,27 +36,50 @@ def find(
 ) -> Outcome:
     if not footage.spans:
         return Outcome("not_seen", kind=intent.kind)
-    thing, key, taught = intent.thing, "", []
-    if thing and not references:
-        models.preload(text=not key_as_taught(thing, footage.reader))
-        key = full_key(thing, footage.reader, models)
-        if name_key := key_of_name_meant(key, footage.reader):
-            taught = footage.reader.taught_photos(name_key)
-    if intent.kind != "object" and not taught and not (thing and thing.phrase in models.things):
+    if references:
+        return _find_photographed(intent, references, footage, models)
+    thing, key = intent.thing, ""
+    if thing:
+        if not key_as_taught(thing, footage.reader):
+            models.preload(text=True)
+        key = key_of_thing(thing, footage.reader, models)
+    is_surely_a_thing = thing and (key in footage.reader.names() or thing.phrase in models.things)
+    if not thing or (intent.kind != "object" and not is_surely_a_thing):
         outcome = _find_event(intent, footage, places, models)
         if outcome.status == "seen" or not thing:
             return outcome
 
-    models.preload(text=thing is not None and not taught)
-    if references or not thing:
-        boxed = subjects_of(references, thing, models)
-        key = key_of("photo", *(pictures.crop(pixels, box).tobytes() for pixels, box in boxed))
-        outcome = find_thing(footage.less_rejected(key), PhotoTarget(boxed, models), intent.which, models)
-        return replace(outcome, key=key, subjects=saved_subjects(references, boxed, footage.reader.folder))
-    if taught:
-        outcome = find_thing(footage.less_rejected(key), PhotoTarget(taught, models), intent.which, models)
-        return replace(outcome, key=key, taught=True)
-    return replace(_find_named(thing, intent.which, footage.less_rejected(key), models), key=key)
+    outcome = _find_called(thing, key, intent.which, footage, models)
+    if (
+        outcome.status != "seen"
+        and not outcome.taught
+        and (near := key_of_name_within(thing, footage.reader))
+    ):
+        taught = _find_called(thing, near, intent.which, footage, models)
+        if taught.status == "seen" or outcome.status == "not_seen":
+            return replace(taught, caveat=f'egomem took that for your "{taught.name}".')
+    return outcome
+
+
+def _find_photographed(
+    intent: Intent, references: list[Reference], footage: Footage, models: Models
+) -> Outcome:
+    models.preload(text=False)
+    boxed = subjects_of(references, intent.thing, models)
+    key = key_of("photo", *(pictures.crop(pixels, box).tobytes() for pixels, box in boxed))
+    told = told_about(key, footage.reader, models)
+    told = replace(told, photos=[*(embed_photo(*each, models) for each in boxed), *told.photos])
+    outcome = find_thing(footage.knowing(told), PhotoTarget(told.photos, models), intent.which, models)
+    return replace(outcome, key=key, subjects=saved_subjects(references, boxed, footage.reader.folder))
+
+
+def _find_called(thing: Thing, key: str, which: Which, footage: Footage, models: Models) -> Outcome:
+    told, taught = told_about(key, footage.reader, models), footage.reader.names().get(key)
+    name, footage = taught.name if taught else thing.name, footage.knowing(told)
+    if not told.photos:
+        return replace(_find_described(thing, which, footage, models), key=key, name=name)
+    target = PhotoTarget(told.photos, models)
+    return replace(find_thing(footage, target, which, models), key=key, name=name, taught=True)
 
 
 def subjects_of(references: list[Reference], thing: Thing | None, models: Models) -> list[tuple[Pixels, Box]]:
@@ -73,25 +97,25 @@ def saved_subjects(
 
 
 def _find_event(intent: Intent, footage: Footage, places: Places, models: Models) -> Outcome:
-    key, place = key_of("thing", intent.words), _place(intent.words, places)
-    footage = footage.less_rejected(key)
+    key, place = key_of("thing", intent.words), places.called(intent.words)
+    footage = footage.knowing(Told(rejections=footage.reader.rejections(key)))
     if not intent.words and intent.which != "all":
         outcome = chosen(_end_of(footage, intent.which), intent.which)
     elif intent.kind == "scene" and (place or not intent.words):
         finds = [
             replace(stay, confidence=max(stay.confidence, SEEN))
-            for stay in reversed(stays(footage, places))
-            if place in (None, stay.place) and not footage.is_rejected(stay.span.recording, stay.offset_s)
+            for stay in reversed(stays_in(place, footage, places) if place else stays(footage, places))
+            if not footage.is_rejected(stay.span.recording, stay.offset_s)
         ]
         outcome = chosen(finds, intent.which)
     elif finds := (find_activity if intent.kind == "activity" else find_scene)(intent.words, footage, models):
         outcome = replace(chosen(finds, intent.which), caveat=OFTEN_WRONG, calibrated=False)
     else:
         outcome = Outcome("not_seen", caveat="A brief or subtle activity can be missed.")
-    return replace(outcome, kind=intent.kind, key=key)
+    return replace(outcome, kind=intent.kind, key=key, name=intent.words)
 
 
-def _find_named(thing: Thing, which: Which, footage: Footage, models: Models) -> Outcome:
+def _find_described(thing: Thing, which: Which, footage: Footage, models: Models) -> Outcome:
     """A detector that knows the name decides for the footage that it has seen. Words search the rest."""
     detected, detectors = find_detected(thing, footage)
     words = WordsTarget(thing, models)
@@ -114,10 +138,6 @@ def _find_named(thing: Thing, which: Which, footage: Footage, models: Models) ->
 def _beyond_detectors(span: Span, detectors: set[str]) -> Span:
     done_s = max((until_s for name, until_s in span.recording.passes_s if name in detectors), default=-1)
     return replace(span, first_s=max(span.first_s, done_s + TICK_S))
-
-
-def _place(name: str, places: Places) -> str | None:
-    return name if name in places.names else place_names().get(name)
 
 
 def _end_of(footage: Footage, which: Which) -> list[Find]:

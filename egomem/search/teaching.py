@@ -1,89 +1,79 @@
 """Learn a name from photos, or a place's name from a moment of the footage."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from pathlib import Path
+
+import numpy as np
 
 from egomem import pictures
 from egomem.errors import InputError
 from egomem.models.bundle import Models
-from egomem.query.thing import Thing, thing_named
-from egomem.records import Subject
-from egomem.search.meaning import full_key, wording_key
-from egomem.search.scenes.rooms import stay_at, views_of_room
+from egomem.query.thing import as_written
+from egomem.records import Example, Floats, Recording, Subject
+from egomem.search.scenes.rooms import views_of_room
 from egomem.search.strategy import saved_subjects, subjects_of
-from egomem.sources.photos.reference import MAX_PHOTOS, read_references
+from egomem.sources.photos.reference import read_references
 from egomem.store import Reader, Store
+from egomem.things.correcting import KEPT_ZOOM, check_room_for, checked_name
+from egomem.things.embedding import embed_photo
+from egomem.things.meaning import full_key, wording_key
 
-MAX_NAME_CHARS = 100
-KEPT_ZOOM = 1.2  # only the thing is stored, with the margin that a search crops
-MAX_TAUGHT = {"thing": MAX_PHOTOS, "place": 400}  # a moment gives a place dozens of views
 WHOLE = 0.0, 0.0, 1.0, 1.0
 
 
-def teach(
-    name: str,
-    photos: list[Path],
-    box: Sequence[float] | None,
-    store: Store,
-    load: Callable[[], Models],
-    *,
-    place: bool,
+def teach_thing(
+    name: str, photos: list[Path], box: Sequence[float] | None, store: Store, load: Callable[[], Models]
 ) -> list[Subject]:
     named = checked_name(name)
-    if place and box is not None:
-        raise InputError("A place is the whole photo. Leave out --box.")
     if not (references := read_references(photos, box)):
-        if place:
-            raise InputError(f'Give a photo or a moment: egomem teach --place "{named.name}" --at TIME')
         raise InputError(f'Give at least one photo: egomem teach "{named.name}" PHOTO')
     store.check_usable()
     models = load()
-    if place:
-        key = wording_key(named, "place")
-        boxed = [(each.pixels, WHOLE) for each in references]
-    else:
-        key = store.read(lambda reader: full_key(named, reader, models))
-        # "my keys" helps to find the subject of a photo; "Rex" would only mislead.
-        is_known = any(form in models.things for form in (named.head, f"{named.head}s"))
-        boxed = subjects_of(references, named if is_known else None, models)
+    key = store.read(lambda reader: full_key(named, reader, models))
+    # "my keys" helps to find the subject of a photo; "Rex" would only mislead.
+    is_known = any(form in models.things for form in (named.head, f"{named.head}s"))
+    boxed = subjects_of(references, named if is_known else None, models)
+    examples = [Example(key, as_written(name), embedding=embed_photo(*each, models)) for each in boxed]
     with store.writing():
         check_room_for(len(boxed), key, Reader(store))
-        if place:
-            store.teach_place(key, named.name, models.scene.embed_pictures([pixels for pixels, _ in boxed]))
-        else:
-            store.teach_thing(key, named.name, [pictures.cut_out(*each, KEPT_ZOOM) for each in boxed])
+        for example, subject in zip(examples, boxed, strict=True):
+            store.add_correction([example], pictures.cut_out(*subject, KEPT_ZOOM))
     return saved_subjects(references, boxed, store)
 
 
-def teach_moment(name: str, time: datetime, store: Store, load: Callable[[], Models]) -> list[Subject]:
-    """Name the place where the camera was. Returns the frame of that moment."""
+def teach_place(name: str, photos: list[Path], store: Store, load: Callable[[], Models]) -> list[Subject]:
     named = checked_name(name)
-    if not store.recordings():
-        raise InputError(f"{store.path}: the memory has no footage. Add some with: egomem ingest VIDEO")
+    if not (references := read_references(photos, None)):
+        raise InputError(f'Give a photo or a moment: egomem teach --place "{named.name}" --at TIME')
+    store.check_usable()
+    _add_views(name, load().scene.embed_pictures([each.pixels for each in references]), store)
+    return saved_subjects(references, [(each.pixels, WHOLE) for each in references], store)
+
+
+def teach_moment(
+    name: str, recording: Recording, offset_s: float, store: Store, load: Callable[[], Models]
+) -> list[Subject]:
+    """Name the place where the camera was. Returns the frame of that moment."""
+    checked_name(name)
     models = load()
-    key = wording_key(named, "place")
     with store.writing():  # so that nothing is kept of footage that has been forgotten meanwhile
         reader = Reader(store)
-        stay = stay_at(time, reader, models)
-        views = views_of_room(stay.span, named.name, reader, models)
-        check_room_for(len(views), key, reader)
-        store.teach_place(key, named.name, views)
-        picture = reader.picture(stay.span.recording, stay.offset_s)
-        return [Subject(stay.span.recording.source, WHOLE, store.save_picture("place", picture))]
+        offsets_s = [frame.offset_s for frame in reader.frames(recording.stored)]
+        views = views_of_room(recording, offset_s, reader, models)
+        if not len(views) or recording.is_erased(offset_s):
+            raise InputError(f"{recording.source.name}: no footage of that moment is stored. Choose another.")
+        _add_views(name, views, store)
+        picture = reader.picture(recording, min(offsets_s, key=lambda each: abs(each - offset_s)))
+        return [Subject(recording.source, WHOLE, store.save_picture("place", picture))]
 
 
-def checked_name(name: str) -> Thing:
-    named = thing_named(name) if len(name) <= MAX_NAME_CHARS else None
-    if named is None:
-        raise InputError(f'Give a name of up to {MAX_NAME_CHARS} characters, such as "my keys" or "garage".')
-    return named
-
-
-def check_room_for(photos: int, key: str, reader: Reader) -> None:
-    taught = reader.names().get(key)
-    if taught and taught.photos + photos > MAX_TAUGHT[taught.kind]:
-        raise InputError(
-            f'"{taught.name}" would be over the limit of {MAX_TAUGHT[taught.kind]} photos. Forget the name '
-            "with egomem forget --name, and teach it with the best ones."
-        )
+def _add_views(name: str, scenes: Floats, store: Store) -> None:
+    """Those that the name has already are left out."""
+    key, words = wording_key(checked_name(name), "place"), as_written(name)
+    with store.writing():
+        reader = Reader(store)
+        own = [each for each in reader.examples.get(key, []) if each.name == words and each.scene is not None]
+        known = {each.scene.astype(np.float16).tobytes() for each in own if each.scene is not None}
+        new = [scene for scene in scenes.astype(np.float16) if scene.tobytes() not in known]
+        check_room_for(len(new), key, reader)
+        store.add_correction([Example(key, words, "place", scene=scene) for scene in new])

@@ -1,7 +1,7 @@
 """Choose what old footage keeps: the last sighting of each thing, within a budget of bytes.
 
-Most objects are parts, walls and further views of things that are known. So each recording's objects are
-grouped by likeness, and a group keeps its clearest object and its latest. The likeliest to be a thing that
+Most objects are parts, walls and further views of things that are known. So in each recording a thing
+keeps its clearest object and its latest. The likeliest to be a thing that
 someone asks for go first, until the budget is spent.
 """
 
@@ -13,16 +13,16 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Batch, Floats, FrameViews, Keyframe, Objects, Recording, Span, Views
+from egomem.models.calibration import SEEN
+from egomem.models.vocabulary import fixtures
+from egomem.records import NO_THING, Batch, Floats, FrameViews, Keyframe, Objects, Recording, Span, Views
 from egomem.search.footage import Footage, Stretch
-from egomem.search.objects.calibration import SEEN
-from egomem.search.objects.checking import ALIKE
-from egomem.search.objects.likeness import Likeness
-from egomem.search.objects.pool import MIN_RESEMBLANCE
+from egomem.search.listing.describing import taught_entries
 from egomem.search.scenes.places import Places
-from egomem.search.things.listing import taught_entries
-from egomem.search.things.naming import EveryName
 from egomem.store import Reader
+from egomem.things.kinds import Kinds
+from egomem.things.sorting import thing_ids_of
+from egomem.things.viewed import MIN_RESEMBLANCE, rows_of
 
 BYTES_PER_HOUR, MIN_BYTES = 13 * 10**6, 2 * 10**6
 OBJECT_BYTES, FRAME_ROW_BYTES = 2500, 2000
@@ -45,7 +45,7 @@ class _Choice:
 def thinned(recordings: Sequence[Recording], reader: Reader, models: Models) -> dict[str, Batch]:
     """They share one budget, since a walk brings more things than a day at a desk."""
     footage = Footage(reader, Stretch()).limited_to([each.stored for each in recordings])
-    needed = {*_taught_ids(footage, models), *reader.disowned_objects.ids.tolist()}
+    needed = {*_taught_ids(footage, models), *_corrected_ids(reader)}
     hours = sum(each.elapsed_s(each.duration_s) for each in recordings) / 3600
     left_bytes = max(MIN_BYTES, hours * BYTES_PER_HOUR)
     choices, ranked = [], []
@@ -56,7 +56,7 @@ def thinned(recordings: Sequence[Recording], reader: Reader, models: Models) -> 
         left_bytes -= sum(
             _keep_frame(choice, each, reader) for each in _needed_frames(recording.stored, reader)
         )
-        ranked += [(merit, len(choices) - 1, row) for merit, row in _merits(choice, needed, models)]
+        ranked += [(merit, len(choices) - 1, row) for merit, row in _merits(choice, needed, reader, models)]
     for merit, number, row in sorted(ranked, reverse=True):
         if left_bytes > 0 or merit == np.inf:
             left_bytes -= _keep_object(choices[number], row, reader)
@@ -67,13 +67,16 @@ def _taught_ids(footage: Footage, models: Models) -> list[int]:
     """For each taught thing, the object that is surest to be it and those in its last frame."""
     reader = footage.reader
     ids: list[int] = []
-    names = [each.name for each in reader.names().values() if each.kind == "thing"]
-    for entry in taught_entries(names, footage, Places(reader, models), models):
+    for entry in taught_entries(footage, Places(reader, models), models):
         find = entry.find
         ids += [] if find.exemplar is None else find.exemplar.ids.tolist()
         for views in reader.frame_views(find.span.recording, [find.offset_s]):
             ids += views.object_ids[(views.boxes_xyxy == np.array(find.box, np.float32)).all(axis=1)].tolist()
     return ids
+
+
+def _corrected_ids(reader: Reader) -> list[int]:
+    return [each.object_id for each in reader.all_told if each.object_id is not None]
 
 
 def _needed_frames(span: Span, reader: Reader) -> set[float]:
@@ -85,22 +88,23 @@ def _needed_frames(span: Span, reader: Reader) -> set[float]:
     return {*by_minute.values(), *offsets_s[-1:], *by_label.values()}
 
 
-def _merits(choice: _Choice, needed: set[int], models: Models) -> list[tuple[float, int]]:
-    """For the rows of the objects that stand for their groups."""
+def _merits(choice: _Choice, needed: set[int], reader: Reader, models: Models) -> list[tuple[float, int]]:
+    """For the rows of the objects that stand for their things."""
     objects, views = choice.objects, choice.views
     if not len(views):
         return []
-    by_id = np.argsort(objects.ids)
-    rows = by_id[np.searchsorted(objects.ids[by_id], views.object_ids)]
+    rows = rows_of(views.object_ids, objects.ids)
     last_s, rank = np.full(len(objects), -np.inf), np.full(len(objects), np.inf)
     np.maximum.at(last_s, rows, views.offsets_s)
     np.minimum.at(rank, rows, views.ranks)
     merits = _nameability(objects, models) - 2 * np.log1p(rank)
-    looks, free = Likeness(objects, models).of(objects), np.isfinite(last_s)
+    thing_ids = thing_ids_of(objects, reader, models)
+    thing_ids = np.where(thing_ids == NO_THING, objects.ids, thing_ids)
+    free = np.isfinite(last_s)
     chosen = dict.fromkeys(np.flatnonzero(free & np.isin(objects.ids, list(needed))).tolist(), np.inf)
     for best in np.argsort(-merits).tolist():
         if free[best]:
-            group = np.flatnonzero(free & (looks @ looks[best] >= ALIKE) | (np.arange(len(free)) == best))
+            group = np.flatnonzero(free & (thing_ids == thing_ids[best]))
             late = group[last_s[group] >= last_s[group].max() - LAST_S]
             for row in best, int(late[merits[late].argmax()]):
                 chosen.setdefault(row, float(merits[best]))
@@ -110,9 +114,9 @@ def _merits(choice: _Choice, needed: set[int], models: Models) -> list[tuple[flo
 
 def _nameability(objects: Objects, models: Models) -> Floats:
     """How well both models agree on some thing that can be carried."""
-    names = EveryName(models)
-    parts = (names.evidence(objects[at : at + 4096]) for at in range(0, len(objects), 4096))
-    return np.concatenate([(each["words"] + each["margin"])[names.is_portable].max(axis=0) for each in parts])
+    kinds, is_movable = Kinds(models), [thing not in fixtures() for thing in models.things]
+    parts = (kinds.log_odds(objects[at : at + 4096]) for at in range(0, len(objects), 4096))
+    return np.concatenate([(by_scene + by_regions)[is_movable].max(axis=0) for by_scene, by_regions in parts])
 
 
 def _keep_object(choice: _Choice, row: int, reader: Reader) -> int:

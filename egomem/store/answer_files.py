@@ -1,4 +1,4 @@
-"""What questions leave behind: the pictures that answers point to, and the judge's vectors of crops.
+"""What questions leave behind: the answers' pictures, the judge's vectors, and the terminal's last answer.
 
 All of it can be made again, so every erasure deletes all of it.
 """
@@ -17,6 +17,7 @@ from egomem.records import Floats, Pixels, key_of
 
 KEPT_PICTURES, JPEG_QUALITY = 1000, 88
 KEPT_VECTORS = 10_000
+LAST_ANSWER = Path("answers", "last.json")
 
 
 def save_picture(memory: Path, name: str, picture: Pixels) -> Path:
@@ -36,6 +37,17 @@ def kept_vector(memory: Path, key: str) -> Floats | None:
     except OSError:
         return None
     return vector if np.isclose(vector @ vector, 1, atol=1e-3) else None
+
+
+def save_last_answer(memory: Path, data: bytes) -> None:
+    _save(memory, LAST_ANSWER, data, KEPT_PICTURES)
+
+
+def last_answer(memory: Path) -> bytes | None:
+    try:
+        return (_home(memory) / LAST_ANSWER).read_bytes()
+    except OSError:
+        return None
 
 
 def delete_all(memory: Path) -> None:

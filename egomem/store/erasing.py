@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 class _Plan:
     spans: list[tuple[str, float, float]] = field(default_factory=list)  # each with its recording's id
     note_ids: list[str] = field(default_factory=list)
-    name_keys: list[str] = field(default_factory=list)
+    correction_ids: list[str] = field(default_factory=list)
+    name_keys: list[str] = field(default_factory=list)  # these two are in the plans of earlier formats
     rejection_keys: list[str] = field(default_factory=list)
     thinned_ids: list[str] = field(default_factory=list)  # of recordings, whose new rows are staged
 
@@ -37,14 +38,13 @@ def erase(
     store: "Store",
     spans: Sequence[Span],
     notes: Sequence[Note] = (),
-    name_keys: Sequence[str] = (),
-    rejection_keys: Sequence[str] = (),
+    correction_ids: Sequence[str] = (),
 ) -> None:
     offsets = [
         (span.recording.id, *(EVERYTHING_S[0] if span.is_whole else (span.first_s, span.last_s)))
         for span in spans
     ]
-    plan = _Plan(offsets, [note.id for note in notes], list(name_keys), list(rejection_keys))
+    plan = _Plan(offsets, [note.id for note in notes], list(correction_ids))
     _carry_out(store, plan)
 
 
@@ -107,6 +107,7 @@ def _hide(store: "Store", plan: _Plan) -> None:
     store.update_stamp(erasures=store.erasures() + 1)
     remove_old_versions(store)  # which frees room too
     store.delete("notes", "id", plan.note_ids)
+    store.delete_corrections(plan.correction_ids)
     store.delete("names", "key", plan.name_keys)
     store.delete("rejections", "key", plan.rejection_keys)
     for recording_id in plan.thinned_ids:

@@ -23,7 +23,7 @@ from egomem.store.disk import write_durably
 
 lancedb = lazy_import("lancedb")
 
-FORMAT = 2
+FORMAT = 3
 _OWN_ENTRIES = {"locks", "tables", "answers", "spare", "reserve", "memory.json", "memory.partial"}
 INDEX_CACHE_BYTES = 300 * 10**6
 LANCE_OPTIONS: dict[str, Any] = {
@@ -95,10 +95,9 @@ class Folder:
     def update_stamp(self, **entries: Any) -> None:
         self.write_stamp((self.stamp() or {}) | entries)
 
-    def is_current(self) -> bool:
-        """False for a memory of an earlier format, which the next writer migrates."""
-        stamp = self.stamp()
-        return stamp is None or bool(stamp["format"] == FORMAT)
+    def format(self) -> int:
+        """The next writer migrates a memory of an earlier one."""
+        return int((self.stamp() or {}).get("format", FORMAT))
 
     def retention(self) -> Retention:
         return Retention(**(self.stamp() or {}).get("retention", {}))
@@ -151,14 +150,25 @@ class Folder:
     def kept_vector(self, key: str) -> Floats | None:
         return answer_files.kept_vector(self.path, key)
 
+    def save_last_answer(self, data: bytes) -> None:
+        with self.explaining("save the answer in"):
+            answer_files.save_last_answer(self.path, data)
+
+    def last_answer(self) -> bytes | None:
+        return answer_files.last_answer(self.path)
+
     # The tables
 
     def table_path(self, name: str) -> Path:
         return self.tables / f"{name}.lance"
 
     def table_names(self) -> list[str]:
-        """With format 1's `regions`, for as long as that is there."""
-        return [*schema.TABLES, *(path.stem for path in self.tables.glob("regions.lance"))]
+        """Those of the memory's format, and format 1's `regions` for as long as that is there."""
+        later = [
+            name for number in range(self.format(), FORMAT) for name in schema.ADDED_IN_FORMAT[number + 1]
+        ]
+        own = [name for name in schema.TABLES if name not in later]
+        return [*own, *(path.stem for path in self.tables.glob("regions.lance"))]
 
     def create_tables(self, *names: str) -> None:
         """Unless they hold something. They are made elsewhere, since LanceDB cannot make one on exFAT."""

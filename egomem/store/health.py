@@ -46,7 +46,7 @@ def _damage(store: Store) -> list[str]:
     damage += [f"A part of the table of {name} cannot be read." for name in found.damaged]
     if not store.erasing.exists():  # whose rows are gone before their recordings say so
         for recording in _recordings(store):
-            if fault := _fault(recording, found, has_objects=store.is_current()):
+            if fault := _fault(recording, found, has_objects=store.format() > 1):
                 damage.append(f"{recording.source} ({recording.id}): {fault}.")
     return damage
 

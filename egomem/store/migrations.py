@@ -11,12 +11,15 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
 from egomem.records import REGROUP, Keyframe, Recording, Regions, Span
 from egomem.store import schema
 from egomem.store.filters import within
 from egomem.store.folder import FORMAT
 from egomem.store.reader import Reader
 from egomem.store.schema import RECORDINGS, matrix
+from egomem.store.upkeep import remove_old_versions
 
 if TYPE_CHECKING:
     from egomem.store.store import Store
@@ -30,7 +33,7 @@ def migrate(store: "Store", stored_format: int) -> None:
 
 def _to_format_2(store: "Store") -> None:
     """Objects and views take the place of `regions`, which stays until every recording has them."""
-    store.create_tables(*schema.ADDED_IN_FORMAT_2)
+    store.create_tables(*schema.ADDED_IN_FORMAT[2])
     add_recording_columns(store)
 
     def upgraded(recording: Recording) -> Recording:
@@ -49,7 +52,17 @@ def add_recording_columns(store: "Store") -> None:
         recordings.add_columns(missing)
 
 
-MIGRATIONS: dict[int, Callable[["Store"], None]] = {2: _to_format_2}
+def _to_format_3(store: "Store") -> None:
+    """Names and rejections get ids. Objects are sorted into things when they are next needed."""
+    store.create_tables(*schema.ADDED_IN_FORMAT[3])
+    for name, with_id in ("names", schema.with_name_id), ("rejections", schema.with_rejection_id):
+        table = store.open_table(name)
+        rows = [with_id(row, number) for number, row in enumerate(table.to_table().to_pylist())]
+        table.insert(pa.Table.from_pylist(rows, schema.TABLES[name]), mode="overwrite")
+        remove_old_versions(store, [name])
+
+
+MIGRATIONS: dict[int, Callable[["Store"], None]] = {2: _to_format_2, 3: _to_format_3}
 
 
 def read_regions(reader: Reader, span: Span) -> list[tuple[Keyframe, Regions | None]]:

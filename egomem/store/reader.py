@@ -1,7 +1,6 @@
 """Everything that can be read from a memory."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,14 +10,15 @@ import pyarrow.compute as pc
 
 from egomem import pictures
 from egomem.records import (
-    DISOWNED,
     Box,
     Detection,
+    Example,
     Exemplars,
     Floats,
     FrameViews,
     Ids,
     Keyframe,
+    Members,
     Name,
     Note,
     Objects,
@@ -29,6 +29,7 @@ from egomem.records import (
     Span,
     Step,
     Views,
+    by_name,
     keys_agree,
 )
 from egomem.store import schema
@@ -180,7 +181,7 @@ class Reader:
         if not (rows := self._rows("views", None, within([span]))):
             return None
         views = schema.views_from(rows[0])
-        objects = self._objects_among(views.object_ids.tolist(), [span])
+        objects = self.objects_among(views.object_ids.tolist(), [span])
         _, view_rows, object_rows = np.intersect1d(views.object_ids, objects.ids, return_indices=True)
         return views.only(view_rows), objects[object_rows]
 
@@ -196,11 +197,26 @@ class Reader:
         rows = self._rows("views", None, within([span]))
         return sorted(map(schema.views_from, rows), key=lambda views: views.offset_s)
 
-    def _objects_among(self, ids: Sequence[int], spans: Sequence[Span]) -> Objects:
+    def objects_among(self, ids: Sequence[int], spans: Sequence[Span]) -> Objects:
         if not ids:
             return schema.objects_from(schema.OBJECTS.empty_table())
         where = f"({open_in(spans)}) AND id IN ({', '.join(f'{each:d}' for each in ids)})"
         return schema.objects_from(self.table("objects").to_table(filter=where))
+
+    def unsorted_ids(self, spans: Sequence[Span]) -> Ids:
+        """Of the objects whose exemplars lie in the spans, those that have no row in `members` yet."""
+        ids = self.table("objects").to_table(["id"], filter=within(spans))["id"].to_numpy()
+        return np.setdiff1d(ids, self.members({span.recording.id for span in spans}, ids).object_ids)
+
+    def members(self, recording_ids: Collection[str], object_ids: Ids | None = None) -> Members:
+        """Those objects of the recordings, or else the samples of their things."""
+        if self.folder.format() < 3:
+            return schema.members_from(schema.MEMBERS.empty_table())
+        where = one_of("recording_id", recording_ids)
+        if object_ids is None:
+            return schema.members_from(self.table("members").to_table(filter=f"{where} AND is_sample"))
+        table = self.table("members").to_table(filter=where)
+        return schema.members_from(table.filter(pc.is_in(table["object_id"], pa.array(object_ids))))
 
     def views_without_objects(self, recording: Recording) -> list[FrameViews]:
         """Oldest first. Forgetting an exemplar leaves them."""
@@ -243,54 +259,46 @@ class Reader:
 
     def names(self) -> dict[str, Name]:
         """By key, in alphabetical order."""
-        counts = Counter(row["key"] for row in self._names)
-        return {row["key"]: Name(row["name"], row["kind"], counts[row["key"]]) for row in self._names}
+        names = {key: Name(own[-1].name, own[-1].kind, len(own)) for key, own in self.examples.items()}
+        in_order = sorted(names, key=lambda key: names[key].name.casefold())
+        return {key: names[key] for key in in_order if names[key].name}
 
     @cached_property
-    def _names(self) -> list[dict[str, Any]]:
-        return sorted(self._rows("names", ["key", "name", "kind"]), key=lambda row: row["name"])
-
-    def taught_photos(self, key: str) -> list[tuple[Pixels, Box]]:
-        """`key` is one of those of `names`, or only the hash of its wording."""
-        keys = [each for each in self.names() if each.startswith(key)]
-        rows = self._rows("names", ["webp", "box"], one_of("key", keys))
-        return [(pictures.decode(row["webp"]), tuple(row["box"])) for row in rows]
-
-    def names_with(self, photo: tuple[Pixels, Box]) -> list[str]:
-        """The keys of those that have been taught from this very photo."""
-        webp = schema.taught_webp(photo[0])
-        return [row["key"] for row in self._rows("names", ["key", "webp"]) if row["webp"] == webp]
-
-    def taught_places(self) -> tuple[list[str], Floats]:
-        """The name and the scene vector of each view, newest first."""
-        if not any(name.kind == "place" for name in self.names().values()):
-            return [], np.empty((0, 0), np.float32)
-        table = self.table("names").to_table(["name", "scene"])
-        table = table.filter(table["scene"].is_valid())
-        scenes = np.asarray(table["scene"].combine_chunks().flatten(), np.float32).reshape(len(table), -1)
-        return table["name"].to_pylist()[::-1], scenes[::-1]
-
-    def rejections(self, key: str) -> list[Rejection]:
-        """For the thing with that key, in any wording."""
-        return [rejection for filed, rejection in self._rejections if keys_agree(key, filed)]
-
-    def rejection_keys(self, key: str) -> list[str]:
-        """What those are filed under."""
-        return sorted({filed for filed, _ in self._rejections if keys_agree(key, filed)})
-
-    def disowned(self) -> list[Rejection]:
-        """The objects that are not the user's: each one's lifespan, and its exemplar's offset and box."""
-        return self.rejections(DISOWNED)
+    def examples(self) -> dict[str, list[Example]]:
+        """Those that count for each key, oldest first."""
+        return by_name(self.all_examples)
 
     @cached_property
-    def disowned_objects(self) -> Objects:
-        ids = [int(key.removeprefix(DISOWNED), 16) for key in self.rejection_keys(DISOWNED)]
-        return self._objects_among(ids, [each.span for each in self.disowned()])
+    def all_examples(self) -> list[Example]:
+        """Oldest first."""
+        if self.folder.stamp() is None:
+            return []
+        table = self.table("names")
+        columns = [name for name in table.schema.names if name not in ("webp", "box")]
+        return sorted(schema.examples_from(table.to_table(columns)), key=_when_told)
+
+    @property
+    def all_told(self) -> list[Example | Rejection]:
+        return [*self.all_examples, *self.all_rejections]
+
+    def photo_of(self, example: Example) -> tuple[Pixels, Box]:
+        (row,) = self.table("names").take([example.row], ["webp", "box"]).to_pylist()
+        return pictures.decode(row["webp"]), tuple(row["box"])
+
+    def rejections(self, *keys: str) -> list[Rejection]:
+        """For the things with those keys, in any wording."""
+        return [each for each in self.all_rejections if any(keys_agree(key, each.key) for key in keys)]
 
     @cached_property
-    def _rejections(self) -> list[tuple[str, Rejection]]:
-        return [
-            (row["key"], schema.rejection_from(row, recording))
-            for row in self._rows("rejections")
+    def all_rejections(self) -> list[Rejection]:
+        """Oldest first."""
+        rejections = [
+            schema.rejection_from(schema.with_rejection_id(row, number), recording)
+            for number, row in enumerate(self._rows("rejections"))
             if (recording := self._by_id.get(row["recording_id"]))
         ]
+        return sorted(rejections, key=_when_told)
+
+
+def _when_told(told: Example | Rejection) -> float:
+    return told.time.timestamp() if told.time else 0.0

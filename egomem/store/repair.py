@@ -71,7 +71,8 @@ def _mend_stamp(store: Store) -> list[str]:
     try:
         store.update_stamp()
     except DamageError:
-        stored_format = 1 if store.table_path("regions").exists() else FORMAT
+        stored_format = FORMAT if store.table_path("members").exists() else 2
+        stored_format = 1 if store.table_path("regions").exists() else stored_format
         store.write_stamp({"format": stored_format, "models": asdict(store.new_models)})
         return [
             "memory.json is lost, and was written anew for the default models. If you had a retention rule, "

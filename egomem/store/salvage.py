@@ -21,8 +21,9 @@ _KEYS = {
     "views": ["recording_id", "offset_s"],
     "detections": schema.DETECTIONS.names,
     "notes": ["recording_id", "offset_s", "time", "text"],
-    "names": schema.NAMES.names,
-    "rejections": schema.REJECTIONS.names,
+    "names": ["key", "name", "webp", "scene"],
+    "rejections": ["recording_id", "offset_s", "key", "box"],
+    "members": ["recording_id", "object_id"],
     "steps": ["episode", "number"],
 }
 

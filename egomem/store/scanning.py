@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 from egomem import pictures
 from egomem.records import REGROUP, Recording
 from egomem.store.folder import Folder, is_from_storage
-from egomem.store.schema import ADDED_IN_FORMAT_2
 from egomem.store.upkeep import ROWS_PER_STEP
 
 Offsets = dict[str, list[float]]  # by recording
@@ -92,13 +91,12 @@ def scan(folder: Folder) -> Scan:
 
     visitors = {"frames": add_frames, "objects": add_objects, "views": add_views}
     for name in folder.table_names():
-        if folder.is_current() or name not in ADDED_IN_FORMAT_2:
-            with attempt() as opening:
-                table = folder.open_table(name)
-                is_sound = not unreadable_fragments(table, name, visitors.get(name, len))
-                _search_indexes(table)
-            if opening.failed or not is_sound:
-                result.damaged.append(name)
+        with attempt() as opening:
+            table = folder.open_table(name)
+            is_sound = not unreadable_fragments(table, name, visitors.get(name, len))
+            _search_indexes(table)
+        if opening.failed or not is_sound:
+            result.damaged.append(name)
     return result
 
 

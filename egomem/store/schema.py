@@ -13,12 +13,17 @@ import pyarrow as pa
 from egomem import pictures
 from egomem.records import (
     COLOUR_DIMS,
+    DISOWNED,
     NOTE_DIMS,
     REGION_DIMS,
+    Box,
+    Embedding,
+    Example,
     Exemplars,
     Floats,
     FrameViews,
     Keyframe,
+    Members,
     Note,
     Objects,
     Pixels,
@@ -28,6 +33,7 @@ from egomem.records import (
     Scenery,
     Span,
     Step,
+    key_of,
 )
 
 TAUGHT_WEBP_QUALITY = 92
@@ -116,7 +122,10 @@ NOTES = pa.schema(
         ("vector", pa.list_(pa.float16(), NOTE_DIMS)),
     ]
 )
-# One row for each photo: its pixels for a thing, its scene vector for a place. See `keys_agree` for the keys.
+# One row for each object that has been sorted. The key is that of its exemplar.
+MEMBERS = pa.schema([*_KEY, ("object_id", pa.int64()), ("thing_id", pa.int64()), ("is_sample", pa.bool_())])
+_CORRECTION = [("id", pa.string()), ("time", pa.timestamp("us", "UTC")), ("object_id", pa.int64())]
+# One row for each `Example`. See `keys_agree` for the keys.
 NAMES = pa.schema(
     [
         ("key", pa.string()),
@@ -125,10 +134,24 @@ NAMES = pa.schema(
         ("webp", pa.large_binary()),
         ("box", _PAIR),
         ("scene", _VECTOR),
+        ("embedding", pa.list_(_VECTOR)),
+        ("thing_id", pa.int64()),
+        ("replaces", pa.bool_()),
+        ("renames", pa.string()),
+        *_CORRECTION,
+        *_KEY,
     ]
 )
 REJECTIONS = pa.schema(
-    [*_KEY, ("key", pa.string()), ("start_s", pa.float64()), ("end_s", pa.float64()), ("box", _PAIR)]
+    [
+        *_KEY,
+        ("key", pa.string()),
+        ("start_s", pa.float64()),
+        ("end_s", pa.float64()),
+        ("box", _PAIR),
+        ("words", pa.string()),
+        *_CORRECTION,
+    ]
 )
 # `version` is the table's before the step was added, by which a reader finds those that are new to it.
 STEPS = pa.schema(
@@ -151,8 +174,9 @@ TABLES = {
     "names": NAMES,
     "rejections": REJECTIONS,
     "steps": STEPS,
+    "members": MEMBERS,
 }
-ADDED_IN_FORMAT_2 = "objects", "views", "steps"
+ADDED_IN_FORMAT = {2: ("objects", "views", "steps"), 3: ("members",)}
 EXEMPLAR_COLUMNS = ["id", "offset_s", "box", "side_px", "region", "colour", "since_s", "until_s"]
 
 
@@ -226,24 +250,84 @@ def note_from(row: dict[str, Any], recordings: dict[str, Recording]) -> Note | N
     return Note(**row)
 
 
-def taught_webp(photo: Pixels) -> bytes:
-    return pictures.encode(photo, "WEBP", TAUGHT_WEBP_QUALITY)
+def example_row(example: Example, photo: tuple[Pixels, Box] | None) -> dict[str, Any]:
+    row = vars(example) | {
+        "scene": None if example.scene is None else example.scene.astype(np.float16),
+        "embedding": example.embedding and embedding_cell(example.embedding),
+    }
+    if photo is None:
+        return row
+    pixels, box = photo
+    return row | {"webp": pictures.encode(pixels, "WEBP", TAUGHT_WEBP_QUALITY), "box": box}
 
 
-def rejection_row(key: str, rejection: Rejection) -> dict[str, Any]:
-    return {
-        "recording_id": rejection.span.recording.id,
-        "offset_s": rejection.offset_s,
-        "key": key,
-        "start_s": rejection.span.first_s,
-        "end_s": rejection.span.last_s,
-        "box": rejection.box,
+def embedding_cell(embedding: Embedding) -> list[np.ndarray]:
+    return [part.astype(np.float16).ravel() for part in embedding]
+
+
+def examples_from(table: pa.Table) -> Iterator[Example]:
+    """From all columns but the photo's, in any format."""
+    vectors = [name for name in ("scene", "embedding") if name in table.column_names]
+    for number, row in enumerate(table.drop_columns(vectors).to_pylist()):
+        if (scene := table["scene"][number]).is_valid:
+            row["scene"] = np.asarray(scene.values, np.float32)
+        if "embedding" in vectors and (embedding := table["embedding"][number]).is_valid:
+            crops = len(embedding[-1]) // COLOUR_DIMS
+            parts = (np.asarray(part.values, np.float32).reshape(crops, -1) for part in embedding)
+            row["embedding"] = tuple(parts)
+        yield Example(**with_name_id(row, number), row=number)
+
+
+def with_name_id(row: dict[str, Any], number: int) -> dict[str, Any]:
+    """Before format 3 there was none. Each photo then counts as one correction, and so does each place."""
+    photo = str(number) if row["kind"] == "thing" else ""
+    return row | {"id": row.get("id") or key_of("name", row["key"], photo)[:8]}
+
+
+def rejection_row(rejection: Rejection) -> dict[str, Any]:
+    span = rejection.span
+    return vars(rejection) | {
+        "recording_id": span.recording.id,
+        "start_s": span.first_s,
+        "end_s": span.last_s,
     }
 
 
 def rejection_from(row: dict[str, Any], recording: Recording) -> Rejection:
-    span = Span(recording, row["start_s"], row["end_s"])
-    return Rejection(span, row["offset_s"], row["box"] and tuple(row["box"]))
+    span, box = Span(recording, row["start_s"], row["end_s"]), row["box"] and tuple(row["box"])
+    told = row.get("object_id"), row.get("words") or "", row["id"], row.get("time")
+    return Rejection(row["key"], span, row["offset_s"], box, *told)
+
+
+def with_rejection_id(row: dict[str, Any], number: int) -> dict[str, Any]:
+    """Before format 3 there was none, and the key of a disowned object ended in that object's id."""
+    if row.get("id"):
+        return row
+    row = row | {"id": key_of("rejection", row["key"], str(number))[:8]}
+    if row["key"].startswith(DISOWNED):
+        return row | {"key": DISOWNED, "object_id": int(row["key"].removeprefix(DISOWNED), 16)}
+    return row
+
+
+def member_rows(members: Members) -> pa.Table:
+    columns = {
+        "recording_id": members.recording_ids,
+        "offset_s": members.offsets_s,
+        "object_id": members.object_ids,
+        "thing_id": members.thing_ids,
+        "is_sample": members.are_samples,
+    }
+    return pa.table(columns, MEMBERS)
+
+
+def members_from(table: pa.Table) -> Members:
+    return Members(
+        object_ids=table["object_id"].to_numpy(),
+        recording_ids=table["recording_id"].to_numpy().astype(str),
+        offsets_s=table["offset_s"].to_numpy(),
+        thing_ids=table["thing_id"].to_numpy(),
+        are_samples=table["is_sample"].to_numpy(),
+    )
 
 
 def object_rows(objects: Objects) -> pa.Table:

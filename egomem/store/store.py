@@ -8,11 +8,10 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 import pyarrow as pa
 
 from egomem.errors import StoreError
@@ -20,8 +19,11 @@ from egomem.records import (
     DESCRIBE,
     Batch,
     Box,
+    Embedding,
+    Example,
     Floats,
     Keyframe,
+    Members,
     ModelNames,
     Note,
     Objects,
@@ -31,6 +33,7 @@ from egomem.records import (
     Retention,
     Span,
     Step,
+    new_correction_id,
 )
 from egomem.store import answer_files, erasing, migrations, schema, spares
 from egomem.store.disk import keep_reserve
@@ -136,9 +139,11 @@ class Store(Folder):
             yield
 
     def migrate(self) -> None:
-        if not self.is_current():
-            with self.writing():
-                return
+        """Format 2 can be read as it is, so there a read-only or full disk stops no question."""
+        if self.format() == FORMAT or (self.format() > 1 and self.is_read_only):
+            return
+        with suppress(StoreError) if self.format() > 1 else nullcontext(), self.writing():
+            return
 
     def _catch_up(self) -> None:
         if self.repairing.exists():
@@ -268,6 +273,18 @@ class Store(Folder):
             where = f"{offsets_of(recording_id, first_s)} AND {one_of('detector', [detector_id])}"
             self.open_table("detections").delete(where)
 
+    def add_members(self, members: Members) -> None:
+        with self.writing():
+            self.open_table("members").insert(schema.member_rows(members))
+
+    def keep_members(self, recording_id: str, object_ids: Sequence[int]) -> None:
+        """And delete the others of that recording."""
+        kept = ", ".join(f"{each:d}" for each in [-1, *object_ids])
+        with self.writing():
+            self.open_table("members").delete(
+                f"{one_of('recording_id', [recording_id])} AND object_id NOT IN ({kept})"
+            )
+
     def add_steps(self, steps: Sequence[Step]) -> None:
         """Their recordings grow first, so that no step lies beyond what forgetting them would cover."""
         ends_s = {step.recording_id: step.offset_s for step in sorted(steps, key=lambda step: step.offset_s)}
@@ -283,28 +300,38 @@ class Store(Folder):
         self._add("notes", [schema.note_row(note, vector)])
 
     def mark_recalled(self, notes: Sequence[Note], now: datetime) -> None:
-        columns = pa.schema([schema.NOTES.field("id"), schema.NOTES.field("recalled")])
-        rows = pa.Table.from_pylist([{"id": note.id, "recalled": now} for note in notes], columns)
+        self._set("notes", [{"id": note.id, "recalled": now} for note in notes])
+
+    def add_correction(
+        self,
+        examples: Sequence[Example] = (),
+        photo: tuple[Pixels, Box] | None = None,
+        rejections: Sequence[Rejection] = (),
+    ) -> None:
+        """Its rows share an id. Its time is later than any other's, even if the clock has gone back."""
         with self.writing():
-            self.open_table("notes").merge_insert("id").when_matched_update_all().execute(rows)
+            times = [each.time for each in Reader(self).all_told if each.time]
+            time = max([datetime.now(UTC), *(each + timedelta(microseconds=1) for each in times)])
+            stamp = {"id": new_correction_id(), "time": time}
+            self._add("names", [schema.example_row(each, photo) | stamp for each in examples])
+            self._add("rejections", [schema.rejection_row(each) | stamp for each in rejections])
 
-    def teach_thing(self, key: str, name: str, photos: Sequence[tuple[Pixels, Box]]) -> None:
-        encoded = [(schema.taught_webp(photo), box) for photo, box in photos]
-        taught = {"key": key, "name": name, "kind": "thing"}
-        self._add("names", [taught | {"webp": webp, "box": box} for webp, box in encoded])
+    def set_embedding(self, example: Example, embedding: Embedding) -> None:
+        self._set("names", [{"id": example.id, "embedding": schema.embedding_cell(embedding)}])
 
-    def teach_place(self, key: str, name: str, scenes: Floats) -> None:
-        taught = {"key": key, "name": name, "kind": "place"}
-        self._add("names", [taught | {"scene": scene} for scene in scenes.astype(np.float16)])
+    def delete_corrections(self, ids: Collection[str]) -> None:
+        self.delete("names", "id", ids)
+        self.delete("rejections", "id", ids)
 
-    def add_rejection(self, key: str, rejection: Rejection) -> None:
-        self._add("rejections", [schema.rejection_row(key, rejection)])
-
-    def delete_rejection(self, keys: Collection[str], rejection: Rejection) -> None:
-        """Those of its frame that have one of these keys."""
-        frame = offsets_of(rejection.span.recording.id, rejection.offset_s, rejection.offset_s)
+    def delete_rejection(self, rejection: Rejection) -> None:
+        """And not the others of its correction."""
+        where = f"{one_of('id', [rejection.id])} AND "
+        if rejection.object_id is None:
+            where += offsets_of(rejection.span.recording.id, rejection.offset_s, rejection.offset_s)
+        else:
+            where += f"object_id = {rejection.object_id:d}"
         with self.writing():
-            self.open_table("rejections").delete(f"{frame} AND {one_of('key', keys)}")
+            self.open_table("rejections").delete(where)
 
     def delete(self, table: str, column: str, ids: Collection[str]) -> None:
         if ids:
@@ -315,3 +342,10 @@ class Store(Folder):
         if rows:
             with self.writing():
                 self.open_table(table).insert(pa.Table.from_pylist(rows, schema.TABLES[table]))
+
+    def _set(self, table: str, rows: list[dict[str, Any]]) -> None:
+        """Some columns of the rows with these ids."""
+        if rows:
+            changes = pa.Table.from_pylist(rows, pa.schema(map(schema.TABLES[table].field, rows[0])))
+            with self.writing():
+                self.open_table(table).merge_insert("id").when_matched_update_all().execute(changes)

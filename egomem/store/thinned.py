@@ -44,6 +44,7 @@ def put_in(store: "Store", recording_id: str) -> None:
     for name, rows in tables.items():
         if len(rows):
             store.open_table(name).insert(rows)
+    store.keep_members(recording_id, tables["objects"]["id"].to_pylist())
     store.update(
         [recording_id], lambda now: replace(now, frames=len(tables["frames"])).with_pass(THINNED, 0.0)
     )

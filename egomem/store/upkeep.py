@@ -77,7 +77,7 @@ def _index(store: "Store") -> None:
     count = store.open_table("objects").count_rows()
     if count < MIN_INDEXED_OBJECTS:
         return
-    for table in map(store.open_table, ("objects", "views", "frames")):
+    for table in map(store.open_table, ("objects", "views", "frames", "members")):
         # Not the offset too: every recording has the same offsets, so that index would select little.
         if not any(index.name == "recording_id_idx" for index in table.describe_indices()):
             table.create_scalar_index("recording_id", "BITMAP")

@@ -1,4 +1,4 @@
-"""The routes for questions, "not it" and teaching."""
+"""The routes for questions, picks, "not it" and teaching."""
 
 import secrets
 from collections.abc import Iterator
@@ -8,9 +8,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Response, UploadFile
 
+from egomem import things
 from egomem.errors import EgomemError, InputError
 from egomem.memory import Memory
-from egomem.records import Answer, Sighting
+from egomem.records import Answer, Offer, Sighting
+from egomem.records.shown import worth_showing
 from egomem.web.photos import Photo, RecentPhotos
 from egomem.web.scratch import scratch_folder
 from egomem.web.shown import all_sightings, shown_answer
@@ -31,6 +33,12 @@ def routes(memory: Memory) -> APIRouter:
             raise InputError("That answer is too old. Ask again.")
         return answer
 
+    def kept(answer: Answer) -> dict[str, Any]:
+        answers[answer_id := secrets.token_hex(8)] = answer
+        for old in list(answers)[:-KEPT_ANSWERS]:
+            answers.pop(old, None)
+        return shown_answer(answer) | {"id": answer_id}
+
     @router.post("/ask", dependencies=[Depends(turns.wait_unless_left)])
     def ask(
         q: Text = "",
@@ -42,10 +50,7 @@ def routes(memory: Memory) -> APIRouter:
     ) -> dict[str, Any]:
         with _picture_file(memory, photos.meant(photo, photo_id), frame) as image:
             answer = memory.ask(q, image=image, box=_edges(box), all=every)
-        answers[answer_id := secrets.token_hex(8)] = answer
-        for old in list(answers)[:-KEPT_ANSWERS]:
-            answers.pop(old, None)
-        return shown_answer(answer) | {"id": answer_id}
+        return kept(answer) | {"also": list(map(kept, answer.also))}
 
     @router.get("/first-pictures", dependencies=[Depends(turns.wait_unless_left)])
     def first_pictures(q: str) -> list[dict[str, Any]]:
@@ -76,6 +81,15 @@ def routes(memory: Memory) -> APIRouter:
     def reject(answer_id: str, number: Annotated[int, Form()]) -> None:
         answer = recent(answer_id)
         memory.reject(answer, _numbered(answer, number))
+
+    @router.post("/answers/{answer_id}/pick")
+    def pick(answer_id: str, number: Annotated[int | None, Form()] = None) -> None:
+        """The page then asks again itself, since it has the photo."""
+        answer = recent(answer_id)
+        if number is not None:
+            _numbered(answer, number)
+            number = list(worth_showing(answer))[number]
+        things.pick(Offer.of(answer), number, memory._store)
 
     @router.post("/answers/{answer_id}/restore")
     def restore(answer_id: str) -> None:

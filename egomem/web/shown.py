@@ -37,7 +37,6 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
             "ago": wording.ago(each.time, today),
             "lasted": wording.stretch(each.since, each.until, today).removeprefix("on "),
             "where": ", ".join(wording.whereabouts(each)),
-            "gone_when": each.gone_by and wording.when(each.gone_by, today),
             "role": role,
             "is_guess": role != "sighting" or answer.status != "seen",
             "has_closeup": each.closeup is not None,

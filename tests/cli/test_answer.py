@@ -70,8 +70,9 @@ def test_json_has_the_candidates_and_their_closeups(seen):
 
 
 @pytest.mark.parametrize("terminal", [{}, {"TERM": "xterm-256color"}])
-def test_a_usual_answer_is_a_sentence_and_the_path_of_its_sheet(seen, shown, terminal):
-    sentence, path = shown(seen, **terminal).splitlines()
+def test_a_usual_answer_is_a_sentence_the_path_of_its_sheet_and_a_way_out(seen, shown, terminal):
+    sentence, path, hint = shown(seen, **terminal).splitlines()
+    assert hint == "Wrong? egomem pick NUMBER, or egomem pick none"
     assert re.fullmatch(rf"Your keys are in the hallway\. Last seen {WHEN}, .* ago\.", sentence)
     assert path == f"  {seen.sheet}"
 
@@ -106,6 +107,7 @@ def test_verbose_lists_every_sighting_and_guess_with_its_files_and_id(seen, show
         f"  {blue.image}",
         "Yours? egomem confirm ID --as NAME. Not yours? egomem reject ID",
         "The memory ends then.",
+        "Wrong? egomem pick NUMBER, or egomem pick none",
     ]
     assert output.count(" ago") == 1
 
@@ -119,7 +121,7 @@ def test_without_an_object_there_is_no_id_and_no_hint(seen, shown):
 
 def test_a_warning_follows_the_sentence(seen, shown):
     in_hand = replace(seen.sightings[0], in_hand=True, ending="in_hand")
-    assert shown(replace(seen, sightings=(in_hand,))).splitlines()[1:] == [
+    assert shown(replace(seen, sightings=(in_hand,))).splitlines()[1:-1] == [
         "They probably went somewhere else after that.",
         f"  {seen.sheet}",
     ]
@@ -133,7 +135,7 @@ def test_the_cameras_position_is_part_of_the_answer(seen, shown):
 @pytest.mark.parametrize("change", [{"offset_s": 20}, {"object_id": None}], ids=["same id", "same view"])
 def test_the_later_guess_is_shown_once_under_its_number(seen, shown, change):
     answer = replace(seen, later_guess=replace(seen.candidates[1], **change))
-    sentence, warning, _ = shown(answer).splitlines()
+    sentence, warning, _, _ = shown(answer).splitlines()
     assert sentence.startswith("Your keys were last seen in the hallway")
     assert re.fullmatch(rf"They may have been seen again in the bedroom, {WHEN}: see number 3\.", warning)
     assert shown(answer, verbose=True).count("Perhaps in the bedroom") == 1
@@ -162,7 +164,11 @@ def test_a_later_guess_is_told_only_if_it_is_news(seen, shown, after_s, place, c
 
 def test_an_unsure_answer_names_no_place_as_certain(seen, shown):
     unsure = replace(seen, status="unsure")
-    assert shown(unsure).splitlines() == ["I am not sure. Your keys may be one of these:", f"  {seen.sheet}"]
+    assert shown(unsure).splitlines() == [
+        "I am not sure. Your keys may be one of these:",
+        f"  {seen.sheet}",
+        "Which? egomem pick NUMBER, or egomem pick none",
+    ]
     alone = shown(replace(unsure, candidates=()))
     assert alone.startswith("I am not sure. Your keys may have been in the hallway, on ")
     placed = [line for line in shown(unsure, verbose=True).splitlines() if " in the " in line]
@@ -180,7 +186,7 @@ def test_not_seen_is_two_lines(seen, shown):
 
 def test_a_newer_note_leads_and_the_sighting_is_past(seen, shown):
     note = Note("0", "keys in the top drawer", START + timedelta(hours=1), "observation", 5)
-    first, second, _ = shown(replace(seen, notes=(note,))).splitlines()
+    first, second, _, _ = shown(replace(seen, notes=(note,))).splitlines()
     assert first.endswith('"keys in the top drawer"')
     assert second.startswith("Your keys were last seen in the hallway")
 

@@ -31,7 +31,7 @@ def test_ingest_list_and_ask(egomem, tmp_path):
 
     result = egomem("ask", "where", "is", "my", "red", "square")
     assert result.returncode == 0
-    sentence, sheet = result.stdout.splitlines()
+    sentence, sheet, _ = result.stdout.splitlines()
     assert re.fullmatch(r"Your red square .* on Mon 1 Jul 2024 at 12:00, .* ago\.", sentence)
     assert Path(sheet.strip()).exists()
 

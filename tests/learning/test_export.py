@@ -29,7 +29,7 @@ def labels(folder, part):
 def test_an_export_is_split_by_recording_and_names_stay_text(taught, tmp_path, egomem):
     assert "2 things, in 22 pictures to train on and 4" in egomem("export", tmp_path / "set").stdout
     names = yaml.safe_load((tmp_path / "set/data.yaml").read_text("utf-8"))["names"]
-    assert names == {0: "anna's schlüssel 2", 1: "no"}
+    assert names == {0: "Anna's Schlüssel 2", 1: "no"}
     train, val = labels(tmp_path / "set", "train"), labels(tmp_path / "set", "val")
     assert not {stem[:12] for stem in train} & {stem[:12] for stem in val}
     assert {path.stem for path in (tmp_path / "set/images/train").iterdir()} == train.keys()

@@ -1,5 +1,7 @@
 """How taught names and owners are read."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from egomem.query.question import understand
@@ -52,3 +54,36 @@ def test_a_taught_name_does_not_match_inside_another_word():
 def test_a_name_may_hold_a_room(text, taught, subject, place):
     intent = understand(text, START, PLACES, taught)
     assert (intent.subject, intent.place) == (subject, place)
+
+
+@pytest.mark.parametrize(
+    ("question", "subjects"),
+    [
+        ("where are my keys and my wallet", ["keys", "wallet"]),
+        ("keys and wallet", ["keys", "wallet"]),
+        ("where are my keys, wallet and phone", ["keys", "wallet", "phone"]),
+        (
+            "where did I leave the keys, the wallet, the phone and my glasses?",
+            ["keys", "wallet", "phone", "glasses"],
+        ),
+        ("where is the black and white mug", ["black and white mug"]),
+        ("where is the mug with a handle and a lid", ["mug with a handle and a lid"]),
+    ],
+)
+def test_a_list_is_one_question_for_each_thing(question, subjects):
+    intent = understand(question, datetime.now(UTC), [], [], ["keys", "wallet", "phone", "mug"])
+    assert [each.subject for each in (intent, *intent.also)] == subjects
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "where do I usually keep the scissors",
+        "where are the scissors normally",
+        "where do the scissors belong",
+        "what is the usual place for the scissors",
+    ],
+)
+def test_a_question_for_the_usual_place(question):
+    intent = understand(question, datetime.now(UTC), [])
+    assert (intent.subject, intent.usually, intent.asks) == ("scissors", True, "where")

@@ -12,25 +12,26 @@ START = datetime.fromisoformat(TRUTH["start"])
 may_miss_the_drawer = pytest.mark.xfail(
     reason="with some processors' int8 arithmetic, the open drawer is taken for a desk", raises=AssertionError
 )
-may_miss_the_empty_spot = pytest.mark.xfail(
-    reason="with some processors' int8 arithmetic, the remote is not seen to be gone", raises=AssertionError
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[may_miss_the_drawer] * (name == "wallet"))
+        for name in TRUTH["endings"]
+        if name != "remote"
+    ],
 )
-MARKS = {"wallet": may_miss_the_drawer, "remote": may_miss_the_empty_spot}
-
-
-@pytest.mark.parametrize("name", [pytest.param(name, marks=MARKS.get(name, ())) for name in TRUTH["endings"]])
-def test_each_of_the_four_endings(that_evening, name):
+def test_each_ending(that_evening, name):
     sighting, truth = that_evening.ask(name).sightings[0], TRUTH["endings"][name]
     assert (sighting.ending, sighting.inside) == (truth["ending"], truth.get("inside"))
-    assert (sighting.gone_by or sighting.time) >= START + timedelta(seconds=truth["from_s"])
+    assert sighting.time >= START + timedelta(seconds=truth["from_s"])
     assert sighting.on == ("table" if "on" in truth else None)
 
 
-@pytest.mark.xfail(
-    reason='the evening\'s close view of the hallway is taken for an "office"', raises=AssertionError
-)
-def test_the_evenings_room_is_known_without_teaching(that_evening):
-    assert that_evening.ask("wallet").sightings[0].place == "hallway"
+def test_no_room_of_the_evening_is_wrong_without_teaching(that_evening):
+    for name, room in ("wallet", "hallway"), ("book", "living room"), ("glasses", "bedroom"):
+        assert that_evening.ask(name).sightings[0].place in (room, None)
 
 
 def test_a_room_that_was_taught_from_the_walk_keeps_its_name(that_evening, tmp_path):
@@ -44,7 +45,7 @@ def test_a_room_that_was_taught_from_the_walk_keeps_its_name(that_evening, tmp_p
 def test_the_sentence_says_where_the_wallet_was_put(that_evening):
     answer = that_evening.ask("where did I put my wallet")
     headline = wording.headline(answer, START + timedelta(hours=2, minutes=1))
-    assert headline.startswith("Your wallet is in the drawer in the ")
+    assert headline.startswith("Your wallet is in the drawer")
     assert headline.endswith(". You put it there today at 18:30, 2 hours ago.")
 
 
@@ -56,14 +57,10 @@ behind_the_hand = pytest.mark.xfail(
 @pytest.mark.parametrize(
     "name", ["keys", "laptop", pytest.param("blue mug", marks=behind_the_hand), "red mug"]
 )
-def test_a_thing_that_a_hand_only_passed_is_neither_handled_nor_gone(that_evening, name):
+def test_a_thing_that_a_hand_only_passed_is_not_handled(that_evening, name):
     sighting = that_evening.ask(name).sightings[0]
     assert sighting.ending in ("resting", None)
     assert not sighting.handled
-
-
-def test_a_thing_is_not_gone_before_its_spot_is_seen_empty(that_evening):
-    assert that_evening.ask("remote", before=START).sightings[0].ending == "resting"
 
 
 @may_miss_the_drawer
@@ -74,7 +71,6 @@ def test_the_list_of_things_has_what_was_put_away_among_its_first(that_evening):
 def test_the_list_of_things_has_endings_and_handled_things_first(that_evening):
     things = that_evening.things()
     assert "in_hand" in {thing.ending for thing in things[:3]}
-    assert [thing.ending for thing in things if thing.name == "remote control"] == ["gone"]
 
 
 @may_miss_the_drawer

@@ -5,7 +5,7 @@ import pytest
 from egomem import Memory
 from egomem.query.thing import thing_named
 from egomem.records import keys_agree
-from egomem.search.meaning import full_key
+from egomem.things.meaning import full_key
 
 SAME = [
     ("specs", "glasses"),

@@ -15,10 +15,6 @@ from tests.conftest import ROOT
 SAMPLE = ROOT / "sample_data"
 TRUTH = json.loads((SAMPLE / "truth.json").read_text())
 START = datetime.fromisoformat(TRUTH["start"])
-may_be_stale = pytest.mark.xfail(
-    reason="with some processors' int8 arithmetic, the answer is the earlier sighting in the kitchen",
-    raises=AssertionError,
-)
 
 
 def overlap(first, second):
@@ -47,6 +43,12 @@ def test_the_keys_are_in_the_hallway_and_were_in_the_kitchen(walked):
 @pytest.mark.parametrize("name", ["red mug", "blue mug", "wallet", "glasses", "phone"])
 def test_things_are_found_by_name(walked, name):
     assert_last_view(walked.ask(f"where is my {name}"), name)
+
+
+may_be_stale = pytest.mark.xfail(
+    reason="the photo is so like the keys in the kitchen that their view in the hallway is only a guess",
+    raises=AssertionError,
+)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +120,6 @@ def test_rooms_history_and_surroundings(walked):
     assert (glasses.on, glasses.next_to, glasses.in_hand) == ("desk", "laptop", False)
 
 
-@may_be_stale
 def test_of_two_mugs_the_later_one_is_the_answer(walked):
     assert_last_view(walked.ask("where is my mug"), "blue mug")
 
@@ -138,3 +139,13 @@ def test_wordings_of_one_question_get_one_answer(walked):
 def test_a_colour_is_named_and_a_short_name_finds_its_longer_one(walked):
     assert walked.ask("what colour was the mug in the kitchen").reply == "red"
     assert walked.ask("where is the remote").status == walked.ask("wo ist die Fernbedienung").status == "seen"
+
+
+def test_not_it_takes_the_whole_mug_and_a_pick_holds(walked, tmp_path):
+    memory = Memory(shutil.copytree(walked.path, tmp_path / "copy"), device="cpu")
+    memory._loaded = walked._loaded
+    blue = memory.ask("where is my mug")
+    memory.reject(blue, blue.sightings[0])
+    again = memory.ask("where is my mug")
+    assert {each.place for each in again.sightings if each.confidence >= 0.5} <= {"kitchen"}
+    assert_last_view(memory.pick(again, 1), "red mug")

@@ -4,14 +4,16 @@ benchmarks/sample_evidence.py writes that evidence.
 """
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from egomem.models.calibration import fits
 from egomem.search.objects import checking
-from egomem.search.objects.calibration import fits
 from egomem.search.objects.checking import Candidates, Check, chances_of_being_last, first_looks
-from egomem.search.objects.linking import is_same, known_to_differ
+from egomem.things.identity import centre_of, known_to_differ, log_odds_of_same
+from egomem.things.viewed import Viewed
 from tests.conftest import ROOT
 
 TABLES = {
@@ -28,7 +30,12 @@ def candidates_for(words):
         fits()["words"].log_odds(table),
         table["vectors"],
         table["searched"],
+        np.zeros(len(table["judge"]), bool),
     )
+
+
+def is_same(known, vectors):
+    return log_odds_of_same(vectors @ centre_of(vectors[known], vectors)) > 0
 
 
 def decided(words, look):
@@ -66,7 +73,9 @@ def test_no_view_is_judged_twice_and_the_looks_are_limited(words):
 
 def test_the_first_looks_are_not_all_spent_on_one_thing():
     vectors = np.eye(3)[[0, 0, 0, 1, 2]]
-    candidates = Candidates(np.arange(5), np.zeros(5), np.array([5.0, 4, 3, 2, -9]), vectors, np.zeros(5))
+    candidates = Candidates(
+        np.arange(5), np.zeros(5), np.array([5.0, 4, 3, 2, -9]), vectors, np.zeros(5), np.zeros(5, bool)
+    )
     assert first_looks(candidates).tolist() == [0, 3]
 
 
@@ -78,18 +87,20 @@ def test_a_view_is_the_last_sighting_only_if_no_later_moment_is():
 def test_the_keys_are_one_thing_in_both_rooms():
     table, candidates = TABLES["keys"], candidates_for("keys")
     known = np.flatnonzero(table["shows"] == "keys")[0]
-    same = is_same(known, candidates.vectors, candidates.log_odds) & (table["shows"] == "keys")
+    same = is_same(known, candidates.vectors) & (table["shows"] == "keys")
     assert table["offset_s"][same].min() < 20 < table["offset_s"][same].max()
 
 
 def test_the_red_mug_is_not_the_blue_one():
     table, candidates = TABLES["red mug"], candidates_for("red mug")
     known, is_blue = np.flatnonzero(table["shows"] == "red mug")[0], table["shows"] == "blue mug"
-    assert is_blue.any() and not is_same(known, candidates.vectors, candidates.log_odds)[is_blue].any()
+    assert is_blue.any() and not is_same(known, candidates.vectors)[is_blue].any()
 
 
 def test_what_lay_beside_a_thing_differs_from_it_and_so_does_its_double():
     vectors = np.array([[1, 0], [0.8, 0.6], [0.8, 0.6], [1, 0]])
     boxes = np.array([[0, 0, 0.2, 0.2], [0.5, 0.5, 0.7, 0.7], [0, 0, 0.2, 0.2], [0, 0, 0.2, 0.2]])
-    differ = known_to_differ(0, vectors, np.arange(4), np.array([0, 0, 50, 60]), boxes)
+    objects = SimpleNamespace(recording_ids=np.array(["a"] * 4), colours=np.ones((4, 1)))
+    views = SimpleNamespace(offsets_s=np.array([0, 0, 50, 60]), boxes_xyxy=boxes)
+    differ = known_to_differ(Viewed(objects, vectors, np.zeros(4), views, np.arange(4)), 0)
     assert differ.tolist() == [False, True, True, False]

@@ -89,19 +89,17 @@ def test_a_taught_name_can_be_asked_for_listed_and_forgotten(walked, egomem, tmp
     )
     answer = walked.ask("where is my würfel?")
     assert offsets(answer)[0] == 136 and answer.understood.taught
-    assert json.loads(egomem("teach", "--json").stdout) == [{"name": "würfel", "kind": "thing", "photos": 1}]
+    assert json.loads(egomem("teach", "--json").stdout) == [{"name": "Würfel", "kind": "thing", "photos": 1}]
     assert egomem("forget", "--name", "Würfel", "--yes").returncode == 0 and not walked.names()
-    assert not any(
-        "würfel".encode() in path.read_bytes() for path in walked.path.rglob("*") if path.is_file()
-    )
+    assert not any("ürfel".encode() in path.read_bytes() for path in walked.path.rglob("*") if path.is_file())
     with pytest.raises(InputError, match="nothing has been taught"):
         walked.forget(name="würfel")
 
 
-def test_a_rejected_sighting_is_passed_over_for_that_thing_only(walked):
+def test_a_rejected_thing_is_passed_over_for_that_question_only(walked):
     answer = walked.ask("red square")
     walked.reject(answer, answer.sightings[0])
-    assert offsets(walked.ask("where are my red squares"))[0] == 46
+    assert walked.ask("where are my red squares").status == "not_seen"
     assert offsets(walked.ask("red box"))[0] == 136
     walked.forget(name="red square")
     assert offsets(walked.ask("red square"))[0] == 136

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from egomem import InputError
+from egomem import InputError, wording
 from tests import standin
 from tests.footage import START, write_video
 
@@ -60,6 +60,31 @@ def test_teaching_a_moment_again_adds_nothing_and_a_new_name_replaces_the_old(wa
     walked.teach("room in the attic", place=True, at=START)
     assert places(walked) == ["room in the attic", "garage"]
     assert walked.ask("yellow square in the room in the attic").understood.place == "room in the attic"
+
+
+def test_going_back_to_an_earlier_name_works_and_a_name_keeps_its_capitals(walked):
+    for name in "Anna's room", "galley", "Anna's room":
+        walked.teach(name, place=True, at=START)
+    assert (places(walked), [each.name for each in walked.names()]) == (
+        ["Anna's room", "garage"],
+        ["Anna's room"],
+    )
+    answer = walked.ask("yellow square in anna's room")
+    assert "in Anna's room" in wording.headline(answer, START)
+
+
+def test_a_named_room_can_still_be_asked_for_by_its_kind(walked):
+    walked.teach("galley", place=True, at=START)
+    assert walked.ask("yellow square in the kitchen").sightings[0].place == "galley"
+    assert walked.ask("when was I last in the kitchen").status == "seen"
+
+
+def test_of_two_cameras_at_one_time_the_recording_has_to_be_named(walked, tmp_path):
+    walked.ingest(write_video(tmp_path / "b.mp4", 20, [("red", 0, 20, WALLS)], fps=1, gop=1), start=START)
+    with pytest.raises(InputError, match=r"Several recordings.*--recording"):
+        walked.teach("attic", place=True, at=START + timedelta(seconds=5))
+    walked.teach("attic", place=True, recording="b.mp4", at=5)
+    assert {each.source.name for each in walked.timeline().episodes if each.place == "attic"} == {"b.mp4"}
 
 
 def test_a_time_without_footage_is_refused(walked):

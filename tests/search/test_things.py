@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from egomem import InputError, Pose, StoreError
-from egomem.search.things import listing
-from egomem.search.things.entries import Entry
+from egomem.search.listing import describing
+from egomem.search.listing.inventory import Entry
 from tests.footage import START, scene, write_video
 from tests.standin import COLOURS, WORDS
 
@@ -76,7 +76,7 @@ def test_a_name_needs_both_models(filled, monkeypatch):
 
 
 def test_only_taught_things_are_looked_for_in_old_footage(filled, tmp_path, monkeypatch):
-    monkeypatch.setattr(listing, "NEWEST_FRAMES", 4)
+    monkeypatch.setattr(describing, "LISTED_FRAMES", 4)
     assert names(filled.things()) == ["blue"]
     filled.teach("my lunch", photo_of("green", tmp_path / "lunch.png"))
     assert names(filled.things()) == ["lunch", "blue"]

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from egomem.models.calibration import Fit, fits
 from egomem.pictures import ANSWER_COLOUR, GUESS_COLOUR
 from egomem.search.objects import pool
 from egomem.search.objects.by_words import WordsTarget
-from egomem.search.objects.calibration import Fit, fits
 from tests.footage import START, scene, write_video
 from tests.standin import COLOURS
 

@@ -53,11 +53,17 @@ def rows(folder, name):
 
 
 def everything(folder):
-    """Without the columns that format 2 adds, one of which holds the time of the migration."""
+    """Without the columns that later formats add, one of which holds the time of the migration."""
     tables = {path.name: rows(folder, path.stem) for path in folder.glob("tables/*")}
     for row in tables["recordings.lance"]:
         assert not row.pop("private_s", None)
         row.pop("ingested", None)
+    for row in tables["names.lance"]:
+        for column in row.keys() - {"key", "name", "kind", "webp", "box", "scene"}:
+            del row[column]
+    for row in tables["rejections.lance"]:
+        for column in row.keys() & {"id", "time", "words", "object_id"}:
+            del row[column]
     return {name: sorted(map(repr, table)) for name, table in tables.items()}
 
 
@@ -77,10 +83,11 @@ def test_a_question_migrates_with_progress_and_keeps_every_other_row(memory, for
     before, old_stamp, progress = everything(format1), stamp(format1), Watching()
     Memory(format1, progress=progress).ask("red square")
     after = everything(format1)
-    assert stamp(format1) == old_stamp | {"format": 2}
+    assert stamp(format1) == old_stamp | {"format": 3}
     assert progress.tasks == [("Upgrading", 48)] and "once" in progress.messages[0]
     del before["regions.lance"]
     assert after.pop("objects.lance") and len(after.pop("views.lance")) == 44
+    assert after.pop("members.lance")
     assert after == before | {"steps.lance": []}
     assert Memory(format1).health().problems == ()
 

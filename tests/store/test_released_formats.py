@@ -1,5 +1,7 @@
 """A memory that a release wrote still opens, with all that it held. See the READMEs in tests/fixtures/."""
 
+import json
+import os
 from datetime import UTC, datetime
 
 import pytest
@@ -181,6 +183,23 @@ def test_a_rejected_sighting_is_passed_over_until_that_is_undone(second):
     assert (last_seen(answer), answer.rejected) == ((SQUARES, 6), 1)
     second.reject(answer, None)
     assert last_seen(second.ask("red square")) == (SQUARES, 34)
+
+
+def test_what_format_2_was_told_can_be_listed_and_undone(second):
+    listed = second.corrections()
+    assert sorted(each.kind for each in listed) == ["name", "name", "not_it", "not_mine", "place"]
+    for each in listed:
+        second.undo(each.id)
+    assert (second.names(), second.corrections()) == ([], [])
+
+
+def test_a_read_only_format_2_is_read_as_it_is(second, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
+    assert last_seen(second.ask("where is my lunch")) == (SQUARES, 34)
+    assert second.ask("blue square").status == "not_seen"
+    assert {"lunch", "ticket"} <= {each.name for each in second.things()}
+    assert json.loads((second.path / "memory.json").read_text())["format"] == 2
 
 
 def test_a_taught_thing_is_still_found_by_its_name(second):

@@ -7,7 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from egomem.web import photos
-from tests.footage import scene
+from tests.footage import scene, write_video
 from tests.web.using import ask, ask_again, button, drag, on_both_screens, press
 
 BLUE, RED = (0.6, 0.3, 0.9, 0.7), (0.25, 0.3, 0.5, 0.7)
@@ -36,24 +36,40 @@ def drawn(page):
 
 
 @on_both_screens
-def test_a_double_click_rejects_once_and_undo_brings_back_the_last(filled, site, page):
+def test_a_double_click_rejects_once_and_undo_brings_it_back(filled, site, page):
     ask(page, site, "red square")
-    button(page, "Not it").hover()
-    page.mouse.down()
-    page.mouse.up()
-    expect(page.locator(".facts")).to_contain_text("at 0:06")
-    button(page, "Not it").hover()
-    page.mouse.down(click_count=2)  # the second half, which lands on the next answer
-    page.mouse.up(click_count=2)
-    expect(button(page, "Not it")).to_be_enabled()
+    button(page, "Not it").dblclick()
+    expect(page.locator(".badge")).to_have_text("Not seen")
     assert filled.ask("red square").rejected == 1
-    press(page, "Not it")
-    expect(page.locator(".caveats")).to_contain_text("2 sightings")
     page.reload()
     press(page, "Undo")
-    expect(page.locator(".facts")).to_contain_text("at 0:06")
-    press(page, "Undo")
     expect(page.locator(".facts")).to_contain_text("at 0:34")
+
+
+@on_both_screens
+def test_a_pick_is_one_tap_and_can_be_undone_later(memory, site, page, tmp_path):
+    memory.ingest(write_video(tmp_path / "a.mp4", 6, [("red", 1, 4, RED), ("red", 1, 4, BLUE)]))
+    other = memory.ask("red square").candidates[0]
+    ask(page, site, "red square")
+    press(page, "This one")
+    expect(page.locator(".caveats")).to_contain_text("taught thing")
+    assert memory.ask("red square").sightings[0].box == other.box
+    page.get_by_role("link", name="Corrections").click()
+    expect(page.locator(".corrections li")).to_contain_text('Picked a picture for "red square"')
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    press(page, "Undo")
+    expect(page.locator(".corrections")).to_contain_text("Nothing yet")
+
+
+def test_a_name_that_is_taken_asks_whether_to_replace(filled, site, page):
+    filled.confirm(filled.ask("red square").sightings[0].object_id, "mug")
+    ask(page, site, "green square")
+    press(page, "Yes, that")
+    page.get_by_label("Its name").fill("mug")
+    press(page, "Save")
+    press(page, "Replace it")
+    expect(page.locator("#toast")).to_contain_text("only this thing")
+    assert filled.ask("mug").sightings[0].offset_s == 14
 
 
 def test_a_rejection_that_is_sent_twice_counts_once(filled, client):
@@ -69,7 +85,7 @@ def test_undo_leaves_another_rejection_in_the_same_frame(filled):
         filled.reject(answer, sighting)
     filled.reject(answer, undo=True)
     again = filled.ask("red square")
-    assert (again.rejected, again.sightings[0].offset_s) == (1, 6)
+    assert (again.rejected, again.status) == (1, "not_seen")
 
 
 @on_both_screens

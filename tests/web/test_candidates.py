@@ -42,13 +42,13 @@ def test_a_candidate_can_be_selected_played_and_rejected(answer, give, site, pag
     monkeypatch.setattr(Memory, "reject", lambda _, answer, sighting: rejected.append(sighting))
     give(answer)
     ask(page, site, "red square")
-    expect(page.locator(".closeups button")).to_contain_text(["40%", "10%"])
+    expect(page.locator(".closeups .guess")).to_contain_text(["40%", "10%"])
     expect(page.locator(".closeups img")).to_have_js_property("naturalWidth", 60)
     page.wait_for_function(
         "() => document.querySelector('.closeups canvas').getContext('2d')"
         ".getImageData(270, 200, 1, 1).data[2] > 200"
     )
-    page.locator(".closeups button").last.click()
+    page.locator(".closeups .guess").last.click()
     expect(page.locator(".facts")).to_contain_text("at 0:38")
     press(page, "Play")
     expect(page.locator("video")).to_be_visible()
@@ -63,9 +63,9 @@ def test_only_the_answer_is_green(answer, give, site, page):
     give(replace(answer, later_guess=later, candidates=(later, answer.candidates[1])))
     ask(page, site, "red square")
     expect(page.locator(".verdict .warning")).to_contain_text("may have been seen again")
-    expect(page.locator(".closeups button")).to_have_count(1)  # the other one is the later guess
+    expect(page.locator(".closeups .guess")).to_have_count(1)  # the other one is the later guess
     for card, badge, border, box in [
-        (".closeups button", "Only a guess", "dashed", AMBER_BOX),
+        (".closeups .guess", "Only a guess", "dashed", AMBER_BOX),
         (".strip .guess", "Perhaps seen later", "dashed", AMBER_BOX),
         (".strip button", "Last seen", "solid", GREEN_BOX),
     ]:
@@ -79,7 +79,7 @@ def test_the_guesses_of_an_unsure_answer_are_one_row_that_fits_a_phone(answer, g
     page.set_viewport_size({"width": 360, "height": 700})
     give(replace(answer, status="unsure"))
     ask(page, site, "red square")
-    expect(page.locator(".closeups button")).to_have_count(3)
+    expect(page.locator(".closeups .guess")).to_have_count(3)
     expect(page.locator(".badge")).to_have_text("Not sure")
     assert box_look(page) == AMBER_BOX
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -121,8 +121,8 @@ def test_nothing_under_not_seen_looks_like_an_answer(answer, give, site, page):
     expect(page.locator(".badge")).to_have_text("Not seen")
     expect(page.locator(".answer :is(img, canvas):visible")).to_have_count(0)
     page.get_by_text("The closest guesses").click()
-    expect(page.locator(".closeups button")).to_have_text("Probably not it")
-    page.locator(".closeups button").click()
+    expect(page.locator(".closeups .guess")).to_have_text("Probably not it")
+    page.locator(".closeups .guess").click()
     expect(page.locator(".badge")).to_have_text("Only a guess")
     expect(page.locator(".verdict")).to_contain_text("This is probably something else: in the shed")
     assert box_look(page) == AMBER_BOX

@@ -41,9 +41,7 @@ def test_the_picture_and_its_buttons_fit_the_first_screen(
 ):
     memory.ingest(write_video(tmp_path / "walk.mp4", 4, [("red", 1, 2)], size=size))
     answer = memory.ask("red square")
-    wordy = replace(
-        answer.sightings[0], place="living room", on="coffee table", next_to="lamp", gone_by=START
-    )
+    wordy = replace(answer.sightings[0], place="living room", on="coffee table", next_to="lamp")
     monkeypatch.setattr(Memory, "ask", lambda *arguments, **options: replace(answer, sightings=(wordy,)))
     status |= {"ingesting": {"label": "Remembering", "share": 0.5}, "problems": ["The card was pulled out."]}
     ask(page, site, "red square")
@@ -78,7 +76,7 @@ def test_a_read_only_device_is_offered_nothing_that_changes_the_memory(filled, s
     may_fail.append("/api/status")
     filled.note("the red square is lent out", at=START)
     answer = filled.ask("red square")
-    filled.reject(answer, answer.sightings[1])
+    filled.reject(answer, filled.ask("green square").sightings[0])
     status["read_only"] = True
     ask(page, site, "red square")
     expect(controls(page)).to_have_text(["Drag a box to search", "Play", "Every time"], use_inner_text=True)

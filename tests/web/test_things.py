@@ -1,11 +1,10 @@
 import threading
 from dataclasses import replace
-from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
 
-from egomem import Memory, wording
+from egomem import Memory
 from tests.footage import write_video
 from tests.web.using import ask, ask_again, press
 
@@ -54,7 +53,7 @@ def test_rooms_filter_the_grid_and_names_stay_text(filled, give, site, page):
 def test_footage_without_things_says_so(memory, site, page, tmp_path):
     memory.ingest(write_video(tmp_path / "wall.mp4"))
     page.goto(site.url)
-    expect(page.locator(".things")).to_contain_text("Nothing was seen clearly enough to name it")
+    expect(page.locator(".things")).to_contain_text("Nothing was seen clearly enough to list it")
 
 
 def test_not_mine_removes_a_thing_until_it_is_undone(filled, site, page):
@@ -72,7 +71,7 @@ def test_yes_thats_mine_teaches_the_name(filled, site, page):
     expect(page.get_by_label("Its name")).to_have_value("green square")
     page.get_by_label("Its name").fill("my lunch")
     page.keyboard.press("Enter")
-    expect(page.locator("#toast")).to_contain_text("my lunch")
+    expect(page.locator("#toast")).to_contain_text("“lunch” now means")
     assert filled.ask("where is my lunch").sightings[0].offset_s == 14
     page.get_by_role("link", name="Things").click()
     expect(page.locator(".grid button").first).to_contain_text("lunch")
@@ -86,21 +85,6 @@ def test_a_place_is_named_from_an_episode_or_a_frame(filled, site, page, view):
     page.keyboard.press("Enter")
     expect(page.locator("main")).to_contain_text("snug")
     assert [(each.name, each.kind) for each in filled.names()] == [("snug", "place")]
-
-
-def test_a_thing_that_is_gone_does_not_look_as_if_it_were_there(filled, give, site, page, monkeypatch):
-    answer = filled.ask("red square")
-    ending = {"ending": "gone", "gone_by": answer.sightings[0].time + timedelta(minutes=5)}
-    gone = replace(answer, sightings=(replace(answer.sightings[0], **ending),))
-    give([replace(filled.things()[1], **ending)])
-    monkeypatch.setattr(Memory, "ask", lambda *arguments, **options: gone)
-    page.goto(site.url)
-    expect(page.locator(".grid .tag")).to_have_text("No longer there")
-    ask(page, site, "red square")
-    expect(page.locator(".badge")).to_have_text("No longer there")
-    expect(page.locator(".verdict h1")).to_have_text(wording.headline(gone, wording.now()))
-    expect(page.locator(".stamp")).to_contain_text("The spot was empty")
-    expect(page.locator(".shown .box")).to_have_css("outline-style", "dotted")
 
 
 def test_the_list_keeps_paths_private_and_refuses_what_it_does_not_know(filled, client, tmp_path):

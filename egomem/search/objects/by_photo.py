@@ -1,25 +1,24 @@
 """The evidence that an object is the very thing that a user's photos show."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.models.colour import colour_signatures
-from egomem.models.crops import TIGHT_ZOOM, scene_crop
-from egomem.models.runtime import resized, unit
-from egomem.models.vocabulary import surroundings
-from egomem.records import Box, Floats, Objects, Pixels
+from egomem.models.calibration import Evidence, Way
+from egomem.models.runtime import unit
+from egomem.records import Box, Embedding, Floats, Objects, Pixels
 from egomem.search.objects.by_words import WordsTarget
-from egomem.search.objects.calibration import Evidence, Way
-from egomem.search.objects.likeness import Likeness, Parts
+from egomem.things.embedding import SUBJECT_TOKENS
+from egomem.things.kinds import objectness
+from egomem.things.likeness import Likeness
 
-# A sharp photo hardly resembles a smudge of the same thing, so it is also taken at a smudge's size.
-SMUDGE_PX = 48
-ON_THE_BOX = 0.7  # of the best overlap that any region has with the subject
 NAME_TEMPERATURE = 4.0  # so that several names count, and not only the best
+# More than this means the very same view, and not a surer one. It would outshine the thing on any other day.
+MAX_LIKENESS = 0.8
 
 # People aim the camera at what they mean, and go close to it.
-SUBJECT_TOKENS = 200
 SIZE_BONUS, OFF_CENTRE_PENALTY = 0.4, 6.0
 
 
@@ -28,9 +27,8 @@ class PhotoTarget:
     words: str | None = None
     is_the_wearers = False  # it is the one in the photo, whoever has it
 
-    def __init__(self, subjects: list[tuple[Pixels, Box]], models: Models) -> None:
-        self._models = models
-        self._photos = [_parts_of(photo, box, models) for photo, box in subjects]
+    def __init__(self, photos: Sequence[Embedding], models: Models) -> None:
+        self._photos, self._models = photos, models
 
     def query(self, around: Objects) -> Floats:
         """Without what all crops of the home share."""
@@ -39,10 +37,10 @@ class PhotoTarget:
 
     def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
         """By the photo that each object is most like."""
-        photos = unit(np.stack([likeness.of_parts(parts).sum(axis=0) for parts in self._photos]))
+        photos = np.stack(list(map(likeness.of_photo, self._photos)))
         kinds = np.stack([self._kinds(scenes, regions)[0] for scenes, _, regions, _ in self._photos])
         return {
-            "likeness": (likeness.of(objects) @ photos.T).max(axis=1),
+            "likeness": (likeness.of(objects) @ photos.T).max(axis=1).clip(max=MAX_LIKENESS),
             "kind": (self._kinds(objects.scenes, objects.regions) @ kinds.T).max(axis=1),
         }
 
@@ -53,37 +51,11 @@ class PhotoTarget:
         return unit(np.exp((logits - logits.max(axis=1, keepdims=True)) / NAME_TEMPERATURE))
 
 
-def _parts_of(photo: Pixels, box: Box, models: Models) -> Parts:
-    """Three rows: as ingest would crop it, without its surroundings, and that as a smudge."""
-    tight = pictures.crop(photo, box, TIGHT_ZOOM)
-    smudge = _no_larger(tight, SMUDGE_PX)
-    boxes = np.array([box], np.float32)
-    (regions,) = models.regions.detect([photo], SUBJECT_TOKENS)
-    overlaps = pictures.overlaps(regions.boxes_xyxy, boxes)[:, 0]
-    on_the_box = regions.vectors[overlaps >= ON_THE_BOX * overlaps.max()]
-    region = on_the_box[[(on_the_box @ models.things_for_regions.T).max(axis=1).argmax()]]
-    return (
-        models.scene.embed_crops([scene_crop(photo, box), tight, smudge]),
-        models.identity.embed_crops([tight, smudge])[[0, 0, 1]],
-        region.repeat(3, axis=0),
-        colour_signatures(photo, boxes).repeat(3, axis=0),
-    )
-
-
 def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None) -> Box:
     """The part of the photo that it was taken of, or that the words name. A hand or a table is never it."""
     (regions,) = models.regions.detect([photo], SUBJECT_TOKENS)
-    if words:
-        logits = words.logits(regions.vectors)
-    else:
-        portable = [thing not in surroundings() for thing in models.things]
-        logits = (regions.vectors @ models.things_for_regions[portable].T).max(axis=1)
+    logits = words.logits(regions.vectors) if words else objectness(regions.vectors, models)
     boxes = regions.boxes_xyxy
     off_centre = np.linalg.norm((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5, axis=1)
     framing = SIZE_BONUS * np.log(pictures.areas(boxes) + 1e-4) - OFF_CENTRE_PENALTY * off_centre
     return pictures.as_box(boxes[(logits + framing * (0.25 if words else 1)).argmax()])
-
-
-def _no_larger(crop: Pixels, side_px: int) -> Pixels:
-    scale = side_px / max(crop.shape[:2])
-    return crop if scale >= 1 else resized(crop, *(max(1, round(side * scale)) for side in crop.shape[1::-1]))

@@ -3,18 +3,16 @@
 import numpy as np
 
 from egomem.models.bundle import Models
+from egomem.models.calibration import Evidence, Way, log_sum_exp
 from egomem.models.colour import COLOUR_NAMES, signatures_named
 from egomem.models.encoders import directions
-from egomem.models.vocabulary import caption, surroundings
+from egomem.models.vocabulary import caption
 from egomem.query.english import singular
 from egomem.query.thing import Thing
 from egomem.records import Floats, Objects
-from egomem.search.objects.calibration import Evidence, Way, log_sum_exp
-from egomem.search.objects.likeness import Likeness
+from egomem.things.kinds import NEAR_COSINE, SYNONYM_COSINE, objectness
+from egomem.things.likeness import Likeness
 
-# Cosines between text vectors. A listed thing this close to the question means the same, and is no rival.
-SYNONYM_COSINE = {"regions": 0.85, "scene": 0.965}
-NEAR_COSINE = {"regions": 0.6, "scene": 0.9}  # or this close in both models
 MAX_WORDINGS = 3
 HEAD_HANDICAP = 1.5  # logits that a region loses for matching only the bare noun
 
@@ -75,7 +73,7 @@ class WordsTarget:
         return {
             "words": (crops @ self._scene_wordings.T).max(axis=1) - log_sum_exp(crops @ self._scene_rivals.T),
             "margin": self.logits(objects.regions) - log_sum_exp(objects.regions @ self._region_rivals.T),
-            "objectness": objectness(objects, self._models),
+            "objectness": objectness(objects.regions, self._models),
             **self._colour_evidence(crops, objects.colours),
         }
 
@@ -91,12 +89,6 @@ class WordsTarget:
             "colour_name": logits[:, named].max(axis=1) - log_sum_exp(logits),
             "colour_pixels": np.minimum(overlap - ENOUGH_COLOUR, 0),
         }
-
-
-def objectness(objects: Objects, models: Models) -> Floats:
-    """How sure the region model is that each is some thing that can be carried."""
-    portable = [thing not in surroundings() for thing in models.things]
-    return np.asarray((objects.regions @ models.things_for_regions[portable].T).max(axis=1), np.float32)
 
 
 def colour_vectors(models: Models) -> Floats:

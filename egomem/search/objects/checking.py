@@ -8,24 +8,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from egomem.models.calibration import Evidence, Fit, Way, fits, probabilities, probability
 from egomem.models.runtime import unit
-from egomem.records import Floats
+from egomem.records import Floats, Mask, Rows
 from egomem.records.objects import Columns
 from egomem.search.findings import SIGHTING_GAP_S
 from egomem.search.footage import Times
-from egomem.search.objects.calibration import Evidence, Fit, Way, fits, probabilities, probability
+from egomem.things.identity import centre_of, log_odds_of_same
 
 # The confidence from which a view is claimed. From these, under 8% of answers in a home box another thing.
 HOLDS_JUDGED, HOLDS_UNJUDGED = 0.55, 0.6
-FIRST_LOOKS, MAX_LOOKS = 4, 8
+TOLD = 0.99  # the confidence in an object that the user has picked or confirmed
+FIRST_LOOKS, MAX_LOOKS, LAST_LOOKS = 4, 8, 2
+MAX_DROP = 8.0  # in the judge's log-odds, from one view of a thing to another
 WORTH_A_LOOK = 0.15  # the chance below which the judge hardly ever makes a view hold
 ALIKE = 0.5  # the likeness from which a second view tells little that the first did not
 NEIGHBOURS = 16  # whose mean shows the thing from more sides than the first looks do
 
-Rows = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 Look = Callable[[int], float]  # the judge's log-odds that the view of that number shows the thing
 
 
@@ -38,6 +38,7 @@ class Candidates(Columns):
     log_odds: Floats  # by the stored vectors
     vectors: Floats  # for likeness
     searched: Floats  # the logarithm of how many objects competed with it
+    are_told: Mask  # the user has said that it is the thing
 
 
 class Check:
@@ -59,10 +60,13 @@ class Check:
         self.confidences = probabilities(before_looking)
         for row, judged in self.judged.items():
             self.confidences[row] = self._verdict(row, judged)
+        self.confidences[candidates.are_told] = TOLD
 
     def confidence_in(self, view: int, row: int) -> float:
         """Of another view of a candidate's object."""
-        return self._verdict(row, self._look(view)) if self._look else float(self.confidences[row])
+        if not self._look or self.candidates.are_told[row]:
+            return float(self.confidences[row])
+        return self._verdict(row, self._look(view))
 
     def _verdict(self, row: int, by_judge: float) -> float:
         own = {name: values[[row]] for name, values in self.evidence.items()}
@@ -72,7 +76,8 @@ class Check:
 
     @property
     def is_checked(self) -> Mask:
-        return np.isin(np.arange(len(self.candidates)), list(self.judged)) | (self._look is None)
+        is_judged = np.isin(np.arange(len(self.candidates)), list(self.judged))
+        return is_judged | self.candidates.are_told | (self._look is None)
 
     def last_that_holds(self, among: Mask) -> int | None:
         """Each look goes to the view that is likeliest to be the last sighting."""
@@ -87,6 +92,32 @@ class Check:
             row = int(worth[chances_of_being_last(times, confidences * among)[worth].argmax()])
             self.judged[row] = self._look(self.candidates.views[row])
             confidences[row] = self._verdict(row, self.judged[row])
+
+    def last_of_its_thing(self, held: int, same: Mask) -> int:
+        """A poor view suits no words, but is still recognised as the thing of a view that holds.
+
+        The judge only has to rule out that it is plainly something else.
+        """
+        times, vectors = self.candidates.times, self.candidates.vectors
+        chances = probabilities(log_odds_of_same(vectors @ centre_of(vectors[held], vectors)))
+        later = np.flatnonzero(same & (times > times[held] + SIGHTING_GAP_S) & (chances > 0.5))
+        if not len(later):
+            return held
+        newest_first = later[np.lexsort((-chances[later], moments_of(times[later])))]
+        tried = newest_first[:LAST_LOOKS].tolist()
+        return next((row for row in tried if self.takes_over(held, row, float(chances[row]))), held)
+
+    def takes_over(self, held: int, row: int, chance: float = 1.0) -> bool:
+        """Whether another view of the same thing can be the answer. If so it gets its confidence."""
+        if self._look and self._judge(row) < self._judge(held) - MAX_DROP:
+            return False
+        self.confidences[row] = min(self.confidences[held], chance)
+        return True
+
+    def _judge(self, row: int) -> float:
+        if row not in self.judged and self._look:
+            self.judged[row] = self._look(self.candidates.views[row])
+        return self.judged[row]
 
 
 def first_looks(candidates: Candidates) -> Rows:

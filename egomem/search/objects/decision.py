@@ -7,21 +7,21 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Which
+from egomem.records import Mask, Which
 from egomem.search.findings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome
 from egomem.search.footage import TICK_S, Footage, Stretch
-from egomem.search.objects.checking import ALIKE, Candidates, Check, Mask, chances_of_being_last
+from egomem.search.objects.checking import ALIKE, Candidates, Check, chances_of_being_last
 from egomem.search.objects.judging import look_at
 from egomem.search.objects.pool import Pool, gather
 from egomem.search.objects.scoring import Scorer, Target
 from egomem.search.objects.tracks import Track
 from egomem.search.whereabouts.people import is_with_someone
 from egomem.search.whereabouts.trail import Trail
+from egomem.things.identity import NESTED
 
 CLOSE = 0.15  # the confidence from which a guess makes the answer "not sure", and not "not seen"
 LATER_GUESS = 0.3  # the confidence from which a later view is pointed out
 MIN_CANDIDATE = 0.01
-SAME_SPOT = 0.7  # of the smaller box inside the other
 MAX_HISTORY = 25
 
 
@@ -71,14 +71,15 @@ class Decision:
         self._times = pool.times[self.views] * (-1 if self._earliest else 1)
         self._track = cache(lambda row: Track(pool, row, footage))
         look = look_at(pool, scorer.target, footage, models)
-        candidates = Candidates(
-            self.views, self._times, pool.log_odds, pool.vectors, scorer.searched(pool.objects)
-        )
+        searched, are_told = scorer.searched(pool.objects), np.isin(pool.objects.ids, footage.told.object_ids)
+        candidates = Candidates(self.views, self._times, pool.log_odds, pool.vectors, searched, are_told)
         self.check = Check(candidates, scorer.target.way, look)
         self.answer = self.check.last_that_holds(np.ones(len(candidates), bool))
         if self.answer is not None and scorer.target.is_the_wearers:
             self.answer = self._the_wearers(self.answer)
         if self.answer is not None:
+            self.answer = self.check.last_of_its_thing(self.answer, self._track(self.answer).objects)
+        if self.answer is not None and not are_told[self.answer]:
             self.answer = self._the_whole(self.answer)
 
     def outcome(self) -> Outcome:
@@ -106,10 +107,10 @@ class Decision:
 
     def _the_whole(self, row: int) -> int:
         """A mug's stripe is as like the mug as can be. The region model knows which box is a whole thing."""
-        is_sure = self.check.confidences >= self.check.holds_from
-        nested = np.flatnonzero(self._is_same_spot(self.views[row]) & is_sure)
+        is_it = (self.check.confidences >= self.check.holds_from) | self._track(row).objects
+        nested = np.flatnonzero(self._is_same_spot(self.views[row]) & is_it).tolist()
         whole = min(nested, key=lambda each: self._pool.views.ranks[self.views[each]], default=row)
-        return row if self.check.last_that_holds(np.arange(len(is_sure)) == whole) is None else int(whole)
+        return whole if self.check.takes_over(row, whole) else row
 
     def _the_wearers(self, row: int) -> int:
         """Rather one that no other person has, and of two that were side by side the one that was handled."""
@@ -174,5 +175,5 @@ class Decision:
 
     def _is_same_spot(self, view: int) -> Mask:
         boxes, times = self._pool.views.boxes_xyxy, self._pool.times
-        is_nested = pictures.containment(boxes[self.views], boxes[view]) >= SAME_SPOT
+        is_nested = pictures.containment(boxes[self.views], boxes[view]) >= NESTED
         return np.asarray(is_nested & (times[self.views] == times[view]))

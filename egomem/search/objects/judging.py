@@ -4,12 +4,12 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
+from egomem.models.calibration import log_sum_exp
 from egomem.models.crops import scene_crop
 from egomem.models.judge import Judge
 from egomem.models.vocabulary import caption
 from egomem.records import Floats, Pixels, key_of
 from egomem.search.footage import Footage
-from egomem.search.objects.calibration import log_sum_exp
 from egomem.search.objects.checking import Look
 from egomem.search.objects.pool import Pool
 from egomem.search.objects.scoring import Target

@@ -4,22 +4,21 @@ from typing import Protocol
 
 import numpy as np
 
-from egomem import pictures
 from egomem.models.bundle import Models
+from egomem.models.calibration import Evidence, Way, fits
 from egomem.records import Floats, Objects
 from egomem.search.footage import Footage, Stretch
-from egomem.search.objects.calibration import Evidence, Way, fits
-from egomem.search.objects.likeness import Likeness, likeness_in
+from egomem.things.kinds import size_evidence
+from egomem.things.likeness import Likeness, likeness_in
+from egomem.things.told import RuledOut
 
 # The newest footage matters most, so every object of this many frames is scored. The index finds the others.
 EXACT_FRAMES = 1500
 FROM_INDEX = 400
-ENOUGH_DETAIL_PX = 100
-LARGE = 0.1  # of the frame; a box beyond this is more and more often around a heap
 # Each hour searched brings more look-alikes. An object pays for the frames that are newer than it, and for
 # this many in any case. So old hours add few false claims, and take nothing from a recent sighting.
 ALWAYS_SEARCHED = 300
-SURE_LOG_ODDS = 0.5  # for a list or a count, of which the judge checks nothing
+SURE_LOG_ODDS = 0.5  # for a count, of which the judge checks nothing
 
 
 class Target(Protocol):
@@ -47,6 +46,7 @@ class Scorer:
         frames = sum(span.frames for span in footage.within(near))
         self._objects_per_frame = max(len(self._near), 1) / max(frames, 1)
         self.likeness = likeness_in(footage.reader, models)
+        self.ruled_out = RuledOut(footage.told, footage.reader, self.likeness)
         self._near_log_odds = self.log_odds(self._near)
 
     def scored(self, stretch: Stretch) -> tuple[Objects, Floats]:
@@ -71,8 +71,7 @@ class Scorer:
     def evidence(self, objects: Objects) -> Evidence:
         return {
             **self.target.evidence(objects, self.likeness),
-            "detail": np.log(objects.sides_px.clip(1, ENOUGH_DETAIL_PX)),  # a smudge can look like anything
-            "large": np.log(pictures.areas(objects.boxes_xyxy).clip(LARGE) / LARGE),
+            **size_evidence(objects),
             "searched": self.searched(objects),
         }
 

@@ -1,30 +1,42 @@
 """From one view of a thing to its sighting: the stretch in which the thing stayed in view."""
 
+from functools import cached_property
+
 import numpy as np
-from numpy.typing import NDArray
 
 from egomem import pictures
-from egomem.records import Recording, Span
+from egomem.records import NO_THING, Mask, Recording, Rows, Span
 from egomem.search.findings import SIGHTING_GAP_S, Find
 from egomem.search.footage import Footage
-from egomem.search.objects.linking import is_same, known_to_differ
 from egomem.search.objects.pool import Pool
-
-Rows = NDArray[np.int64]
+from egomem.things.identity import known_to_differ, same_thing
 
 
 class Track:
     """The views of one object and of all that are the same thing, with one view for each frame."""
 
-    def __init__(self, pool: Pool, row: int, footage: Footage) -> None:
-        self._pool, self._footage = pool, footage
-        self.others = known_to_differ(row, pool.vectors, pool.rows, pool.times, pool.views.boxes_xyxy)
-        self.objects = is_same(row, pool.vectors, pool.log_odds) & ~self.others
-        self.objects[row] = True
+    def __init__(self, pool: Pool, row: int, footage: Footage, objects: Mask | None = None) -> None:
+        self._pool, self._footage, self._row = pool, footage, row
+        self.objects = (
+            same_thing(pool, pool.vectors[row], pool.thing_ids[row], row) if objects is None else objects
+        )
         views = np.flatnonzero(self.objects[pool.rows])
         rows = pool.rows[views]
         views = views[np.lexsort((-pool.log_odds[rows], rows != row, pool.times[views]))]
         self.views = views[np.r_[True, np.diff(pool.times[views]) != 0]]  # oldest first
+
+    @cached_property
+    def others(self) -> Mask:
+        """The objects that are surely other things."""
+        return known_to_differ(self._pool, self._row)
+
+    @cached_property
+    def thing_id(self) -> int | None:
+        """The object's own. A poor view may have none, and then has that of the likest."""
+        pool = self._pool
+        rows = np.flatnonzero(self.objects & (pool.thing_ids != NO_THING))
+        likenesses = pool.vectors[rows] @ pool.vectors[self._row] + (rows == self._row)
+        return int(pool.thing_ids[rows[likenesses.argmax()]]) if len(rows) else None
 
     def sighting(self, view: int, confidence: float, *, earliest: bool = False) -> Find:
         """Up to one of its views, or with `earliest` from it. Beyond that, only the view's object counts."""
@@ -63,6 +75,7 @@ class Track:
             pictures.as_box(pool.views.boxes_xyxy[shown]),
             exemplar=pool.objects[[pool.rows[shown]]],
             trail=dict(zip(offsets_s, map(pictures.as_box, boxes), strict=True)),
+            thing_id=self.thing_id,
         )
 
     def _recording(self, view: int) -> Recording:

@@ -11,20 +11,20 @@ from numpy.typing import NDArray
 
 from egomem import pictures
 from egomem.models.bundle import Models
+from egomem.models.calibration import SEEN
 from egomem.models.vocabulary import caption, surroundings
 from egomem.query.intent import Deed
 from egomem.query.thing import Thing
 from egomem.records import Span
 from egomem.search.findings import MAX_SIGHTINGS, Find, Outcome
 from egomem.search.footage import Footage, Stretch
-from egomem.search.meaning import synonyms
-from egomem.search.objects.calibration import SEEN
+from egomem.search.listing.inventory import inventory
 from egomem.search.scenes.activities import OFTEN_WRONG, likeliest_moments
-from egomem.search.things.inventory import inventory
-from egomem.search.things.naming import EveryName
 from egomem.search.whereabouts.in_hand import touched_in
 from egomem.search.whereabouts.spot import Spot
 from egomem.search.whereabouts.surroundings import is_container, support_of
+from egomem.things.kinds import Kinds
+from egomem.things.meaning import synonyms
 
 AROUND_S, SETTLING_S = 3.0, 10.0
 OF_A_KIND = 12  # the listed things whose names are nearest to a kind's count as being of it
@@ -51,7 +51,7 @@ def _left_inside(moment: Find, deed: Deed, footage: Footage, models: Models) -> 
         return None
     then = footage.during(Stretch(moment.time - SETTLING_S, moment.time + SETTLING_S))
     for entry in sorted(inventory(then, models), key=lambda entry: -entry.find.time):
-        spot = Spot.of(entry.find, then, models) if entry.was_handled(then) else None
+        spot = Spot.of(entry.find, then, models) if entry.name and entry.was_handled(then) else None
         if spot and support_of(spot, was_handled=True) == deed.other.head:
             return entry.name, entry.find
     return None
@@ -77,8 +77,7 @@ def _named(
     objects, touches = touched_in(around, footage.reader)
     if not len(objects):
         return None
-    evidence = EveryName(models).evidence(objects)
-    by_objects = np.where(possible[:, None], evidence["words"] + evidence["margin"], -np.inf)
+    by_objects = np.where(possible[:, None], np.add(*Kinds(models).log_odds(objects)), -np.inf)
     name, row = np.unravel_index(by_objects.argmax(), by_objects.shape)
     (scenes,) = footage.reader.scenes([around], models.for_logits, hands=True)
     by_hands = np.where(possible, models.things_for_scene @ scenes.values.mean(axis=0), -np.inf)

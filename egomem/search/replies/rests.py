@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from egomem.models.bundle import Models
+from egomem.models.calibration import SEEN
 from egomem.query.intent import Deed, Intent
 from egomem.records import Span
 from egomem.search.findings import Find, Outcome
 from egomem.search.footage import Footage, Stretch, time_of
-from egomem.search.objects.calibration import SEEN
 from egomem.search.scenes.activities import find_activity
 from egomem.search.whereabouts.hands import HELD, TOUCHED, cover_by_hands
 

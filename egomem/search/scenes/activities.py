@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from egomem.models.bundle import Models
+from egomem.models.calibration import UNSURE, probability
 from egomem.models.runtime import unit
 from egomem.models.vocabulary import caption, word_list
 from egomem.query.clause import Clause
@@ -17,7 +18,6 @@ from egomem.records import Floats, Scenes, Span
 from egomem.search.findings import Find
 from egomem.search.footage import Footage, Stretch
 from egomem.search.objects.by_words import WordsTarget
-from egomem.search.objects.calibration import UNSURE, probability
 from egomem.search.scenes.places import place_vectors
 from egomem.search.whereabouts.in_hand import touched_in
 

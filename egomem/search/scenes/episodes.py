@@ -1,36 +1,45 @@
 """Cut footage into stays, each in one place."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem.records import Episode, Floats, Scenes, Span
+from egomem.query.thing import plain
+from egomem.records import Episode, Scenes, Span
 from egomem.search.findings import Find
 from egomem.search.footage import Footage, Stretch
+from egomem.search.scenes.paths import NOWHERE, path_of_kinds, path_of_taught
 from egomem.search.scenes.places import Places
 
 # In log-probability. One odd frame cannot pay for a move to another room and back.
 MOVE_COST = 2.5
-FLOOR = 0.03  # the least that a frame can speak for a place
 # A timeline of hours leaves out the passing through a hall that one of minutes shows.
 SECONDS_PER_COST, MAX_MOVE_COST = 200.0, 30.0
 BREAK_S = 300.0  # without frames, as between photos
 REACH_S = 40.0  # a stay lasts to the end of its recording when that is as close as this
-MIN_SHOWN = 0.1  # of a stay's frames must be recognised as its place
 MAYBE = 0.2  # a frame with this chance of showing a place is searched as part of it
 CUT_S = 0.01  # an episode that ends this close to the end of a time was cut off by it
 LEAD_IN_S, FOLLOWED_S = 3600.0, 6 * 3600.0  # read before and after such a cut, at a time
 
 
-def stays(footage: Footage, places: Places, move_cost: float = MOVE_COST) -> list[Find]:
-    """Oldest first."""
+def stays(
+    footage: Footage, places: Places, move_cost: float = MOVE_COST, *, by_kind: bool = False
+) -> list[Find]:
+    """Oldest first. A taught name comes before the kind of room, but for `by_kind`."""
     found = [
         stay
-        for scenes in footage.reader.scenes(footage.spans, places.probabilities)
-        for stay in _stays_in(scenes, places, move_cost)
+        for scenes in footage.reader.scenes(footage.spans, places.columns)
+        for stay in _stays_in(scenes, places, move_cost, by_kind)
     ]
     return sorted(found, key=lambda stay: stay.span.recording.time_at(stay.span.last_s))
+
+
+def stays_in(place: str, footage: Footage, places: Places) -> list[Find]:
+    """A kind of room takes in those that have a name of their own too."""
+    found = stays(footage, places, by_kind=plain(place) in places.kinds and place not in places.taught)
+    return [stay for stay in found if plain(stay.place or "") == plain(place)]
 
 
 def episodes(footage: Footage, places: Places) -> list[Episode]:
@@ -54,38 +63,31 @@ def with_real_end(episode: Episode, footage: Footage, places: Places) -> Episode
 
 def parts_in(place: str, footage: Footage, places: Places) -> list[Span]:
     """Generously, since a thing that is not searched for would be called not seen."""
-    parts = []
-    for scenes in footage.reader.scenes(footage.spans, places.probabilities):
-        parts += [stay.span for stay in _stays_in(scenes, places, MOVE_COST) if stay.place == place]
+    parts = [stay.span for stay in stays_in(place, footage, places)]
+    for scenes in footage.reader.scenes(footage.spans, partial(places.may_show, [place])):
         firsts_s, lasts_s = _extents(scenes)
-        rows = np.flatnonzero(scenes.values[:, places.names.index(place)] >= MAYBE)
+        rows = np.flatnonzero(scenes.values >= MAYBE)
         for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else ():
             parts.append(Span(scenes.span.recording, firsts_s[run[0]], lasts_s[run[-1]]))
     return parts
 
 
-def _stays_in(scenes: Scenes, places: Places, move_cost: float) -> list[Find]:
-    chances = places.fits(scenes.values)
-    path = _path(chances, scenes.values, move_cost)
+def _stays_in(scenes: Scenes, places: Places, move_cost: float, by_kind: bool) -> list[Find]:
+    chances = places.chances(scenes.values)
+    path = path_of_kinds(chances, move_cost)
+    if places.taught and not by_kind:
+        taught = path_of_taught(chances, places.kinds_of_taught, move_cost)
+        path = np.where(taught == NOWHERE, path, len(places.kinds) + taught)
+    names = np.array([*places.kinds, *places.taught, None])[path]
     firsts_s, lasts_s = _extents(scenes)
-    ends = np.flatnonzero((np.diff(path) != 0) | (firsts_s[1:] > lasts_s[:-1])) + 1
+    ends = np.flatnonzero((names[1:] != names[:-1]) | (firsts_s[1:] > lasts_s[:-1])) + 1
     found = []
     for rows in np.split(np.arange(len(path)), ends):
-        own = chances[rows, path[rows[0]]]
+        own = scenes.values[rows, path[rows]] * (path[rows] != NOWHERE)
         span = Span(scenes.span.recording, float(firsts_s[rows[0]]), float(lasts_s[rows[-1]]))
         clear_s = float(scenes.offsets_s[rows[own >= np.median(own)][-1]])
-        found.append(Find(span, clear_s, float(own.mean()), place=[*places.names, None][path[rows[0]]]))
+        found.append(Find(span, clear_s, float(own.mean()), place=names[rows[0]]))
     return found
-
-
-def _path(fits: Floats, probabilities: Floats, move_cost: float) -> NDArray[np.int64]:
-    """Each frame's place. A stay that only could be a taught room, and shows none of it, is cut again."""
-    path = _likeliest_path(np.log(fits.clip(FLOOR)), move_cost)
-    shown = np.column_stack([probabilities, fits[:, -1]])
-    for rows in np.split(np.arange(len(path)), np.flatnonzero(np.diff(path)) + 1):
-        if shown[rows, path[rows[0]]].mean() < MIN_SHOWN:
-            path[rows] = _likeliest_path(np.log(shown[rows].clip(FLOOR)), move_cost)
-    return path
 
 
 def _extents(scenes: Scenes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -103,18 +105,6 @@ def _extents(scenes: Scenes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         np.r_[first_s, np.where(joined, middles_s, offsets_s[1:])],
         np.r_[np.where(joined, middles_s, offsets_s[:-1]), last_s],
     )
-
-
-def _likeliest_path(log_chances: Floats, move_cost: float) -> NDArray[np.int64]:
-    """Viterbi's algorithm, where every move costs the same."""
-    totals = log_chances.astype(np.float64)
-    for step in range(1, len(totals)):
-        totals[step] += np.maximum(totals[step - 1], totals[step - 1].max() - move_cost)
-    path = totals.argmax(axis=1)
-    for step in range(len(totals) - 2, -1, -1):
-        if totals[step, path[step + 1]] >= totals[step, path[step]] - move_cost:
-            path[step] = path[step + 1]
-    return np.asarray(path)
 
 
 def _episode(stay: Find) -> Episode:

@@ -1,13 +1,12 @@
 """Tell whether a frame shows one of the places that are not to be stored."""
 
 from collections.abc import Callable, Sequence
-
-import numpy as np
+from functools import partial
 
 from egomem.errors import InputError
 from egomem.models.bundle import Models
 from egomem.models.vocabulary import place_names
-from egomem.query.thing import thing_named
+from egomem.query.thing import plain, thing_named
 from egomem.records import Floats, Pixels
 from egomem.search.scenes.places import Places
 from egomem.store import Reader, Store
@@ -18,7 +17,7 @@ MIN_CHANCE = 0.25  # under a half, since storing a private frame is worse than l
 def checked_places(names: Sequence[str], store: Store) -> list[str]:
     """As the memory calls them. An unknown one is refused, since it would keep nothing out."""
     taught = [each.name for each in store.read(Reader.names).values() if each.kind == "place"]
-    known = place_names() | {name: name for name in taught}
+    known = place_names() | {plain(name): name for name in taught}
     wanted = [named.name if (named := thing_named(name)) else name for name in names]
     if unknown := [name for name in wanted if name not in known]:
         raise InputError(
@@ -31,16 +30,7 @@ def checked_places(names: Sequence[str], store: Store) -> list[str]:
 def place_chances(names: Sequence[str], store: Store, models: Models) -> Callable[[Floats], Floats]:
     """From scene vectors to the chance of any of the places. A room keeps its kind when it is named."""
     wanted = checked_places(names, store)
-    judges = store.read(lambda reader: (Places(reader, models), Places(reader, models, with_taught=False)))
-    columns = [[at for at, name in enumerate(each.names) if name in wanted] for each in judges]
-
-    def chances(scenes: Floats) -> Floats:
-        named, by_kind = (
-            each.probabilities(scenes)[:, own].sum(axis=1) for each, own in zip(judges, columns, strict=True)
-        )
-        return np.asarray(np.maximum(named, by_kind), np.float32)
-
-    return chances
+    return partial(store.read(lambda reader: Places(reader, models)).may_show, wanted)
 
 
 def place_judge(names: Sequence[str], store: Store, models: Models) -> Callable[[Pixels], bool]:

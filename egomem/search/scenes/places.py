@@ -1,82 +1,111 @@
-"""Name the place that frames show: one that the user has taught, or else a kind of room."""
+"""What frames say of their place: which kind of room it is, and whether it is one that the user has named.
 
+The two are kept apart, so a kitchen that has been given a name is still a kitchen.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from egomem.models.bundle import Models
+from egomem.models.calibration import probabilities, softmax
 from egomem.models.runtime import unit
-from egomem.models.vocabulary import caption, place_names
-from egomem.records import Floats
+from egomem.models.vocabulary import caption, place_names, rare_places, word_list
+from egomem.query.thing import plain
+from egomem.records import Floats, newest_pieces
 from egomem.store import Reader
 
-MIN_PROBABILITY = 0.5  # naming no room is better than naming the wrong one
-# The cosine to a taught photo at which a frame is as likely to show that place as not. In real footage half
-# the pairs of frames from one room are closer than this, and one in a hundred of those from two rooms.
-TAUGHT_COSINE, TAUGHT_SOFTNESS = 0.77, 0.015
-# The best of many views is closer by chance, so the bar rises by this much for each doubling of them.
-PER_DOUBLING = 0.015
-# No photo shows all of a room. A frame that resembles none still fits a taught room, this much as well as it
-# fits that room's kind. So a stay keeps the taught name while the camera looks elsewhere in the room.
-UNTAUGHT_VIEW = 0.8
-NOWHERE = 0.25  # how well any frame fits a place that has no name
+HANDICAP = 2.0  # logits, for a rare kind of place and for a view of no place
+# All rooms of a home share its light and its camera, so taught rooms are compared without most of its mean.
+HOME_FRAMES, HOME_SHARE = 600, 0.8
+# The cosine to a room's nearest views at which a frame is then as likely to show that room as not.
+TAUGHT_COSINE, NEAREST_VIEWS, SOFTNESS = 0.3, 3, 0.05
+LONE_VIEW = 0.3  # one view is enough if it is this much nearer
+# Half the pairs of frames from one room are closer than this, and one in a hundred of those from two rooms.
+PERHAPS_COSINE, PERHAPS_SOFTNESS = 0.77, 0.015
+
+
+@dataclass(frozen=True)
+class Chances:
+    """A row for each frame. What a row lacks to 1 is the chance that the frame shows none of them."""
+
+    kinds: Floats
+    taught: Floats
 
 
 class Places:
-    def __init__(self, reader: Reader, models: Models, *, with_taught: bool = True) -> None:
-        self._models = models
-        taught, self._views = reader.taught_places()
-        self._taught = taught if with_taught else []
-        kinds = list(place_names().values())
-        self.names = list(dict.fromkeys([*kinds, *sorted(self._taught)]))
-        self._counts_for = np.equal.outer(kinds, self.names).astype(np.float32)
-        self._columns = np.array([self.names.index(name) for name in self._taught], np.int64)
+    def __init__(self, reader: Reader, models: Models) -> None:
+        self._reader, self._models = reader, models
+        rooms = [own for own in reader.examples.values() if own[-1].kind == "place"]
+        self._views = [np.stack([each.scene for each in own if each.scene is not None]) for own in rooms]
+        self.taught = [own[-1].name for own in rooms]
+        self.kinds = list(dict.fromkeys(place_names().values()))
+        self._counts_for = np.equal.outer(list(place_names().values()), self.kinds).astype(np.float32)
 
-    def probabilities(self, scenes: Floats) -> Floats:
-        """A row for each scene vector, and a column for each name."""
-        chances = self._kinds(scenes)
-        if self._taught:
-            views_of_name = np.bincount(self._columns)[self._columns]
-            cosines = self.cosines(scenes, self._views) - PER_DOUBLING * np.log2(views_of_name)
-            taught = (1 + np.tanh((cosines.max(axis=1) - TAUGHT_COSINE) / TAUGHT_SOFTNESS / 2)) / 2
-            chances *= 1 - taught[:, None]
-            chances[np.arange(len(scenes)), self._columns[cosines.argmax(axis=1)]] += taught
-        return chances
+    def called(self, words: str) -> str | None:
+        """The name of the place that those words mean."""
+        return next(
+            (name for name in self.taught if plain(name) == plain(words)), place_names().get(plain(words))
+        )
 
-    def fits(self, chances: Floats) -> Floats:
-        """How well frames with these `probabilities` suit a stay in each place, and last in none."""
-        fits = np.pad(chances, ((0, 0), (0, 1)), constant_values=NOWHERE)
-        for column, kinds in self._kinds_of_taught.items():
-            unrecognised = (chances * kinds).max(axis=1).clip(NOWHERE)
-            fits[:, column] = np.maximum(chances[:, column], UNTAUGHT_VIEW * unrecognised)
-        return fits
+    def columns(self, scenes: Floats) -> Floats:
+        """`Chances` as one array, which is all that has to be kept of many scene vectors."""
+        taught = np.zeros((len(scenes), len(self.taught)), np.float32)
+        if self.taught:
+            nearness = np.column_stack([self._nearness(scenes, views) for views in self._views])
+            is_any = probabilities((nearness.max(axis=1, keepdims=True) - TAUGHT_COSINE) / SOFTNESS)
+            taught = is_any * softmax(nearness / SOFTNESS)
+        return np.hstack([self._kinds(scenes), taught])
+
+    def chances(self, columns: Floats) -> Chances:
+        return Chances(columns[:, : len(self.kinds)], columns[:, len(self.kinds) :])
+
+    def may_show(self, names: Collection[str], scenes: Floats) -> Floats:
+        """A generous chance for each frame, for where to miss the place is worse than to mistake it."""
+        logits = (
+            scenes @ place_vectors(self._models)[: len(self._counts_for)].T * self._models.scene.logit_scale
+        )
+        is_meant = [kind in map(plain, names) for kind in self.kinds]
+        chances = [(softmax(logits) @ self._counts_for)[:, is_meant].sum(axis=1)]
+        for name, views in zip(self.taught, self._views, strict=True):
+            if name in names:
+                nearest = self.cosines(scenes, views).max(axis=1)
+                chances.append(probabilities((nearest - PERHAPS_COSINE) / PERHAPS_SOFTNESS))
+        return np.asarray(np.max(chances, axis=0), np.float32)
+
+    @cached_property
+    def kinds_of_taught(self) -> Floats:
+        """A row for each taught place: how much it looks like each kind, as a share of the likeliest."""
+        means = np.array([self._kinds(views).mean(axis=0) for views in self._views]).reshape(
+            -1, len(self.kinds)
+        )
+        return np.asarray(means / means.max(axis=1, keepdims=True).clip(1e-9), np.float32)
 
     def cosines(self, first: Floats, second: Floats) -> Floats:
         """Between scene vectors, less what any two pictures share."""
-        if not len(second):
-            return np.empty((len(first), 0), np.float32)
         background = self._models.scene_background
         return np.asarray(unit(first - background) @ unit(second - background).T)
 
-    def views_of(self, name: str) -> Floats:
-        return self._views[[each == name for each in self._taught]]
+    @cached_property
+    def _home(self) -> Floats:
+        spans = next(newest_pieces((each.stored for each in self._reader.recordings), HOME_FRAMES), [])
+        scenes = [each.values for each in self._reader.scenes(spans, np.asarray)]
+        return HOME_SHARE * np.concatenate(scenes).mean(axis=0) if scenes else self._models.scene_background
 
-    def name(self, scenes: list[Floats]) -> str | None:
-        """Of the one place that these frames show."""
-        (chances,) = self.probabilities(unit(np.mean(scenes, axis=0, keepdims=True)))
-        return self.names[chances.argmax()] if chances.max() >= MIN_PROBABILITY else None
+    def _nearness(self, scenes: Floats, views: Floats) -> Floats:
+        cosines = unit(scenes - self._home) @ unit(views - self._home).T
+        nearest = np.sort(cosines, axis=1)[:, -NEAREST_VIEWS:]
+        return np.asarray(np.maximum(nearest.mean(axis=1), nearest[:, -1] - LONE_VIEW))
 
     def _kinds(self, scenes: Floats) -> Floats:
         logits = scenes @ place_vectors(self._models).T * self._models.scene.logit_scale
-        shares = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(shares / shares.sum(axis=1, keepdims=True) @ self._counts_for, np.float32)
-
-    @cached_property
-    def _kinds_of_taught(self) -> dict[int, Floats]:
-        """By each taught place's column: how much it looks like each kind, as a share of the likeliest."""
-        means = {name: self._kinds(self.views_of(name)).mean(axis=0) for name in set(self._taught)}
-        return {self.names.index(name): mean / mean.max() for name, mean in means.items()}
+        is_usual = [kind not in rare_places() for kind in place_names().values()]
+        logits[:, np.flatnonzero(is_usual)] += HANDICAP
+        return np.asarray(softmax(logits)[:, : len(is_usual)] @ self._counts_for, np.float32)
 
 
 def place_vectors(models: Models) -> Floats:
-    return models.fixed_scene_texts([caption(name) for name in place_names()])
+    """Those of the kinds of place, and then those of the views that could be anywhere."""
+    return models.fixed_scene_texts([caption(name) for name in (*place_names(), *word_list("no_place"))])

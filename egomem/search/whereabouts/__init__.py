@@ -1,1 +1,1 @@
-"""Where a thing was left: in a hand, on or inside something, or gone from its spot."""
+"""Where a thing was left: in a hand, or on or inside something."""

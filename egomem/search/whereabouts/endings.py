@@ -1,4 +1,4 @@
-"""How a sighting ended: resting, in a hand, inside something, or gone. In doubt, it has no ending."""
+"""How a sighting ended: resting, in a hand, or inside something. In doubt, it has no ending."""
 
 from dataclasses import replace
 
@@ -6,7 +6,6 @@ from egomem.models.bundle import Models
 from egomem.records import Floats, Sighting
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
-from egomem.search.whereabouts.absence import first_empty_look
 from egomem.search.whereabouts.hands import is_touched
 from egomem.search.whereabouts.people import is_with_someone
 from egomem.search.whereabouts.spot import Spot
@@ -39,8 +38,6 @@ def with_ending(sighting: Sighting, find: Find, footage: Footage, models: Models
         return replace(sighting, ending="in_hand")
     if sighting.inside:
         return replace(sighting, ending="inside")
-    if empty := first_empty_look(find, spot.look, spot.box, footage):
-        return replace(sighting, ending="gone", gone_by=empty.recording.time_at(empty.offset_s))
     if is_touched(spot.views, spot.box):  # it may be just about to move
         return sighting
     is_resting = sighting.on or _holding_lead(spot.wide, models) < 0

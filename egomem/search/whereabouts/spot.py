@@ -7,10 +7,9 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Box, Floats, FrameViews, Objects
+from egomem.records import Box, Floats, FrameViews, Objects, Pixels
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
-from egomem.search.whereabouts.looks import Look
 
 # A crop's side, as a multiple of the box's and, at least, as a share of the frame's.
 CLOSE, WIDE = (2.0, 0.25), (3.0, 0.45)
@@ -20,7 +19,7 @@ CLOSE, WIDE = (2.0, 0.25), (3.0, 0.45)
 class Spot:
     """The dot product of `close` or `wide` with a text's scene vector is a logit."""
 
-    look: Look
+    picture: Pixels
     box: Box
     views: FrameViews
     objects: Objects  # one for each view
@@ -28,8 +27,11 @@ class Spot:
 
     @staticmethod
     def of(find: Find, footage: Footage, models: Models) -> "Spot | None":
-        look = Look(footage, find.span.recording, find.offset_s)
-        return Spot(look, find.box, *look.shown, models) if find.box and look.shown else None
+        recording = find.span.recording
+        shown = footage.reader.in_frame(recording, find.offset_s)
+        if not (find.box and shown):
+            return None
+        return Spot(footage.picture(recording, find.offset_s), find.box, *shown, models)
 
     @property
     def box_xyxy(self) -> Floats:
@@ -47,10 +49,10 @@ class Spot:
 
     def squared(self, boxes_xyxy: Floats) -> Floats:
         """In shares of the frame's long side, so that across and down have one unit."""
-        height, width = self.look.picture.shape[:2]
+        height, width = self.picture.shape[:2]
         return np.asarray(boxes_xyxy * np.array([width, height] * 2) / max(width, height), np.float32)
 
     def _seen_with(self, zoom: float, min_share: float) -> Floats:
         long_side = float(pictures.long_sides(self.squared(self.box_xyxy)).clip(1e-3))
-        crop = pictures.crop(self.look.picture, self.box, max(zoom, min_share / long_side), square=True)
+        crop = pictures.crop(self.picture, self.box, max(zoom, min_share / long_side), square=True)
         return self.models.for_logits(self.models.scene.embed_pictures([crop])[0])

@@ -25,6 +25,10 @@ async function firstPictures(query, signal) {
 export async function answerView(query, signal, showMeanwhile) {
   if (query.q && !query.photo && !query.frame) showMeanwhile(await firstPictures(query, signal));
   const answer = await post("ask", { q: query.q, every: query.all, frame: query.frame, box: query.box, ...photoFields(query.photo) }, signal);
+  return [answer, ...answer.also].map((each) => oneAnswer(each, query));
+}
+
+function oneAnswer(answer, query) {
   for (const [number, sighting] of answer.sightings.entries()) {
     sighting.closeup = sighting.has_closeup && `api/answers/${answer.id}/closeups/${number}`;
   }
@@ -41,7 +45,7 @@ export async function answerView(query, signal, showMeanwhile) {
     cards.forEach((card, each) => (card.ariaPressed = each === number));
     const reject = async () => {
       await tell(`answers/${answer.id}/reject`, { number });
-      toast("That sighting will be passed over from now on.");
+      toast("That thing will be passed over for this question.");
       showAgain();
     };
     showSighting(main, answer, number, actionButton("Not it", reject));
@@ -75,13 +79,24 @@ export async function answerView(query, signal, showMeanwhile) {
 }
 
 export function showSighting(main, answer, number, rejectButton) {
-  const { is_guess, ending } = answer.sightings[number];
+  const { is_guess } = answer.sightings[number];
   main.classList.toggle("guess", is_guess);
-  main.classList.toggle("gone", !is_guess && ending === "gone");
   return fill(main, verdict(answer, number), details(answer, number, rejectButton));
 }
 
 const isCloseupCard = (answer, sighting) => sighting.role === "candidate" || (answer.status !== "seen" && Boolean(sighting.box));
+
+// Without a number, it says that none of them is it.
+function pickButton(answer, number) {
+  const pick = async () => {
+    await tell(`answers/${answer.id}/pick`, { number });
+    toast("Noted for this question. Corrections lets you undo it.");
+    showAgain();
+  };
+  const button = actionButton(number === undefined ? "None of these" : "This one", pick);
+  button.classList.add("pick");
+  return button;
+}
 
 function others(answer, cards) {
   const hasCandidates = answer.sightings.some(({ role }) => role === "candidate");
@@ -89,15 +104,21 @@ function others(answer, cards) {
   if (!isWorthListing) return null;
   const closeups = cards.filter((_, number) => isCloseupCard(answer, answer.sightings[number]));
   const frames = cards.filter((card) => !closeups.includes(card));
+  const canPick = !answer.cannot_answer && !answer.is_reply;
+  const item = (card) => {
+    const number = cards.indexOf(card);
+    const { box, is_guess } = answer.sightings[number];
+    return el("li", {}, card, canPick && box && is_guess && pickButton(answer, number));
+  };
   const group = (list, title, members) =>
-    members.length > 0 && el("div", {}, el("h2", {}, title.replace(/:$/, "")), el(list, {}, members.map((card) => el("li", {}, card))));
+    members.length > 0 && el("div", {}, el("h2", {}, title.replace(/:$/, "")), el(list, {}, members.map(item)));
   if (answer.status === "not_seen") {
     const summary = el("summary", {}, answer.candidates_heading.replace(/:$/, ""));
-    return el("details.others", {}, summary, el("ol.closeups", {}, cards.map((card) => el("li", {}, card))));
+    return el("details.others", {}, summary, el("ol.closeups", {}, cards.map(item)));
   }
   const stripTitle = answer.status !== "seen" ? "Best guesses" : answer.which === "all" ? answer.headline : "Sightings";
   const closeupsTitle = answer.status === "unsure" && !frames.length ? "Best guesses" : answer.candidates_heading;
-  return el("div.others", {}, group("ol.strip", stripTitle, frames), group("ol.closeups", closeupsTitle, closeups));
+  return el("div.others", {}, group("ol.strip", stripTitle, frames), group("ol.closeups", closeupsTitle, closeups), canPick && closeups.length > 0 && pickButton(answer));
 }
 
 const percentOf = (sighting) => Math.min(99, Math.round(100 * sighting.confidence));
@@ -113,7 +134,6 @@ function details(answer, number, rejectButton) {
   const sighting = answer.sightings[number];
   const { recording_id: recording, offset_s: at, box } = sighting;
   const shown = stage(recording, at, box);
-  if (sighting.gone_when) shown.append(el("p.stamp", {}, `It was here. The spot was empty ${sighting.gone_when}.`));
   const percent = percentOf(sighting);
   const isAboutMore = answer.cannot_answer || answer.is_reply; // the figure does not speak for a yes, a colour or a count
   const gauge = el("div");
@@ -135,7 +155,7 @@ function details(answer, number, rejectButton) {
       {},
       el(sighting.is_guess ? "button" : "button.primary", { onclick: () => play(recording, at, { first, last }) }, "Play"),
       rejectButton,
-      sighting.object_id && answer.asks !== "who" && mineButton(sighting.object_id, answer.thing),
+      sighting.object_id && answer.asks !== "who" && mineButton(sighting.object_id, sighting.name ?? answer.thing),
     ),
   );
   if (sighting.pose || sighting.gps) {

@@ -33,6 +33,11 @@ export async function tell(path, fields = {}) {
   return reply;
 }
 
+export async function untell(path) {
+  await remove(path);
+  changes += 1;
+}
+
 // What the memory held when the view was built.
 export let contents;
 

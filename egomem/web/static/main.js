@@ -2,6 +2,7 @@
 
 import { answerView } from "./answer.js";
 import { contents, get, loadContents } from "./api.js";
+import { correctionsView } from "./corrections.js";
 import { el, fill, problem } from "./dom.js";
 import { emptyView, recordingsView } from "./recordings.js";
 import { address } from "./routing.js";
@@ -22,6 +23,7 @@ async function build(query, signal) {
   if (!recordings.length && !last_note && !names.length) return emptyView();
   if (query.view === "timeline") return timelineView(query.day);
   if (query.view === "recordings") return recordingsView(contents);
+  if (query.view === "corrections") return correctionsView();
   const showMeanwhile = (pictures) => pictures && !signal.aborted && fill(view, pictures);
   return isQuestion(query) ? answerView(query, signal, showMeanwhile) : thingsView(contents, query.place);
 }

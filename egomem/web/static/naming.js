@@ -1,12 +1,12 @@
 // Telling the memory that a thing is one's own, and what a place is called.
 
-import { attempt } from "./actions.js";
+import { actionButton, attempt } from "./actions.js";
 import { tell } from "./api.js";
 import { dialog } from "./dialog.js";
 import { el, toast } from "./dom.js";
 import { showAgain } from "./routing.js";
 
-// `save` takes the name, and returns what to say afterwards.
+// `save` takes the name, and returns what to say afterwards, unless it has a further question.
 function askForName(title, explanation, field, save) {
   const name = el("input", { type: "text", maxLength: 100, autofocus: true, ...field });
   const form = el("form.row", {}, name, el("button.primary", {}, "Save"));
@@ -15,17 +15,27 @@ function askForName(title, explanation, field, save) {
   form.onsubmit = (event) => {
     event.preventDefault();
     attempt(box, async () => {
-      toast(await save(name.value.trim()));
-      showAgain();
+      const said = await save(name.value.trim(), box);
+      if (said) done(said);
     });
   };
 }
 
+function done(said) {
+  toast(said);
+  showAgain();
+}
+
 export function mineButton(objectId, suggestedName) {
   const field = { value: suggestedName ?? "", placeholder: "my keys", ariaLabel: "Its name" };
-  const save = async (name) => {
-    await tell(`things/${objectId}/confirm`, { name });
-    return name ? `“${name}” now means this very thing.` : "Noted that it is yours.";
+  const confirm = (name, if_taken) => tell(`things/${objectId}/confirm`, { name, if_taken });
+  const save = async (typed, box) => {
+    const { name, taken } = await confirm(typed, "ask");
+    if (!taken) return `“${name}” now means this very thing.`;
+    const choice = (text, ifTaken, meaning) => actionButton(text, () => confirm(typed, ifTaken).then(() => done(`“${taken}” now means ${meaning}.`)));
+    box.querySelector("p").textContent = `“${taken}” is the name of something that does not look the same.`;
+    box.querySelector("form").replaceWith(el("div.row", {}, choice("Replace it", "replace", "only this thing"), choice("Keep both", "add", "both things")));
+    box.querySelector(".row .changes").focus();
   };
   const onclick = () => askForName("What do you call it?", "From now on, that name means this very thing.", field, save);
   return el("button.changes", { onclick }, "Yes, that’s mine");

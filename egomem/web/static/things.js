@@ -1,4 +1,4 @@
-// The first screen: a grid of the things that the memory can name.
+// The first screen: a grid of the things that the memory has seen.
 
 import { actionButton } from "./actions.js";
 import { showSighting } from "./answer.js";
@@ -9,10 +9,10 @@ import { showAgain } from "./routing.js";
 
 const FRESH_MS = 60_000;
 const EXAMPLES = ["Where are my keys?", "Where was my phone yesterday evening?", "When was I last in the kitchen?"];
-const TAGS = { gone: "No longer there", inside: "Put away", in_hand: "In a hand" };
+const TAGS = { inside: "Put away", in_hand: "In a hand" };
 
 let kept = { lists: new Map() };
-let removed; // the thing that was last called "not mine", until the offer to undo that has been shown
+let removed; // the thing that was last called "not mine", until the offer to undo that has been shown here
 
 // It returns at once and fills in later, so that a question need not wait for the list.
 export function thingsView(contents, place) {
@@ -43,7 +43,7 @@ async function listing(contents, place) {
   return [
     rooms.length > 0 && el("div.row.rooms", {}, [undefined, ...rooms].map((room) => roomLink(room, room === place))),
     el("ol.grid", {}, shown.map((each) => el("li", {}, thingCard(each)))),
-    !shown.length && el("p.muted", {}, `Nothing ${place ? "there " : ""}was seen clearly enough to name it. A question may still find it.`),
+    !shown.length && el("p.muted", {}, `Nothing ${place ? "there " : ""}was seen clearly enough to list it. A question may still find it.`),
     is_full && el("p.muted", {}, "There are more. Choose a room, or ask for one."),
   ];
 }
@@ -66,10 +66,10 @@ function thingCard(answer) {
   thing.closeup = pictureUrl(`things/${thing.object_id}/closeup`);
   const tag = TAGS[thing.ending] ?? (thing.taught ? "Yours" : thing.handled && "Handled");
   return el(
-    thing.ending === "gone" ? "button.gone" : "button",
+    "button",
     { onclick: () => open(answer) },
     el("img", { src: thing.closeup, alt: "", loading: "lazy" }),
-    el("strong.capital", {}, thing.name),
+    thing.name ? el("strong.capital", {}, thing.name) : el("strong.muted", {}, "Name it"),
     thing.place && el("span.muted.capital", {}, thing.place),
     el("span.muted.capital", {}, thing.when),
     tag && el("span.tag", {}, tag),
@@ -80,7 +80,7 @@ function open(answer) {
   const [thing] = answer.sightings;
   const notMine = actionButton("Not mine", () => reject(thing, false));
   const caveats = el("ul.muted", {}, answer.caveats.map((line) => el("li", {}, line)));
-  const box = dialog("thing", thing.name, el("section.answer.seen", {}, showSighting(el("div.main"), answer, 0, notMine), caveats));
+  const box = dialog("thing", thing.name || "A thing without a name", el("section.answer.seen", {}, showSighting(el("div.main"), answer, 0, notMine), caveats));
   box.querySelector("h1").classList.add("capital");
 }
 
@@ -94,7 +94,7 @@ function undoLine() {
   const thing = removed;
   removed = null;
   const undo = actionButton("Undo", () => reject(thing, true));
-  return thing && el("div.row.undo", { role: "status" }, el("span", {}, `“${thing.name}” is left out from now on.`), undo);
+  return thing && el("div.row.undo", { role: "status" }, el("span", {}, `${thing.name ? `“${thing.name}”` : "That thing"} is left out from now on.`), undo);
 }
 
 function invitation({ names }) {

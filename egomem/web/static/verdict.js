@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 
-const ENDINGS = { in_hand: "Last seen in a hand", inside: "Put away", gone: "No longer there" };
+const ENDINGS = { in_hand: "Last seen in a hand", inside: "Put away" };
 
 // `number` is that of the sighting that is being looked at, if any is.
 export function verdict(answer, number) {

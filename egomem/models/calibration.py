@@ -33,7 +33,7 @@ class Fit:
 @cache
 def fits() -> dict[str, Fit]:
     """docs/design.md says what each of them decides."""
-    stored = json.loads((files("egomem.search.objects") / "calibration.json").read_text())
+    stored = json.loads((files("egomem.models") / "calibration.json").read_text())
     return {decision: Fit(**fit) for decision, fit in stored.items()}
 
 
@@ -49,3 +49,8 @@ def log_sum_exp(logits: Floats) -> Floats:
     """Like `np.logaddexp.reduce`, which takes a logarithm for every element and is far slower."""
     peak = logits.max(axis=-1)
     return np.asarray(peak + np.log(np.exp(logits - peak[..., None]).sum(axis=-1)))
+
+
+def softmax(logits: Floats) -> Floats:
+    """Along the last axis."""
+    return np.asarray(np.exp(logits - log_sum_exp(logits)[..., None]), np.float32)

@@ -1,4 +1,4 @@
-"""How alike two objects are. Photos, taught names and linking all go by this.
+"""How alike two objects are. Photos, taught names and the identity of things all go by this.
 
 Any two crops from one home share their blur, light and background. So each model's vectors are whitened on
 the home's own objects: what varies most among those counts for less, and what sets a thing apart for more.
@@ -12,9 +12,9 @@ import numpy as np
 from egomem.models.bundle import Models
 from egomem.models.encoders import directions
 from egomem.models.runtime import unit
-from egomem.records import Floats, Objects
-from egomem.search.footage import Footage, Stretch
+from egomem.records import Embedding, Floats, Objects, newest_pieces
 from egomem.store import Reader
+from egomem.things.embedding import embedding_of
 
 SAMPLE_FRAMES = 600  # the memory's newest, whatever time a question is about
 # For the scene, identity, region and colour vectors: how many directions are kept, and what each part weighs.
@@ -23,8 +23,6 @@ WEIGHTS = 1.0, 0.5, 0.8, 0.2
 RIDGE = 2.0  # times the mean variance, so that a direction that hardly varies is not blown up
 # The average of a few objects is mostly those objects themselves, so it counts as if this many more were nil.
 PRIOR_OBJECTS = 10
-
-Parts = tuple[Floats, Floats, Floats, Floats]  # scene, identity, region and colour vectors
 
 _latest: dict[Hashable, "Likeness"] = {}
 
@@ -58,32 +56,29 @@ class Likeness:
 
     def __init__(self, sample: Objects, models: Models) -> None:
         self._backgrounds = models.scene_background, models.identity_background
-        self._whitenings = list(map(Whitening.of, self._plain(_parts_of(sample)), DIMENSIONS))
+        self._whitenings = list(map(Whitening.of, self._plain(embedding_of(sample)), DIMENSIONS))
 
     def of(self, objects: Objects) -> Floats:
-        return self.of_parts(_parts_of(objects))
+        return self._of_rows(embedding_of(objects))
 
-    def of_parts(self, parts: Parts) -> Floats:
-        each_part = zip(self._whitenings, self._plain(parts), WEIGHTS, strict=True)
+    def of_photo(self, crops: Embedding) -> Floats:
+        return unit(self._of_rows(crops).sum(axis=0))
+
+    def _of_rows(self, embedding: Embedding) -> Floats:
+        each_part = zip(self._whitenings, self._plain(embedding), WEIGHTS, strict=True)
         return unit(np.hstack([whiten(part) * weight**0.5 for whiten, part, weight in each_part]))
 
-    def _plain(self, parts: Parts) -> Parts:
-        scenes, identities, regions, colours = parts
+    def _plain(self, embedding: Embedding) -> Embedding:
+        scenes, identities, regions, colours = embedding
         return scenes - self._backgrounds[0], identities - self._backgrounds[1], directions(regions), colours
 
 
 def likeness_in(reader: Reader, models: Models) -> Likeness:
     """Kept until the memory's objects change."""
-    everything = Footage(reader, Stretch())
-    newest, _ = everything.split(SAMPLE_FRAMES, earliest=False)
-    spans = everything.within(newest)
+    spans = next(newest_pieces((each.stored for each in reader.recordings if each.frames), SAMPLE_FRAMES), [])
     key = reader.folder.path, reader.objects_version, tuple(spans)
     if (likeness := _latest.get(key)) is None:
         likeness = Likeness(reader.objects(spans), models)
         _latest.clear()
         _latest[key] = likeness
     return likeness
-
-
-def _parts_of(objects: Objects) -> Parts:
-    return objects.scenes, objects.identities, objects.regions, objects.colours

@@ -42,6 +42,13 @@ def full_key(thing: Thing, reader: Reader, models: Models) -> str:
     return key_as_taught(thing, reader) or wording_key(thing) + key_of("thing", _meaning(thing, models))
 
 
+def key_of_thing(thing: Thing, reader: Reader, models: Models) -> str:
+    """That of the taught name that is meant, if any is. "The milk in the fridge" is the taught milk too."""
+    alone = thing_named(f"{thing.owner} {thing.alone}") or thing
+    keys = [full_key(each, reader, models) for each in dict.fromkeys([thing, alone])]
+    return next(filter(None, (key_of_name_meant(key, reader) for key in keys)), keys[0])
+
+
 def key_as_taught(thing: Thing, reader: Reader, kind: str = "thing") -> str | None:
     wording = wording_key(thing, kind)
     return next((key for key in reader.names() if key.startswith(wording)), None)
@@ -51,6 +58,21 @@ def key_of_name_meant(key: str, reader: Reader) -> str | None:
     """Of the name that was taught in the same words, or else of one that means the same."""
     agreeing = [each for each in reader.names() if keys_agree(key, each)]
     return key if key in agreeing else next(iter(agreeing), None)
+
+
+def key_of_name_within(thing: Thing, reader: Reader) -> str | None:
+    """Of the one taught name that says only more or less than this: "charger" and "phone charger".
+
+    A colour that the name lacks may be just what tells another thing from it.
+    """
+    asked, found = telling_words(f"{thing.modifiers} {thing.rest}"), []
+    for key, name in reader.names().items():
+        named = thing_named(name.name)
+        if name.kind == "thing" and named and (named.head, named.owner) == (thing.head, thing.owner):
+            taught = telling_words(f"{named.modifiers} {named.rest}")
+            if asked <= taught or (taught <= asked and (asked - taught).isdisjoint(COLOUR_NAMES)):
+                found.append(key)
+    return found[0] if len(found) == 1 else None
 
 
 def listed_thing_for(words: str, models: Models, cosines: Cosines = NOUN) -> str | None:

@@ -6,8 +6,7 @@ from datetime import timedelta
 import pytest
 
 from egomem import InputError, Memory
-from egomem.search import confirming
-from egomem.store import Reader
+from egomem.things import correcting
 from tests import standin
 from tests.footage import START, write_video
 
@@ -42,7 +41,7 @@ def offered(answer):
 def test_a_confirmed_object_is_found_by_its_name(walked):
     assert walked.ask("my lunch").status != "seen"
     name = walked.confirm(id_of(walked, "blue square")[:8], "My Lunch")
-    assert (name.name, name.kind, name.photos) == ("lunch", "thing", 1)
+    assert (name.name, name.kind, name.photos) == ("Lunch", "thing", 1)
     answer = walked.ask("where did I leave the lunches that I made")
     assert (answer.status, answer.sightings[0].offset_s, answer.understood.taught) == ("seen", 24, True)
 
@@ -54,10 +53,66 @@ def test_confirming_again_adds_no_photo_and_keeps_the_name(walked):
     assert walked.names() == [first]
 
 
+def test_a_new_name_for_a_named_thing_renames_it(walked):
+    earlier, later = walked.ask("red square").sightings[::-1]
+    walked.confirm(earlier.object_id, "lunch")
+    walked.confirm(later.object_id, "supper")
+    assert [each.name for each in walked.names()] == ["supper"]
+    walked.undo()
+    assert [each.name for each in walked.names()] == ["lunch"]
+    walked.confirm(later.object_id, "supper")
+    walked.forget(name="supper")
+    assert walked.corrections() == []
+
+
+@pytest.mark.parametrize(("replace", "last_s"), [(True, 24), (False, 44)])
+def test_a_name_that_is_taken_is_replaced_or_means_both(walked, replace, last_s):
+    asked = []
+    walked.confirm(id_of(walked, "red square"), "mug", replace=asked.append)
+    walked.confirm(
+        id_of(walked, "blue square"), "mug", replace=lambda name: asked.append(name.name) or replace
+    )
+    assert (asked, walked.ask("mug").sightings[0].offset_s) == (["mug"], last_s)
+
+
+def test_the_command_says_when_a_name_means_two_things(walked, egomem):
+    walked.confirm(id_of(walked, "red square"), "mug")
+    added = egomem("confirm", id_of(walked, "blue square"), "--as", "mug", input="")
+    assert "both this thing and the earlier one" in added.stdout and "--replace" in added.stderr
+
+
+def test_a_name_is_replaced_even_after_it_was_added_to(walked):
+    walked.confirm(id_of(walked, "red square"), "mug")
+    walked.confirm(blue := id_of(walked, "blue square"), "mug")
+    assert walked.confirm(blue, "mug", replace=True).photos == 1
+    assert walked.ask("mug").sightings[0].offset_s == 24
+
+
+@pytest.mark.parametrize(
+    ("name", "question"),
+    [
+        ("charger", "where is my phone charger"),
+        ("phone charger", "where is the charger"),
+        ("milk", "did I put the milk back in the fridge"),
+        ("OK cup", "OK cup"),
+        ("OK cup", "where is my OK cup"),
+    ],
+)
+def test_a_taught_thing_is_reached_by_other_questions_for_it(walked, name, question):
+    walked.confirm(id_of(walked, "blue square"), name)
+    answer = walked.ask(question)
+    assert (answer.understood.taught, answer.sightings[0].offset_s) == (True, 24)
+
+
+def test_another_colour_is_not_the_taught_thing(walked):
+    walked.confirm(id_of(walked, "blue square"), "mug")
+    assert not walked.ask("my green mug").understood.taught
+
+
 def test_without_a_name_it_gets_that_of_its_kind(walked, monkeypatch):
     blue, red = id_of(walked, "blue square"), id_of(walked, "red square")
     assert walked.confirm(blue).name == "blue"
-    monkeypatch.setattr(confirming, "surroundings", lambda: {"red"})
+    monkeypatch.setattr(correcting, "fixtures", lambda: {"red"})
     with pytest.raises(InputError, match=f"egomem confirm {red} --as"):
         walked.confirm(red)
 
@@ -86,11 +141,11 @@ def test_a_name_is_found_by_a_word_that_means_the_same(walked, crimson):
 
 
 @pytest.mark.parametrize(("first", "second"), [("crimson", "red"), ("red", "crimson")])
-def test_a_rejected_sighting_stays_rejected_in_other_words(walked, crimson, first, second):
+def test_a_rejected_thing_stays_rejected_in_other_words(walked, crimson, first, second):
     answer = walked.ask(first)
     walked.reject(answer, answer.sightings[0])
     again = walked.ask(second)
-    assert (again.sightings[0].offset_s, again.rejected) == (5, 1)
+    assert (again.status, again.rejected) == ("not_seen", 1)
     walked.reject(again, None)
     assert walked.ask(first).sightings[0].offset_s == 44
 
@@ -115,8 +170,7 @@ def test_a_rejected_object_is_never_offered_until_that_is_taken_back(walked, tmp
     red = id_of(walked, "red square")
     walked.reject(red)
     walked.reject(red)
-    (rejection,) = walked._store.read(Reader.disowned)
-    assert rejection.span.first_s <= rejection.offset_s <= rejection.span.last_s
+    assert [each.kind for each in walked.corrections()] == ["not_mine"]
     walked.ingest(write_video(tmp_path / "b.mp4", 6, [("red", 1, 4)]), start=START + timedelta(days=1))
     for answer in walked.ask("red square"), walked.ask("red box", after=START + timedelta(hours=1)):
         assert answer.status == "not_seen" and red not in offered(answer)

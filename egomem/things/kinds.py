@@ -1,0 +1,89 @@
+"""What kind of thing an object is, when nobody has asked: whether it can be moved, and what to call it."""
+
+import numpy as np
+
+from egomem import pictures
+from egomem.models.bundle import Models
+from egomem.models.calibration import Evidence, fits
+from egomem.models.encoders import directions
+from egomem.models.vocabulary import fixtures, surroundings
+from egomem.records import Floats, Objects
+
+# Cosines between text vectors. A listed thing this close to some words means the same, and is no rival.
+SYNONYM_COSINE = {"regions": 0.85, "scene": 0.965}
+NEAR_COSINE = {"regions": 0.6, "scene": 0.9}  # or this close in both models
+
+ENOUGH_DETAIL_PX = 100
+LARGE = 0.1  # of the frame; a box beyond this is more and more often around a heap
+MAX_LEAD = 4.0  # logits
+
+# A question brings one name to all objects. Here each object meets hundreds, and one will suit it by chance.
+# So each model must put these log-odds on the name, against all the other listed things together. The region
+# model spreads its belief far more widely, and has the lower bar.
+MIN_BY_SCENE, MIN_BY_REGIONS = 0.0, -4.0
+CLEAR_VIEWS = 0.75  # the quantile of a thing's objects that names it, since most are blurred or half hidden
+
+
+def objectness(regions: Floats, models: Models) -> Floats:
+    """How sure the region model is that each is some thing that can be carried."""
+    portable = [thing not in surroundings() for thing in models.things]
+    return np.asarray((regions @ models.things_for_regions[portable].T).max(axis=1), np.float32)
+
+
+def size_evidence(objects: Objects) -> Evidence:
+    return {
+        "detail": np.log(objects.sides_px.clip(1, ENOUGH_DETAIL_PX)),  # a smudge can look like anything
+        "large": np.log(pictures.areas(objects.boxes_xyxy).clip(LARGE) / LARGE),
+    }
+
+
+def movable_evidence(objects: Objects, models: Models) -> Evidence:
+    """By how far each model puts the best name of a movable thing ahead of the best of a fixture."""
+    is_movable = np.array([thing not in fixtures() for thing in models.things])
+
+    def lead(logits: Floats) -> Floats:
+        ahead = logits[:, is_movable].max(axis=1) - logits[:, ~is_movable].max(axis=1)
+        return np.asarray(ahead.clip(-MAX_LEAD, MAX_LEAD))
+
+    return {
+        "objectness": objectness(objects.regions, models),
+        "lead_by_regions": lead(objects.regions @ models.things_for_regions.T),
+        "lead_by_scene": lead(models.for_logits(objects.scenes) @ models.things_for_scene.T),
+        **size_evidence(objects),
+    }
+
+
+def movable_log_odds(objects: Objects, models: Models) -> Floats:
+    return fits()["movable"].log_odds(movable_evidence(objects, models))
+
+
+class Kinds:
+    """Sets each listed thing against all the others, from an object's stored vectors."""
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        by_regions = directions(models.things_for_regions) @ directions(models.things_for_regions).T
+        by_scene = models.things_for_scene @ models.things_for_scene.T
+        near_in_both = (by_regions >= NEAR_COSINE["regions"]) & (by_scene >= NEAR_COSINE["scene"])
+        synonyms = near_in_both | (by_regions >= SYNONYM_COSINE["regions"])
+        self._rivals = (~synonyms).astype(np.float32)
+
+    def log_odds(self, objects: Objects) -> tuple[Floats, Floats]:
+        """By the scene and by the region model: a row for each listed thing, a column for each object."""
+        models = self._models
+        return (
+            self._against_rivals(models.things_for_scene @ models.for_logits(objects.scenes).T),
+            self._against_rivals(models.things_for_regions @ objects.regions.T),
+        )
+
+    def name_of(self, one_thing: Objects) -> str:
+        """The listed thing that both models take its objects for, or else nothing."""
+        by_scene, by_regions = (np.quantile(each, CLEAR_VIEWS, axis=1) for each in self.log_odds(one_thing))
+        best = int((by_scene + by_regions).argmax())
+        both_agree = by_scene[best] >= MIN_BY_SCENE and by_regions[best] >= MIN_BY_REGIONS
+        return self._models.things[best] if both_agree else ""
+
+    def _against_rivals(self, logits: Floats) -> Floats:
+        logits = logits - logits.max(axis=0)
+        rivals = self._rivals @ np.exp(logits)
+        return np.asarray(logits - np.log(rivals + np.finfo(np.float32).tiny), np.float32)

@@ -1,0 +1,107 @@
+"""What the user has said that bears on one question: which thing it means, and which things it does not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from egomem import pictures
+from egomem.models.bundle import Models
+from egomem.records import DISOWNED, NO_THING, Box, Embedding, Example, Floats, Mask, Objects, Rejection, Span
+from egomem.sources.photos.reference import MAX_PHOTOS
+from egomem.store import Reader
+from egomem.things.embedding import embed_photo
+from egomem.things.identity import TIE, log_odds_of_same, same_thing, with_parts
+from egomem.things.likeness import Likeness
+from egomem.things.viewed import Viewed, stored_thing_ids
+
+
+@dataclass(frozen=True)
+class Told:
+    photos: Sequence[Embedding] = ()  # of the thing that is meant
+    object_ids: Sequence[int] = ()  # that were picked or confirmed as it
+    rejections: Sequence[Rejection] = ()
+    rivals: Sequence[Embedding] = ()  # photos of the things that have other names
+
+
+def told_about(key: str, reader: Reader, models: Models) -> Told:
+    examples, rejections = reader.examples.get(key, []), rejections_for(key, reader)
+    rejected = {each.object_id for each in (*rejections, *reader.rejections(DISOWNED))} - {None}
+    examples = [each for each in examples if each.object_id not in rejected][-MAX_PHOTOS:]
+    named = (each for other in reader.names() if other != key for each in reader.examples[other])
+    return Told(
+        [each.embedding or embed_photo(*reader.photo_of(each), models) for each in examples],
+        [each.object_id for each in examples if each.object_id is not None],
+        rejections,
+        [each.embedding for each in named if each.embedding and not each.is_pick] if examples else [],
+    )
+
+
+def rejections_for(key: str, reader: Reader) -> list[Rejection]:
+    """Also those from before the thing was renamed."""
+    examples: list[Example] = reader.examples.get(key, [])
+    return reader.rejections(key, *{each.key for each in examples})
+
+
+def object_at(span: Span, offset_s: float, box: Box | None, reader: Reader) -> Objects | None:
+    """The one whose view in that frame is most nearly that box."""
+    frame = reader.in_frame(span.recording, offset_s)
+    if box is None or frame is None or not len(frame[1]):
+        return None
+    views, objects = frame
+    return objects[[pictures.overlaps(np.array([box], np.float32), views.boxes_xyxy).argmax()]]
+
+
+@dataclass(frozen=True)
+class _Rejected:
+    object_id: int
+    thing_id: int
+    vector: Floats
+    only_during: Span | None = None
+
+
+class RuledOut:
+    """The views that one search leaves out."""
+
+    def __init__(self, told: Told, reader: Reader, likeness: Likeness) -> None:
+        self._own = [likeness.of_photo(each) for each in told.photos]
+        rejections = [*told.rejections, *reader.rejections(DISOWNED)]
+        of_things = [each for each in rejections if each.object_id is not None]
+        ids, spans = [each.object_id or 0 for each in of_things], [each.span for each in of_things]
+        parts, spans_of_parts = [reader.objects_among(ids, spans)], list[Span | None]()
+        spans_of_parts += [None] * len(parts[0])
+        self._whole_frames = []
+        # Earlier releases rejected only a sighting, and knew its object by the box.
+        for each in (each for each in rejections if each.object_id is None):
+            if (single := object_at(each.span, each.offset_s, each.box, reader)) is None:
+                self._whole_frames.append(each.widened)
+            else:
+                parts.append(single)
+                spans_of_parts.append(each.widened)
+        self.objects = Objects.joined(parts)
+        self._rejected = []
+        if len(self.objects):
+            columns = self.objects.ids, stored_thing_ids(self.objects, reader), likeness.of(self.objects)
+            self._rejected = list(map(_Rejected, *columns, spans_of_parts))
+        for vector in map(likeness.of_photo, told.rivals):
+            if log_odds_of_same(self._like_its_own(vector[None]))[0] < 0:  # or one thing has two names
+                self._rejected.append(_Rejected(NO_THING, NO_THING, vector))
+
+    def views(self, viewed: Viewed) -> Mask:
+        """An object that is more like the thing's own photos than like a rejected one is spared."""
+        hidden = np.zeros(len(viewed.views), bool)
+        like_its_own = self._like_its_own(viewed.vectors)
+        for span in self._whole_frames:
+            hidden |= viewed.during(span)
+        for rejected in self._rejected:
+            same = same_thing(viewed, rejected.vector, rejected.thing_id, viewed.row_of(rejected.object_id))
+            same &= viewed.vectors @ rejected.vector > like_its_own + TIE
+            same |= viewed.objects.ids == rejected.object_id
+            views = with_parts(viewed, same)[viewed.rows]
+            hidden |= views & viewed.during(rejected.only_during) if rejected.only_during else views
+        return hidden
+
+    def _like_its_own(self, vectors: Floats) -> Floats:
+        return np.asarray(
+            np.max([np.full(len(vectors), -1.0), *(vectors @ own for own in self._own)], axis=0)
+        )
