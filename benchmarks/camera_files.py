@@ -1,7 +1,7 @@
 """Make files like an action camera's out of any video. Needs the ffmpeg program.
 
-One stretch is encoded and then repeated, since encoding takes far longer than anything measured. egomem does
-not notice repeats: it compares a frame only with the one before.
+One stretch is encoded and then repeated, since encoding takes far longer than anything measured. A stretch
+that comes again within five minutes brings no new objects, so it cannot stand for a walk.
 """
 
 import subprocess
@@ -47,7 +47,22 @@ def _repeated(unit: Path, times: int) -> Path:
     )
 
 
-def moving_1080p(video: Path, scratch: Path, minutes: int = 2) -> Path:
+def as_1080p(video: Path, scratch: Path) -> Path:
+    look = _LOOK.format(1920, 1080)
+    return _ffmpeg(scratch / "whole-1080p.mp4", "-i", video, "-an", "-vf", look, *_H264, "-g", "30")
+
+
+def joined_to_an_hour(videos: list[Path], scratch: Path) -> Path:
+    inputs = [argument for video in videos for argument in ("-i", video)]
+    scaled = "".join(f"[{n}:v]fps=5,scale=720:720,setsar=1[v{n}];" for n in range(len(videos)))
+    joined = scaled + "".join(f"[v{n}]" for n in range(len(videos))) + f"concat=n={len(videos)}"
+    unit = _ffmpeg(
+        scratch / "joined.mp4", *inputs, "-filter_complex", joined, "-preset", "veryfast", "-g", "5"
+    )
+    return _ffmpeg(scratch / "hour.mp4", "-stream_loop", "-1", "-i", unit, "-t", "3600", "-c", "copy")
+
+
+def looped_1080p(video: Path, scratch: Path, minutes: int = 2) -> Path:
     look = _LOOK.format(1920, 1080)
     unit = _ffmpeg(scratch / "1080p.mp4", "-i", video, "-t", "30", "-an", "-vf", look, *_H264, "-g", "30")
     return _repeated(unit, 2 * minutes)

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
         store,
         things,
     )
-    from egomem.ingest import Cameras, Privacy
+    from egomem.ingest import Cameras, Feed, Privacy
     from egomem.learning import Experience
     from egomem.models import bundle, runtime, sentences
 else:
@@ -209,6 +209,16 @@ class Memory:
             return remember()
         step = learning.checked_step(self._state(frame, state), action, reward, done)
         return self._experience.add(step, str(camera), when, None if frame is None else remember)
+
+    def feed(self, camera: str = "camera", *, quality: str = "balanced", queue: int = 8) -> "Feed":
+        """Like `observe`, for a loop that cannot wait: `feed.put(frame)` returns at once.
+
+        At most `queue` frames wait to be stored, and `feed.report` says how many were dropped. Use it in a
+        `with` block, or call `feed.close()`.
+        """
+        with self._loading:
+            cameras = self._cameras
+        return cameras.feed(str(camera), ingest.quality_named(quality), queue)
 
     def follow(self, camera: str | int, *, quality: str = "balanced") -> Iterator[Recording]:
         """Remember a webcam, by its number, or a stream, by its URL. Yields after each stored frame."""
@@ -535,6 +545,10 @@ class Memory:
         query = search.Query(search.intent_of(question, self.names()), [], None)
         return search.first_pictures(query, self._store, self._models("cpu")) if self.recordings() else []
 
+    def _judge_ahead(self) -> Iterator[str]:
+        self.warm_up()
+        return search.judge_ahead(self._store, self._models("cpu"))
+
     def _player(self, recording_id: str) -> "player.Player":
         return player.Player(self._store, recording_id, excluding.face_blur(partial(self._models, "cpu")))
 
@@ -577,9 +591,7 @@ class Memory:
         return self._loaded[key]
 
     def _ingest_models(self) -> "bundle.Models":
-        models = self._models(self._device)
-        search.warm_up(models)
-        return models
+        return self._models(self._device)
 
     @cached_property
     def _sentences(self) -> "sentences.SentenceModel":

@@ -7,7 +7,7 @@ import humanize
 
 from egomem.clock import local_zone
 from egomem.query.mention import Mention, mention_of
-from egomem.records import Answer, Correction, Digest, Note, Sighting, Understood
+from egomem.records import Answer, Correction, Coverage, Digest, Note, Sighting, Understood
 from egomem.records.shown import later_number, numbered, worth_showing
 
 _PLACES_ONE_IS_ON = ("stairway", "balcony", "street", "bus or train")
@@ -64,6 +64,8 @@ def headline(answer: Answer, today: datetime) -> str:
         return _what_it_cannot_tell(answer, thing)
     if answer.status == "unsure":
         return _doubt(answer, thing, today)
+    if not answer.coverage.has_footage and answer.coverage.pending:
+        return "That time has not been ingested yet."
     if not answer.coverage.has_footage:
         return f"Nothing was {'stored from' if answer.coverage.excluded_s else 'recorded in'} that time."
     if answer.status == "not_seen":
@@ -253,8 +255,7 @@ def caveats(answer: Answer, today: datetime, *, verbose: bool = False) -> list[s
     if not coverage.searched_all:
         lines.append("There was too much like it to check everything. Narrow the search with a time.")
     if coverage.pending:
-        pending = count(coverage.pending, "recording")
-        lines.append(f"Not fully ingested yet: {pending}. A later sighting may be there.")
+        lines.append(_unread(coverage))
     if coverage.excluded_s:
         length = humanize.naturaldelta(coverage.excluded_s)
         lines.append(f"Your exclusions kept out {length} of footage. A later sighting may have been there.")
@@ -270,6 +271,12 @@ def caveats(answer: Answer, today: datetime, *, verbose: bool = False) -> list[s
     elif coverage.until and verbose:
         lines.append(f"The memory ends {when(coverage.until, today)}.")
     return lines
+
+
+def _unread(coverage: Coverage) -> str:
+    amount = f"{humanize.naturaldelta(max(coverage.unread_s, 1))} of " if coverage.unread_s else ""
+    outlook = "A later sighting may be there." if coverage.unread_matters else "All of that is older."
+    return f"Not ingested yet: {amount}{count(coverage.pending, 'recording')}. {outlook}"
 
 
 def occurrence(sighting: Sighting, today: datetime) -> str:

@@ -102,11 +102,16 @@ class StandInModels:
         self.scene = self.identity = Scene()
         self.regions = Detector()
         self.judge = Judge() if load_settings().judge else None
+        self.is_judged = self.judge is not None
         self.things = WORDS
         self.things_for_regions = self.regions.embed_texts(WORDS)
         self.things_for_scene = self.scene.embed_texts(WORDS)
         self.fixed_scene_texts = self.scene.embed_texts
         self.scene_background = self.identity_background = np.zeros(SCENE_DIMS, np.float32)
+
+    @property
+    def side_by_side(self):
+        return self
 
     def preload(self, text):
         pass

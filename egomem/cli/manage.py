@@ -132,7 +132,7 @@ def _show_health(health: Health) -> None:
     say(f"Footage  {count(health.recordings, 'recording')}: {health.pending} not fully ingested, {offline}")
     say(f"Keeps    {_kept(health.retention)}")
     for name, ready in health.models.items():
-        say(f"Model    {name}: {'ready' if ready else 'will be downloaded and prepared when it is needed'}")
+        say(f"Model    {name}: {'ready' if ready else 'will be prepared when it is needed'}")
     say(f"Device   {health.device}")
     memory, models, free = map(naturalsize, (health.memory_bytes, health.models_bytes, health.free_bytes))
     say(f"Disk     memory {memory}, prepared models {models}, free {free}")

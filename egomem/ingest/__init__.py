@@ -1,5 +1,6 @@
 """Frames in, objects out: `run` -> `pipeline` -> `detection` -> `grouping` -> `describing` -> the store."""
 
+from egomem.ingest.feed import Feed
 from egomem.ingest.live import Cameras
 from egomem.ingest.missing_objects import backfill
 from egomem.ingest.privacy import Privacy

@@ -10,13 +10,13 @@ import hashlib
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from egomem import pictures
 from egomem.ingest.detection import Detected
+from egomem.ingest.worth import are_worth_describing
 from egomem.models.encoders import directions
 from egomem.models.runtime import unit
-from egomem.records import Exemplars, Floats, FrameViews, Recording
+from egomem.records import Exemplars, Floats, FrameViews, Mask, Recording, Rows
 
 MIN_RESEMBLANCE = 0.85
 # A photo is the only chance of the things in it, and has little to do with the one before.
@@ -58,11 +58,29 @@ class Grouper:
             owners.append(owner)
 
         new = _at_clearest(objects, len(known), frames, owners)
+        objects = Exemplars.joined([known, new])
+        new = new[self._are_worth_describing(new, len(known), frames, owners)]
         self._open = Exemplars.joined([known, new])
-        views = [_views(frame, owner, self._open) for frame, owner in zip(frames, owners, strict=True)]
-        return views, new
+        views = [_views(frame, owner, objects) for frame, owner in zip(frames, owners, strict=True)]
+        return [each.only(np.isin(each.object_ids, self._open.ids)) for each in views], new
 
-    def _assign(self, frame: Detected, objects: Exemplars) -> NDArray[np.int64]:
+    def _are_worth_describing(
+        self, new: Exemplars, first_new: int, frames: Sequence[Detected], owners: Sequence[Rows]
+    ) -> Mask:
+        """Each by its exemplar. One that is left out gets another chance when it is next seen."""
+        view_counts = np.bincount(np.concatenate([owner[owner != _NO_OBJECT] for owner in owners]))
+        could_recur = len(frames) > 1 and not self._recording.parts
+        worth = np.zeros(len(new), bool)
+        for frame, owner in zip(frames, owners, strict=True):
+            regions = np.flatnonzero(owner != _NO_OBJECT)
+            glimpsed = (view_counts[owner[regions]] == 1) & could_recur
+            columns = frame.boxes_xyxy[regions], frame.objectness[regions], frame.sides_px[regions]
+            rows = owner[regions][are_worth_describing(*columns, glimpsed)] - first_new
+            rows = rows[rows >= 0]
+            worth[rows[new.offsets_s[rows] == frame.offset_s]] = True
+        return worth
+
+    def _assign(self, frame: Detected, objects: Exemplars) -> Rows:
         """For each region, the row of its object. An object has at most one view in a frame."""
         alike = _appearance(frame.vectors, frame.colours) @ _appearance(objects.regions, objects.colours).T
         much_nearer = frame.sides_px.clip(max=ENOUGH_DETAIL_PX)[:, None] > MUCH_NEARER * objects.sides_px
@@ -76,7 +94,7 @@ class Grouper:
                 taken[rows[pair]] = True
         return owner
 
-    def _founders(self, frame: Detected, owner: NDArray[np.int64]) -> NDArray[np.int64]:
+    def _founders(self, frame: Detected, owner: Rows) -> Rows:
         """The regions that are left over, clear enough, and not just another box on a thing that has one."""
         appearance = _appearance(frame.vectors, frame.colours)
         overlapping = pictures.overlaps(frame.boxes_xyxy, frame.boxes_xyxy) > SECOND_BOX_OVERLAP
@@ -87,7 +105,7 @@ class Grouper:
             boxed[region] = not same_thing[region, boxed].any()
         return np.flatnonzero(boxed & (owner == _NO_OBJECT))
 
-    def _founded(self, frame: Detected, regions: NDArray[np.int64]) -> Exemplars:
+    def _founded(self, frame: Detected, regions: Rows) -> Exemplars:
         ids = [_object_id(self._recording.id + self._salt, frame.offset_s, region) for region in regions]
         return Exemplars(
             ids=np.array(ids, np.int64),
@@ -111,7 +129,7 @@ def _appearance(vectors: Floats, colours: Floats) -> Floats:
 
 
 def _at_clearest(
-    objects: Exemplars, first_new: int, frames: Sequence[Detected], owners: Sequence[NDArray[np.int64]]
+    objects: Exemplars, first_new: int, frames: Sequence[Detected], owners: Sequence[Rows]
 ) -> Exemplars:
     """The objects from that row on, each with its clearest view as its exemplar."""
     new = objects[np.arange(first_new, len(objects))]
@@ -136,7 +154,7 @@ def _clarity(frame: Detected) -> Floats:
     return np.asarray(frame.objectness + size - pictures.touch_edge(frame.boxes_xyxy), np.float32)
 
 
-def _views(frame: Detected, owner: NDArray[np.int64], objects: Exemplars) -> FrameViews:
+def _views(frame: Detected, owner: Rows, objects: Exemplars) -> FrameViews:
     regions = np.flatnonzero(owner != _NO_OBJECT)
     seen = objects[owner[regions]]
     appearance = _appearance(frame.vectors[regions], frame.colours[regions])

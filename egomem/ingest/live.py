@@ -14,8 +14,9 @@ import numpy as np
 from egomem.clock import local_zone
 from egomem.ingest.describing import objects_in
 from egomem.ingest.detection import look_at
+from egomem.ingest.feed import Feed
 from egomem.ingest.grouping import Grouper
-from egomem.ingest.pipeline import grouper_for
+from egomem.ingest.pieces import grouper_for
 from egomem.ingest.privacy import Gate, Privacy
 from egomem.ingest.quality import QUALITIES, Quality
 from egomem.ingest.stillness import worth_keeping
@@ -53,6 +54,17 @@ class Cameras:
         frame = checked_frame(picture, pose, gps, quality.sampling)
         camera = self._observing.setdefault(name, _Camera(self._store, name, quality, self._run))
         return self._remember(camera, frame, time)
+
+    def feed(self, name: str, quality: Quality, queue: int) -> Feed:
+        self._store.check_usable()
+        self._models()
+        camera = _Camera(self._store, name, quality, self._run)
+
+        def remember(frame: Frame, time: datetime) -> int:
+            self._remember(camera, frame, time)
+            return camera.frames_stored
+
+        return Feed(remember, quality.sampling, queue)
 
     def follow(self, address: str, quality: Quality, progress: Progress) -> Iterator[Recording]:
         """The next frame is only taken when the last is stored, so none ever waits."""
@@ -95,6 +107,7 @@ class _Camera:
         self._open: tuple[Recording, Grouper, Gate] | None = None
         self._began = self._latest = 0.0  # seconds since 1970; `retime` may move the recording's own start
         self._lock = threading.Lock()
+        self.frames_stored = 0  # in all its recordings
 
     def remember(self, frame: Frame, time: datetime, models: Models, privacy: Privacy) -> Recording:
         at = time.timestamp()
@@ -114,6 +127,7 @@ class _Camera:
 
             stored = self._store.append(recording, batch, seen_so_far)
             self._open, self._latest = (recording.with_private(gate.gaps_s), grouper, gate), at
+            self.frames_stored += len(batch.keyframes)
             tidy_when_due(self._store)
             return stored
 

@@ -16,13 +16,15 @@ from egomem import pictures
 from egomem.ingest.describing import described, objects_in
 from egomem.ingest.detection import Detected, detected_in
 from egomem.ingest.grouping import end_of_life_s
-from egomem.ingest.pipeline import BATCH_FRAMES, grouper_for
+from egomem.ingest.pieces import grouper_for
+from egomem.ingest.pipeline import BATCH_FRAMES
 from egomem.ingest.quality import QUALITIES
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
 from egomem.progress import Progress
 from egomem.records import (
     DESCRIBE,
+    JUST_AFTER_S,
     REGROUP,
     Batch,
     Exemplars,
@@ -70,7 +72,7 @@ def _locked(recording: Recording, store: Store) -> Iterator[Recording]:
 
 def _regroup(recording: Recording, store: Store, models: Models) -> Iterator[float]:
     """Group the frames' regions as ingest would have. Yields the offset of each commit."""
-    rest = Span(recording, dict(recording.passes_s)[REGROUP] + 1e-7, recording.stored.last_s)
+    rest = Span(recording, dict(recording.passes_s)[REGROUP] + JUST_AFTER_S, recording.stored.last_s)
     store.delete_offsets(recording.id, rest.first_s, tables=("objects", "views"))  # left by a crash
     grouper = grouper_for(recording, store, rest.first_s)
     for span in store.in_pieces(rest, BATCH_FRAMES):
@@ -107,7 +109,10 @@ def _describe_orphans(recording: Recording, store: Store, models: Models, progre
 
     def finished(now: Recording) -> Recording:
         """Unless a running ingest has stored more views meanwhile. A camera notices forgetting by itself."""
-        is_done = now.live or now.stored_until_s == recording.stored_until_s
+        is_done = now.live or (now.stored_until_s, now.unread_s) == (
+            recording.stored_until_s,
+            recording.unread_s,
+        )
         return now.with_pass(DESCRIBE, None) if is_done else now
 
     store.append(recording, batch, finished)

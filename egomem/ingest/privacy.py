@@ -19,6 +19,10 @@ class Privacy:
     is_paused: Callable[[datetime], bool]
     shows_a_place: Callable[[Pixels], bool]  # one of those that are excluded
 
+    @property
+    def margin_s(self) -> float:
+        return self.exclusions.margin_s if self.exclusions.places else 0
+
     def excludes(self, time: datetime) -> bool:
         clock = time.astimezone(self.zone).time()
         return self.is_paused(time) or any(
@@ -30,11 +34,12 @@ class Privacy:
 class Gate:
     """For the frames of one recording, in order. Each waits here for the margin, in case a place follows."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, passed_s: float | None = None) -> None:
+        """`passed_s` is the offset of the frame before the first that it will be given."""
         self._recording = recording
         self._waiting: deque[tuple[Frame, bool]] = deque()  # each with whether its time is excluded
         self._closed_until_s = -1.0  # of real time
-        self._passed_s = -_TICK_S if recording.stored_until_s is None else recording.stored_until_s
+        self._passed_s = -_TICK_S if passed_s is None else passed_s
         self._judged: tuple[Pixels, bool] | None = None
         self._gaps_s: dict[float, float] = {}  # by the offset of the frame before each
 
@@ -54,7 +59,7 @@ class Gate:
     def push(self, frame: Frame, privacy: Privacy) -> list[Frame]:
         """Returns the frames that may now be stored."""
         recording, exclusions = self._recording, privacy.exclusions
-        at_s, margin_s = recording.elapsed_s(frame.offset_s), exclusions.margin_s if exclusions.places else 0
+        at_s, margin_s = recording.elapsed_s(frame.offset_s), privacy.margin_s
         released = self._released(until_s=at_s - margin_s - _TICK_S)
         is_excluded = privacy.excludes(recording.time_at(frame.offset_s))
         if exclusions.places and self._is_in_a_place(frame, privacy):

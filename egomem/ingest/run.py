@@ -167,9 +167,10 @@ class Run:
             return
         if recording.lacks_objects:  # the new frames are grouped with them
             backfill([recording.id], self._store, models, self._progress)
+        streams = models.side_by_side if recording.work_s(recording.duration_s) > 1 else models
         try:
             recording = store_recording(
-                source, recording, models, self._quality, self._privacy, self._store, report
+                source, recording, streams, self._quality, self._privacy, self._store, report
             )
         except InputError as error:
             self._failures.append(str(error))

@@ -1,5 +1,6 @@
 """The models of one memory. Nothing is loaded until it is used."""
 
+import os
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from egomem.models.background import DRAWING, blurry_nothings
 from egomem.models.cache import cached_vectors, prepare
 from egomem.models.encoders import IdentityModel, RegionModel, SceneModel
 from egomem.models.judge import Judge
+from egomem.models.runtime import OnnxTower, Tower
 from egomem.models.vocabulary import caption, word_list
 from egomem.progress import Progress
 from egomem.records import Floats, ModelNames
@@ -26,29 +28,44 @@ class Models:
     def __init__(self, names: ModelNames, progress: Progress, device: str = "cpu", *, judged: bool) -> None:
         self.names = names
         self.device = device
-        prepare(catalog.names_by_role(names, judged=judged), progress)
-        self.judge = Judge(progress) if judged else None
-        scene_tower = region_tower = None
-        if device != "cpu":
-            scene_tower = towers.TorchTower("scene", names.scene, device)
-            region_tower = towers.TorchTower("regions", names.regions, device)
-        self.scene = SceneModel(names.scene, scene_tower)
-        self.regions = RegionModel(names.regions, region_tower)
-        self.identity = IdentityModel(names.identity)
+        self.is_judged, self._progress = judged, progress
+        every_model = catalog.names_by_role(names, judged=judged)
+        prepare({role: every_model[role] for role in catalog.FOR_INGEST}, progress, every_model.values())
+        self.scene = SceneModel(names.scene, _on_gpu("scene", names.scene, device))
+        self.regions = RegionModel(names.regions, _on_gpu("regions", names.regions, device))
+        self.identity = IdentityModel(names.identity, _on_gpu("identity", names.identity, device))
         self.things = word_list("things")
         self._fixed: dict[tuple[str, ...], Floats] = {}
+
+    @cached_property
+    def judge(self) -> Judge | None:
+        """It takes the longest to prepare, so that waits for the first question in words."""
+        return Judge(self._progress) if self.is_judged else None
 
     def preload(self, *, text: bool) -> None:
         """Start loading, side by side, the towers that a question by words or by photo needs."""
         self.regions.preload(text=text, image=not text)
         self.scene.preload(text=text, image=True)
         self.identity.preload(image=not text)
-        if self.judge and text:
+        if text and self.judge:
             self.judge.preload()
+
+    @cached_property
+    def side_by_side(self) -> "Models":
+        """For two threads at once. On half the cores each, they are an eighth faster than on all."""
+        if self.device != "cpu":
+            return self
+        halved, threads = copy(self), max(1, (os.cpu_count() or 1) // 2)
+        halved.scene = SceneModel(self.names.scene, OnnxTower(self.names.scene, "image.onnx", threads))
+        halved.regions = RegionModel(self.names.regions, OnnxTower(self.names.regions, "image.onnx", threads))
+        halved.identity = IdentityModel(
+            self.names.identity, OnnxTower(self.names.identity, "image.onnx", threads)
+        )
+        return halved
 
     def without_judge(self) -> "Models":
         quick = copy(self)
-        quick.judge = None
+        quick.is_judged, quick.judge = False, None
         return quick
 
     @property
@@ -85,6 +102,10 @@ class Models:
     @cached_property
     def identity_background(self) -> Floats:
         return _background(self.identity)
+
+
+def _on_gpu(role: catalog.Role, name: str, device: str) -> Tower | None:
+    return None if device == "cpu" else towers.TorchTower(role, name, device)
 
 
 def _background(model: SceneModel | IdentityModel) -> Floats:

@@ -8,11 +8,12 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import humanize
 import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -20,7 +21,7 @@ from platformdirs import user_cache_path
 from egomem.errors import ModelError, first_line
 from egomem.lazy import lazy_import
 from egomem.models import checksums
-from egomem.models.catalog import Role, names_by_role
+from egomem.models.catalog import PREPARING_S, Role, names_by_role
 from egomem.progress import Progress
 from egomem.records import Floats, ModelNames
 from egomem.settings import load_settings
@@ -54,8 +55,11 @@ def is_prepared(name: str) -> bool:
     return os.path.isdir(folder) and checksums.match(folder)  # noqa: PTH112, which raises for a locked folder
 
 
-def prepare(names: Mapping[Role, str], progress: Progress) -> None:
-    """Download and export those of the models that are not in the cache yet, or are damaged there."""
+def prepare(names: Mapping[Role, str], progress: Progress, for_later: Iterable[str] = ()) -> None:
+    """Download and export those of the models that are not in the cache yet, or are damaged there.
+
+    If any is, the models that will be needed later are downloaded along with it.
+    """
     if all(map(is_prepared, names.values())):
         return
     try:
@@ -64,12 +68,9 @@ def prepare(names: Mapping[Role, str], progress: Progress) -> None:
             missing = {role: name for role, name in names.items() if not is_prepared(name)}
             for folder in filter(Path.exists, map(export_folder, missing.values())):
                 progress.message(f"{folder}: the model is damaged, so it is prepared again.")
-            download.download_missing(list(missing.values()), progress)
-            progress.message("Preparing the models for this computer. This happens once.")
-            with progress.task("Preparing", len(missing), "steps") as report:
-                for done, (role, name) in enumerate(missing.items(), start=1):
-                    _export(role, name)
-                    report(done)
+            later = [name for name in for_later if not is_prepared(name)]
+            download.download_missing(list(dict.fromkeys([*missing.values(), *later])), progress)
+            _export_all(missing, progress)
     except OSError as error:
         raise ModelError(
             f"{cache_folder()}: cannot store the models there ({error.strerror}). "
@@ -100,6 +101,21 @@ def loading(path: Path) -> Iterator[None]:
             f"{path}: cannot load the model ({first_line(error)}). It is probably damaged. "
             f"Delete {folder}, and egomem prepares it again."
         ) from error
+
+
+def _export_all(names: Mapping[Role, str], progress: Progress) -> None:
+    if not names:  # another process has done it meanwhile
+        return
+    done_s, total_s = 0.0, sum(PREPARING_S[role] for role in names)
+    what = "the judge, which checks each answer," if "judge_image" in names else "the models"
+    progress.message(
+        f"Preparing {what} for this computer. This happens once, and takes about "
+        f"{humanize.naturaldelta(total_s)} on two cores."
+    )
+    with progress.task("Preparing", total_s, "seconds") as report:
+        for role, name in names.items():
+            _export(role, name)
+            report(done_s := done_s + PREPARING_S[role])
 
 
 def _export(role: Role, name: str) -> None:

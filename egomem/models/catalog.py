@@ -7,6 +7,17 @@ from typing import Literal
 from egomem.records import ModelNames
 
 Role = Literal["scene", "regions", "identity", "notes", "speech", "judge_image", "judge_text"]
+FOR_INGEST: tuple[Role, ...] = "regions", "scene", "identity"
+# About how long each takes to prepare on two cores.
+PREPARING_S: dict[Role, float] = {
+    "regions": 60,
+    "scene": 80,
+    "identity": 30,
+    "notes": 2,
+    "speech": 20,
+    "judge_image": 130,
+    "judge_text": 120,
+}
 
 
 @dataclass(frozen=True)
@@ -90,7 +101,7 @@ def default_names(scene: str | None = None) -> ModelNames:
 
 
 def names_by_role(names: ModelNames, *, judged: bool) -> dict[Role, str]:
-    """All that the first run prepares. The notes' model comes along, so that one download is enough."""
+    """All that the first run downloads, so that egomem works offline from then on."""
     roles: dict[Role, str] = {
         "regions": names.regions,
         "scene": names.scene,

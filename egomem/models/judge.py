@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from egomem.models.cache import cached_vectors, export_folder
+from egomem.models.cache import cached_vectors, export_folder, prepare
 from egomem.models.catalog import JUDGE_IMAGE, JUDGE_TEXT
 from egomem.models.encoders import SceneModel
 from egomem.models.vocabulary import caption, word_list
@@ -14,6 +14,7 @@ from egomem.records import Floats, Pixels
 
 class Judge:
     def __init__(self, progress: Progress) -> None:
+        prepare({"judge_image": JUDGE_IMAGE, "judge_text": JUDGE_TEXT}, progress)
         self._image, self._text = SceneModel(JUDGE_IMAGE), SceneModel(JUDGE_TEXT)
         self._progress = progress
         self.name = export_folder(JUDGE_IMAGE).name

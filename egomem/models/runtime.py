@@ -47,10 +47,10 @@ def choose_device(wanted: str) -> str:
 
 
 class OnnxTower:
-    """Loads its file when it is first called."""
+    """Loads its file when it is first called. Without `threads` it uses every core."""
 
-    def __init__(self, name: str, file: str) -> None:
-        self._path = export_folder(name) / file
+    def __init__(self, name: str, file: str, threads: int = 0) -> None:
+        self._path, self._threads = export_folder(name) / file, threads
         self._session: Any = None
         self._lock = threading.Lock()
 
@@ -71,6 +71,7 @@ class OnnxTower:
     def _open(self) -> Any:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
+        options.intra_op_num_threads = self._threads
         # Spinning threads of one idle model would take the cores from the next, and from the decoder.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if self._path.stem == "text":  # a question runs it once: packing its weights costs more than it saves

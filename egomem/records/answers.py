@@ -90,6 +90,8 @@ class Coverage:
     # These two count only where a better answer could have been: after a last sighting, or else anywhere.
     excluded_s: float = 0.0  # that was kept out for privacy
     thinned: int = 0  # recordings
+    unread_s: float = 0.0  # of the pending recordings, in the range
+    unread_matters: bool = True  # false when all of that is older than a last sighting
 
     @property
     def complete(self) -> bool:
@@ -213,6 +215,7 @@ class Answer:
                 "until": self.coverage.until and iso(self.coverage.until),
                 "complete": self.coverage.complete,
                 "pending": self.coverage.pending,
+                "unread_s": round(self.coverage.unread_s, 3),
                 "excluded_s": round(self.coverage.excluded_s, 3),
                 "thinned": self.coverage.thinned,
             },

@@ -18,6 +18,7 @@ LatLon = tuple[float, float]
 REGION_DIMS = 192  # a direction, and in the last place a shift
 COLOUR_DIMS = 30
 EVERYTHING_S = ((0.0, math.inf),)
+JUST_AFTER_S = 1e-7  # offsets are whole microseconds
 # The passes that a recording has for as long as it lacks objects. See ingest/missing_objects.py.
 REGROUP, DESCRIBE = "regroup", "describe"
 THINNED = "thinned"  # of a recording that keeps only some of its frames and objects
@@ -62,6 +63,7 @@ class Recording:
     passes_s: tuple[tuple[str, float], ...] = ()
     private_s: tuple[tuple[float, float], ...] = ()  # those of `erased_s` that an exclusion kept out
     ingested: datetime | None = field(default=None, compare=False, repr=False)  # by this computer's clock
+    unread_s: tuple[tuple[float, float], ...] = ()  # the pieces that are left, while it is read from its end
 
     @property
     def start_is_guess(self) -> bool:
@@ -96,7 +98,36 @@ class Recording:
 
     def with_holes(self) -> "Recording":
         """The next ingest of its file then adds the frames that it lacks, and repeats the extra passes."""
-        return replace(self.without_extra_passes(), complete=False).with_pass(REFILL, 0.0)
+        return replace(self.without_extra_passes(), complete=False, unread_s=()).with_pass(REFILL, 0.0)
+
+    def less_unread(self, first_s: float, last_s: float) -> "Recording":
+        """Once a piece has been read from its beginning up to `last_s`."""
+        pieces = [
+            (max(begin_s, last_s + JUST_AFTER_S) if first_s <= begin_s <= last_s else begin_s, end_s)
+            for begin_s, end_s in self.unread_s
+            if not (first_s <= begin_s and end_s <= last_s)
+        ]
+        return replace(self, unread_s=tuple(pieces))
+
+    @property
+    def uncommitted_s(self) -> tuple[tuple[float, float], ...]:
+        """Rows at these offsets do not count yet. A crash may have left some."""
+        after_s = 0.0 if self.stored_until_s is None else self.stored_until_s + JUST_AFTER_S
+        return *self.unread_s, (after_s, math.inf)
+
+    @property
+    def lacking(self) -> "list[Span]":
+        """What an ingest has yet to read."""
+        if self.complete:
+            return []
+        lacking_s = EVERYTHING_S if self.has_holes else self.unread_s or self.uncommitted_s
+        end_s = self.duration_s
+        return [Span(self, min(first_s, end_s), min(last_s, end_s)) for first_s, last_s in lacking_s]
+
+    @property
+    def work_done_s(self) -> float:
+        left_s = sum(self.work_s(span.last_s) - self.work_s(span.first_s) for span in self.lacking)
+        return self.work_s(self.duration_s) - left_s
 
     def without_extra_passes(self) -> "Recording":
         kept = tuple(each for each in self.passes_s if each[0] in (REGROUP, DESCRIBE, REFILL, THINNED))

@@ -1,5 +1,6 @@
 """Answers out: `answer` -> `strategy` -> `objects/` or `scenes/` -> `sightings`."""
 
+from egomem.search.ahead import judge_ahead
 from egomem.search.answer import Query, ask, first_pictures, intent_of, warm_up
 from egomem.search.digest import with_digest
 from egomem.search.findings import Find

@@ -91,7 +91,7 @@ def first_pictures(query: Query, store: Store, models: Models) -> list[Find]:
     """Where the stored vectors alone would look, to fill the seconds that the judge takes."""
     intent = query.intent
     is_plain = intent.kind == "object" and intent.asks in ("where", "when") and not intent.relation
-    if not (models.judge and is_plain and intent.thing) or query.references:
+    if not (models.is_judged and is_plain and intent.thing) or query.references:
         return []
 
     def likeliest(reader: Reader) -> list[Find]:

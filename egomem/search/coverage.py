@@ -4,25 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egomem.records import Coverage, Gap, Recording
-from egomem.search.footage import Footage, Stretch
+from egomem.search.footage import Footage, Stretch, time_of
 
 
 def coverage_of(footage: Footage) -> Coverage:
     recordings = footage.reader.recordings
     until = max((each.stored_until for each in recordings if each.frames), default=None)
-    pending = sum(_pending(recording, footage.stretch) for recording in recordings)
+    unread = [unread for each in recordings if (unread := _unread(each, footage.stretch))]
+    unread_s = sum(part.last - part.first for parts in unread for part in parts)
     # Only a short range can fall between two frames, or wholly into what was forgotten.
     has_footage = any(span.has_every_frame or footage.reader.frames(span) for span in footage.spans)
-    return Coverage(until, pending, has_footage=has_footage)
+    return Coverage(until, len(unread), has_footage=has_footage, unread_s=unread_s)
 
 
-def _pending(recording: Recording, stretch: Stretch) -> bool:
-    lacking_from = recording.start if recording.has_holes else recording.stored_until
-    return (
-        not recording.complete
-        and lacking_from.timestamp() <= stretch.last
-        and recording.end.timestamp() >= stretch.first
+def _unread(recording: Recording, stretch: Stretch) -> list[Stretch]:
+    parts = (
+        Stretch(time_of(recording, span.first_s), time_of(recording, span.last_s))
+        for span in recording.lacking
     )
+    return [part & stretch for part in parts if _overlap(part, stretch)]
 
 
 def with_gaps(coverage: Coverage, recordings: Sequence[Recording], stretch: Stretch) -> Coverage:
@@ -33,7 +33,10 @@ def with_gaps(coverage: Coverage, recordings: Sequence[Recording], stretch: Stre
         if each.is_thinned and _overlap(Stretch.between(each.start, each.end), stretch)
     ]
     return replace(
-        coverage, excluded_s=sum(max(1.0, gap.last - gap.first) for gap in gaps), thinned=len(thinned)
+        coverage,
+        excluded_s=sum(max(1.0, gap.last - gap.first) for gap in gaps),
+        thinned=len(thinned),
+        unread_matters=any(_unread(each, stretch) for each in recordings),
     )
 
 

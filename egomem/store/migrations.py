@@ -55,6 +55,7 @@ def add_recording_columns(store: "Store") -> None:
 def _to_format_3(store: "Store") -> None:
     """Names and rejections get ids. Objects are sorted into things when they are next needed."""
     store.create_tables(*schema.ADDED_IN_FORMAT[3])
+    add_recording_columns(store)
     for name, with_id in ("names", schema.with_name_id), ("rejections", schema.with_rejection_id):
         table = store.open_table(name)
         rows = [with_id(row, number) for number, row in enumerate(table.to_table().to_pylist())]

@@ -138,7 +138,8 @@ class Reader:
 
     def open_objects(self, recording: Recording, after_s: float) -> Exemplars:
         """Those that can take views from frames after that offset."""
-        where = f"{one_of('recording_id', [recording.id])} AND until_s >= {float(after_s)}"
+        where = f"{one_of('recording_id', [recording.id])} AND since_s <= {float(after_s)}"
+        where += f" AND until_s >= {float(after_s)}"
         return schema.exemplars_from(self.table("objects").to_table(schema.EXEMPLAR_COLUMNS, filter=where))
 
     def nearest_objects(self, spans: Sequence[Span], query: Floats, count: int) -> Objects:
@@ -160,7 +161,8 @@ class Reader:
         previous_s = np.roll(offsets_s, 1)
         for span in spans:
             # Before each of these offsets lie frames that were not read, or that were forgotten.
-            for gap_s in (span.first_s, *(last_s for _, last_s in span.recording.erased_s)):
+            gaps_s = *span.recording.erased_s, *span.recording.unread_s
+            for gap_s in (span.first_s, *(last_s for _, last_s in gaps_s)):
                 across = np.flatnonzero((previous_s < gap_s) & (offsets_s >= gap_s))
                 previous_s[across[recording_ids[across] == span.recording.id]] = np.nan
         ids = pc.list_flatten(table["objects"]).to_numpy()

@@ -59,7 +59,9 @@ class Scan:
 
     def gap_in(self, recording: Recording) -> Gap | None:
         last_s = -1.0 if recording.stored_until_s is None else recording.stored_until_s
-        frames = {each for each in self.frames[recording.id] if each <= last_s}
+        frames = set(self.frames[recording.id])
+        for first_s, until_s in recording.uncommitted_s:
+            frames -= {each for each in frames if first_s <= each <= until_s}
         grouped_until_s = dict(recording.passes_s).get(REGROUP, last_s)
         ungrouped = [each for each in frames - set(self.views[recording.id]) if each <= grouped_until_s]
         lost_frames = max(0, recording.frames - len(frames))

@@ -66,6 +66,7 @@ RECORDINGS = pa.schema(
         ("passes_s", pa.list_(pa.struct([("name", pa.string()), ("until_s", pa.float64())]))),
         ("private_s", pa.list_(_PAIR)),
         ("ingested", pa.timestamp("us", "UTC")),
+        ("unread_s", pa.list_(_PAIR)),
     ]
 )
 FRAMES = pa.schema(
@@ -204,6 +205,7 @@ def recording_from(row: dict[str, Any]) -> Recording:
         "parts": tuple(row["parts"]),
         "erased_s": tuple(map(tuple, row["erased_s"])),
         "private_s": tuple(map(tuple, row.get("private_s") or ())),
+        "unread_s": tuple(map(tuple, row.get("unread_s") or ())),
         "passes_s": tuple((each["name"], each["until_s"]) for each in row["passes_s"]),
     }
     return Recording(**row | converted)

@@ -1,7 +1,7 @@
 """Everything that can be written to a memory. Every write holds the memory's lock.
 
 A batch goes to `frames`, `objects` and `views`, and counts once the recording's `stored_until_s` has moved
-past it. Readers ignore later rows and a resumed ingest removes them, so a crash in between leaves no trace.
+past it and it has left `unread_s`. A resumed ingest removes other rows, so a crash leaves no trace.
 """
 
 import math
@@ -248,11 +248,10 @@ class Store(Folder):
                             table.delete(where)
 
     def drop_uncommitted(self, *recordings: Recording) -> None:
-        tails = [
-            offsets_of(each.id, -1.0 if each.stored_until_s is None else each.stored_until_s + 1e-7)
-            for each in recordings
+        stretches = [
+            offsets_of(each.id, *offsets_s) for each in recordings for offsets_s in each.uncommitted_s
         ]
-        self.delete_footage(tails, ("regions", "objects", "views", "frames"))
+        self.delete_footage(stretches, ("regions", "objects", "members", "views", "frames"))
 
     def whole_frames(self, recording: Recording) -> list[float]:
         """The offsets that have all their rows. Others, left by a crash in filling holes, are deleted."""

@@ -41,6 +41,10 @@ class Activity(Progress):
     def latest(self) -> Task | None:
         return next(iter(self._tasks[-1:]), None)
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._questions and not self._tasks
+
     def message(self, text: str) -> None:
         with suppress(OSError):  # the log may be on a full disk
             self._shown.message(text)

@@ -2,9 +2,7 @@
 
 import mimetypes
 import secrets
-import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
@@ -19,6 +17,7 @@ from egomem.web.activity import Activity
 from egomem.web.address import Address, announced, listen
 from egomem.web.certificate import Certificate
 from egomem.web.guard import Guard
+from egomem.web.idling import idling
 from egomem.web.pairing import Devices
 from egomem.web.watching import Watcher
 
@@ -61,17 +60,16 @@ class Site:
 
     def run(self) -> None:
         scratch.remove_abandoned()
-        with announced(self.address, self.devices), self._activity.of(self._memory), self._watcher.running():
-            threading.Thread(target=self._warm_up, daemon=True).start()
+        with (
+            announced(self.address, self.devices),
+            self._activity.of(self._memory),
+            self._watcher.running(),
+            idling(self._memory, self._activity),
+        ):
             self._server.run([self._socket])
 
     def stop(self) -> None:
         self._server.should_exit = True
-
-    def _warm_up(self) -> None:
-        with suppress(EgomemError):  # the first question will say what is wrong
-            if any(each.frames for each in self._memory.recordings()):
-                self._memory.warm_up()
 
 
 def _app(memory: Memory, activity: Activity, watcher: Watcher, certificate: Certificate | None) -> FastAPI:

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from egomem import ModelError, Progress
-from egomem.models import cache, checksums
+from egomem.models import cache, catalog, checksums, download
+from egomem.models.bundle import Models
 from egomem.models.runtime import Exported
 
 FILES = {"text.onnx.data": bytes(range(256)) * 40, "tokenizer.json": b'{"a": 1}', "settings.json": b"{}"}
@@ -114,3 +115,16 @@ def test_a_file_that_does_not_load_is_named_with_the_way_out(exports):
     ):
         with pytest.raises(ModelError, match=f"{file}: cannot load .* Delete {re.escape(str(folder))},"):
             use()
+
+
+def test_the_first_ingest_downloads_every_model_and_prepares_only_its_own(exports, monkeypatch):
+    downloads, said = [], []
+    monkeypatch.setattr(download, "download_missing", lambda names, progress: downloads.append(names))
+    progress = type("Listening", (Progress,), {"message": lambda _, text: said.append(text)})()
+    names = catalog.default_names()
+    models = Models(names, progress, judged=True)
+    assert exports == [names.regions, names.scene, names.identity]
+    assert {catalog.JUDGE_IMAGE, names.notes} < set(downloads[0]) and "takes about 3 minutes" in said[0]
+    assert models.without_judge().judge is None and len(exports) == 3
+    assert models.judge and exports[3:] == [catalog.JUDGE_IMAGE, catalog.JUDGE_TEXT]
+    assert "the judge" in said[1] and "takes about 4 minutes" in said[1]

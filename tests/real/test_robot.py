@@ -50,3 +50,4 @@ def test_the_examples_of_poses_and_observing(tmp_path):
     run_examples("robots.md", "sh", tmp_path, only=1)
     assert Memory().ask("where was I").sightings[0].pose.x == 2
     assert run_examples("robots.md", "python", tmp_path).startswith("Pose(frame='map', x=1.0, y=2.0")
+    assert run_examples("robots.md", "python", tmp_path, only=1) == "1 0\n"

@@ -56,7 +56,7 @@ def everything(folder):
     """Without the columns that later formats add, one of which holds the time of the migration."""
     tables = {path.name: rows(folder, path.stem) for path in folder.glob("tables/*")}
     for row in tables["recordings.lance"]:
-        assert not row.pop("private_s", None)
+        assert not row.pop("private_s", None) and not row.pop("unread_s", None)
         row.pop("ingested", None)
     for row in tables["names.lance"]:
         for column in row.keys() - {"key", "name", "kind", "webp", "box", "scene"}:

@@ -24,7 +24,7 @@ FIRST_LOOKS, MAX_LOOKS, LAST_LOOKS = 4, 8, 2
 MAX_DROP = 8.0  # in the judge's log-odds, from one view of a thing to another
 WORTH_A_LOOK = 0.15  # the chance below which the judge hardly ever makes a view hold
 ALIKE = 0.5  # the likeness from which a second view tells little that the first did not
-NEIGHBOURS = 16  # whose mean shows the thing from more sides than the first looks do
+NEIGHBOURS = 8  # whose mean shows the thing from more sides than the first looks do
 
 Look = Callable[[int], float]  # the judge's log-odds that the view of that number shows the thing
 

@@ -20,8 +20,7 @@ SYNONYM_COSINE = 0.93  # a listed thing whose vector is this close to the questi
 
 def look_at(pool: Pool, target: Target, footage: Footage, models: Models) -> Look | None:
     """At any view of the pool. None if the judge is off, and for a photo, where it adds little."""
-    judge = models.judge
-    if judge is None or target.words is None:
+    if target.words is None or (judge := models.judge) is None:
         return None
     asked = judge.embed_text(caption(target.words))
     is_rival = judge.things @ asked < SYNONYM_COSINE

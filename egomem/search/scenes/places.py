@@ -25,6 +25,7 @@ TAUGHT_COSINE, NEAREST_VIEWS, SOFTNESS = 0.3, 3, 0.05
 LONE_VIEW = 0.3  # one view is enough if it is this much nearer
 # Half the pairs of frames from one room are closer than this, and one in a hundred of those from two rooms.
 PERHAPS_COSINE, PERHAPS_SOFTNESS = 0.77, 0.015
+USUALLY_IN = {"desk with a computer": "office"}  # too little to name a room by, but enough to suspect it
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,10 @@ class Places:
 
     def may_show(self, names: Collection[str], scenes: Floats) -> Floats:
         """A generous chance for each frame, for where to miss the place is worse than to mistake it."""
-        logits = (
-            scenes @ place_vectors(self._models)[: len(self._counts_for)].T * self._models.scene.logit_scale
-        )
-        is_meant = [kind in map(plain, names) for kind in self.kinds]
-        chances = [(softmax(logits) @ self._counts_for)[:, is_meant].sum(axis=1)]
+        kinds = {**place_names(), **USUALLY_IN}
+        vectors = self._models.fixed_scene_texts(list(map(caption, kinds)))
+        is_meant = [kind in map(plain, names) for kind in kinds.values()]
+        chances = [softmax(scenes @ vectors.T * self._models.scene.logit_scale)[:, is_meant].sum(axis=1)]
         for name, views in zip(self.taught, self._views, strict=True):
             if name in names:
                 nearest = self.cosines(scenes, views).max(axis=1)

@@ -6,7 +6,7 @@ from egomem.models.bundle import Models
 from egomem.records import Floats, Sighting
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
-from egomem.search.whereabouts.hands import is_touched
+from egomem.search.whereabouts.hands import HELD, cover_by_hands, is_touched
 from egomem.search.whereabouts.people import is_with_someone
 from egomem.search.whereabouts.spot import Spot
 from egomem.search.whereabouts.surroundings import is_container, neighbour_of, support_of
@@ -53,11 +53,13 @@ def _described(sighting: Sighting, spot: Spot, trail: Trail) -> Sighting:
     support = support_of(spot, was_handled=sighting.handled)
     if is_container(support):
         return replace(sighting, inside=support)
+    if is_touched(spot.views, spot.box):  # it may be lifted, and then what lies behind it is not beneath it
+        support = None
     return replace(sighting, on=support, next_to=neighbour_of(spot))
 
 
 def _is_in_hand(spot: Spot, trail: Trail) -> bool:
-    if not is_touched(spot.views, spot.box) or trail.lay_still():
+    if cover_by_hands(spot.views, spot.box_xyxy) < HELD or trail.lay_still():
         return False
     return _holding_lead(spot.close, spot.models) >= HOLDING_LEAD
 

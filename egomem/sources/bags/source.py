@@ -66,6 +66,7 @@ class BagSource:
         self._path, self._identities, self._topic = path, identities, topic
         run = next(iter(identities.values())) if len(identities) == 1 else combined(*identities.values())
         self.warnings: list[str] = []
+        self.can_seek = False
         self._first, size = self._first_picture(bag)
         header, log = (_date(each, zone) for each in (self._first.header_s, self._first.log_s))
         second = next(islice(bag.messages([topic]), 1, None), None)

@@ -17,7 +17,7 @@ class _Positioned:
 
     def __init__(self, source: Source, recording: Recording, locate: Callable[[Frame], Frame]) -> None:
         self._source, self._locate = source, locate
-        self.recording, self.warnings = recording, source.warnings
+        self.recording, self.warnings, self.can_seek = recording, source.warnings, source.can_seek
 
     def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
         for frame in self._source.frames(sampling, from_s):

@@ -47,6 +47,7 @@ class AlbumSource:
         first = self._photos[0]
         parts = tuple(photo.fingerprint for photo in self._photos)
         self.warnings: list[str] = []
+        self.can_seek = False
         self.recording = Recording(
             id=parts[0] if len(parts) == 1 else combined(*sorted(parts)),
             source=source,

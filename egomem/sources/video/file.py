@@ -15,7 +15,7 @@ from egomem.sources.base import fingerprint, unreadable
 from egomem.sources.metadata.avchd import avchd_time
 from egomem.sources.video.decoding import frame_rate
 from egomem.sources.video.pixels import Display, upright_size
-from egomem.sources.video.timestamps import Packets, may_be_irregular
+from egomem.sources.video.timestamps import Packets, can_seek, may_be_irregular
 from egomem.sources.video.tracks import choose_tracks, joined_size, picture_streams
 
 MAX_FRAME_PX = 12_000 * 6_000  # above 11K 360-degree video
@@ -49,6 +49,7 @@ class VideoFile:
     is_gopro: bool
     stream_time: datetime | None  # a date inside the picture stream
     is_irregular: bool = False  # its timestamps need mending
+    can_seek: bool = False
 
     @property
     def size(self) -> tuple[int, int]:
@@ -127,7 +128,7 @@ def probe_video(path: Path) -> VideoFile:
         )
         has_length = file.duration_s and file.first_pts is not None and not packets.mended
         if has_length and not may_be_irregular(container, stream, file.duration_s):
-            return file
+            return replace(file, can_seek=can_seek(container))
     return _measured(file)
 
 

@@ -26,6 +26,11 @@ class VideoSource:
     recording: Recording
     track: Track = field(default_factory=Track)  # without one, every frame has the recording's position
     warnings: list[str] = field(default_factory=list)
+    can_seek: bool = field(init=False)
+    _has_ended: bool = field(default=False, init=False)  # in any of the pieces in which it is read
+
+    def __post_init__(self) -> None:
+        self.can_seek = self.file.can_seek
 
     def frames(self, sampling: Sampling, from_s: float = 0.0) -> Generator[Frame, None, None]:
         file = self.file
@@ -36,11 +41,14 @@ class VideoSource:
                     opened.enter_context(closing(self._sampled(each, sampling, from_s))) for each in decoders
                 ]
                 yield from starmap(self._located, self._pictures(sampled, sampling))
+        except GeneratorExit:  # at the end of a piece
+            self._note_damage(decoders)
+            raise
         except InputError:
             require_present(file.path, file.fingerprint, file.size_bytes)
             raise
         require_present(file.path, file.fingerprint, file.size_bytes)
-        self._note_faults(decoders)
+        self._note_end(decoders)
 
     def _decoder(self, lens: int, opened: ExitStack) -> Decoder:
         file = self.file
@@ -81,9 +89,14 @@ class VideoSource:
             offset_s = min(each.offset_s for each in views.values())
             yield offset_s, joined([pictures.get(lens) for lens in range(len(lenses))], file.lens_size)
 
-    def _note_faults(self, decoders: list[Decoder]) -> None:
+    def _note_end(self, decoders: list[Decoder]) -> None:
         file, read_s = self.file, max(each.read_until_s for each in decoders)
-        if any(each.packets.mended for each in decoders):
+        if self.can_seek and not read_s:  # it ends before this piece begins
+            return
+        had_ended, self._has_ended = self._has_ended, True
+        if had_ended:
+            self._note_damage(decoders)
+        elif any(each.packets.mended for each in decoders):
             self.warnings.append(
                 f"{file.path}: its timestamps jump, as where recordings were joined, so its frames were "
                 "timed as they play. If there was a pause, ingest the parts one by one."
@@ -95,5 +108,10 @@ class VideoSource:
                 "could be read. If the camera still has it, copy it again."
             )
             self.recording = replace(self.recording, duration_s=read_s)
-        elif any(each.errors or each.packets.is_cut_off for each in decoders):
-            self.warnings.append(f"{file.path}: some frames are damaged and were left out.")
+        else:
+            self._note_damage(decoders)
+
+    def _note_damage(self, decoders: list[Decoder]) -> None:
+        warning = f"{self.file.path}: some frames are damaged and were left out."
+        if warning not in self.warnings and any(each.errors or each.packets.is_cut_off for each in decoders):
+            self.warnings.append(warning)

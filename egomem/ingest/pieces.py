@@ -1,0 +1,105 @@
+"""In which order the frames of a recording are read, and which of them are kept.
+
+Someone who plugs in a card wants its last minutes first. So a long video is read in pieces, from its end
+back to its beginning, and each piece forwards.
+"""
+
+import math
+import secrets
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import dropwhile, pairwise, takewhile
+
+from egomem.ingest.grouping import LIFESPAN_S, Grouper
+from egomem.ingest.privacy import Gate, Privacy
+from egomem.ingest.stillness import Kept, worth_keeping
+from egomem.records import JUST_AFTER_S, Frame, Recording
+from egomem.sources.base import Sampling, Source
+from egomem.store import Store
+
+NEWEST_PIECE_S = 90.0
+PIECE_S = LIFESPAN_S  # after which every object would be described again anyway
+CONTEXT_S = 3.0  # beyond the privacy margin, so that the gate meets a frame on each side of a piece
+
+
+def pieces_of(recording: Recording) -> tuple[tuple[float, float], ...]:
+    """As offsets, oldest first. A short recording has none, and is read from its beginning."""
+    work_s = recording.work_s(recording.duration_s)
+    if work_s <= PIECE_S:
+        return ()
+    cuts_s, before_end_s = [], NEWEST_PIECE_S
+    while before_end_s < work_s - NEWEST_PIECE_S:
+        cuts_s.append(round(recording.duration_s * (1 - before_end_s / work_s), 3))
+        before_end_s += PIECE_S
+    edges_s = [0.0, *reversed(cuts_s), math.inf]
+    return tuple((first_s, next_s - JUST_AFTER_S) for first_s, next_s in pairwise(edges_s))
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Frames that are read in one go. Both ends are included."""
+
+    recording: Recording
+    first_s: float
+    last_s: float
+    gate: Gate
+
+    @staticmethod
+    def next_of(recording: Recording) -> "Piece":
+        """The newest that is unread. Without pieces, that is all after the last stored frame."""
+        if recording.unread_s:
+            return Piece(recording, *recording.unread_s[-1], Gate(recording))
+        passed_s = None if recording.has_holes else recording.stored_until_s
+        first_s = 0.0 if passed_s is None else passed_s + JUST_AFTER_S
+        return Piece(recording, first_s, math.inf, Gate(recording, passed_s))
+
+    def frames(self, source: Source, sampling: Sampling, privacy: Privacy, store: Store) -> Iterator[Kept]:
+        """Those that are new, not excluded, and not the same as the one before."""
+        recording, margin_s = self.recording, privacy.margin_s + CONTEXT_S
+        from_s = self.first_s
+        if recording.unread_s:  # an excluded place just outside the piece keeps out some of it too
+            from_s = max(0.0, recording.offset_after(recording.elapsed_s(self.first_s) - margin_s))
+        until_s = recording.offset_after(recording.elapsed_s(self.last_s) + margin_s)
+
+        sampled = takewhile(lambda frame: frame.offset_s <= until_s, source.frames(sampling, from_s))
+        passed = self.gate.passing((each for each in sampled if not self._is_erased(each.offset_s)), privacy)
+        frames = takewhile(lambda frame: frame.offset_s <= self.last_s, dropwhile(self._is_before, passed))
+        if recording.parts:  # each photo was taken on purpose
+            kept: Iterator[Kept] = (Kept(frame, True) for frame in frames)
+        else:
+            kept = worth_keeping(frames, recording.elapsed_s)
+
+        whole_s = store.whole_frames(recording) if recording.has_holes else []
+        filled = {sampling.slot(recording, each) for each in whole_s}
+        new = (each for each in kept if each.frame.offset_s >= self.first_s)
+        return (each for each in new if sampling.slot(recording, each.frame.offset_s) not in filled)
+
+    def grouper(self, store: Store) -> Grouper:
+        if not self.recording.has_holes:
+            return grouper_for(self.recording, store, self.first_s - JUST_AFTER_S)
+        # Holes get objects of their own. One that they founded before may live on, so its id is taken.
+        none = store.read(lambda reader: reader.open_objects(self.recording, sys.float_info.max))
+        return Grouper(self.recording, none, salt=secrets.token_hex(8))
+
+    def read_until(self, offset_s: float, now: Recording) -> Recording:
+        """The recording, once the piece's frames up to that offset are stored."""
+        gaps_s = [
+            (max(first_s, self.first_s), min(last_s, self.last_s)) for first_s, last_s in self.gate.gaps_s
+        ]
+        now = now.with_private([(first_s, last_s) for first_s, last_s in gaps_s if first_s <= last_s])
+        return now.less_unread(self.first_s, offset_s)
+
+    def _is_before(self, frame: Frame) -> bool:
+        """But for the last stored frame, with which a resumed piece must compare the next."""
+        return frame.offset_s < self.first_s - 2 * JUST_AFTER_S or self.recording.is_erased(frame.offset_s)
+
+    def _is_erased(self, offset_s: float) -> bool:
+        """Outside the piece it does not count, since the gate must see what was excluded there."""
+        return self.first_s <= offset_s <= self.last_s and self.recording.is_erased(offset_s)
+
+
+def grouper_for(recording: Recording, store: Store, after_s: float | None = None) -> Grouper:
+    """With the objects that are open after that offset, or by default after the last stored frame."""
+    after_s = recording.stored.last_s if after_s is None else after_s
+    return Grouper(recording, store.read(lambda reader: reader.open_objects(recording, after_s)))
