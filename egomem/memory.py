@@ -25,7 +25,7 @@ from egomem.errors import EgomemError, IngestError, InputError, StoreError
 from egomem.lazy import lazy_import
 from egomem.models.catalog import default_names, scene_model_name
 from egomem.progress import Progress
-from egomem.query.times import Period, parse_day, parse_duration, parse_time, parse_zone
+from egomem.query.times import Period, parse_day, parse_duration, parse_time, parse_zone, time_or_now
 from egomem.records import Answer, Erasure, IngestReport, Note, Recording, Retention, Sighting
 from egomem.settings import load_settings
 from egomem.threads import one_blas_thread
@@ -203,7 +203,7 @@ class Memory:
         """
         with self._loading:
             cameras = self._cameras
-        when = _time_or_now(time)
+        when = time_or_now(time)
         remember = partial(cameras.observe, str(camera), frame, when, pose, gps)
         if all(each is None for each in (action, reward, done, state)):
             return remember()
@@ -290,12 +290,12 @@ class Memory:
         """Where everything is: the last sighting of each thing, with taught ones first."""
         period = _period(after, before)
         spans = records.spans_between(self.recordings(), period.after, period.before)
-        self._backfill(period, sort=next(records.newest_pieces(spans, search.LISTED_FRAMES), []))
+        self._backfill(period, sort=records.newest_piece(spans, search.LISTED_FRAMES))
         return search.list_things(place, period, self._store, partial(self._models, "cpu"))
 
     def timeline(self, day: date | str | None = None, *, digest: bool = True) -> records.Timeline:
         """One day as episodes and notes, by default the last that has any. Its digest takes some seconds."""
-        wanted = parse_day(day, _time_or_now(None)) if isinstance(day, str) else day
+        wanted = parse_day(day, time_or_now(None)) if isinstance(day, str) else day
         models = partial(self._models, "cpu")
         with one_blas_thread():
             found = self._store.read(partial(search.timeline, wanted, local_zone(), models))
@@ -313,7 +313,7 @@ class Memory:
         self, text: str, *, at: Time | None = None, importance: int = 5, kind: str = "observation"
     ) -> Note:
         """Store words. `kind` is observation, action or reflection, and `importance` is from 1 to 10."""
-        return notes.write(self._store, text, _time_or_now(at), kind, importance, self._embed_sentence)
+        return notes.write(self._store, text, time_or_now(at), kind, importance, self._embed_sentence)
 
     def notes(
         self,
@@ -330,7 +330,7 @@ class Memory:
         self, question: str, *, kind: str | None = None, limit: int | None = 5
     ) -> list[records.Recalled]:
         """The most relevant, recent and important notes, best first. Each then counts as recent again."""
-        return notes.recall(self._store, question, kind, limit, _time_or_now(None), self._embed_sentence)
+        return notes.recall(self._store, question, kind, limit, time_or_now(None), self._embed_sentence)
 
     def teach(
         self,
@@ -526,9 +526,9 @@ class Memory:
         if spans := records.spans_between(lacking, period.after, period.before):
             with one_blas_thread():
                 ids = [span.recording.id for span in spans]
-                ingest.backfill(ids, self._store, self._models(self._device), self._progress)
+                ingest.backfill(ids, self._store, self._ingest_models(), self._progress)
         with one_blas_thread():
-            things.sort_into_things(sort, self._store, partial(self._models, self._device))
+            things.sort_into_things(sort, self._store, self._ingest_models)
             things.keep_up(self._store, partial(self._models, "cpu"))
 
     def _pick(self, offer: records.Offer, number: int | None) -> Answer:
@@ -575,7 +575,7 @@ class Memory:
         return search.checked_places(names, self._store)
 
     def _privacy(self) -> "Privacy":
-        return excluding.privacy(self._store, partial(self._models, self._device))
+        return excluding.privacy(self._store, self._ingest_models)
 
     @cached_property
     def _cameras(self) -> "Cameras":
@@ -617,10 +617,6 @@ def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
 
 def _path(path: PathLike | None) -> Path | None:
     return None if path is None else _paths(path)[0].expanduser()
-
-
-def _time_or_now(time: Time | float | None) -> datetime:
-    return datetime.now(local_zone()) if time is None else parse_time(time)
 
 
 def _period(after: Time | None, before: Time | None) -> Period:

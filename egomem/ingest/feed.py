@@ -12,7 +12,7 @@ import numpy as np
 from egomem.clock import local_zone
 from egomem.errors import InputError
 from egomem.ingest.stillness import worth_keeping
-from egomem.query.times import parse_time
+from egomem.query.times import time_or_now
 from egomem.records import Frame, LatLon, Pose
 from egomem.sources.base import Sampling
 from egomem.sources.live.observed import checked_frame
@@ -57,7 +57,7 @@ class Feed:
         self._raise_failure()
         if self._is_closed:
             raise InputError("This feed is closed. Open another with Memory.feed().")
-        at_s = (datetime.now(local_zone()) if time is None else parse_time(time)).timestamp()
+        at_s = time_or_now(time).timestamp()
         if (slot := at_s // self._sampling.interval_s) == self._slot:
             return
         checked = replace(checked_frame(frame, pose, gps, self._sampling), offset_s=at_s)

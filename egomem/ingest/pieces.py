@@ -9,6 +9,7 @@ import secrets
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import dropwhile, pairwise, takewhile
 
 from egomem.ingest.grouping import LIFESPAN_S, Grouper
@@ -53,6 +54,11 @@ class Piece:
         passed_s = None if recording.has_holes else recording.stored_until_s
         first_s = 0.0 if passed_s is None else passed_s + JUST_AFTER_S
         return Piece(recording, first_s, math.inf, Gate(recording, passed_s))
+
+    @cached_property
+    def done_before_s(self) -> float:
+        """With the work up to an offset in the piece, this makes all the work that is then done."""
+        return self.recording.work_done_s - self.recording.work_s(self.first_s)
 
     def frames(self, source: Source, sampling: Sampling, privacy: Privacy, store: Store) -> Iterator[Kept]:
         """Those that are new, not excluded, and not the same as the one before."""

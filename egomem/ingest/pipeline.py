@@ -45,40 +45,31 @@ def store_recording(
     if is_new and source.can_seek and (pieces := pieces_of(recording)):
         recording = store.append(recording, Batch(), lambda now: replace(now, unread_s=pieces))
     while not recording.complete:
-        recording = _store_piece(Piece.next_of(recording), source, models, quality, privacy, store, report)
+        piece = Piece.next_of(recording)
+        frames = piece.frames(source, quality.sampling, privacy, store)
+        looked_at = _looked_at(frames, recording, models, quality, privacy.exclusions.faces)
+        reached = partial(_report_reached, report, piece)
+        with closing(_batches(looked_at, recording, piece.grouper(store), models, reached)) as batches:
+            recording = _commit(batches, piece, source, store)
     return recording
 
 
-def _store_piece(
-    piece: Piece,
-    source: Source,
-    models: Models,
-    quality: Quality,
-    privacy: Privacy,
-    store: Store,
-    report: Callable[[float], None],
-) -> Recording:
+def _report_reached(report: Callable[[float], None], piece: Piece, offset_s: float) -> None:
+    report(piece.done_before_s + piece.recording.work_s(offset_s))
+
+
+def _commit(batches: Iterator[Batch], piece: Piece, source: Source, store: Store) -> Recording:
     recording, source_s = piece.recording, source.recording.duration_s
-    frames = piece.frames(source, quality.sampling, privacy, store)
-    looked_at = _looked_at(frames, recording, models, quality, privacy.exclusions.faces)
-    done_before_s = recording.work_done_s - recording.work_s(piece.first_s)
-
-    def reached(offset_s: float) -> None:
-        report(done_before_s + recording.work_s(offset_s))
-
     waiting, committed_at = Batch(), time.monotonic()
-    with closing(_batches(looked_at, recording, piece.grouper(store), models, reached)) as batches:
-        for batch in batches:
-            waiting += batch
-            is_overdue = time.monotonic() - committed_at > COMMIT_EVERY_S
-            if is_overdue or len(waiting.keyframes) >= MAX_COMMIT_FRAMES:
-                stored = store.append(
-                    recording, waiting, partial(piece.read_until, batch.keyframes[-1].offset_s)
-                )
-                if stored.forgotten:
-                    return stored
-                tidy_when_due(store)
-                waiting, committed_at = Batch(), time.monotonic()
+    for batch in batches:
+        waiting += batch
+        is_overdue = time.monotonic() - committed_at > COMMIT_EVERY_S
+        if is_overdue or len(waiting.keyframes) >= MAX_COMMIT_FRAMES:
+            stored = store.append(recording, waiting, partial(piece.read_until, batch.keyframes[-1].offset_s))
+            if stored.forgotten:
+                return stored
+            tidy_when_due(store)
+            waiting, committed_at = Batch(), time.monotonic()
 
     def finished(now: Recording) -> Recording:
         now = piece.read_until(piece.last_s, now)

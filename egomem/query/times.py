@@ -153,6 +153,10 @@ def parse_zone(name: str | tzinfo | None) -> tzinfo:
         ) from None
 
 
+def time_or_now(time: datetime | str | float | None) -> datetime:
+    return datetime.now(local_zone()) if time is None else parse_time(time)
+
+
 def parse_time(
     value: str | datetime | float, zone: tzinfo | None = None, now: datetime | None = None
 ) -> datetime:

@@ -311,6 +311,10 @@ def newest_pieces(spans: Iterable[Span], frames: int) -> Iterator[list[Span]]:
         yield piece
 
 
+def newest_piece(spans: Iterable[Span], frames: int) -> list[Span]:
+    return next(newest_pieces(spans, frames), [])
+
+
 def merged(stretches: Sequence[tuple[float, float]]) -> tuple[tuple[float, float], ...]:
     """In order, with those that overlap as one."""
     result: list[tuple[float, float]] = []

@@ -6,8 +6,7 @@ from functools import partial
 from egomem.models.bundle import Models
 from egomem.query.thing import thing_named
 from egomem.search.footage import Footage, Stretch
-from egomem.search.listing.describing import LISTED_FRAMES
-from egomem.search.listing.inventory import inventory
+from egomem.search.listing.describing import newest_entries
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.decision import find_thing
 from egomem.store import Reader, Store
@@ -30,8 +29,7 @@ def _likely_names(models: Models, reader: Reader) -> list[str]:
     footage = Footage(reader, Stretch())
     if not footage.spans:
         return []
-    newest, _ = footage.split(LISTED_FRAMES, earliest=False)
-    names = (entry.name for entry in inventory(footage.during(newest), models) if entry.name)
+    names = (entry.name for entry in newest_entries(footage, models) if entry.name)
     return list(dict.fromkeys(names))[:MAX_NAMES]
 
 

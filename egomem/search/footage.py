@@ -10,8 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem import pictures
-from egomem.records import Box, Objects, Pixels, Recording, Seconds, Span
+from egomem.records import Objects, Recording, Seconds, Span
 from egomem.store import Reader
 from egomem.things.told import Told
 
@@ -127,11 +126,6 @@ class Footage:
             distinct_s, places = np.unique(offsets_s[rows], return_inverse=True)
             times[rows] = np.array([time_of(recording, each) for each in distinct_s])[places]
         return times
-
-    def exemplar_of(self, single: Objects) -> tuple[Pixels, Box]:
-        """The frame with one object's clearest view, and its box."""
-        recording = self.span_of[single.recording_ids[0]].recording
-        return self.picture(recording, float(single.offsets_s[0])), pictures.as_box(single.boxes_xyxy[0])
 
     def is_rejected(self, recording: Recording, offset_s: float) -> bool:
         spans = (each.widened for each in self.told.rejections if each.span.recording.id == recording.id)

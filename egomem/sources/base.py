@@ -37,7 +37,10 @@ class Sampling:
 class Source(Protocol):
     recording: Recording
     warnings: list[str]  # what the user should know about it, complete once its frames have been read
-    can_seek: bool  # so that starting late costs no more than starting at the beginning
+
+    @property
+    def can_seek(self) -> bool:
+        """Whether starting late costs no more than starting at the beginning."""
 
     def frames(self, sampling: Sampling, from_s: float = 0.0) -> Iterator[Frame]:
         """The sampled frames at and after `from_s`, in order."""

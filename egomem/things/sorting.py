@@ -25,6 +25,7 @@ from egomem.records import (
     Pixels,
     Rows,
     Span,
+    newest_piece,
     newest_pieces,
 )
 from egomem.store import Reader, Store, tidy_when_due
@@ -32,7 +33,7 @@ from egomem.things.embedding import embed_photo
 from egomem.things.identity import TIE, log_odds_of_same, same_thing
 from egomem.things.kinds import movable_log_odds
 from egomem.things.likeness import Likeness, likeness_in
-from egomem.things.viewed import Viewed, rows_of, stored_thing_ids
+from egomem.things.viewed import Viewed, rows_of, thing_ids_among
 
 PIECE_FRAMES = 600  # the work of grouping grows with the square of this
 MIN_MOVABLE = -1.25  # log-odds, which about a third of the objects in a home reach
@@ -43,8 +44,8 @@ KNOWN_THINGS, KNOWN_FRAMES = 2000, 100_000
 
 def keep_up(store: Store, load: Callable[[], Models]) -> None:
     """What a question needs: the newest footage is sorted, and each taught photo has its vectors."""
-    newest = newest_pieces((each.stored for each in store.recordings() if each.frames), PIECE_FRAMES)
-    sort_into_things(next(newest, []), store, load)
+    newest = newest_piece((each.stored for each in store.recordings() if each.frames), PIECE_FRAMES)
+    sort_into_things(newest, store, load)
     with suppress(StoreError):  # a question then embeds the photo itself
         _embed_old_photos(store, load)
 
@@ -80,9 +81,9 @@ def new_members(piece: list[Span], load: Callable[[], Models], reader: Reader) -
 
 def thing_ids_of(objects: Objects, reader: Reader, models: Models) -> Ids:
     """As they are stored. Where they could not be, they are worked out now."""
-    thing_ids = stored_thing_ids(objects, reader)
-    sorted_ids = reader.members(set(objects.recording_ids), objects.ids).object_ids
-    if (is_unsorted := ~np.isin(objects.ids, sorted_ids)).any():
+    members = reader.members(set(objects.recording_ids), objects.ids)
+    thing_ids = thing_ids_among(members, objects)
+    if (is_unsorted := ~np.isin(objects.ids, members.object_ids)).any():
         thing_ids[is_unsorted] = members_of(objects[is_unsorted], reader, models).thing_ids
     return thing_ids
 
@@ -131,7 +132,7 @@ def _known_ids(groups: list[Floats], reader: Reader, likeness: Likeness) -> dict
 
 def _known_things(reader: Reader, likeness: Likeness) -> tuple[Ids, Floats]:
     """Their ids, and the centres of their newest samples."""
-    spans = next(newest_pieces((each.stored for each in reader.recordings), KNOWN_FRAMES), [])
+    spans = newest_piece((each.stored for each in reader.recordings), KNOWN_FRAMES)
     samples = reader.members({span.recording.id for span in spans})[::-1]
     wanted = dict(Counter(samples.thing_ids.tolist()).most_common(KNOWN_THINGS))
     taken: Counter[int] = Counter()

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from egomem.records import NO_THING, Floats, Ids, Mask, Objects, Rows, Span, Views
+from egomem.records import NO_THING, Floats, Ids, Mask, Members, Objects, Rows, Span, Views
 from egomem.store import Reader
 from egomem.things.likeness import Likeness
 
@@ -57,7 +57,10 @@ class Viewed:
 
 
 def stored_thing_ids(objects: Objects, reader: Reader) -> Ids:
-    members = reader.members(set(objects.recording_ids), objects.ids)
+    return thing_ids_among(reader.members(set(objects.recording_ids), objects.ids), objects)
+
+
+def thing_ids_among(members: Members, objects: Objects) -> Ids:
     thing_ids = np.full(len(objects), NO_THING)
     thing_ids[rows_of(members.object_ids, objects.ids)] = members.thing_ids
     return thing_ids

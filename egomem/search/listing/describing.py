@@ -97,10 +97,12 @@ def _known_place(name: str, places: Places) -> str:
 
 
 def _entries(footage: Footage, places: Places, models: Models) -> list[Entry]:
+    return each_once(chain(taught_entries(footage, places, models), newest_entries(footage, models)))
+
+
+def newest_entries(footage: Footage, models: Models) -> Iterator[Entry]:
     newest, _ = footage.split(LISTED_FRAMES, earliest=False)
-    return each_once(
-        chain(taught_entries(footage, places, models), inventory(footage.during(newest), models))
-    )
+    return inventory(footage.during(newest), models)
 
 
 def taught_entries(footage: Footage, places: Places, models: Models) -> Iterator[Entry]:

@@ -17,7 +17,7 @@ from egomem.search.findings import SIGHTING_GAP_S
 from egomem.search.footage import Times
 from egomem.things.identity import centre_of, log_odds_of_same
 
-# The confidence from which a view is claimed. From these, under 8% of answers in a home box another thing.
+# The confidence from which a view is claimed. From these, about 8% of answers in a home box another thing.
 HOLDS_JUDGED, HOLDS_UNJUDGED = 0.55, 0.6
 TOLD = 0.99  # the confidence in an object that the user has picked or confirmed
 FIRST_LOOKS, MAX_LOOKS, LAST_LOOKS = 4, 8, 2
@@ -90,8 +90,7 @@ class Check:
             if not self._look or not len(worth) or len(self.judged) >= MAX_LOOKS:
                 return last
             row = int(worth[chances_of_being_last(times, confidences * among)[worth].argmax()])
-            self.judged[row] = self._look(self.candidates.views[row])
-            confidences[row] = self._verdict(row, self.judged[row])
+            confidences[row] = self._verdict(row, self._judge(row))
 
     def last_of_its_thing(self, held: int, same: Mask) -> int:
         """A poor view suits no words, but is still recognised as the thing of a view that holds.

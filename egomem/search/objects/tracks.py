@@ -41,20 +41,21 @@ class Track:
     def sighting(self, view: int, confidence: float, *, earliest: bool = False) -> Find:
         """Up to one of its views, or with `earliest` from it. Beyond that, only the view's object counts."""
         pool = self._pool
-        run = next(run for run in self._runs() if view in run)
+        run = next(run for run in self._runs if view in run)
         is_beyond = pool.times[run] < pool.times[view] if earliest else pool.times[run] > pool.times[view]
         return self._find(run[~is_beyond | (pool.rows[run] == pool.rows[view])], view, confidence)
 
     def every_sighting(self, confidence: float) -> list[Find]:
         """Newest first, each at its last view. These views have not been checked."""
-        return [self._find(run, int(run[-1]), confidence) for run in reversed(self._runs())]
+        return [self._find(run, int(run[-1]), confidence) for run in reversed(self._runs)]
 
     def earlier_views(self, view: int) -> list[int]:
         """The last clear view of each sighting before that view's, newest first."""
         lateness, times = self._pool.lateness(), self._pool.times
-        earlier = [run for run in self._runs() if times[run[-1]] < times[view]]
+        earlier = [run for run in self._runs if times[run[-1]] < times[view]]
         return [int(run[lateness[run].argmax()]) for run in reversed(earlier)]
 
+    @cached_property
     def _runs(self) -> list[Rows]:
         pool, earlier, later = self._pool, self.views[:-1], self.views[1:]
         recording_ids = pool.objects.recording_ids[pool.rows[self.views]]

@@ -1,13 +1,12 @@
 """Cut footage into stays, each in one place."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from egomem.query.thing import plain
-from egomem.records import Episode, Scenes, Span
+from egomem.records import Episode, Floats, Scenes, Span
 from egomem.search.findings import Find
 from egomem.search.footage import Footage, Stretch
 from egomem.search.scenes.paths import NOWHERE, path_of_kinds, path_of_taught
@@ -38,8 +37,7 @@ def stays(
 
 def stays_in(place: str, footage: Footage, places: Places) -> list[Find]:
     """A kind of room takes in those that have a name of their own too."""
-    found = stays(footage, places, by_kind=plain(place) in places.kinds and place not in places.taught)
-    return [stay for stay in found if plain(stay.place or "") == plain(place)]
+    return _only_in(place, stays(footage, places, by_kind=_is_a_kind(place, places)))
 
 
 def episodes(footage: Footage, places: Places) -> list[Episode]:
@@ -63,13 +61,28 @@ def with_real_end(episode: Episode, footage: Footage, places: Places) -> Episode
 
 def parts_in(place: str, footage: Footage, places: Places) -> list[Span]:
     """Generously, since a thing that is not searched for would be called not seen."""
-    parts = [stay.span for stay in stays_in(place, footage, places)]
-    for scenes in footage.reader.scenes(footage.spans, partial(places.may_show, [place])):
+
+    def columns_and_chance(vectors: Floats) -> Floats:
+        return np.column_stack([places.columns(vectors), places.may_show([place], vectors)])
+
+    parts = []
+    for scenes in footage.reader.scenes(footage.spans, columns_and_chance):
+        columns, chances = scenes.values[:, :-1], scenes.values[:, -1]
+        found = _stays_in(replace(scenes, values=columns), places, MOVE_COST, _is_a_kind(place, places))
+        parts += [stay.span for stay in _only_in(place, found)]
         firsts_s, lasts_s = _extents(scenes)
-        rows = np.flatnonzero(scenes.values >= MAYBE)
+        rows = np.flatnonzero(chances >= MAYBE)
         for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else ():
             parts.append(Span(scenes.span.recording, firsts_s[run[0]], lasts_s[run[-1]]))
     return parts
+
+
+def _is_a_kind(place: str, places: Places) -> bool:
+    return plain(place) in places.kinds and place not in places.taught
+
+
+def _only_in(place: str, found: list[Find]) -> list[Find]:
+    return [stay for stay in found if plain(stay.place or "") == plain(place)]
 
 
 def _stays_in(scenes: Scenes, places: Places, move_cost: float, by_kind: bool) -> list[Find]:

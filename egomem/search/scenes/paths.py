@@ -3,8 +3,6 @@
 A wrong room sends the user the wrong way, so a stretch whose frames do not say enough has none.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from egomem.records import Floats, Rows
@@ -27,7 +25,7 @@ def path_of_kinds(chances: Chances, move_cost: float) -> Rows:
     """A frame that could be anywhere fits every kind."""
     telling = chances.kinds.sum(axis=1)
     path = _likeliest_path(chances.kinds + (1 - telling)[:, None], move_cost)
-    for rows in list(_runs(path)):
+    for rows in _runs(path):
         own = chances.kinds[rows, path[rows[0]]]
         showing = rows[own >= SHOWS_KIND]
         if len(showing) and own.sum() >= KIND_SHARE * (telling[rows].sum() + PRIOR_FRAMES):
@@ -43,14 +41,14 @@ def path_of_taught(chances: Chances, kinds_of_taught: Floats, move_cost: float) 
     fits = np.hstack([chances.taught + UNTAUGHT_VIEW * unrecognised * suits, unrecognised])
     path = _likeliest_path(fits, move_cost)
     path[path == len(kinds_of_taught)] = NOWHERE
-    for rows in list(_runs(path)):
+    for rows in _runs(path):
         if path[rows[0]] != NOWHERE and chances.taught[rows, path[rows[0]]].mean() < TAUGHT_SHARE:
             path[rows[chances.taught[rows, path[rows[0]]] < SURELY_TAUGHT]] = NOWHERE
     return path
 
 
-def _runs(path: Rows) -> Iterator[Rows]:
-    yield from np.split(np.arange(len(path)), np.flatnonzero(np.diff(path)) + 1)
+def _runs(path: Rows) -> list[Rows]:
+    return np.split(np.arange(len(path)), np.flatnonzero(np.diff(path)) + 1)
 
 
 def _likeliest_path(fits: Floats, move_cost: float) -> Rows:

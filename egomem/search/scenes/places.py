@@ -14,7 +14,7 @@ from egomem.models.calibration import probabilities, softmax
 from egomem.models.runtime import unit
 from egomem.models.vocabulary import caption, place_names, rare_places, word_list
 from egomem.query.thing import plain
-from egomem.records import Floats, newest_pieces
+from egomem.records import Floats, newest_piece
 from egomem.store import Reader
 
 HANDICAP = 2.0  # logits, for a rare kind of place and for a view of no place
@@ -90,7 +90,7 @@ class Places:
 
     @cached_property
     def _home(self) -> Floats:
-        spans = next(newest_pieces((each.stored for each in self._reader.recordings), HOME_FRAMES), [])
+        spans = newest_piece((each.stored for each in self._reader.recordings), HOME_FRAMES)
         scenes = [each.values for each in self._reader.scenes(spans, np.asarray)]
         return HOME_SHARE * np.concatenate(scenes).mean(axis=0) if scenes else self._models.scene_background
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomem import pictures
+from egomem.models.calibration import softmax
 from egomem.models.vocabulary import surroundings, word_list
 from egomem.records import Floats
 from egomem.search.whereabouts.spot import Spot
@@ -39,12 +40,12 @@ def support_of(spot: Spot, *, was_handled: bool) -> str | None:
     rows = [spot.models.things.index(name) for name in names]
     by_regions = _logits_beneath(spot, names, spot.models.things_for_regions[rows])
     by_scene = spot.models.things_for_scene[rows] @ spot.wide
-    wide = _shares(by_scene)
+    wide = softmax(by_scene)
     best = int(wide.argmax())
     # A cupboard behind a thing looks much like one around it.
     is_plausible = not is_container(names[best]) or was_handled or by_regions[best] > UNDETECTED_LOGIT
     if names[best] not in WORKTOPS and is_plausible:
-        close = _shares(spot.models.things_for_scene[rows] @ spot.close)
+        close = softmax(spot.models.things_for_scene[rows] @ spot.close)
         if close.argmax() == best and (close[best] + wide[best]) / 2 >= SUPPORT_SHARE:
             return names[best]
     return _worktop(names, by_regions, by_scene)
@@ -70,7 +71,7 @@ def _own_kinds(spot: Spot) -> set[str]:
 def _worktop(names: list[str], by_regions: Floats, by_scene: Floats) -> str | None:
     is_worktop = np.isin(names, WORKTOPS)
     by_regions = np.where(is_worktop, by_regions[is_worktop].max(initial=UNDETECTED_LOGIT), by_regions)
-    shares = _shares(EACH_MODELS_WEIGHT * (by_regions + by_scene)) * is_worktop
+    shares = softmax(EACH_MODELS_WEIGHT * (by_regions + by_scene)) * is_worktop
     return names[int(shares.argmax())] if shares.sum() >= SUPPORT_SHARE else None
 
 
@@ -84,7 +85,7 @@ def neighbour_of(spot: Spot) -> str | None:
     if peaks.max(initial=-np.inf) < NEIGHBOUR_LOGIT:
         return None
     row = peaks.argmax()
-    shares = _shares(models.things_for_scene @ models.for_logits(beside.scenes[row]))
+    shares = softmax(models.things_for_scene @ models.for_logits(beside.scenes[row]))
     return models.things[labels[row]] if shares[labels[row]] >= NEIGHBOUR_SHARE else None
 
 
@@ -112,7 +113,3 @@ def _are_beside(boxes: Floats, box: Floats) -> NDArray[np.bool_]:
     gaps = np.maximum(boxes[:, :2] - box[2:], box[:2] - boxes[:, 2:]).clip(0).max(axis=1)
     near = gaps <= NEIGHBOUR_GAP * np.maximum(pictures.long_sides(boxes), pictures.long_sides(box))
     return np.asarray(near & (pictures.containment(boxes, box) < SAME_THING))
-
-
-def _shares(logits: Floats) -> Floats:
-    return np.asarray(np.exp(logits - np.logaddexp.reduce(logits)))

@@ -26,11 +26,11 @@ class VideoSource:
     recording: Recording
     track: Track = field(default_factory=Track)  # without one, every frame has the recording's position
     warnings: list[str] = field(default_factory=list)
-    can_seek: bool = field(init=False)
     _has_ended: bool = field(default=False, init=False)  # in any of the pieces in which it is read
 
-    def __post_init__(self) -> None:
-        self.can_seek = self.file.can_seek
+    @property
+    def can_seek(self) -> bool:
+        return self.file.can_seek
 
     def frames(self, sampling: Sampling, from_s: float = 0.0) -> Generator[Frame, None, None]:
         file = self.file
