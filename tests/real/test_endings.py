@@ -34,6 +34,13 @@ def test_no_room_of_the_evening_is_wrong_without_teaching(that_evening):
         assert that_evening.ask(name).sightings[0].place in (room, None)
 
 
+@pytest.mark.xfail(reason="the evening's close view of the hallway names no room", raises=AssertionError)
+def test_the_evenings_room_is_known_without_teaching(that_evening):
+    answer = that_evening.ask("where did I put my wallet")
+    assert answer.sightings[0].place == "hallway"
+    assert wording.headline(answer, START).startswith("Your wallet is in the drawer in the ")
+
+
 def test_a_room_that_was_taught_from_the_walk_keeps_its_name(that_evening, tmp_path):
     memory = Memory(shutil.copytree(that_evening.path, tmp_path / "copy"), device="cpu")
     memory._loaded = that_evening._loaded
