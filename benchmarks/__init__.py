@@ -1,1 +1,1 @@
-"""Accuracy, speed and memory measurements. docs/accuracy.md and docs/speed.md say how to run them."""
+"""Accuracy, speed and memory measurements. docs/measurements.md says how to run them."""

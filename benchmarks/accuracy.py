@@ -6,7 +6,6 @@ Each question is answered with weights that were fitted without its clip. benchm
 """
 
 from collections import defaultdict
-from datetime import UTC, datetime
 from unittest.mock import patch
 
 import numpy as np
@@ -53,12 +52,9 @@ def kind_of(case: Case) -> str:
 
 def egomem_verdict(clips: Clips, case: Case, weights: dict[str, Fit]) -> Verdict:
     photo = clips.reference(case) if "reference" in case else None
-    stretch = clips.stretch(case)
-    after, before = (
-        datetime.fromtimestamp(at, UTC) if np.isfinite(at) else None for at in (stretch.first, stretch.last)
-    )
+    period = clips.period(case)
     with patch.dict(fits(), weights):
-        answer = clips.memory.ask(case.get("question"), image=photo, after=after, before=before)
+        answer = clips.memory.ask(case.get("question"), image=photo, after=period.after, before=period.before)
     shown = [(each.source.name, each.offset_s, each.box) for each in answer.sightings + answer.candidates]
     verdict = judge(case, answer.status, shown)
     return verdict | (judge_ending(case, answer.sightings[0]) if verdict.get("found") else {})

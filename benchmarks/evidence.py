@@ -13,8 +13,8 @@ from benchmarks.labelled import MIN_OVERLAP, Case, Clips, Data
 from egomem import pictures
 from egomem.models.calibration import Evidence, Fit, Way, fits
 from egomem.query.thing import thing_named
-from egomem.records import Embedding, Pixels
-from egomem.search.footage import Footage, Stretch
+from egomem.records import Embedding, Period, Pixels
+from egomem.search.footage import Footage
 from egomem.search.objects.by_photo import PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.checking import Candidates, Look
@@ -82,7 +82,7 @@ def _of_home(data: Data, home: Home, fold: int) -> Iterator[Example | None]:
     asked: list[tuple[Question, Target]] = [(each, words[each.thing]) for each in home.questions_in_words()]
     asked += [(each, PhotoTarget([photos[each.thing]], models)) for each in home.questions_by_photo()]
     for question, target in asked:
-        thing, footage = question.thing, data.footage(memory, Stretch.between(*home.times_of(question)))
+        thing, footage = question.thing, data.footage(memory, Period.between(*home.times_of(question)))
         yield _example(data, footage, target, home.labels_of(thing), fold, is_single=thing in home.singles)
 
 
@@ -127,7 +127,7 @@ def _of_case(data: Data, clips: Clips, case: Case) -> Example | None:
         target = PhotoTarget([_embedded(data, photo)], data.models)
     else:
         target = WordsTarget(clips.thing(case), data.models)
-    footage = data.footage(clips.memory, clips.stretch(case))
+    footage = data.footage(clips.memory, clips.period(case))
     return _example(data, footage, target, labels, clips.fold(case), is_single=False)
 
 
@@ -139,7 +139,7 @@ def _example(
     data: Data, footage: Footage, target: Target, labels: Labels, fold: int, *, is_single: bool
 ) -> Example | None:
     scorer = Scorer(footage, target, data.models)
-    pool, _ = gather(scorer, footage, Stretch())
+    pool, _ = gather(scorer, footage, Period())
     if not len(pool.objects):
         return None
     views = pool.last_clear_views()

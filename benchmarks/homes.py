@@ -3,7 +3,7 @@
     python -m benchmarks.homes DATA SCRATCH [--only HOME...] [--ways WAY...]
 
 Each home is scored with the weights that benchmarks/calibrate.py fitted without it.
-docs/accuracy.md explains the figures.
+docs/measurements.md explains the figures.
 """
 
 import shutil
@@ -106,7 +106,7 @@ def unsorted_copy(data: Data, home: Home) -> Iterator[Memory]:
     with tempfile.TemporaryDirectory() as scratch:
         memory = data.memory_in(shutil.copytree(original, Path(scratch, "memory")))
         memory._store.open_table("members").delete("true")
-        memory._backfill()
+        memory._work.catch_up()
         yield memory
         if (vectors := memory.path / "answers/vectors").exists():
             shutil.copytree(vectors, original / "answers/vectors", dirs_exist_ok=True)

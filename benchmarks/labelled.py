@@ -24,7 +24,8 @@ from egomem.models.calibration import Fit
 from egomem.models.vocabulary import place_names
 from egomem.query.question import understand
 from egomem.query.thing import Thing, thing_named
-from egomem.search.footage import Footage, Stretch
+from egomem.records import Period
+from egomem.search.footage import Footage
 from egomem.store import Reader
 
 FIRST_DAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
@@ -53,11 +54,11 @@ class Clips:
     def recording(self, case: Case) -> Recording:
         return next(each for each in self.memory.recordings() if each.source.name == case["video"])
 
-    def stretch(self, case: Case, first_s: float = 0.0, last_s: float = 12 * 3600) -> Stretch:
+    def period(self, case: Case, first_s: float = 0.0, last_s: float = 12 * 3600) -> Period:
         if case.get("whole_memory"):
-            return Stretch()
+            return Period()
         start = self.recording(case).start.timestamp()
-        return Stretch(start + first_s, start + min(last_s, case["asked_at_s"] or last_s))
+        return Period(start + first_s, start + min(last_s, case["asked_at_s"] or last_s))
 
     def fold(self, case: Case) -> int:
         """All cases of one clip or photo are left out of a fit together."""
@@ -78,7 +79,7 @@ class Clips:
 
 
 class Data:
-    """`root` holds the folders that docs/accuracy.md describes."""
+    """`root` holds the folders that docs/measurements.md describes."""
 
     def __init__(self, root: Path, scratch: Path) -> None:
         self.root, self.scratch = root, scratch
@@ -94,7 +95,7 @@ class Data:
 
     @cached_property
     def models(self) -> Models:
-        models = Memory(self.scratch / "footage")._models("cpu")
+        models = Memory(self.scratch / "footage")._work.models()
         store = shelve.open(self.scratch / "outputs")  # noqa: SIM115 (open for as long as the program runs)
         atexit.register(store.close)
         for model in (models.scene, models.regions, models.identity):
@@ -106,12 +107,12 @@ class Data:
 
     def memory_in(self, folder: Path) -> Memory:
         memory = Memory(folder)
-        memory._models = lambda device: self.models
+        memory._work.models = lambda device="cpu": self.models
         return memory
 
-    def footage(self, memory: Memory, stretch: Stretch | None = None) -> Footage:
+    def footage(self, memory: Memory, period: Period | None = None) -> Footage:
         memory._store.migrate()
-        return Footage(Reader(memory._store), stretch or Stretch())
+        return Footage(Reader(memory._store), period or Period())
 
     def clips(self, name: str) -> Clips:
         folder = self.root / SETS[name][0]
@@ -124,7 +125,7 @@ class Data:
         new = sorted({case["video"] for case in cases if case["video"]} - known)
         for day, video in enumerate(new, start=len(known)):
             memory.ingest(folder / video, start=FIRST_DAY + timedelta(days=day))
-        memory._models = lambda device: self.models
+        memory._work.models = lambda device="cpu": self.models
         return Clips(folder, memory, cases)
 
     @cached_property

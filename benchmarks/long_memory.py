@@ -4,7 +4,7 @@
 
 The long memories are not real footage. They repeat the objects and views of MEMORY, a day apart and with
 noise added to the vectors. To spare the disk only the newest hour has its pictures, and the rest a tiny one.
-The questions name things that the clips of docs/accuracy.md show, and things that they do not.
+The questions name things that the clips of docs/measurements.md show, and things that they do not.
 """
 
 import argparse
@@ -24,7 +24,8 @@ import pyarrow.compute as pc
 from egomem import Memory, Recording, pictures
 from egomem.search.objects import scoring
 from egomem.sources.base import combined
-from egomem.store import schema, upkeep
+from egomem.store import tidying
+from egomem.store.rows import matrix
 
 NOISE = 0.2  # of a scene vector's length, which is less than separates two views of one thing
 HITS = ("red kettle", "traffic cone", "espresso machine", "wooden spoon", "phone", "spray bottle", "toaster")
@@ -37,7 +38,7 @@ def build(source: Path, folder: Path, hours: float) -> None:
         return
     store, random = memory._store, np.random.default_rng(0)
     day, tables = as_one_recording(source)
-    scenes = schema.matrix(tables["objects"]["scene"])
+    scenes = matrix(tables["objects"]["scene"])
     noise = NOISE / np.sqrt(scenes.shape[1]) * random.standard_normal((2 * len(scenes), scenes.shape[1]))
     noise = noise.astype(np.float32)
     tiny = pictures.encode(np.zeros((16, 16, 3), np.uint8), "WEBP", 50)
@@ -65,11 +66,14 @@ def build(source: Path, folder: Path, hours: float) -> None:
         batches = (copied(name, number) for number in reversed(copies))
         rows = pa.RecordBatchReader.from_batches(table.schema, batches)
         lance.write_dataset(
-            rows, folder / f"tables/{name}.lance", mode="append", max_rows_per_file=upkeep.ROWS_PER_FILE[name]
+            rows,
+            folder / f"tables/{name}.lance",
+            mode="append",
+            max_rows_per_file=tidying.ROWS_PER_FILE[name],
         )
     store.put(*days)
     began = time.perf_counter()
-    upkeep.tidy(store)
+    tidying.tidy(store)
     count, took_s = len(scenes) * len(days), time.perf_counter() - began
     print(f"{hours:g} h: {count} objects, tidied and indexed in {took_s:.0f} s", flush=True)
 
@@ -120,10 +124,10 @@ def main() -> None:
         )
         builder.start()
         builder.join()
-    models = Memory(arguments.memory)._models("cpu")
+    models = Memory(arguments.memory)._work.models()
     for hours, folder in folders.items():
         memory = Memory(folder)
-        memory._models = lambda device: models
+        memory._work.models = lambda device="cpu": models
         memory.ask("chair")
         (hit_s, hits), (miss_s, misses) = answers(memory, HITS), answers(memory, MISSES)
         peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3

@@ -15,16 +15,12 @@ from egomem import Answer
 KINDS = "what", "colour", "before_after"
 
 
-def judge(case: dict, answer: Answer) -> tuple[bool, bool, bool, bool]:
-    """A right moment; that with `seen`; a right reply; and a confident wrong one."""
+def judge(case: dict, answer: Answer) -> tuple[bool, bool, bool]:
+    """A right moment; that with `seen`; and `seen` at a wrong one."""
     at_s = answer.sightings[0].offset_s if answer.sightings else -np.inf
     moment = any(first_s - SLACK_S <= at_s <= last_s + SLACK_S for first_s, last_s in case["moments_s"])
-    said = set((answer.reply or "").split())
-    reply = bool(said) and any(
-        said <= set(each.split()) or said >= set(each.split()) for each in case["replies"]
-    )
     is_sure = answer.status == "seen"
-    return moment, moment and is_sure, reply, is_sure and not (reply if case["replies"] else moment)
+    return moment, moment and is_sure, is_sure and not moment
 
 
 def main() -> None:
@@ -43,18 +39,9 @@ def main() -> None:
             verdicts[case["kind"]].append(verdict)
             if arguments.misses and (verdict[-1] or not verdict[1]):
                 shown = [each.offset_s for each in answer.sightings[:1]]
-                print(
-                    case["question"],
-                    answer.status,
-                    shown,
-                    answer.reply,
-                    case["moments_s"][:4],
-                    case["replies"][:1],
-                )
+                print(case["question"], answer.status, shown, case["moments_s"][:4])
     verdicts["all"] = [each for kind in arguments.only for each in verdicts[kind]]
-    print(
-        "| Kind | Cases | Right moment | And `seen` | Right reply | `seen`, but wrong |\n" + "|---" * 6 + "|"
-    )
+    print("| Kind | Cases | Right moment | And `seen` | `seen`, but wrong |\n" + "|---" * 5 + "|")
     for kind, rows in verdicts.items():
         print(
             f"| {kind} | {len(rows)} | " + " | ".join(f"{each:.2f}" for each in np.mean(rows, axis=0)) + " |"

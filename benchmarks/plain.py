@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from egomem import Progress
 from egomem.models.catalog import CHECKPOINTS, DEFAULT_SCENE
 from egomem.models.download import download
-from egomem.models.export.siglip import load_siglip
+from egomem.models.scene.siglip import load_siglip
 
 
 def ingest(model: torch.nn.Module, matrix: str, videos: list[str]) -> None:

@@ -9,7 +9,6 @@ into SCRATCH/faces-N.png.
 
 import json
 from datetime import UTC
-from functools import partial
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -19,8 +18,7 @@ from egomem import Memory, pictures
 from egomem.ingest.privacy import Gate, Privacy
 from egomem.models.faces import without_faces
 from egomem.records import Frame
-from egomem.search import place_judge
-from egomem.settings import Exclusions
+from egomem.system.settings import Exclusions
 
 NOT_KITCHENS = "office_loop.mp4", "phone_desk_pan.mp4", "tum_fr1_rpy.mp4", "wear_notebook_stickers.mp4"
 PEOPLE, COLUMNS, TILE_PX = 48, 4, 400
@@ -28,7 +26,7 @@ PEOPLE, COLUMNS, TILE_PX = 48, 4, 400
 
 def rooms(memory: Memory, judge) -> None:
     for place in "kitchen", "bathroom":
-        privacy = Privacy(Exclusions((place,)), UTC, lambda _: False, judge([place]))
+        privacy = Privacy(Exclusions((place,)), UTC, (), judge([place]))
         counts = {True: np.zeros(2, int), False: np.zeros(2, int)}
         for recording in memory.recordings():
             stored = memory._store.frames(recording.stored, "webp")
@@ -42,7 +40,7 @@ def main() -> None:
     arguments = Data.parser(__doc__).parse_args()
     data = Data(arguments.data, arguments.scratch)
     memory, folder = data.clips("footage").memory, arguments.data / "photos"
-    judge = partial(place_judge, store=memory._store, models=data.models)
+    judge = memory._work.excluder.place_test
     labels = json.loads((folder / "labels.json").read_text())
 
     def photos_with(name: str) -> list[np.ndarray]:

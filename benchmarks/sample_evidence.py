@@ -14,7 +14,8 @@ import numpy as np
 
 from egomem import Memory, pictures
 from egomem.query.thing import thing_named
-from egomem.search.footage import Footage, Stretch
+from egomem.records import Period
+from egomem.search.footage import Footage
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.judging import look_at
 from egomem.search.objects.pool import gather
@@ -28,10 +29,10 @@ ON_THE_THING = 0.5  # overlap
 
 
 def table_for(words: str, memory: Memory, frames: dict[float, Any]) -> dict[str, Any]:
-    models, footage = memory._models("cpu"), Footage(Reader(memory._store), Stretch())
+    models, footage = memory._work.models(), Footage(Reader(memory._store), Period())
     target = WordsTarget(thing_named(words), models)
     scorer = Scorer(footage, target, models)
-    pool, _ = gather(scorer, footage, Stretch())
+    pool, _ = gather(scorer, footage, Period())
     pool = pool.with_views(pool.rows < CANDIDATES)
     views = pool.last_clear_views()
     look = look_at(pool, target, footage, models)

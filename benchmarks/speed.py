@@ -23,6 +23,7 @@ import av
 from benchmarks import camera_files
 from egomem import Memory
 from egomem.ingest.pieces import pieces_of
+from egomem.search import first_pictures
 
 QUESTIONS = ("where is the chair", "where is my mug", "where is my violin")
 MORE_QUESTIONS = tuple(f"where is my {each}" for each in ("phone", "bottle", "bag", "laptop", "keys", "shoe"))
@@ -113,7 +114,7 @@ class Bench:
         memory.ask("where is the window")
         for question in QUESTIONS + MORE_QUESTIONS:
             began = time.perf_counter()
-            memory._first_pictures(question)
+            first_pictures(question, memory._store, memory._work.models())
             first_s.append(time.perf_counter() - began)
             memory.ask(question)
             verdict_s.append(time.perf_counter() - began)

@@ -28,11 +28,11 @@ def main() -> None:
     whole, folder = Data(arguments.data, arguments.scratch).clips("footage"), arguments.scratch / "thinned"
     shutil.rmtree(folder, ignore_errors=True)
     memory = Memory(shutil.copytree(whole.memory.path, folder))
-    memory._models = whole.memory._models
+    memory._work.models = whole.memory._work.models
     tidy(memory._store)
     report("whole", replace(whole, memory=memory))
     memory.retain(thin_after=1)
-    memory._apply_retention()
+    memory._work.apply_retention()
     report("thinned", replace(whole, memory=memory))
 
 

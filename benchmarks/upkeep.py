@@ -18,7 +18,7 @@ from benchmarks import long_memory
 from egomem import Memory
 from egomem.records import Span
 from egomem.sources.base import combined
-from egomem.store import erase, upkeep
+from egomem.store import erase, tidying
 from tests.footage import scene, write_video
 from tests.standin import standin_models
 
@@ -27,7 +27,7 @@ CALLS, RECORDINGS, HOURS = 20_000, 1000, 30
 
 def with_stand_ins(folder: Path) -> Memory:
     memory = Memory(folder)
-    memory._models = lambda device: standin_models(memory, device)
+    memory._work.models = lambda device="cpu": standin_models(memory._work)
     return memory
 
 
@@ -52,7 +52,7 @@ def doctor(scratch: Path, _: Path) -> None:
         renamed = [long_memory.replaced(rows, "recording_id", each) for each in ids]
         store.open_table(name).insert(pa.concat_tables(renamed))
     store.put(*copies)
-    upkeep.tidy(store)
+    tidying.tidy(store)
     began = time.perf_counter()
     health = memory.health()
     print(f"doctor: {time.perf_counter() - began:.1f} s, {health.recordings} recordings", health.problems)

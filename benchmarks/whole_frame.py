@@ -8,8 +8,7 @@ import numpy as np
 from benchmarks.labelled import Case, Clips, Data
 from egomem import Memory, Recording
 from egomem.models.vocabulary import caption
-from egomem.records import Floats
-from egomem.search.footage import Stretch
+from egomem.records import Floats, Period
 from egomem.sources.photos.reference import read_references
 
 
@@ -20,9 +19,9 @@ class Match:
     offset_s: float
 
 
-def scene_vectors(data: Data, memory: Memory, stretch: Stretch) -> Iterator[tuple[Recording, float, Floats]]:
+def scene_vectors(data: Data, memory: Memory, period: Period) -> Iterator[tuple[Recording, float, Floats]]:
     """Of every frame: where the memory keeps none, it is computed from the stored picture."""
-    footage = data.footage(memory, stretch)
+    footage = data.footage(memory, period)
     for span in footage.spans:
         for frame in footage.reader.frames(span, "scene"):
             scene = frame.scene
@@ -37,7 +36,7 @@ def ranked(data: Data, clips: Clips, case: Case) -> list[Match]:
         (query,) = data.models.scene.embed_pictures([photo.pixels])
     else:
         (query,) = data.models.scene.embed_texts([caption(clips.thing(case).words)])
-    frames = scene_vectors(data, clips.memory, clips.stretch(case))
+    frames = scene_vectors(data, clips.memory, clips.period(case))
     matches = [Match(float(scene @ query), recording, offset_s) for recording, offset_s, scene in frames]
     return sorted(matches, key=lambda match: -match.cosine)
 

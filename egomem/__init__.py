@@ -2,8 +2,8 @@
 
 from egomem.errors import EgomemError, IngestError, InputError, ModelError, StoreError
 from egomem.memory import Memory
-from egomem.progress import Progress
 from egomem.records import Answer, IngestReport, Note, Pose, Recording, Sighting
+from egomem.system.progress import Progress
 
 __all__ = [
     "Answer",

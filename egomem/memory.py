@@ -7,12 +7,11 @@
 
 import os
 import re
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any
@@ -20,51 +19,25 @@ from typing import TYPE_CHECKING, Any
 from platformdirs import user_data_path
 
 from egomem import records
-from egomem.clock import local_zone
-from egomem.errors import EgomemError, IngestError, InputError, StoreError
-from egomem.lazy import lazy_import
-from egomem.models.catalog import default_names, scene_model_name
-from egomem.progress import Progress
-from egomem.query.times import Period, parse_day, parse_duration, parse_time, parse_zone, time_or_now
+from egomem.errors import EgomemError, IngestError, InputError
+from egomem.query.times import parse_day, parse_duration, parse_period, parse_time, parse_zone, time_or_now
 from egomem.records import Answer, Erasure, IngestReport, Note, Recording, Retention, Sighting
-from egomem.settings import load_settings
-from egomem.threads import one_blas_thread
+from egomem.system.clock import local_zone, now
+from egomem.system.lazy import lazy_import
+from egomem.system.progress import Progress
+from egomem.system.settings import load_settings
+from egomem.system.threads import one_blas_thread
 
 if TYPE_CHECKING:
-    from egomem import (
-        excluding,
-        explaining,
-        ingest,
-        learning,
-        maintenance,
-        notes,
-        player,
-        search,
-        store,
-        things,
-    )
-    from egomem.ingest import Cameras, Feed, Privacy
-    from egomem.learning import Experience
-    from egomem.models import bundle, runtime, sentences
+    from egomem import ingest, learning, notes, search, things, upkeep, workspace
+    from egomem.ingest import Feed
+    from egomem.search import explaining
 else:
-    excluding, explaining, ingest, learning, maintenance, notes, player, search, store, things = (
+    ingest, learning, notes, search, things, upkeep, workspace = (
         lazy_import(f"egomem.{name}")
-        for name in (
-            "excluding",
-            "explaining",
-            "ingest",
-            "learning",
-            "maintenance",
-            "notes",
-            "player",
-            "search",
-            "store",
-            "things",
-        )
+        for name in ("ingest", "learning", "notes", "search", "things", "upkeep", "workspace")
     )
-    bundle, runtime, sentences = (
-        lazy_import(f"egomem.models.{name}") for name in ("bundle", "runtime", "sentences")
-    )
+    explaining = lazy_import("egomem.search.explaining")
 
 PathLike = str | os.PathLike[str]
 Time = datetime | str
@@ -89,16 +62,9 @@ class Memory:
     ) -> None:
         path = path or os.environ.get("EGOMEM_MEMORY") or load_settings().memory
         path = path or user_data_path("egomem", appauthor=False) / "memory"
-        scene = scene_model_name(model) if model else None
-        self._store = store.Store(
-            Path(os.path.normpath(Path(path).expanduser().absolute())),
-            default_names(scene),
-            insist=bool(scene),
-        )
-        self._device, self._progress = device, progress or Progress()
-        self._loaded: dict[tuple[records.ModelNames, str], bundle.Models] = {}
-        self._loading = threading.RLock()
-        self._steps: Experience | None = None
+        folder = Path(os.path.normpath(Path(path).expanduser().absolute()))
+        self._work = workspace.Workspace(folder, model, device, progress or Progress())
+        self._store = self._work.store
 
     @property
     def path(self) -> Path:
@@ -134,22 +100,27 @@ class Memory:
         """
         zone = parse_zone(tz or load_settings().zone)
         began = None if start is None else parse_time(start, zone)
+        work = self._work
         hints = ingest.hints_from(zone, began, speed, _path(gpx), _path(poses), topics)
         hints = replace(hints, local_header=local_header, up=up)
         passes = partial(
-            ingest.Passes, speech, _path(detector), self._device, self._embed_sentence, self._progress
+            ingest.Passes, speech, _path(detector), work.device, work.embed_sentence, work.progress
         )
         run = ingest.Run(
-            self._store, ingest.quality_named(quality), self._ingest_models, self._privacy(), self._progress
+            self._store,
+            ingest.quality_named(quality),
+            work.ingest_models,
+            work.excluder.privacy(),
+            work.progress,
         )
         with one_blas_thread():
             report = run.ingest(_paths(paths), hints, passes if speech or detector else None, again, dry_run)
         if not dry_run:
-            self._backfill(sort=[each.stored for each in report.added])
+            work.catch_up(sort=[each.stored for each in report.added])
         if not dry_run and report.recordings and self.retention != Retention():
-            expired, thinned = self._apply_retention()
+            expired, thinned = work.apply_retention()
             report = replace(report, expired=expired, thinned=thinned)
-            self._backfill()
+            work.catch_up()
         if report.failures:
             raise IngestError(report)
         return report
@@ -166,17 +137,12 @@ class Memory:
         settle_s: float = 20,
     ) -> Iterator[IngestReport]:
         """While this is iterated, ingest each file in a folder once it has not changed for `settle_s`."""
-        zone, _ = parse_zone(tz or load_settings().zone), ingest.quality_named(quality)
-        for files in ingest.settled_files(_paths(folder)[0].expanduser(), settle_s):
+        ingest.quality_named(quality)  # so that a mistake is told before a file arrives
+        zone = parse_zone(tz or load_settings().zone)
+        add = partial(self.ingest, tz=zone, local_header=local_header, speech=speech, detector=detector)
+        for files in ingest.settled_files(_file(folder), settle_s):
             try:
-                yield self.ingest(
-                    files,
-                    tz=zone,
-                    local_header=local_header,
-                    speech=speech,
-                    detector=detector,
-                    quality=quality,
-                )
+                yield add(files, quality=quality)
             except IngestError as error:
                 yield error.report
 
@@ -201,14 +167,12 @@ class Memory:
         With any of the last four it is also a step: the `action` that was taken from this frame, its
         `reward`, and whether it ended the episode. With a `state` vector the frame may be None.
         """
-        with self._loading:
-            cameras = self._cameras
         when = time_or_now(time)
-        remember = partial(cameras.observe, str(camera), frame, when, pose, gps)
+        remember = partial(self._work.cameras.observe, str(camera), frame, when, pose, gps)
         if all(each is None for each in (action, reward, done, state)):
             return remember()
         step = learning.checked_step(self._state(frame, state), action, reward, done)
-        return self._experience.add(step, str(camera), when, None if frame is None else remember)
+        return self._work.experience.add(step, str(camera), when, None if frame is None else remember)
 
     def feed(self, camera: str = "camera", *, quality: str = "balanced", queue: int = 8) -> "Feed":
         """Like `observe`, for a loop that cannot wait: `feed.put(frame)` returns at once.
@@ -216,13 +180,11 @@ class Memory:
         At most `queue` frames wait to be stored, and `feed.report` says how many were dropped. Use it in a
         `with` block, or call `feed.close()`.
         """
-        with self._loading:
-            cameras = self._cameras
-        return cameras.feed(str(camera), ingest.quality_named(quality), queue)
+        return self._work.cameras.feed(str(camera), ingest.quality_named(quality), queue)
 
     def follow(self, camera: str | int, *, quality: str = "balanced") -> Iterator[Recording]:
         """Remember a webcam, by its number, or a stream, by its URL. Yields after each stored frame."""
-        yield from self._cameras.follow(str(camera), ingest.quality_named(quality), self._progress)
+        yield from self._work.cameras.follow(str(camera), ingest.quality_named(quality), self._work.progress)
 
     # Asking
 
@@ -247,30 +209,26 @@ class Memory:
         `explain` is the address of an OpenAI-compatible server, which is sent the answer's pictures.
         """
         server = explaining.Server(explain) if explain else None
-        photos, period = [] if image is None else _paths(image), _period(after, before)
-        intent = search.intent_of(question or "", self.names(), with_photo=bool(photos))
-        query = search.Query.of(intent, period, all, photos, box, search.Near.of(near, radius))
-        self._backfill(query.intent.period)
-        answer = search.ask(query, self._store, partial(self._models, "cpu"), self._embed_sentence)
+        period = parse_period(after, before)
         asked = records.Asked(
             question or "",
-            tuple(str(each.path) for each in query.references),
-            None if box is None else tuple(map(float, box)),
-            period.after.isoformat() if period.after else None,
-            period.before.isoformat() if period.before else None,
-            all,
-            None if near is None else tuple(map(float, near)),
-            radius,
+            photos=tuple(str(_file(each)) for each in _paths(() if image is None else image)),
+            box=None if box is None else tuple(map(float, box)),
+            after=period.after.isoformat() if period.after else None,
+            before=period.before.isoformat() if period.before else None,
+            every=all,
+            near=None if near is None else tuple(map(float, near)),
+            radius=radius,
         )
-        answer = replace(answer, asked=asked, also=tuple(replace(each, asked=asked) for each in answer.also))
-        return answer if server is None else server.explained(question or "", answer, self._progress)
+        answer = self._work.ask(asked)
+        return answer if server is None else server.explained(question or "", answer, self._work.progress)
 
     def pick(self, answer: Answer, number: int | None) -> Answer:
         """Say which of an answer's numbered pictures shows the thing, or with None that none does.
 
         That holds for the question from now on. Returns its new answer.
         """
-        return self._pick(records.Offer.of(answer), number)
+        return self._work.pick(records.Offer.of(answer), number)
 
     def understand(self, question: str) -> records.Understood:
         """How `ask` would read a question. Nothing is searched."""
@@ -278,33 +236,28 @@ class Memory:
 
     def warm_up(self) -> None:
         """Load the models now, so that the first question does not wait for them."""
-        models = self._models("cpu")
-        search.warm_up(models)
-        models.preload(text=True)
-        models.preload(text=False)
-        self._backfill()
+        self._work.warm_up()
 
     def things(
         self, place: str | None = None, after: Time | None = None, before: Time | None = None
     ) -> "list[records.ListedThing]":
         """Where everything is: the last sighting of each thing, with taught ones first."""
-        period = _period(after, before)
-        spans = records.spans_between(self.recordings(), period.after, period.before)
-        self._backfill(period, sort=records.newest_piece(spans, search.LISTED_FRAMES))
-        return search.list_things(place, period, self._store, partial(self._models, "cpu"))
+        period = parse_period(after, before)
+        spans = records.spans_in(self.recordings(), period)
+        self._work.catch_up(period, sort=records.newest_piece(spans, search.LISTED_FRAMES))
+        return search.list_things(place, period, self._store, self._work.models)
 
     def timeline(self, day: date | str | None = None, *, digest: bool = True) -> records.Timeline:
         """One day as episodes and notes, by default the last that has any. Its digest takes some seconds."""
-        wanted = parse_day(day, time_or_now(None)) if isinstance(day, str) else day
-        models = partial(self._models, "cpu")
+        wanted, zone = parse_day(day, now()) if isinstance(day, str) else day, local_zone()
         with one_blas_thread():
-            found = self._store.read(partial(search.timeline, wanted, local_zone(), models))
-            return search.with_digest(found, local_zone(), self._store, models) if digest else found
+            found = self._store.read(partial(search.timeline, wanted, zone, self._work.models))
+            return search.with_digest(found, zone, self._store, self._work.models) if digest else found
 
     def clip(self, sighting: Sighting, path: PathLike) -> Path:
         """Save a sighting as an MP4, from its video, or from the stored frames when that is gone."""
-        target = _paths(path)[0].expanduser()
-        self._player(sighting.recording_id).cut_sighting(sighting, target, self._progress)
+        target = _file(path)
+        self._work.player(sighting.recording_id).cut_sighting(sighting, target, self._work.progress)
         return target
 
     # Telling
@@ -313,7 +266,7 @@ class Memory:
         self, text: str, *, at: Time | None = None, importance: int = 5, kind: str = "observation"
     ) -> Note:
         """Store words. `kind` is observation, action or reflection, and `importance` is from 1 to 10."""
-        return notes.write(self._store, text, time_or_now(at), kind, importance, self._embed_sentence)
+        return notes.write(self._store, text, time_or_now(at), kind, importance, self._work.embed_sentence)
 
     def notes(
         self,
@@ -324,13 +277,13 @@ class Memory:
         limit: int | None = None,
     ) -> list[Note]:
         """Newest first. Listing a note does not count as recalling it."""
-        return notes.listed(self._store, kind, _period(after, before), limit)
+        return notes.listed(self._store, kind, parse_period(after, before), limit)
 
     def recall(
         self, question: str, *, kind: str | None = None, limit: int | None = 5
     ) -> list[records.Recalled]:
         """The most relevant, recent and important notes, best first. Each then counts as recent again."""
-        return notes.recall(self._store, question, kind, limit, time_or_now(None), self._embed_sentence)
+        return notes.recall(self._store, question, kind, limit, now(), self._work.embed_sentence)
 
     def teach(
         self,
@@ -347,14 +300,14 @@ class Memory:
         Teaching a name again adds to its photos. `box` marks the thing in the first photo. In place of
         photos, `at` names the place where the camera was: at that time, or that offset of `recording`.
         """
-        paths, models = _paths(photos), partial(self._models, "cpu")
+        paths, models = _paths(photos), self._work.models
         if (at is not None and (paths or box is not None or not place)) or (recording and at is None):
             raise InputError("--at names the place of a moment. Give it with --place, and with no photo.")
         if place and box is not None:
             raise InputError("A place is the whole photo. Leave out --box.")
         with one_blas_thread():
             if at is not None:
-                moment = maintenance.moment(self._store, os.fspath(recording) if recording else None, at)
+                moment = upkeep.moment(self._store, os.fspath(recording) if recording else None, at)
                 return search.teach_moment(name, *moment, self._store, models)
             if place:
                 return search.teach_place(name, paths, self._store, models)
@@ -374,7 +327,7 @@ class Memory:
         `replace` only this one. A function there is called with that name, to decide.
         """
         with one_blas_thread():
-            return things.confirm(object_id, name, replace, self._store, partial(self._models, "cpu"))
+            return things.confirm(object_id, name, replace, self._store, self._work.models)
 
     def corrections(self) -> list[records.Correction]:
         """All that has been taught, picked and rejected, newest first."""
@@ -386,7 +339,7 @@ class Memory:
 
     def names(self) -> list[records.Name]:
         """What has been taught."""
-        return list(self._store.read(store.Reader.names).values())
+        return self._store.names()
 
     def reject(
         self, answer: Answer | str, sighting: Sighting | EllipsisType | None = ..., *, undo: bool = False
@@ -398,36 +351,36 @@ class Memory:
         which that question then passes over. None for the sighting takes all of those back,
         and `reject(answer, undo=True)` only the last.
         """
-        if isinstance(answer, str) and sighting is ...:
-            things.disown(answer, self._store, undo=undo)
-        elif isinstance(answer, Answer) and isinstance(sighting, Sighting) and not undo:
-            things.reject(records.Offer.of(answer), [records.Offered.of(sighting)], self._store)
-        elif isinstance(answer, Answer) and sighting is (... if undo else None):
-            things.take_back(answer.key, self._store, only_last=undo)
-        else:
-            raise InputError("Give an object's id alone, or an answer with one of its sightings or None.")
+        match answer, sighting, undo:
+            case str(object_id), EllipsisType(), _:
+                things.disown(object_id, self._store, undo=undo)
+            case Answer() as answered, Sighting() as wrong, False:
+                things.reject(records.Offer.of(answered), [records.Offered.of(wrong)], self._store)
+            case (Answer(key=key), None, False) | (Answer(key=key), EllipsisType(), True):
+                things.take_back(key, self._store, only_last=undo)
+            case _:
+                raise InputError("Give an object's id alone, or an answer with one of its sightings or None.")
 
     # Learning
 
     def replay(self, n: int, seed: int | None = None) -> records.Transitions:
         """Transitions, drawn uniformly: arrays of states, actions, rewards, next_states and dones."""
-        return self._experience.replay(n, seed)
+        return self._work.experience.replay(n, seed)
 
     def action_values(self, frame: Any = None, k: int = 11, *, state: Any = None) -> dict[int, float]:
         """For each action, its best return from this state, or else the mean of the `k` nearest states'."""
-        return self._experience.action_values(self._state(frame, state), k)
+        return self._work.experience.action_values(self._state(frame, state), k)
 
     def novelty(self, frame: Any = None, k: int = 10, *, state: Any = None, camera: str = "camera") -> float:
         """How unlike the `k` nearest states of the current episode this one is. Ask before observing it."""
-        return self._experience.novelty(self._state(frame, state), k, str(camera))
+        return self._work.experience.novelty(self._state(frame, state), k, str(camera))
 
     def export(self, folder: PathLike, per_class: int | None = None) -> records.Exported:
         """Write taught and confirmed things as an Ultralytics data set, with `per_class` views of each."""
-        self._backfill()
+        self._work.catch_up()
         with one_blas_thread():
-            target = _paths(folder)[0].expanduser().absolute()
             return learning.export_things(
-                target, per_class, self._store, partial(self._models, "cpu"), self._progress
+                _file(folder), per_class, self._store, self._work.models, self._work.progress
             )
 
     # Looking after it
@@ -448,7 +401,7 @@ class Memory:
 
         The earliest begins at `start`, or all move by `shift`.
         """
-        return maintenance.retime(self._store, os.fspath(recording), start, shift, parse_zone(tz))
+        return upkeep.retime(self._store, os.fspath(recording), start, shift, parse_zone(tz))
 
     def forget(
         self,
@@ -470,13 +423,13 @@ class Memory:
             if before is not None or (age := parse_duration(older_than)) < timedelta():
                 raise InputError("--older-than takes an age such as 30d, and stands in place of --before.")
             before = datetime.now(UTC) - age
-        self._commit_steps()
+        self._work.commit_steps()
         named = None if recording is None else os.fspath(recording)
-        erased = maintenance.forget(self._store, named, _period(after, before), note, name, confirm)
+        erased = upkeep.forget(self._store, named, parse_period(after, before), note, name, confirm)
         upgrading = any(each.is_upgrading for each in self.recordings())
         if erased.spans and not upgrading:  # an upgrade can take hours
             with suppress(EgomemError):  # the erasure is done, and the next question would try again
-                self._backfill()
+                self._work.catch_up()
         return erased
 
     @property
@@ -496,111 +449,33 @@ class Memory:
 
     def pause(self, length: timedelta | str | None = None) -> None:
         """Store nothing that is recorded from now on, for that long or until `resume`."""
-        excluding.pause(self._store, length)
+        upkeep.pause(self._store, length)
 
     def resume(self) -> None:
-        excluding.pause(self._store, timedelta())
+        upkeep.pause(self._store, timedelta())
 
     def backup(self, path: PathLike) -> None:
         """Write a consistent copy to a new file. An ingest may be running."""
-        self._commit_steps()
-        store.back_up(self._store, _paths(path)[0].expanduser().absolute(), self._progress)
+        self._work.commit_steps()
+        upkeep.back_up(self._store, _file(path), self._work.progress)
 
     def restore(self, path: PathLike) -> None:
         """Check a backup, and make this memory of it. The folder must be new or empty."""
-        store.restore(self._store, _paths(path)[0].expanduser(), self._progress)
+        upkeep.restore(self._store, _file(path), self._work.progress)
 
     def health(self, *, repair: bool = False) -> records.Health:
         """The models, the device, the disk and any damage. `repair` first keeps all that can be read."""
-        return maintenance.health(self._store, self._device, repair)
-
-    # What the jobs share
-
-    def _backfill(self, period: Period | None = None, sort: Sequence[records.Span] = ()) -> None:
-        """Make the objects that the recordings of that time lack, and sort the newest and those of `sort`."""
-        self._store.migrate()
-        with suppress(StoreError):  # the rows are hidden, so a full disk need not stop a question
-            store.purge(self._store)
-        period = period or Period()
-        lacking = [each for each in self.recordings() if each.lacks_objects]
-        if spans := records.spans_between(lacking, period.after, period.before):
-            with one_blas_thread():
-                ids = [span.recording.id for span in spans]
-                ingest.backfill(ids, self._store, self._ingest_models(), self._progress)
-        with one_blas_thread():
-            things.sort_into_things(sort, self._store, self._ingest_models)
-            things.keep_up(self._store, partial(self._models, "cpu"))
-
-    def _pick(self, offer: records.Offer, number: int | None) -> Answer:
-        if (asked := offer.asked) is None:
-            raise InputError("That answer is not one that `ask` gave, so it cannot be asked again.")
-        things.pick(offer, number, self._store)
-        limits: dict[str, Any] = {
-            name: getattr(asked, name) for name in ("after", "before", "near", "radius")
-        }
-        again = self.ask(asked.question, image=asked.photos, box=asked.box, all=asked.every, **limits)
-        return next((each for each in again.also if each.key == offer.key), again)
-
-    def _first_pictures(self, question: str) -> "list[search.Find]":
-        query = search.Query(search.intent_of(question, self.names()), [], None)
-        return search.first_pictures(query, self._store, self._models("cpu")) if self.recordings() else []
-
-    def _judge_ahead(self) -> Iterator[str]:
-        self.warm_up()
-        return search.judge_ahead(self._store, self._models("cpu"))
-
-    def _player(self, recording_id: str) -> "player.Player":
-        return player.Player(self._store, recording_id, excluding.face_blur(partial(self._models, "cpu")))
-
-    def _apply_retention(self) -> tuple[Erasure, int]:
-        return maintenance.retain(self._store, partial(self._models, "cpu"), self._progress)
+        return upkeep.health_of(self._store, self._work.device, repair)
 
     def _state(self, frame: Any, state: Any) -> records.Floats:
         if frame is None and state is None:
             raise InputError("Give a frame, or a vector as the state.")
-        return learning.checked_state(self._cameras.scene_of(frame) if state is None else state)
+        return learning.checked_state(self._work.cameras.scene_of(frame) if state is None else state)
 
-    @property
-    def _experience(self) -> "Experience":
-        with self._loading:
-            if self._steps is None:
-                self._steps = learning.Experience(self._store, lambda: self._cameras.retain_when_due())
-            return self._steps
 
-    def _commit_steps(self) -> None:
-        if self._steps is not None:
-            self._steps.commit()
-
-    def _known_places(self, names: Sequence[str]) -> list[str]:
-        return search.checked_places(names, self._store)
-
-    def _privacy(self) -> "Privacy":
-        return excluding.privacy(self._store, self._ingest_models)
-
-    @cached_property
-    def _cameras(self) -> "Cameras":
-        return ingest.Cameras(self._store, self._ingest_models, self._privacy, self._apply_retention)
-
-    def _models(self, device: str) -> "bundle.Models":
-        key = self._store.models, runtime.choose_device(device)
-        with self._loading:
-            if key not in self._loaded:
-                self._loaded[key] = bundle.Models(
-                    key[0], self._progress, key[1], judged=load_settings().judge
-                )
-        return self._loaded[key]
-
-    def _ingest_models(self) -> "bundle.Models":
-        return self._models(self._device)
-
-    @cached_property
-    def _sentences(self) -> "sentences.SentenceModel":
-        return sentences.SentenceModel(self._store.models.notes, self._progress)
-
-    def _embed_sentence(self, text: str) -> records.Floats:
-        with self._loading:
-            model = self._sentences
-        return model.embed(text)
+def workspace_of(memory: Memory) -> "workspace.Workspace":
+    """For egomem's own front ends, which need a little more than the released methods."""
+    return memory._work
 
 
 def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -615,12 +490,9 @@ def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     return [Path(path) for path in named]
 
 
+def _file(path: PathLike) -> Path:
+    return _paths(path)[0].expanduser().absolute()
+
+
 def _path(path: PathLike | None) -> Path | None:
-    return None if path is None else _paths(path)[0].expanduser()
-
-
-def _period(after: Time | None, before: Time | None) -> Period:
-    first, last = (None if time is None else parse_time(time) for time in (after, before))
-    if first and last and first.timestamp() > last.timestamp():
-        raise InputError(f"--after ({first:%Y-%m-%d %H:%M:%S}) is later than --before. Swap them.")
-    return Period(first, last)
+    return None if path is None else _file(path)

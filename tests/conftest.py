@@ -4,13 +4,15 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from egomem import Memory
-from tests.standin import sentence_vector, standin_models
+from egomem.workspace import Workspace
+from tests.standin import ALSO_MEANS, sentence_vector, standin_models
 
 ROOT = Path(__file__).parents[1]
 
@@ -36,8 +38,8 @@ def away_from_the_users_memory(tmp_path, monkeypatch):
 @pytest.fixture
 def memory(monkeypatch):
     """An empty memory with the stand-in models."""
-    monkeypatch.setattr(Memory, "_models", standin_models)
-    monkeypatch.setattr(Memory, "_embed_sentence", sentence_vector)
+    monkeypatch.setattr(Workspace, "models", standin_models)
+    monkeypatch.setattr(Workspace, "embed_sentence", sentence_vector)
     return Memory()
 
 
@@ -95,3 +97,9 @@ def ffmpeg(tmp_path):
         return tmp_path / name
 
     return make
+
+
+@pytest.fixture
+def colour_means(monkeypatch):
+    """Has the stand-in region model take the squares of one colour for a hand or a face too."""
+    return partial(monkeypatch.setitem, ALSO_MEANS)

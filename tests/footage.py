@@ -27,6 +27,16 @@ def scene(at_s, squares=(), size=SIZE, *, moving=True):
     return picture
 
 
+def carried(colour, first_s, *, with_hand=True):
+    """For five seconds a square moves past three blue ones, with a yellow hand on its corner."""
+    squares = [("blue", first_s, first_s + 4.5, (x, 0.02, x + 0.06, 0.12)) for x in (0.05, 0.45, 0.85)]
+    for step in range(5):
+        when, x = (first_s + step, first_s + step + 0.9), 0.05 + 0.1 * step
+        squares.append((colour, *when, (x, 0.3, x + 0.15, 0.6)))
+        squares += [("yellow", *when, (x + 0.11, 0.5, x + 0.17, 0.65))] * with_hand
+    return squares
+
+
 def write_video(
     path,
     seconds=4,

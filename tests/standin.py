@@ -12,16 +12,19 @@ import zlib
 import cv2
 import numpy as np
 
-from egomem.memory import Memory
 from egomem.models.bundle import Models
 from egomem.models.runtime import unit
+from egomem.models.vocabulary import word_list
 from egomem.records import NOTE_DIMS, REGION_DIMS, Regions
-from egomem.settings import load_settings
+from egomem.system.settings import load_settings
+from egomem.workspace import Workspace
 
 COLOURS = {"red": (220, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 220), "yellow": (230, 220, 30)}
 GREY = (128, 128, 128)
 SCENE_DIMS = 768  # as the real scene model has, so that these can open a released memory
-WORDS = [*COLOURS, "wall", "hand"]
+WORDS = [*COLOURS, "wall", "hand", "face", "person"]
+THINGS = [*WORDS, *word_list("surfaces"), *word_list("containers")]
+ALSO_MEANS = {}  # for a colour, another of the words
 PALETTE = np.array([*COLOURS.values(), GREY], np.float32)
 
 
@@ -85,6 +88,8 @@ class Detector:
             found += [(index, (x, y, x + w, y + h)) for x, y, w, h, area in blobs[1:] if area >= 9]
         vectors = np.zeros((len(found), REGION_DIMS), np.float32)
         vectors[np.arange(len(found)), [index for index, _ in found]] = 14
+        for colour, word in ALSO_MEANS.items():
+            vectors[:, WORDS.index(word)] = vectors[:, WORDS.index(colour)]
         vectors[:, -1] = -14
         return Regions(
             np.array([box for _, box in found], np.float32) / np.float32([160, 90, 160, 90]), vectors
@@ -103,9 +108,9 @@ class StandInModels:
         self.regions = Detector()
         self.judge = Judge() if load_settings().judge else None
         self.is_judged = self.judge is not None
-        self.things = WORDS
-        self.things_for_regions = self.regions.embed_texts(WORDS)
-        self.things_for_scene = self.scene.embed_texts(WORDS)
+        self.things = THINGS
+        self.things_for_regions = self.regions.embed_texts(THINGS)
+        self.things_for_scene = self.scene.embed_texts(THINGS)
         self.fixed_scene_texts = self.scene.embed_texts
         self.scene_background = self.identity_background = np.zeros(SCENE_DIMS, np.float32)
 
@@ -117,7 +122,7 @@ class StandInModels:
         pass
 
 
-def sentence_vector(memory, text):
+def sentence_vector(workspace, text):
     """A bag of words."""
     vector = np.zeros(NOTE_DIMS, np.float32)
     for word in re.findall(r"\w+", text.lower()):
@@ -125,14 +130,14 @@ def sentence_vector(memory, text):
     return unit(vector)
 
 
-def standin_models(memory, device):
-    return StandInModels(memory._store.models)
+def standin_models(workspace, device="cpu"):
+    return StandInModels(workspace.store.models)
 
 
 if __name__ == "__main__":
     from egomem.cli.app import main
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs inherit ignoring it
-    Memory._models = standin_models
-    Memory._embed_sentence = sentence_vector
+    Workspace.models = standin_models
+    Workspace.embed_sentence = sentence_vector
     main()

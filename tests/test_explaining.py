@@ -5,7 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from egomem import InputError, Memory, Progress, explaining
+from egomem import InputError, Memory, Progress
+from egomem.search import explaining
 from tests.footage import write_video
 
 

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from egomem import InputError
-from egomem.settings import settings_path
+from egomem.system.settings import settings_path
 from tests.serving import command
 
 MOCK = """#!/bin/sh
@@ -37,7 +37,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def unit(home):
-    return home / ".config/systemd/user/egomem.service"
+    return home / ".config/systemd/user/egomem.system.service"
 
 
 def calls(home):
@@ -71,7 +71,10 @@ def test_a_unit_is_written_started_and_removed(home, unit):
     assert "a-secret" not in unit.read_text() and "is started" in result.stdout
     command("service", "uninstall")
     assert not unit.exists()
-    verbs = "daemon-reload", *(f"{each} egomem.service" for each in ("enable", "restart", "disable", "stop"))
+    verbs = (
+        "daemon-reload",
+        *(f"{each} egomem.system.service" for each in ("enable", "restart", "disable", "stop")),
+    )
     assert calls(home) == [f"systemctl --user {each}" for each in verbs]
     assert "No service is installed" in command("service", "uninstall").stdout
 

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from egomem import InputError, Memory
-from egomem.settings import Exclusions, Settings, change_settings, load_settings, settings_path
+from egomem.system.settings import Exclusions, Settings, change_settings, load_settings, settings_path
 from tests.conftest import ROOT
 from tests.docs import examples
 from tests.serving import command
@@ -134,9 +134,9 @@ def test_a_refused_change_leaves_the_file_and_a_made_one_keeps_it_private():
 
 
 def test_the_manual_has_every_key_and_the_command_prints_what_is_in_force(tmp_path):
-    manual = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
     assert {each.name for each in fields(Settings)} <= set(re.findall(r"`\[?(\w+)\]?`", manual))
-    (text,) = examples("settings.md", "toml")
+    (text,) = examples("reference.md", "toml")
     before = loaded(f"{text}\n[exclude]\ntimes = ['22-7']\nplaces = ['Büro']")
     printed = command("settings", "--memory", tmp_path / "named").stdout
     assert printed.startswith(f"# {settings_path()}\n")

@@ -6,7 +6,7 @@ import pytest
 from threadpoolctl import ThreadpoolController
 
 from egomem import StoreError
-from egomem.threads import one_blas_thread
+from egomem.system.threads import one_blas_thread
 from tests.conftest import ROOT
 
 
@@ -58,7 +58,7 @@ memory = egomem.Memory()
 assert counts() == before
 
 from tests import footage, standin
-egomem.Memory._models = standin.standin_models
+standin.Workspace.models = standin.standin_models
 memory.observe(footage.scene(0, [("red", 0, 1)]))
 memory.ask("red square")
 assert counts() == before

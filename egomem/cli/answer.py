@@ -26,7 +26,7 @@ def show_answer(answer: Answer, *, verbose: bool = False, with_hint: bool = True
 def _pick_hint(answer: Answer) -> str | None:
     shown = worth_showing(answer)
     is_for_a_thing = any(each.box for each in shown.values()) and not answer.understood.cannot_answer
-    if not is_for_a_thing or answer.reply or answer.status == "not_seen":
+    if not is_for_a_thing or answer.status == "not_seen":
         return None
     if answer.status != "seen":
         return "Which? egomem pick NUMBER, or egomem pick none"

@@ -15,9 +15,9 @@ from egomem.cli.console import show, warn
 from egomem.cli.options import argument, edges, numbers, open_memory, option
 from egomem.cli.reports import show_timeline
 from egomem.errors import InputError
-from egomem.memory import Memory
+from egomem.memory import Memory, workspace_of
 from egomem.records import Answer, Offer
-from egomem.settings import load_settings
+from egomem.system.settings import load_settings
 
 
 def ask(
@@ -74,18 +74,18 @@ def pick(
     """Say which picture of the last answer shows your thing, and get the new answer."""
     if not re.fullmatch(r"[0-9]{1,4}|(?i:none)", choice):
         raise InputError(f"{choice[:40]!r} is no picture's number. Write: egomem pick 3, or egomem pick none")
-    opened = open_memory(memory)
+    work = workspace_of(opened := open_memory(memory))
     try:
-        offer = Offer.from_dict(json.loads(opened._store.last_answer() or b""))
+        offer = Offer.from_dict(json.loads(work.store.answers.last_answer()))
     except (ValueError, KeyError, TypeError):
         raise InputError("There is no answer to pick from. Ask first: egomem ask THING") from None
-    answer = opened._pick(offer, int(choice) if choice.isdigit() else None)
+    answer = work.pick(offer, int(choice) if choice.isdigit() else None)
     _show(answer, opened, as_json, verbose=False)
     raise typer.Exit(_exit_status(answer))
 
 
 def _show(answer: Answer, memory: Memory, as_json: bool, verbose: bool) -> None:
-    memory._store.save_last_answer(json.dumps(asdict(Offer.of(answer))).encode())
+    workspace_of(memory).store.answers.save_last_answer(json.dumps(asdict(Offer.of(answer))).encode())
     show(answer, as_json, partial(show_answer, verbose=verbose))
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from egomem.lazy import lazy_import
-from egomem.progress import Progress, Unit
+from egomem.system.lazy import lazy_import
+from egomem.system.progress import Progress, Unit
 from egomem.wording import readable
 
 progress = lazy_import("rich.progress")

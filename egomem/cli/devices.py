@@ -10,7 +10,7 @@ from egomem.cli import options
 from egomem.cli.console import say, show, warn
 from egomem.cli.options import argument, open_memory
 from egomem.errors import InputError
-from egomem.lazy import lazy_import
+from egomem.system.lazy import lazy_import
 
 if TYPE_CHECKING:
     from egomem.web import address, pairing

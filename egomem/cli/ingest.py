@@ -14,9 +14,9 @@ from egomem.cli.console import show, warn
 from egomem.cli.options import argument, open_memory, option
 from egomem.cli.reports import show_ingest, show_recordings
 from egomem.errors import IngestError, InputError
-from egomem.lazy import lazy_import
 from egomem.memory import Memory
-from egomem.settings import load_settings
+from egomem.system.lazy import lazy_import
+from egomem.system.settings import load_settings
 
 stream = lazy_import("egomem.sources.live.stream")
 

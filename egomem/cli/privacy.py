@@ -8,8 +8,12 @@ from humanize import precisedelta
 from egomem.cli import options
 from egomem.cli.console import say
 from egomem.cli.options import argument, open_memory, option
+from egomem.memory import workspace_of
 from egomem.query.times import parse_duration
-from egomem.settings import Exclusions, change_settings, load_settings
+from egomem.system.lazy import lazy_import
+from egomem.system.settings import Exclusions, change_settings, load_settings
+
+upkeep = lazy_import("egomem.upkeep")
 
 
 def exclude(
@@ -23,11 +27,12 @@ def exclude(
     """Show or add to what every later ingest keeps out."""
     earlier = Exclusions() if off else load_settings().exclude
     if place or time or off or margin is not None or faces is not None:
-        places = [*earlier.places, *(open_memory(memory)._known_places(place) if place else [])]
+        store = workspace_of(open_memory(memory)).store
+        places = [*earlier.places, *(upkeep.checked_places(place, store) if place else [])]
         change_settings(
             "exclude",
             places=list(dict.fromkeys(places)),
-            times=list(dict.fromkeys([*_times(earlier), *(time or [])])),
+            times=list(dict.fromkeys([*earlier.written_times, *(time or [])])),
             margin_s=earlier.margin_s if margin is None else margin,
             faces=earlier.faces if faces is None else faces,
         )
@@ -36,14 +41,10 @@ def exclude(
         f"Places  {', '.join(now.places) or 'none'}"
         + (f", with {now.margin_s} s before and after" if now.places else "")
     )
-    say(f"Times   {', '.join(_times(now)) or 'none'}")
+    say(f"Times   {', '.join(now.written_times) or 'none'}")
     say(f"Faces   {'blurred' if now.faces else 'kept'}")
     if now != Exclusions():
         say("What is stored already stays. Some frames of a place, and some faces, get through.")
-
-
-def _times(exclusions: Exclusions) -> list[str]:
-    return [f"{first:%H:%M}-{last:%H:%M}" for first, last in exclusions.times]
 
 
 def pause(

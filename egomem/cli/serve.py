@@ -13,9 +13,9 @@ from egomem.cli.console import say, warn
 from egomem.cli.devices import show_code
 from egomem.cli.options import open_memory, option
 from egomem.errors import InputError
-from egomem.extras import require
-from egomem.lazy import lazy_import
-from egomem.settings import load_settings
+from egomem.system.extras import require
+from egomem.system.lazy import lazy_import
+from egomem.system.settings import load_settings
 
 if TYPE_CHECKING:
     from egomem.web.server import Site

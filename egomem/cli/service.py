@@ -4,11 +4,11 @@ import os
 
 import typer
 
-from egomem import service
 from egomem.cli import options, serve
 from egomem.cli.console import say, warn
-from egomem.lazy import lazy_import
-from egomem.settings import load_settings, settings_path
+from egomem.system import service
+from egomem.system.lazy import lazy_import
+from egomem.system.settings import load_settings, settings_path
 
 certificates = lazy_import("egomem.web.certificate")
 

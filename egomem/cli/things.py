@@ -11,8 +11,8 @@ from egomem.cli.answer import ID_HINT, id_suffix, pose_line
 from egomem.cli.console import say, show
 from egomem.cli.options import argument, open_memory, option
 from egomem.cli.terminal_pictures import show_picture, shows_pictures
-from egomem.lazy import lazy_import
 from egomem.records import MAX_THINGS, Exported, ListedThing
+from egomem.system.lazy import lazy_import
 
 if TYPE_CHECKING:
     from egomem.search import sheet

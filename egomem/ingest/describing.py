@@ -10,7 +10,7 @@ from egomem.ingest.grouping import Grouper
 from egomem.models.bundle import Models
 from egomem.models.crops import describe
 from egomem.records import Batch, Exemplars, Objects, Pixels
-from egomem.threads import map_ahead
+from egomem.system.threads import map_ahead
 
 FRAMES_AT_ONCE = 2  # a crop is too small for one run of a model to keep two cores busy
 

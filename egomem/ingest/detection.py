@@ -9,6 +9,7 @@ from egomem.ingest.quality import Quality
 from egomem.models import faces
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
+from egomem.models.regions import thresholds
 from egomem.models.vocabulary import surroundings, word_list
 from egomem.records import Floats, Frame, Keyframe, Pixels, Regions, Scenery
 
@@ -16,16 +17,14 @@ SAME_BOX_OVERLAP = 0.7  # of two boxes that overlap more, only the better is kep
 # A close-up enlarges a crop a few dozen pixels wide, so small pictures need all their detail.
 # Large ones can afford less, and must, for the disk's sake.
 WEBP_QUALITY_BY_PIXELS = {150_000: 92, 500_000: 82, 900_000: 70}
-SURROUNDINGS_HANDICAP = 1.5  # logits; walls and furniture would crowd out what people look for
 MIN_TILED_PX = 800  # a smaller frame is seen at its full resolution already
 TILE_SHARE = 0.56  # of the long side, so that a small thing lies whole in one of the two
 
 # A whole frame says where the wearer is, and the part around the hands says what they do. While hands are in
 # view that part takes most of the scene model's turns.
-HAND_LOGIT, OTHER_HAND_SLACK = -4.0, 0.7
 HANDS_SIDE = 0.65  # of the square root of the frame's area
 WHOLE_EVERY = 4
-MIN_SCENERY_LOGIT, MAX_SCENERY = -4.5, 12  # of hands, and as many of surfaces
+MAX_SCENERY = 12  # of hands, and as many of surfaces
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,9 @@ def look_at(
 def detected_in(offset_s: float, pixels: Pixels, regions: Regions, models: Models, count: int) -> Detected:
     """Keep the `count` regions that best match any everyday thing."""
     logits = regions.vectors @ models.things_for_regions.T
-    handicaps = SURROUNDINGS_HANDICAP * np.array([thing in surroundings() for thing in models.things])
+    handicaps = thresholds.SURROUNDINGS_HANDICAP * np.array(
+        [thing in surroundings() for thing in models.things]
+    )
     objectness = (logits - handicaps).max(axis=1).astype(np.float32)
     best_first = np.argsort(-objectness, kind="stable")[: 3 * count]
     kept = best_first[pictures.distinct(regions.boxes_xyxy[best_first], SAME_BOX_OVERLAP)][:count]
@@ -88,24 +89,24 @@ def detected_in(offset_s: float, pixels: Pixels, regions: Regions, models: Model
 
 def _scenery(names: list[str], logits: Floats, boxes_xyxy: Floats, models: Models) -> list[Scenery]:
     """The regions that best match one of these listed things."""
-    names = [name for name in names if name in models.things]
-    if not names:
-        return []
     logits = logits[:, [models.things.index(name) for name in names]]
     peaks = logits.max(axis=1)
     return [
         Scenery(names[logits[row].argmax()], float(peaks[row]), pictures.as_box(boxes_xyxy[row]))
         for row in np.argsort(-peaks, kind="stable")[:MAX_SCENERY]
-        if peaks[row] >= MIN_SCENERY_LOGIT
+        if peaks[row] >= thresholds.SCENERY
     ]
 
 
 def _around_hands(pixels: Pixels, regions: Regions, models: Models) -> Pixels | None:
     logits = regions.vectors @ models.things_for_regions[models.things.index("hand")]
-    if logits.max() < HAND_LOGIT:
+    if logits.max() < thresholds.HAND:
         return None
     size = np.array(pixels.shape[1::-1])
-    centre = regions.boxes_xyxy[logits > logits.max() - OTHER_HAND_SLACK].reshape(-1, 2).mean(axis=0) * size
+    centre = (
+        regions.boxes_xyxy[logits > logits.max() - thresholds.OTHER_HAND_SLACK].reshape(-1, 2).mean(axis=0)
+        * size
+    )
     side = int(min(HANDS_SIDE * np.sqrt(size.prod()), *size)) or 1
     # What they work on lies above them.
     left, top = (centre - side * np.array([0.5, 0.6])).clip(0, size - side).astype(int)

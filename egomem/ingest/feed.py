@@ -9,13 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from egomem.clock import local_zone
 from egomem.errors import InputError
 from egomem.ingest.stillness import worth_keeping
 from egomem.query.times import time_or_now
 from egomem.records import Frame, LatLon, Pose
 from egomem.sources.base import Sampling
 from egomem.sources.live.observed import checked_frame
+from egomem.system.clock import local_zone
 
 MAX_QUEUE = 1000
 

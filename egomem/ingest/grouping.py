@@ -14,15 +14,12 @@ import numpy as np
 from egomem import pictures
 from egomem.ingest.detection import Detected
 from egomem.ingest.worth import are_worth_describing
-from egomem.models.encoders import directions
+from egomem.models.regions import thresholds
+from egomem.models.regions.model import directions
 from egomem.models.runtime import unit
 from egomem.records import Exemplars, Floats, FrameViews, Mask, Recording, Rows
 
-MIN_RESEMBLANCE = 0.85
-# A photo is the only chance of the things in it, and has little to do with the one before.
-MIN_RESEMBLANCE_OF_PHOTOS = 0.925
-# A fainter region can be a view of a known object, but founds none unless it is among a frame's best few.
-MIN_OBJECTNESS, ALWAYS_KEPT = -3.5, 8
+ALWAYS_KEPT = 8  # a frame's best regions found an object however faint they are
 SECOND_BOX_OVERLAP = 0.4
 # A thing that was first seen from afar is described again once it is this much nearer.
 MUCH_NEARER, ENOUGH_DETAIL_PX = 2.0, 100.0
@@ -38,7 +35,9 @@ class Grouper:
 
     def __init__(self, recording: Recording, still_open: Exemplars, salt: str = "") -> None:
         self._recording, self._open, self._salt = recording, still_open, salt
-        self._min_resemblance = MIN_RESEMBLANCE_OF_PHOTOS if recording.parts else MIN_RESEMBLANCE
+        self._min_resemblance = (
+            thresholds.SAME_OBJECT_IN_PHOTOS if recording.is_photos else thresholds.SAME_OBJECT
+        )
 
     def group(self, frames: Sequence[Detected]) -> tuple[list[FrameViews], Exemplars]:
         """The views in some frames, and the objects that are new in them.
@@ -69,7 +68,7 @@ class Grouper:
     ) -> Mask:
         """Each by its exemplar. One that is left out gets another chance when it is next seen."""
         view_counts = np.bincount(np.concatenate([owner[owner != _NO_OBJECT] for owner in owners]))
-        could_recur = len(frames) > 1 and not self._recording.parts
+        could_recur = len(frames) > 1 and not self._recording.is_photos
         worth = np.zeros(len(new), bool)
         for frame, owner in zip(frames, owners, strict=True):
             regions = np.flatnonzero(owner != _NO_OBJECT)
@@ -99,7 +98,7 @@ class Grouper:
         appearance = _appearance(frame.vectors, frame.colours)
         overlapping = pictures.overlaps(frame.boxes_xyxy, frame.boxes_xyxy) > SECOND_BOX_OVERLAP
         same_thing = overlapping & (appearance @ appearance.T > self._min_resemblance)
-        clear = (frame.objectness > MIN_OBJECTNESS) | (np.arange(len(owner)) < ALWAYS_KEPT)
+        clear = (frame.objectness > thresholds.FOUNDS_OBJECT) | (np.arange(len(owner)) < ALWAYS_KEPT)
         boxed = owner != _NO_OBJECT
         for region in np.flatnonzero(clear & ~boxed):
             boxed[region] = not same_thing[region, boxed].any()

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from egomem.clock import local_zone
 from egomem.ingest.describing import objects_in
 from egomem.ingest.detection import look_at
 from egomem.ingest.feed import Feed
@@ -22,13 +21,14 @@ from egomem.ingest.quality import QUALITIES, Quality
 from egomem.ingest.stillness import worth_keeping
 from egomem.models import faces
 from egomem.models.bundle import Models
-from egomem.progress import Progress
-from egomem.records import Batch, Floats, Frame, LatLon, Recording
+from egomem.records import TICK_S, Batch, Floats, Frame, LatLon, Recording
 from egomem.sources.base import new_id
 from egomem.sources.live.observed import checked_frame
 from egomem.sources.live.stream import Stream
 from egomem.store import Store, tidy_when_due
-from egomem.threads import one_blas_thread
+from egomem.system.clock import local_zone
+from egomem.system.progress import Progress
+from egomem.system.threads import one_blas_thread
 
 RETENTION_EVERY_S, DAY_S = 3600.0, 86400.0
 SPARSE_S = 2.0  # a frame this long after the last one gets every vector
@@ -132,7 +132,7 @@ class _Camera:
             return stored
 
     def _resume(self, at: float) -> tuple[Recording, Grouper, Gate] | None:
-        if self._open is None or at - self._latest < 1e-3:
+        if self._open is None or at - self._latest < 2 * TICK_S:
             return None
         before, grouper, gate = self._open
         now = self._store.stored([before.id]).get(before.id)

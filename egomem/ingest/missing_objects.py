@@ -21,21 +21,9 @@ from egomem.ingest.pipeline import BATCH_FRAMES
 from egomem.ingest.quality import QUALITIES
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
-from egomem.progress import Progress
-from egomem.records import (
-    DESCRIBE,
-    JUST_AFTER_S,
-    REGROUP,
-    Batch,
-    Exemplars,
-    FrameViews,
-    Keyframe,
-    Pixels,
-    Recording,
-    Regions,
-    Span,
-)
+from egomem.records import TICK_S, Batch, Exemplars, FrameViews, Keyframe, Pixels, Recording, Regions, Span
 from egomem.store import Store, drop_regions_when_done, read_regions, tidy, tidy_when_due
+from egomem.system.progress import Progress
 
 # Each frame costs a run of the region model, so a view this close to an object's best is as good.
 RESEMBLANCE_SLACK = 0.04
@@ -59,7 +47,7 @@ def backfill(ids: Collection[str], store: Store, models: Models, progress: Progr
         drop_regions_when_done(store)
     for listed in lacking:
         with _locked(listed, store) as recording:
-            if DESCRIBE in dict(recording.passes_s):
+            if recording.has_orphans:
                 _describe_orphans(recording, store, models, progress)
 
 
@@ -67,21 +55,23 @@ def backfill(ids: Collection[str], store: Store, models: Models, progress: Progr
 def _locked(recording: Recording, store: Store) -> Iterator[Recording]:
     """As it is once no other process is making its objects."""
     with store.lock(f"{recording.id}-objects"):
-        yield store.stored([recording.id]).get(recording.id, replace(recording, passes_s=()))
+        yield store.stored([recording.id]).get(
+            recording.id, replace(recording, ungrouped_from_s=None, has_orphans=False)
+        )
 
 
 def _regroup(recording: Recording, store: Store, models: Models) -> Iterator[float]:
     """Group the frames' regions as ingest would have. Yields the offset of each commit."""
-    rest = Span(recording, dict(recording.passes_s)[REGROUP] + JUST_AFTER_S, recording.stored.last_s)
+    rest = Span(recording, recording.ungrouped_from_s or 0.0, recording.stored.last_s)
     store.delete_offsets(recording.id, rest.first_s, tables=("objects", "views"))  # left by a crash
     grouper = grouper_for(recording, store, rest.first_s)
     for span in store.in_pieces(rest, BATCH_FRAMES):
         frames = [_detected(*each, models) for each in store.read(partial(read_regions, span=span))]
         batch = objects_in(frames, grouper, recording.id, models) if frames else Batch()
-        store.append(recording, batch, partial(Recording.with_pass, name=REGROUP, until_s=span.last_s))
+        store.append(recording, batch, partial(replace, ungrouped_from_s=span.last_s + TICK_S))
         tidy_when_due(store)
         yield span.last_s
-    store.update([recording.id], lambda now: now.with_pass(REGROUP, None))
+    store.update([recording.id], partial(replace, ungrouped_from_s=None))
 
 
 def _detected(frame: Keyframe, stored: Regions | None, models: Models) -> Detected:
@@ -109,11 +99,8 @@ def _describe_orphans(recording: Recording, store: Store, models: Models, progre
 
     def finished(now: Recording) -> Recording:
         """Unless a running ingest has stored more views meanwhile. A camera notices forgetting by itself."""
-        is_done = now.live or (now.stored_until_s, now.unread_s) == (
-            recording.stored_until_s,
-            recording.unread_s,
-        )
-        return now.with_pass(DESCRIBE, None) if is_done else now
+        has_grown = now.stored_until_s != recording.stored_until_s or now.unread_s != recording.unread_s
+        return now if has_grown and not now.live else replace(now, has_orphans=False)
 
     store.append(recording, batch, finished)
     if chosen:

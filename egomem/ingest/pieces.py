@@ -10,12 +10,12 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile, pairwise, takewhile
+from itertools import dropwhile, takewhile
 
 from egomem.ingest.grouping import LIFESPAN_S, Grouper
 from egomem.ingest.privacy import Gate, Privacy
 from egomem.ingest.stillness import Kept, worth_keeping
-from egomem.records import JUST_AFTER_S, Frame, Recording
+from egomem.records import TICK_S, Frame, Recording
 from egomem.sources.base import Sampling, Source
 from egomem.store import Store
 
@@ -33,8 +33,9 @@ def pieces_of(recording: Recording) -> tuple[tuple[float, float], ...]:
     while before_end_s < work_s - NEWEST_PIECE_S:
         cuts_s.append(round(recording.duration_s * (1 - before_end_s / work_s), 3))
         before_end_s += PIECE_S
-    edges_s = [0.0, *reversed(cuts_s), math.inf]
-    return tuple((first_s, next_s - JUST_AFTER_S) for first_s, next_s in pairwise(edges_s))
+    firsts_s = [0.0, *reversed(cuts_s)]
+    lasts_s = [*(math.nextafter(each, 0) for each in firsts_s[1:]), math.inf]
+    return tuple(zip(firsts_s, lasts_s, strict=True))
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Piece:
         if recording.unread_s:
             return Piece(recording, *recording.unread_s[-1], Gate(recording))
         passed_s = None if recording.has_holes else recording.stored_until_s
-        first_s = 0.0 if passed_s is None else passed_s + JUST_AFTER_S
+        first_s = 0.0 if passed_s is None else passed_s + TICK_S
         return Piece(recording, first_s, math.inf, Gate(recording, passed_s))
 
     @cached_property
@@ -71,7 +72,7 @@ class Piece:
         sampled = takewhile(lambda frame: frame.offset_s <= until_s, source.frames(sampling, from_s))
         passed = self.gate.passing((each for each in sampled if not self._is_erased(each.offset_s)), privacy)
         frames = takewhile(lambda frame: frame.offset_s <= self.last_s, dropwhile(self._is_before, passed))
-        if recording.parts:  # each photo was taken on purpose
+        if recording.is_photos:  # each photo was taken on purpose
             kept: Iterator[Kept] = (Kept(frame, True) for frame in frames)
         else:
             kept = worth_keeping(frames, recording.elapsed_s)
@@ -83,7 +84,7 @@ class Piece:
 
     def grouper(self, store: Store) -> Grouper:
         if not self.recording.has_holes:
-            return grouper_for(self.recording, store, self.first_s - JUST_AFTER_S)
+            return grouper_for(self.recording, store, self.first_s - TICK_S)
         # Holes get objects of their own. One that they founded before may live on, so its id is taken.
         none = store.read(lambda reader: reader.open_objects(self.recording, sys.float_info.max))
         return Grouper(self.recording, none, salt=secrets.token_hex(8))
@@ -98,7 +99,7 @@ class Piece:
 
     def _is_before(self, frame: Frame) -> bool:
         """But for the last stored frame, with which a resumed piece must compare the next."""
-        return frame.offset_s < self.first_s - 2 * JUST_AFTER_S or self.recording.is_erased(frame.offset_s)
+        return frame.offset_s < self.first_s - 2 * TICK_S or self.recording.is_erased(frame.offset_s)
 
     def _is_erased(self, offset_s: float) -> bool:
         """Outside the piece it does not count, since the gate must see what was excluded there."""

@@ -15,10 +15,10 @@ from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import Quality
 from egomem.ingest.stillness import Kept
 from egomem.models.bundle import Models
-from egomem.records import REFILL, Batch, Keyframe, Recording
+from egomem.records import Batch, Keyframe, Recording
 from egomem.sources.base import Source
 from egomem.store import Store, tidy_when_due
-from egomem.threads import map_ahead, read_ahead
+from egomem.system.threads import map_ahead, read_ahead
 
 FRAMES_AHEAD = 4
 GROUPS_AT_ONCE = 2  # one is in the models while the other is being compressed
@@ -77,7 +77,7 @@ def _commit(batches: Iterator[Batch], piece: Piece, source: Source, store: Store
         if source.recording.duration_s != source_s or not recording.unread_s:
             now = replace(now, duration_s=max(source.recording.duration_s, now.stored.last_s))
         was_repaired = now.has_holes and not recording.has_holes
-        return now if now.unread_s or was_repaired else replace(now, complete=True).with_pass(REFILL, None)
+        return now if now.unread_s or was_repaired else replace(now, complete=True, has_holes=False)
 
     return store.append(recording, waiting, finished)
 
@@ -111,7 +111,8 @@ def _looked_at(
 
     def look(group: list[Kept]) -> list[tuple[Keyframe, Detected, bool]]:
         slots = [
-            0 if recording.parts else quality.sampling.slot(recording, each.frame.offset_s) for each in group
+            0 if recording.is_photos else quality.sampling.slot(recording, each.frame.offset_s)
+            for each in group
         ]
         results = look_at([each.frame for each in group], slots, models, quality, blur_faces=blur_faces)
         return [(*result, each.is_reference) for result, each in zip(results, group, strict=True)]

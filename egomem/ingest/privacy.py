@@ -6,18 +6,24 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from egomem.ingest.stillness import cells_of, differ
-from egomem.records import Frame, Pixels, Recording
-from egomem.settings import Exclusions
-
-_TICK_S = 1e-3
+from egomem.query.times import parse_zone
+from egomem.records import TICK_S, Frame, Pixels, Ranges, Recording
+from egomem.store import Folder
+from egomem.system.settings import Exclusions, load_settings
 
 
 @dataclass(frozen=True)
 class Privacy:
     exclusions: Exclusions
     zone: tzinfo
-    is_paused: Callable[[datetime], bool]
-    shows_a_place: Callable[[Pixels], bool]  # one of those that are excluded
+    pauses: Ranges
+    shows_a_place: Callable[[Pixels], bool] | None = None  # one of those that are excluded
+
+    @staticmethod
+    def of(folder: Folder) -> "Privacy":
+        """By the settings and the pauses as they are now. It does not know places yet."""
+        settings = load_settings()
+        return Privacy(settings.exclude, parse_zone(settings.zone), folder.pauses())
 
     @property
     def margin_s(self) -> float:
@@ -25,7 +31,8 @@ class Privacy:
 
     def excludes(self, time: datetime) -> bool:
         clock = time.astimezone(self.zone).time()
-        return self.is_paused(time) or any(
+        is_paused = any(first <= time.timestamp() < last for first, last in self.pauses)
+        return is_paused or any(
             first <= clock < last if first < last else not last <= clock < first
             for first, last in self.exclusions.times
         )
@@ -39,14 +46,14 @@ class Gate:
         self._recording = recording
         self._waiting: deque[tuple[Frame, bool]] = deque()  # each with whether its time is excluded
         self._closed_until_s = -1.0  # of real time
-        self._passed_s = -_TICK_S if passed_s is None else passed_s
+        self._passed_s = -TICK_S if passed_s is None else passed_s
         self._judged: tuple[Pixels, bool] | None = None
         self._gaps_s: dict[float, float] = {}  # by the offset of the frame before each
 
     @property
     def gaps_s(self) -> list[tuple[float, float]]:
         """Each reaches to the frames on both sides of it, so that no sound from between them is kept."""
-        gaps_s = [(round(before_s + _TICK_S, 6), last_s) for before_s, last_s in self._gaps_s.copy().items()]
+        gaps_s = [(round(before_s + TICK_S, 6), last_s) for before_s, last_s in self._gaps_s.copy().items()]
         return [(first_s, last_s) for first_s, last_s in gaps_s if first_s <= last_s]
 
     def passing(self, frames: Iterable[Frame], privacy: Privacy) -> Iterator[Frame]:
@@ -58,11 +65,11 @@ class Gate:
 
     def push(self, frame: Frame, privacy: Privacy) -> list[Frame]:
         """Returns the frames that may now be stored."""
-        recording, exclusions = self._recording, privacy.exclusions
+        recording = self._recording
         at_s, margin_s = recording.elapsed_s(frame.offset_s), privacy.margin_s
-        released = self._released(until_s=at_s - margin_s - _TICK_S)
+        released = self._released(until_s=at_s - margin_s - TICK_S)
         is_excluded = privacy.excludes(recording.time_at(frame.offset_s))
-        if exclusions.places and self._is_in_a_place(frame, privacy):
+        if privacy.shows_a_place and self._is_in_a_place(frame, privacy.shows_a_place):
             self._waiting.clear()
             self._closed_until_s = at_s + margin_s
             self._gaps_s[self._passed_s] = recording.offset_after(self._closed_until_s)
@@ -78,13 +85,13 @@ class Gate:
                 self._gaps_s[self._passed_s] = frame.offset_s
                 continue
             if self._passed_s in self._gaps_s:
-                self._gaps_s[self._passed_s] = round(frame.offset_s - _TICK_S, 6)
+                self._gaps_s[self._passed_s] = round(frame.offset_s - TICK_S, 6)
             self._passed_s = frame.offset_s
             released.append(frame)
         return released
 
-    def _is_in_a_place(self, frame: Frame, privacy: Privacy) -> bool:
+    def _is_in_a_place(self, frame: Frame, shows_a_place: Callable[[Pixels], bool]) -> bool:
         cells = cells_of(frame.pixels)
         if self._judged is None or differ(self._judged[0], cells):
-            self._judged = cells, privacy.shows_a_place(frame.pixels)
+            self._judged = cells, shows_a_place(frame.pixels)
         return self._judged[1]

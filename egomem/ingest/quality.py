@@ -1,8 +1,9 @@
-"""The choices of `--quality`. docs/accuracy.md and docs/speed.md have the measurements behind them."""
+"""The choices of `--quality`. docs/measurements.md has the measurements behind them."""
 
 from dataclasses import dataclass
 
 from egomem.errors import InputError
+from egomem.models.regions import thresholds
 from egomem.sources.base import Sampling
 
 
@@ -16,10 +17,16 @@ class Quality:
 
 
 QUALITIES = {
-    "fast": Quality(Sampling(long_side_px=800), tokens=150, regions=32, scene_every=4),
-    "balanced": Quality(Sampling(long_side_px=1280), tokens=432, regions=96, scene_every=2),
+    "fast": Quality(Sampling(long_side_px=800), tokens=thresholds.FAST_TOKENS, regions=32, scene_every=4),
+    "balanced": Quality(
+        Sampling(long_side_px=1280), tokens=thresholds.BALANCED_TOKENS, regions=96, scene_every=2
+    ),
     "thorough": Quality(
-        Sampling(long_side_px=1920, sharpest=True), tokens=576, regions=192, scene_every=1, tiled=True
+        Sampling(long_side_px=1920, sharpest=True),
+        tokens=thresholds.THOROUGH_TOKENS,
+        regions=192,
+        scene_every=1,
+        tiled=True,
     ),
 }
 

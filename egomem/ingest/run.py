@@ -16,14 +16,14 @@ from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import Quality
 from egomem.ingest.speech_and_detector import Passes
 from egomem.models.bundle import Models
-from egomem.progress import Progress
-from egomem.records import THINNED, IngestReport, Recording, Span
+from egomem.records import IngestReport, Recording, Span
 from egomem.sources.base import Source, fingerprint
 from egomem.sources.metadata.gpx import read_gpx
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.trajectory import read_trajectory
 from egomem.sources.survey import Survey, survey
 from egomem.store import Store, erase, purge, tidy_when_due
+from egomem.system.progress import Progress
 
 
 def hints_from(
@@ -116,7 +116,7 @@ class Run:
                     self._store.remove(recording.id)
                 elif stored and (stored.erased_s or stored.is_thinned):
                     restored = replace(stored, erased_s=(), private_s=(), gps=stored.gps or recording.gps)
-                    self._store.put(restored.with_holes().with_pass(THINNED, None))
+                    self._store.put(replace(restored, is_thinned=False).with_holes())
 
     def _register(self, sources: list[Source]) -> list[Source]:
         """List the recordings first, so that `ask` can say what is pending. Returns those to read."""

@@ -3,33 +3,43 @@
 Each pass notes on the recording how far it has come, so it resumes, and can be added to old recordings.
 """
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from egomem import pictures
 from egomem.errors import InputError
-from egomem.lazy import lazy_import
 from egomem.models.runtime import choose_device
-from egomem.progress import Progress
-from egomem.records import Batch, Detection, Embed, IngestReport, Note, Recording, Span, new_note_id
+from egomem.records import (
+    FINISHED,
+    TICK_S,
+    Batch,
+    Detection,
+    Embed,
+    Floats,
+    IngestReport,
+    Note,
+    Recording,
+    Span,
+    new_note_id,
+)
 from egomem.sources.base import fingerprint
 from egomem.sources.video.clip import has_video
 from egomem.sources.video.sound import has_sound, sound_pieces
-from egomem.store import Store, tidy_when_due
+from egomem.store import Change, Store, tidy_when_due
+from egomem.system.lazy import lazy_import
+from egomem.system.progress import Progress
 
 detector_model = lazy_import("egomem.models.detector")
 speech_model = lazy_import("egomem.models.speech")
 
 SPEECH_IMPORTANCE = 3  # below a note that someone took the trouble to write
 FRAMES_PER_COMMIT = 100
-_TICK_S = 1e-4
 
-# From a recording and the offset to resume after: batches, each with the offset up to which it is complete.
-Pass = Callable[[Store, Recording, float], Iterator[tuple[Batch, float]]]
+Commit = tuple[Batch, Change]
 
 
 class Passes:
@@ -38,74 +48,82 @@ class Passes:
     ) -> None:
         """Loads the detector, so that a wrong file is refused before hours of ingest."""
         self._embed, self._progress = embed, progress
-        self._passes: dict[str, Pass] = {"speech": self._listen} if speech else {}
-        if weights:
-            self._detector_id = fingerprint(weights)
-            self._detector = detector_model.Detector(weights, choose_device(device))
-            self._passes[self._detector_id] = self._detect
+        self._speech = speech
+        self._detector_id = fingerprint(weights) if weights else ""
+        self._detector: Any = detector_model.Detector(weights, choose_device(device)) if weights else None
 
     def run(self, report: IngestReport, store: Store) -> IngestReport:
+        added, failures = Batch(), []
         for recording in reversed(report.recordings):
             try:
-                for added in (
-                    batch for name in self._passes for batch in self._run_pass(name, recording.id, store)
-                ):
-                    notes, detections = (
-                        report.notes + len(added.speech),
-                        report.detections + len(added.detections),
-                    )
-                    report = replace(report, notes=notes, detections=detections)
+                for batch in self._run_on(recording.id, store):
+                    added += batch
             except InputError as error:
-                report = replace(report, failures=(*report.failures, str(error)))
-        return report
+                failures.append(str(error))
+        report = replace(report, notes=len(added.speech), detections=len(added.detections))
+        return replace(report, failures=(*report.failures, *failures))
 
-    def _run_pass(self, name: str, recording_id: str, store: Store) -> Iterator[Batch]:
+    def _run_on(self, recording_id: str, store: Store) -> Iterator[Batch]:
         """Yields what each commit added."""
         with store.lock(recording_id):
             recording = store.stored([recording_id])[recording_id]
-            done_s = dict(recording.passes_s).get(name, -1.0)
-            if recording.forgotten or done_s == math.inf:
+            if recording.forgotten:
                 return
-            label = "Listening" if name == "speech" else "Detecting"
-            with self._progress.task(label, recording.duration_s, "seconds") as report:
-                for batch, until_s in self._passes[name](store, recording, done_s):
-                    now = store.append(
-                        recording, batch, partial(Recording.with_pass, name=name, until_s=until_s)
-                    )
-                    tidy_when_due(store)
-                    report(min(until_s, recording.duration_s))
-                    yield batch.less_erased(now)
+            heard = self._listen(recording, store) if self._speech else ()
+            detected = self._detect(recording, store) if self._detector else ()
+            for batch, change in chain(heard, detected):
+                yield batch.less_erased(store.append(recording, batch, change))
+                tidy_when_due(store)
 
     @cached_property
     def _whisper(self) -> Any:
         return speech_model.SpeechModel(self._progress)
 
-    def _listen(self, store: Store, recording: Recording, done_s: float) -> Iterator[tuple[Batch, float]]:
-        store.delete_offsets(recording.id, done_s + _TICK_S, tables=["notes"])  # left by a crash
+    def _listen(self, recording: Recording, store: Store) -> Iterator[Commit]:
+        if (from_s := _next_s(recording, "speech")) == FINISHED:
+            return
+        store.delete_offsets(recording.id, from_s, tables=["notes"])  # left by a crash
         if not has_video(recording) or not has_sound(recording.source):
             self._progress.message(f"{recording.source}: there is no sound to transcribe.")
             return
-        for begin_s, sound in sound_pieces(recording.source, speech_model.SAMPLE_RATE):
-            until_s = begin_s + len(sound) / speech_model.SAMPLE_RATE - 2 * _TICK_S
-            if until_s > done_s + _TICK_S:
-                speech = []
-                for first_s, last_s, text in self._whisper.sentences(sound):
-                    at_s = min(max(0.0, begin_s + first_s), until_s)
-                    note = Note(new_note_id(), text, recording.time_at(at_s), importance=SPEECH_IMPORTANCE)
-                    note = replace(note, recording_id=recording.id, offset_s=at_s, end_s=begin_s + last_s)
-                    speech.append((note, self._embed(text)))
-                yield Batch(speech=speech), until_s
-        yield Batch(), math.inf
+        with self._progress.task("Listening", recording.duration_s, "seconds") as report:
+            for begin_s, sound in sound_pieces(recording.source, speech_model.SAMPLE_RATE):
+                until_s = begin_s + len(sound) / speech_model.SAMPLE_RATE - 2 * TICK_S
+                if until_s > from_s:
+                    speech = list(self._notes_in(sound, Span(recording, begin_s, until_s)))
+                    yield Batch(speech=speech), _reaching("speech", until_s)
+                report(min(until_s, recording.duration_s))
+        yield Batch(), _reaching("speech", FINISHED)
 
-    def _detect(self, store: Store, recording: Recording, done_s: float) -> Iterator[tuple[Batch, float]]:
-        store.drop_detections(recording.id, done_s + _TICK_S, self._detector_id)  # left by a crash
-        rest = Span(recording, done_s + _TICK_S, recording.stored.last_s)
-        for span in store.in_pieces(rest, FRAMES_PER_COMMIT):
-            found = [
-                Detection(recording.id, frame.offset_s, self._detector_id, *each)
-                for frame in store.frames(span, "webp")
-                for each in self._detector.detect(pictures.decode(frame.webp))
-            ]
-            yield Batch(detections=found), span.last_s
+    def _notes_in(self, sound: Floats, span: Span) -> Iterator[tuple[Note, Floats]]:
+        for first_s, last_s, text in self._whisper.sentences(sound):
+            at_s = min(max(0.0, span.first_s + first_s), span.last_s)
+            note = Note(new_note_id(), text, span.recording.time_at(at_s), importance=SPEECH_IMPORTANCE)
+            note = replace(note, recording_id=span.recording.id, offset_s=at_s, end_s=span.first_s + last_s)
+            yield note, self._embed(text)
+
+    def _detect(self, recording: Recording, store: Store) -> Iterator[Commit]:
+        if (from_s := _next_s(recording, self._detector_id)) == FINISHED:
+            return
+        store.drop_detections(recording.id, from_s, self._detector_id)  # left by a crash
+        with self._progress.task("Detecting", recording.duration_s, "seconds") as report:
+            for span in store.in_pieces(replace(recording.stored, first_s=from_s), FRAMES_PER_COMMIT):
+                found = [
+                    Detection(recording.id, frame.offset_s, self._detector_id, *each)
+                    for frame in store.frames(span, "webp")
+                    for each in self._detector.detect(pictures.decode(frame.webp))
+                ]
+                yield Batch(detections=found), _reaching(self._detector_id, span.last_s)
+                report(span.last_s)
         if recording.complete:
-            yield Batch(), math.inf
+            yield Batch(), _reaching(self._detector_id, FINISHED)
+
+
+def _next_s(recording: Recording, name: str) -> float:
+    """The offset from which that pass goes on."""
+    done_s = dict(recording.passes_s).get(name)
+    return 0.0 if done_s is None else done_s + TICK_S
+
+
+def _reaching(name: str, until_s: float) -> Change:
+    return partial(Recording.with_pass, name=name, until_s=until_s)

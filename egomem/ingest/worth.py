@@ -7,11 +7,10 @@ glimpse in the turn of a head. Each such doubt counts against a region, and a cl
 import numpy as np
 
 from egomem import pictures
+from egomem.models.regions import thresholds
 from egomem.records import Floats, Mask
 
-MIN_OBJECTNESS = -3.25
 ALWAYS_WORTH = 2  # a frame's best regions, however faint
-DOUBT, DOUBT_OF_A_PART = 1.0, 0.5  # logits
 SECOND_BOX_OVERLAP = 0.35
 PART_INSIDE, MAX_WHOLE = 0.8, 6.0  # a part lies this far inside a box of at most this many times its area
 SMUDGE_PX = 24
@@ -30,5 +29,5 @@ def are_worth_describing(boxes_xyxy: Floats, objectness: Floats, sides_px: Float
     is_part = (may_be_its_whole & (inside > PART_INSIDE)).any(axis=1)
 
     doubts = np.sum([is_second_box, sides_px < SMUDGE_PX, glimpsed], axis=0)
-    worth = objectness - DOUBT * doubts - DOUBT_OF_A_PART * is_part
-    return np.asarray((worth > MIN_OBJECTNESS) | (np.arange(count) < ALWAYS_WORTH))
+    worth = objectness - thresholds.DOUBT * (doubts + is_part / 2)
+    return np.asarray((worth > thresholds.WORTH_DESCRIBING) | (np.arange(count) < ALWAYS_WORTH))

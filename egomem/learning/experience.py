@@ -23,9 +23,7 @@ from egomem.errors import EgomemError, InputError
 from egomem.ingest import Privacy
 from egomem.learning.episodes import Episodes
 from egomem.learning.novelty import Novelty
-from egomem.query.times import parse_zone
 from egomem.records import Floats, Recording, Step, Transitions
-from egomem.settings import load_settings
 from egomem.sources.base import new_id
 from egomem.store import Store, tidy_when_due
 
@@ -157,8 +155,7 @@ class Experience:
 
 def _commit(store: Store, waiting: list[Step]) -> None:
     """A step waits for as long as its frame does, which an exclusion of places may hold back."""
-    settings = load_settings()
-    privacy = Privacy(settings.exclude, parse_zone(settings.zone), store.is_paused, lambda _: False)
+    privacy = Privacy.of(store)
     with store.writing():
         recordings, kept, later = store.stored({step.recording_id for step in waiting}), [], []
         for step in waiting:

@@ -1,10 +1,11 @@
 """Taught and confirmed things as an Ultralytics data set: each stored frame that shows one, with its box."""
 
 import json
+import shutil
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,11 @@ import numpy as np
 from egomem import pictures
 from egomem.errors import InputError
 from egomem.models.bundle import Models
-from egomem.progress import Progress
 from egomem.records import Box, Exported
 from egomem.search import every_view
 from egomem.store import Reader, Store
+from egomem.system.files import is_new_or_empty, staged
+from egomem.system.progress import Progress
 
 VALIDATION_SHARE = 0.2
 GAP_S = 3.0  # between the two parts of a recording that has to give both
@@ -36,32 +38,25 @@ def export_things(
 ) -> Exported:
     if per_class is not None and per_class < 1:
         raise InputError(f"--per-class {per_class} is out of range. Give 1 or more.")
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+    if not is_new_or_empty(folder):
         raise InputError(f"{folder}: an export overwrites nothing. Name a new or empty folder.")
-    names = [each.name for each in store.read(Reader.names).values() if each.kind == "thing"]
+    names = [each.name for each in store.names() if each.kind == "thing"]
     if not names:
         raise InputError("Nothing has been taught. Use egomem teach or egomem confirm first.")
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
-
-            def written(reader: Reader) -> Exported:
-                return _write(Path(scratch), names, per_class, reader, models(), progress)
-
-            result = store.read(written)
-            if folder.exists():
-                folder.rmdir()
-            result.folder.rename(folder)
+        with staged(folder) as scratch:
+            train, val = store.read(partial(_write, scratch, names, per_class, models(), progress))
     except OSError as error:
         raise InputError(
             f"{folder}: cannot write there ({error.strerror}). Name a folder with room."
         ) from error
-    return Exported(folder, result.names, result.train, result.val)
+    return Exported(folder, tuple(names), train, val)
 
 
 def _write(
-    scratch: Path, names: list[str], per_class: int | None, reader: Reader, models: Models, progress: Progress
-) -> Exported:
+    folder: Path, names: list[str], per_class: int | None, models: Models, progress: Progress, reader: Reader
+) -> tuple[int, int]:
+    """Returns how many pictures are for training, and how many for validation."""
     things = [{_Frame(*key): box for key, box in every_view(name, reader, models).items()} for name in names]
     for name in (name for name, views in zip(names, things, strict=True) if not views):
         progress.message(f'"{name}" was never seen for sure, so it has no examples.')
@@ -74,9 +69,8 @@ def _write(
             for each in _varied(views, train, max(1, per_class - for_val), reader, models)
         }
         val = {each for views in things for each in _varied(views, val, for_val, reader, models)}
-    # A read is done again if an erasure overtakes it, so each has a folder of its own.
-    folder = scratch / str(len(list(scratch.iterdir())))
-    folder.mkdir(mode=0o700)
+    for kind in "images", "labels":  # a read is done again if an erasure overtakes it
+        shutil.rmtree(folder / kind, ignore_errors=True)
     for part, frames in ("train", train), ("val", val):
         for kind in "images", "labels":
             (folder / kind / part).mkdir(parents=True)
@@ -95,7 +89,7 @@ def _write(
     (folder / "data.yaml").write_text(
         f"train: images/train\nval: images/val\nnames:\n{listed}", encoding="utf-8"
     )
-    return Exported(folder, tuple(names), len(train), len(val))
+    return len(train), len(val)
 
 
 def _split(things: list[Views], progress: Progress) -> tuple[set[_Frame], set[_Frame]]:

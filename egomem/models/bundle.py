@@ -7,21 +7,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from egomem.lazy import lazy_import
 from egomem.models import catalog
 from egomem.models.background import DRAWING, blurry_nothings
 from egomem.models.cache import cached_vectors, prepare
-from egomem.models.encoders import IdentityModel, RegionModel, SceneModel
-from egomem.models.judge import Judge
+from egomem.models.identity.model import IdentityModel
+from egomem.models.judge.model import Judge
+from egomem.models.regions.model import RegionModel
 from egomem.models.runtime import OnnxTower, Tower
+from egomem.models.scene.model import SceneModel
 from egomem.models.vocabulary import caption, word_list
-from egomem.progress import Progress
 from egomem.records import Floats, ModelNames
+from egomem.system.lazy import lazy_import
+from egomem.system.progress import Progress
 
 if TYPE_CHECKING:
-    from egomem.models.export import towers
+    from egomem.models import torch_models
 else:
-    towers = lazy_import("egomem.models.export.towers")
+    torch_models = lazy_import("egomem.models.torch_models")
 
 
 class Models:
@@ -105,7 +107,7 @@ class Models:
 
 
 def _on_gpu(role: catalog.Role, name: str, device: str) -> Tower | None:
-    return None if device == "cpu" else towers.TorchTower(role, name, device)
+    return None if device == "cpu" else torch_models.TorchTower(role, name, device)
 
 
 def _background(model: SceneModel | IdentityModel) -> Floats:

@@ -19,12 +19,12 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from egomem.errors import ModelError, first_line
-from egomem.lazy import lazy_import
 from egomem.models import checksums
 from egomem.models.catalog import PREPARING_S, Role, names_by_role
-from egomem.progress import Progress
 from egomem.records import Floats, ModelNames
-from egomem.settings import load_settings
+from egomem.system.lazy import lazy_import
+from egomem.system.progress import Progress
+from egomem.system.settings import load_settings
 
 if TYPE_CHECKING:
     from egomem.models import download
@@ -125,7 +125,7 @@ def _export(role: Role, name: str) -> None:
     fresh = partial / "fresh"
     fresh.mkdir(parents=True)
     try:
-        command = [sys.executable, "-P", "-m", "egomem.models.export.convert", role, name, str(fresh)]
+        command = [sys.executable, "-P", "-m", "egomem.models.convert", role, name, str(fresh)]
         child = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if child.returncode == REFUSED and child.stdout.strip():
             raise ModelError(child.stdout.strip())

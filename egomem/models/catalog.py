@@ -1,10 +1,10 @@
 """Which models egomem uses, and where their weights come from."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from egomem.records import ModelNames
+from egomem.models import regions
+from egomem.records import Checkpoint, ModelNames
 
 Role = Literal["scene", "regions", "identity", "notes", "speech", "judge_image", "judge_text"]
 FOR_INGEST: tuple[Role, ...] = "regions", "scene", "identity"
@@ -20,19 +20,8 @@ PREPARING_S: dict[Role, float] = {
 }
 
 
-@dataclass(frozen=True)
-class Checkpoint:
-    """Files on Hugging Face, pinned so that a name in a memory always means the same weights."""
-
-    repo: str
-    revision: str
-    files: tuple[str, ...]  # the weights last
-    size_mb: int
-    weights_sha256: str
-
-
 DEFAULT_SCENE = "ViT-B-16-SigLIP"
-REGIONS = "google/owlvit-base-patch32"
+REGIONS = regions.CHECKPOINT.repo
 IDENTITY = "facebook/dinov2-small"
 NOTES = "Xenova/all-MiniLM-L6-v2"  # the ONNX build of sentence-transformers' model
 SPEECH = "openai/whisper-base"
@@ -62,13 +51,7 @@ CHECKPOINTS = {
         1535,
         "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
     ),
-    REGIONS: Checkpoint(
-        REGIONS,
-        "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
-        ("config.json", "vocab.json", "merges.txt", "tokenizer_config.json", "model.safetensors"),
-        615,
-        "4dbe0399f0b7d7c8dddf1535a98769cc30743bebc877aea681998c8d984ce52b",
-    ),
+    REGIONS: regions.CHECKPOINT,
     IDENTITY: Checkpoint(
         IDENTITY,
         "ed25f3a31f01632728cabb09d1542f84ab7b0056",

@@ -6,10 +6,11 @@ Reading a gigabyte would delay every question, so a file is read only when its s
 import hashlib
 import json
 import os
-import secrets
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+
+from egomem.system.files import write_durably
 
 _LIST = "checksums.json"
 
@@ -62,9 +63,4 @@ def sha256_of(path: Path) -> str:
 
 
 def _write_list(folder: Path, files: list[_File]) -> None:
-    partial = folder / f"{secrets.token_hex(8)}.partial"
-    try:
-        partial.write_text(json.dumps([asdict(each) for each in files]))
-        partial.replace(folder / _LIST)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_durably(folder / _LIST, json.dumps([asdict(each) for each in files]).encode())

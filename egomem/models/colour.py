@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from egomem import pictures
+from egomem.models.calibration import softmax
 from egomem.records import Floats, Pixels
 
 # CIELAB: grey, three pale and six strong hues, each dark, middle and light. Lightness counts half,
@@ -57,8 +58,7 @@ def signatures_named(names: list[str]) -> Floats:
 def _signatures(rows_of_pixels: Pixels) -> Floats:
     lab = cv2.cvtColor(rows_of_pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab) * _WEIGHTS
     closeness = (2 * lab @ _PALETTE.T - (_PALETTE**2).sum(axis=1)) / _SOFTNESS
-    shares = np.exp(closeness - closeness.max(axis=-1, keepdims=True))
-    return np.asarray(np.sqrt((shares / shares.sum(axis=-1, keepdims=True)).mean(axis=1)), np.float32)
+    return np.asarray(np.sqrt(softmax(closeness).mean(axis=1)), np.float32)
 
 
 def _cells(crop: Pixels) -> Pixels:

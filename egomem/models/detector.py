@@ -11,12 +11,12 @@ import torch
 from PIL import Image
 
 from egomem.errors import ModelError, first_line
-from egomem.extras import require
-from egomem.lazy import lazy_import
 from egomem.models.cache import cache_folder
 from egomem.models.export.gpus import running_on
 from egomem.pictures import as_box
 from egomem.records import Box, Pixels
+from egomem.system.extras import require
+from egomem.system.lazy import lazy_import
 
 ultralytics = lazy_import("ultralytics")
 

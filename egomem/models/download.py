@@ -14,9 +14,10 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from tqdm import tqdm
 
 from egomem.errors import ModelError, first_line
-from egomem.models.catalog import CHECKPOINTS, JUDGE_IMAGE, Checkpoint
+from egomem.models.catalog import CHECKPOINTS, JUDGE_IMAGE
 from egomem.models.checksums import sha256_of
-from egomem.progress import Progress
+from egomem.records import Checkpoint
+from egomem.system.progress import Progress
 
 _WITHOUT_JUDGE = " To do without this model, put `judge = false` in the settings."
 

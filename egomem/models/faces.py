@@ -4,19 +4,21 @@ import cv2
 import numpy as np
 
 from egomem.models.bundle import Models
+from egomem.models.regions import thresholds
 from egomem.records import Floats, Pixels, Regions
 
-MIN_LOGIT = -3.5  # far below that of a sure face, since a miss is worse than a blurred plate
-MAX_RIVAL_LEAD = 1.5  # logits by which a region may suit some other thing better
 ZOOM_OUT = 1.3
 CELLS = 4  # across a face
-TOKENS = 432  # as an ingest looks by default
 
 
 def faces_in(regions: Regions, models: Models) -> Floats:
     logits = regions.vectors @ models.things_for_regions.T
     own = logits[:, models.things.index("face")]
-    return np.asarray(regions.boxes_xyxy[(own >= MIN_LOGIT) & (own >= logits.max(axis=1) - MAX_RIVAL_LEAD)])
+    return np.asarray(
+        regions.boxes_xyxy[
+            (own >= thresholds.BLURRED_FACE) & (own >= logits.max(axis=1) - thresholds.BLURRED_FACE_SLACK)
+        ]
+    )
 
 
 def blurred(pixels: Pixels, boxes_xyxy: Floats) -> Pixels:
@@ -34,5 +36,5 @@ def blurred(pixels: Pixels, boxes_xyxy: Floats) -> Pixels:
 
 
 def without_faces(pixels: Pixels, models: Models) -> Pixels:
-    (regions,) = models.regions.detect([pixels], TOKENS)
+    (regions,) = models.regions.detect([pixels], thresholds.BALANCED_TOKENS)
     return blurred(pixels, faces_in(regions, models))

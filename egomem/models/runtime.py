@@ -1,4 +1,4 @@
-"""Run an exported model with ONNX Runtime. On a GPU, export/towers.py stands in for its image tower."""
+"""Run an exported model with ONNX Runtime. On a GPU, torch_models.py stands in for its image tower."""
 
 import json
 import platform
@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 
 from egomem.errors import ModelError
-from egomem.lazy import lazy_import
 from egomem.models.cache import export_folder, loading
 from egomem.records import Floats, Pixels
+from egomem.system.lazy import lazy_import
 
 if TYPE_CHECKING:
     from egomem.models.export import gpus

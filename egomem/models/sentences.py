@@ -4,8 +4,8 @@ import numpy as np
 
 from egomem.models.cache import prepare
 from egomem.models.runtime import Exported, unit
-from egomem.progress import Progress
 from egomem.records import Floats
+from egomem.system.progress import Progress
 
 MAX_TOKENS = 256  # as it was trained
 

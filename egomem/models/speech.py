@@ -7,8 +7,8 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 from egomem.models.cache import export_folder, loading, prepare
 from egomem.models.catalog import SPEECH
-from egomem.progress import Progress
 from egomem.records import Floats
+from egomem.system.progress import Progress
 
 SAMPLE_RATE = 16_000
 _VOICE = VadOptions(min_speech_duration_ms=250, min_silence_duration_ms=1000, max_speech_duration_s=29)

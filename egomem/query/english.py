@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from egomem.lazy import lazy_import
+from egomem.system.lazy import lazy_import
 
 simplemma = lazy_import("simplemma")
 wordfreq = lazy_import("wordfreq")
@@ -78,14 +78,19 @@ def is_past_form(word: str) -> bool:
     """Of those that are no noun: a saw, a set and a shed are things."""
     if word in _PARTICIPLES:
         return True
-    return word.endswith("ed") and not word.endswith("eed") and len(word) > 4 and _lemma(word) != word
+    return word.endswith("ed") and not word.endswith("eed") and len(word) > 4 and lemma(word) != word
+
+
+def is_adjective(word: str) -> bool:
+    """Such as "empty" and "locked". English makes a noun in -ness of nearly every one."""
+    return is_past_form(word) or bool(simplemma.is_known(re.sub("y$", "i", word) + "ness", "en"))
 
 
 def singular(noun: str) -> str:
     # Only an ending in s is looked up: the dictionary would also turn "icing" into "ice".
     if not noun.endswith("s") or noun.endswith("'s") or is_always_plural(noun):
         return noun
-    return _lemma(noun)
+    return lemma(noun)
 
 
 def is_plural(noun: str) -> bool:
@@ -105,16 +110,16 @@ def gerund(verb: str) -> str:
     """From any form: "wiped" and "wipe" give "wiping"."""
     if is_gerund(verb):
         return verb
-    base = _PAST.get(verb) or _lemma(verb)
+    base = _PAST.get(verb) or lemma(verb)
     if base.endswith("e") and base != "be":
         return re.sub("(?<![eoy])e$", "", re.sub("ie$", "y", base)) + "ing"
     doubled = base + base[-1] + "ing"
-    doubles = simplemma.is_known(doubled, "en") and _lemma(doubled) in (base, doubled)
+    doubles = simplemma.is_known(doubled, "en") and lemma(doubled) in (base, doubled)
     return doubled if doubles else base + "ing"
 
 
 def is_gerund(word: str) -> bool:
-    return bool(re.search(r"[aeiouy].*ing$", word)) and _lemma(word) != word
+    return bool(re.search(r"[aeiouy].*ing$", word)) and lemma(word) != word
 
 
 def is_english(text: str, *, framed: bool) -> bool:
@@ -137,5 +142,5 @@ def _is_foreign(words: list[str], framed: bool) -> bool:
     )
 
 
-def _lemma(word: str) -> str:
+def lemma(word: str) -> str:
     return str(simplemma.lemmatize(word, "en")).lower()

@@ -11,15 +11,16 @@ from functools import cache
 from importlib.resources import files
 from itertools import groupby
 
-from egomem.lazy import lazy_import
 from egomem.query.english import FUNCTION_WORDS
 from egomem.query.languages import LANGUAGES, OPENINGS, Language
 from egomem.query.thing import plain
+from egomem.system.lazy import lazy_import
 
 snowballstemmer = lazy_import("snowballstemmer")
 
 MAX_ENTRY_WORDS = 4
 MIN_COMPOUND_PART = 4  # letters
+_JOINTS = "with", "in", "not in"
 _DESCRIBES, _UNKNOWN = "+", "?"  # marks before an English word, and before a word that has none
 
 
@@ -46,8 +47,8 @@ def translated(question: str) -> Translation | None:
     opening = next((each for each in english if each in OPENINGS), "where is")
     times = [each for each in english if each in language.phrases.values() and each not in OPENINGS]
     rest = [each for each in english if each not in language.phrases.values()]
-    groups = [list(group) for _, group in groupby(rest, lambda word: word in ("with", "in"))]
-    if not groups or groups[0][0] in ("with", "in"):
+    groups = [list(group) for _, group in groupby(rest, lambda word: word in _JOINTS)]
+    if not groups or groups[0][0] in _JOINTS:
         return None
     name, left_out = _noun_phrase(groups[0])
     is_named = bool(name)
@@ -77,13 +78,14 @@ def _noun_phrase(words: list[str]) -> tuple[str, list[str]]:
 def _glossed(words: list[str], language: Language) -> list[str]:
     """Word for word, by the longest entries, and without the words that only frame or link."""
     joints = dict.fromkeys(language.with_.split(), "with") | dict.fromkeys(language.in_.split(), "in")
+    joints |= {f"{no} {word}": "not in" for no in language.not_.split() for word in language.in_.split()}
     small, english = {*language.framing.split(), *language.linking.split()}, []
     while words:
         for count in range(min(MAX_ENTRY_WORDS, len(words)), 0, -1):
             entry = " ".join(words[:count])
             is_small = all(word in small or word in joints for word in words[:count])
             found = language.phrases.get(entry) or (None if is_small else _looked_up(entry, language))
-            if found or count == 1:
+            if found or entry in joints or count == 1:
                 break
         if found or entry in joints:
             english.append(found or joints[entry])

@@ -10,6 +10,7 @@ class Language:
     linking: str  # articles, and what joins the words of a name
     with_: str
     in_: str
+    not_: str  # which, just before one of those, rule a room out
     phrases: dict[str, str]  # other openings than "where", and times
 
 
@@ -27,6 +28,7 @@ LANGUAGES = (
         "degli da a per",
         "con col coi",
         "in nel nello nella nell",
+        "non tranne eccetto",
         {"quando": _WHEN, "di che colore": _COLOUR, "quanti": _COUNT, "quante": _COUNT}
         | {"ieri": "yesterday", "oggi": "today", "stamattina": "this morning", "ieri sera": "last night"},
     ),
@@ -38,6 +40,7 @@ LANGUAGES = (
         "el la los las un una mi mis nuestro nuestra de del para a y",
         "con",
         "en",
+        "no excepto salvo menos",
         {"cuando": _WHEN, "de que color": _COLOUR, "cuantos": _COUNT, "cuantas": _COUNT}
         | {"ayer": "yesterday", "hoy": "today", "esta manana": "this morning", "anoche": "last night"},
     ),
@@ -49,6 +52,7 @@ LANGUAGES = (
         "le la les l un une des mon ma mes notre nos de d du en et",
         "avec au aux",
         "dans",
+        "pas sauf",
         {"quand": _WHEN, "de quelle couleur": _COLOUR, "combien de": _COUNT}
         | {
             "hier": "yesterday",
@@ -66,6 +70,7 @@ LANGUAGES = (
         "der die das den dem ein eine einen mein meine meinen meinem meiner unser unsere aus von vom fur und",
         "mit",
         "in im",
+        "nicht ausser",
         {"wann": _WHEN, "welche farbe": _COLOUR, "wie viele": _COUNT, "gestern abend": "last night"}
         | {"gestern": "yesterday", "heute": "today", "heute morgen": "this morning"},
     ),

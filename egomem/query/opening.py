@@ -57,7 +57,7 @@ def opening_of(text: str) -> Opening:
             rest = text[found.end() :]
             if asks == "when" and (inner := opening_of(rest)).asks == "when":  # "when was the last time"
                 return inner
-            return Opening(asks, f"{rest} from" if text.startswith("from ") else rest, beyond=beyond)
+            return Opening(asks, rest, beyond=beyond)
     if found := _WHICH_ONE.match(text):
         return _which_one(found["before"], ("is " if found["be"] else "") + text[found.end() :])
     if found := _YES_OR_NO.match(text):
@@ -76,5 +76,5 @@ def _which_one(preposition: str | None, text: str) -> Opening:
         return Opening("colour", f"{coloured[1]} {rest if kind else ''}".strip())
     stranded = re.search(rf" (?:the|my|our) .+ {_AT}$", rest)
     if kind and (stranded or re.fullmatch(_AT, preposition or "")):
-        return Opening("where", f"{rest} from" if preposition == "from" else rest)
+        return Opening("where", rest)
     return Opening("what", f"{rest} {preposition or ''}".strip(), kind)

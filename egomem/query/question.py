@@ -14,14 +14,15 @@ from egomem.query.clause import Clause
 from egomem.query.english import DETERMINERS, FUNCTION_WORDS, SUBJECTS, any_of, is_english, is_gerund
 from egomem.query.foreign import is_framed_abroad, translated
 from egomem.query.intent import Intent
+from egomem.query.leftovers import left_out, with_leftovers
 from egomem.query.lists import MAX_LISTED, things_in, with_and_for_commas
 from egomem.query.opening import Opening, opening_of
-from egomem.query.rewording import REWORDINGS, rewritten, without_asides
+from egomem.query.rewording import REWORDINGS, rewritten, take_aside
 from egomem.query.spelling import mended
-from egomem.query.subject import Subjects, deed_with
+from egomem.query.subject import Subjects
 from egomem.query.thing import plain, thing_named, unpadded
-from egomem.query.times import AROUND, Period, take_period, unread_time, without_times
-from egomem.records import Which
+from egomem.query.times import AROUND, take_period, unread_time, without_times
+from egomem.records import Period
 
 MAX_QUESTION_CHARS = 500
 
@@ -83,7 +84,7 @@ def understand(
             "Ask in one of those, check the spelling, or give a photo of the thing."
         )
     intent = _read(translation.english, now, places, taught, with_photo)
-    caveats = [_left_out(" ".join(translation.left_out))] if translation.left_out else []
+    caveats = [left_out(" ".join(translation.left_out))] if translation.left_out else []
     if not translation.is_named:
         caveats.append(f'egomem has no English name for "{intent.subject}". Try it in English, or by photo.')
     caveats += intent.caveats
@@ -95,37 +96,48 @@ def understand(
 def _read(
     text: str, now: datetime, places: Collection[str], taught: Collection[str], with_photo: bool
 ) -> Intent:
-    text, period, caveats = _take_time(without_asides(text), now)
+    text, aside = take_aside(text)
+    caveats = []
+    try:
+        text, period, is_instant = take_period(text, now)
+    except InputError as error:
+        text, period, is_instant = without_times(text), Period(), False
+        caveats.append(f"The time was left out. {error}")
     text, usually = _take_usually(text if text in taught else unpadded(text), taught)
-    text = rewritten(text, REWORDINGS)
-    if leading := _LEADING_RELATION.fullmatch(text):
-        text = f"{leading[2]} {leading[1]}"
-    text, side, event = _take_relation(text, taught)
+    text, side, event = _take_relation(rewritten(text, REWORDINGS), taught)
     if unread := unread_time(_names_replaced(text, taught, "thing")):
-        text, caveats = text.removesuffix(unread).strip(), [*caveats, _left_out(unread)]
+        text, caveats = text.removesuffix(unread).strip(), [*caveats, left_out(unread)]
     excluded = None
     if found := _EXCLUDED.search(text):
         text, excluded = text[: found.start()], found[1] if found[1] in places else None
-        caveats += [] if excluded else [_left_out(found[0].strip())]
+        caveats += [] if excluded else [left_out(found[0].strip())]
 
     subjects = Subjects([place for place in places if not _ends_a_name(place, text, taught, places)])
-    # A taught name may hold any words, so it is not taken apart.
-    names = (name for name in taught if name not in places and f" {text}".endswith(f" {name}"))
-    name = max((name for name in names if FUNCTION_WORDS & set(name.split())), key=len, default="")
-    intent = _about(text.removesuffix(name) + "name" if name else text, subjects)
-    if name and intent.kind == "object" and intent.thing and intent.thing.words == "name":
-        intent = replace(intent, thing=thing_named(name))
-    elif name:
-        intent = _about(text, subjects)
-    intent = _checked(intent, with_photo)
+    intent = _checked(_about_taught(text, subjects, set(taught) - set(places)), with_photo)
     if intent.thing and intent.kind == "object" and intent.thing.name in taught:
         intent = replace(intent, words=intent.thing.words)
-    if period.is_instant and intent.kind != "object" and period.before:  # things stay put, and people do not
-        period &= Period(after=period.before - AROUND)
+    if is_instant and intent.kind != "object":  # things stay put, and people do not
+        period &= Period(first=period.last - AROUND.total_seconds())
     intent = replace(intent, determiner=_determiner(intent.subject, text))
     intent = replace(intent, period=period, excluded_place=excluded, caveats=tuple(caveats))
     intent = replace(intent, usually=usually and intent.kind == "object" and intent.asks == "where")
-    return _related(intent, side, event, subjects) if event else intent
+    intent = _related(intent, side, event, subjects) if event else intent
+    if intent.beyond:  # its answer says that the question as a whole cannot be answered
+        return intent
+    opening = _opening(text)
+    return with_leftovers(intent, [f"{opening.kind} {opening.rest}", event if intent.relation else "", aside])
+
+
+def _about_taught(text: str, subjects: Subjects, taught: Collection[str]) -> Intent:
+    """A taught name may hold any words, so it is not taken apart."""
+    names = (
+        name for name in taught if f" {text}".endswith(f" {name}") and FUNCTION_WORDS & set(name.split())
+    )
+    if name := max(names, key=len, default=""):
+        intent = _about(text.removesuffix(name) + "name", subjects)
+        if intent.kind == "object" and intent.thing and intent.thing.words == "name":
+            return replace(intent, thing=thing_named(name))
+    return _about(text, subjects)
 
 
 def _take_usually(text: str, taught: Collection[str]) -> tuple[str, bool]:
@@ -165,12 +177,16 @@ def _is_framed(text: str) -> bool:
 
 
 def _about(text: str, subjects: Subjects) -> Intent:
-    if every := _ALL.match(text):
-        intent = subjects.of(Opening(None, text[every.end() :]), is_event=True)
+    every = _ALL.match(text)
+    intent = subjects.of(_opening(text), is_event=bool(every or re.match("(?:the )?first time ", text)))
+    if every:
         return replace(intent, which="all", asks="count" if every["count"] else "when")
-    which: Which = "first" if _FIRST.search(text) else "last"
-    is_event = bool(re.match("(?:the )?first time ", text))
-    return replace(subjects.of(opening_of(_FIRST.sub("", text).strip()), is_event=is_event), which=which)
+    return replace(intent, which="first") if _FIRST.search(text) else intent
+
+
+def _opening(text: str) -> Opening:
+    every = _ALL.match(text)
+    return Opening(None, text[every.end() :]) if every else opening_of(_FIRST.sub("", text).strip())
 
 
 def _checked(intent: Intent, with_photo: bool) -> Intent:
@@ -185,15 +201,10 @@ def _checked(intent: Intent, with_photo: bool) -> Intent:
     )
 
 
-def _take_time(text: str, now: datetime) -> tuple[str, Period, list[str]]:
-    try:
-        return (*take_period(text, now), [])
-    except InputError as error:
-        return without_times(text), Period(), [f"The time was left out. {error}"]
-
-
 def _take_relation(text: str, taught: Collection[str]) -> tuple[str, str, str]:
     """The text without it, its side and its event."""
+    if leading := _LEADING_RELATION.fullmatch(text):
+        text = f"{leading[2]} {leading[1]}"
     found = _RELATION.search(text)
     if not found or any(name in text and found[0].strip() in name for name in taught):
         return text, "", ""
@@ -203,25 +214,19 @@ def _take_relation(text: str, taught: Collection[str]) -> tuple[str, str, str]:
 
 
 def _related(intent: Intent, side: str, event: str, subjects: Subjects) -> Intent:
-    words, first = _FIRST.subn("", re.sub(r"\bleft$", "left the house", event))
+    words, first = _FIRST.subn("", event)
     words = re.sub(r"^(?:it|they) (?:was|were|got) (\w+)", r"i \1 it", words)
+    if intent.thing:
+        words = re.sub(r"\b(?:it|them)\b", f"the {intent.thing.alone}", words)
     words = re.sub(r"\b(?:start|started|begin|began|finish|finished) (?=\w+ing\b)", "", words)
     opener = words.partition(" ")[0]
     if is_gerund(opener):
         words = f"i was {words}"
     elif opener in DETERMINERS:  # "the man took it"
         words = f"did {words}"
-    clause = Clause.of(words)
-    is_for_a_spot = intent.asks == "where" and intent.kind == "object"
-    if is_for_a_spot and clause.verb and (deed := deed_with(clause, intent.thing)):
-        return replace(intent, deed=deed, side="after" if side == "after" else "before")
-    if clause.has_doer and (happened := subjects.of(Opening(None, words), is_event=True)).subject:
+    if Clause.of(words).has_doer and (happened := subjects.of(Opening(None, words), is_event=True)).subject:
         return replace(intent, relation=(side, replace(happened, which="first" if first else "last")))
-    return replace(intent, caveats=(*intent.caveats, _left_out(f"{side} {event}")))
-
-
-def _left_out(words: str) -> str:
-    return f'"{words}" was not understood, and was left out.'
+    return replace(intent, caveats=(*intent.caveats, left_out(f"{side} {event}")))
 
 
 def _names_replaced(text: str, names: Collection[str], by: str) -> str:

@@ -25,6 +25,7 @@ REWORDINGS = {
     r"^where the \w+(?= (?:is|are|did) (?:my|i) )": "where",
     rf"^where ((?:in|at) {_MY} .+?) ((?:{_IS}|did|have) .+)": r"where \2 \1",
     rf"^(?!wh)(.+) {_IS} where$": r"where is \1",
+    r"^(?=from |.* from$)(?:from )?where did (i|we) (\w+) (.+?)(?: from)?$": r"where was \3 before \1 \2 it",
     r"^where did (i|we) park$": r"where did \1 park the car",
     # Nobody is named as doing it
     rf"^when did ({_MY} .+?) (?:arrive|get here|turn up|show up|appear)$": r"when did i first see \1",
@@ -40,10 +41,12 @@ _ASIDE = re.compile(
 _LIMITING = re.compile(r" (?:before|after|when|while|since|did|do|have|where|is|are|my|our|the)\b")
 
 
-def without_asides(text: str) -> str:
+def take_aside(text: str) -> tuple[str, str]:
     """ "where is the parcel that came yesterday" asks for the parcel, wherever it is today."""
     found = _ASIDE.fullmatch(text)
-    return found[1] if found and not _LIMITING.fullmatch(found[1][found[1].rfind(" ") :]) else text
+    if not found or _LIMITING.fullmatch(found[1][found[1].rfind(" ") :]):
+        return text, ""
+    return found[1], text.removeprefix(found[1])
 
 
 def rewritten(text: str, rules: dict[str, str]) -> str:

@@ -7,39 +7,13 @@ from rapidfuzz.distance import OSA
 
 from egomem.query.english import DETERMINERS, FUNCTION_WORDS, PUTTING, SEEING, TAKING, is_word
 
-_SHAPING = [
-    "where",
-    "what",
-    "which",
-    "when",
-    "who",
-    "how",
-    "many",
-    "much",
-    "did",
-    "does",
-    "is",
-    "was",
-    "were",
-    "are",
-    "have",
-    "the",
-    "my",
-    "before",
-    "after",
-    "last",
-    "location",
-    "place",
-    "room",
-    "colour",
-    "color",
-    "time",
-    "from",
-    "with",
-    "talk",
-]
+_ASKING = "where", "what", "which", "when", "who", "how", "why"
+_SHAPING = (
+    *_ASKING,
+    *("many", "much", "did", "does", "is", "was", "were", "are", "have", "the", "my", "before", "after"),
+    *("last", "location", "place", "room", "colour", "color", "time", "from", "with", "talk"),
+)
 _MENDED_TO = [*_SHAPING, *sorted(PUTTING | SEEING | TAKING)]  # of equally near words, the first is taken
-_ASKING = ["where", "what", "which", "when", "who", "how", "why"]
 _AFTER_ASKING = {"did", "is", "was", "are", "colour", "color"}
 MIN_NAME_CHARS = 5  # a shorter word is one key away from too many others
 OPENING_WORDS = 3
@@ -66,6 +40,6 @@ def mended(text: str, names: Collection[str], taught: Collection[str]) -> str:
     return " ".join(words)
 
 
-def _nearest(word: str, choices: list[str]) -> str | None:
+def _nearest(word: str, choices: Collection[str]) -> str | None:
     near = [each for each, _, _ in process.extract(word, choices, scorer=OSA.distance, score_cutoff=1)]
     return next((each for each in near if sorted(each) == sorted(word)), next(iter(near), None))

@@ -15,12 +15,13 @@ from egomem.query.english import (
     TAKING,
     USING,
     gerund,
+    is_adjective,
     is_gerund,
     is_past_form,
 )
-from egomem.query.intent import Deed, Intent
+from egomem.query.intent import Intent
 from egomem.query.opening import Opening
-from egomem.query.thing import Thing, thing_named
+from egomem.query.thing import thing_named
 
 _GOING = re.compile(
     r"(?:go|went|gone|walk(?:ed)?|been) (?:in)?to |(?:enter|visit)(?:ed)? |(?:in|at|on|inside) "
@@ -29,7 +30,8 @@ _WHEREABOUTS = {"outside", "outdoors", "inside", "indoors", "upstairs", "downsta
 _ANY_KIND = {"item", "object", "thing", "stuff", "else"}
 # Nothing that a picture's vectors can tell.
 _ATTRIBUTES = {"brand", "make", "name", "word", "number", "price", "size", "shape", "text", "title", "model"}
-_UNSEEN_DEEDS = {"do", "doing", "say", "said", "write", "wrote", "see", "saw", "happen", "happened"}
+_DOING = {"do", "doing", "done", "happen", "happened"}
+_UNSEEN_DEEDS = {*_DOING, "say", "said", "write", "wrote", "see", "saw"}
 
 
 class Subjects:
@@ -62,11 +64,7 @@ class Subjects:
         is_mine = re.search(r"\b(?:my|our) ", clause.rest)
         if clause.verb and clause.verb not in SEEING | PUTTING | TAKING | USING and not is_mine:
             return self._activity(clause)
-        intent = self._object(clause)
-        is_source = clause.rest.endswith(" from") or clause.verb in TAKING - {"take", "took", "taken"}
-        if clause.verb in TAKING and is_source:
-            return replace(intent, deed=Deed(_verb_words(clause)), side="before")
-        return intent
+        return self._object(clause)
 
     def _moment(self, text: str) -> Intent:
         """ "When did I have my wallet" asks for a thing, and "when did I set the table" for a deed."""
@@ -105,15 +103,16 @@ class Subjects:
             return self._object(clause)
         rest, place = self._without_place(clause.rest)
         noun, after = noun_phrase(rest)
-        if clause.helper in BE and not (clause.verb or after or place) and len(_telling(noun)) > 1:
-            clause = replace(clause, rest=noun.rpartition(" ")[0])  # "is the bin full"
-        elif clause.verb in ("leave", "left") and not (after or place) and len(_telling(noun)) > 1:
-            clause = replace(clause, rest=noun.removesuffix(" empty").removesuffix(" dirty"))
-        intent = self._object(clause)
+        asks_if_there = opening.rest.split()[1:2] == ["there"]
+        name, _, last_word = noun.rpartition(" ")
+        ends_in_a_state = (
+            not (after or place or asks_if_there) and thing_named(name) and is_adjective(last_word)
+        )
+        intent = self._object(replace(clause, rest=name) if ends_in_a_state else clause)  # "is the bin full"
         if not intent.thing and clause.verb:
             intent = self._activity(clause)
         is_about_a_room = place and not after and clause.verb in {"", *PUTTING}
-        return replace(intent, asks="state", beyond=None if is_about_a_room else "whether")
+        return replace(intent, asks="state", beyond=None if is_about_a_room or asks_if_there else "whether")
 
     def _who(self, opening: Opening) -> Intent:
         """Of "who took my keys", the keys are the best that can be shown."""
@@ -134,31 +133,34 @@ class Subjects:
             done = Clause.of(clause.relative.removeprefix("that ").removeprefix("which "))
             done = clause if clause.verb else done
         intent = self._object(replace(clause, verb=""))
-        deed = Deed(_verb_words(done)) if done.verb and done.verb not in SEEING else None
         # What one view shows says nothing of how many were washed.
-        beyond = "how many" if opening.asks == "count" and deed else opening.beyond
-        beyond = beyond if intent.thing else "what"
-        return replace(intent, asks=opening.asks or "what", deed=deed, beyond=beyond)
+        counts_deeds = opening.asks == "count" and done.verb and done.verb not in SEEING
+        beyond = "how many" if counts_deeds else opening.beyond
+        return replace(intent, asks=opening.asks or "what", beyond=beyond if intent.thing else "what")
 
     def _what(self, opening: Opening) -> Intent:
         kind, clause = thing_named(opening.kind), Clause.of(opening.rest)
-        if opening.kind in ("went", "goes", "got", "happened"):
-            kind, clause = (
-                None,
-                Clause(verb="happen" if opening.kind == "happened" else "put", rest=opening.rest),
-            )
+        if opening.kind == "happened":
+            kind, clause = None, Clause(verb="happen", rest=opening.rest)
+        elif opening.kind in ("went", "goes", "got"):
+            kind, clause = None, Clause(verb="put", rest=opening.rest)
         if not kind and clause.helper in BE and clause.relative and clause.parts[0]:  # "the tool that I used"
             kind = thing_named(re.sub(r"\b(?:last|first) ", "", noun_phrase(clause.rest)[0]))
             clause = Clause.of(clause.relative.removeprefix("that ").removeprefix("which "))
             if kind and " of " in kind.words and kind.head in _ATTRIBUTES:
                 return Intent(thing=thing_named(kind.rest.removeprefix("of ")), asks="what", beyond="what")
         rest, place = self._without_place(clause.rest)
-        if not (rest or kind) and clause.verb in {"", *PUTTING}:  # "what did I put in the car"
+        if not (rest or kind) and (
+            clause.verb in PUTTING or not clause.has_doer
+        ):  # "what did I put in the car"
             rest, place = clause.rest, None
         noun, phrases = replace(clause, rest=rest).parts
         kind = None if kind and kind.head in _ANY_KIND else kind
-        preposition, other = next(((word, thing_named(each)) for word, each in phrases if each), ("", None))
+        other = next((thing_named(each) for _, each in phrases if each), None)
         named = None if noun and is_past_form(noun) else thing_named(noun)
+        is_any_deed = clause.verb in _DOING or (clause.has_doer and not clause.verb)  # "do" reads as a helper
+        if is_any_deed and not (kind or other):
+            return Intent("scene", which="all", asks="what", place=place)
         if clause.verb in _UNSEEN_DEEDS and not (kind or other):
             return Intent("scene", asks="what", beyond="what", place=place)
         if (kind and kind.head in _ATTRIBUTES) or (named and not clause.verb):
@@ -168,14 +170,13 @@ class Subjects:
             return Intent(thing=about or other or kind, asks="what", beyond="what", place=place)
         if not clause.verb or clause.verb in SEEING | _UNSEEN_DEEDS:  # "what is in the fridge"
             return Intent(thing=kind or other, asks="what", beyond="what", place=place)
-        deed = Deed(_verb_words(clause), preposition, other)
-        if clause.verb in USING and (purpose := _purpose(rest)).verb:
-            deed = Deed(_verb_words(purpose), other=thing_named(purpose.parts[0]), is_tool=True)
-        elif clause.particle in ("out", "off") and (named or other):
-            deed = Deed(gerund(clause.verb), "from", other or named)
-        elif named:  # "what did I cut the onion with"
-            deed = Deed(_verb_words(clause), other=named, is_tool=True)
-        return Intent(thing=kind, deed=deed, asks="what", place=place)
+        unknown = f"a {kind.words}" if kind else "something"
+        # It is the tool in "what did I cut the onion with", and else what the verb acts on.
+        parts = (rest, unknown) if named else (unknown, rest)
+        deed = " ".join(filter(None, [gerund(clause.verb), *parts]))
+        if clause.verb in USING and rest.startswith(("to ", "for ")):  # "to cut the bread"
+            other = thing_named(Clause.of(f"i {rest.partition(' ')[2]}").parts[0])
+        return Intent(thing=kind or named or other, deed=deed, asks="what", place=place)
 
     def _scene(self, clause: Clause) -> Intent | None:
         """Where the wearer was."""
@@ -214,37 +215,3 @@ class Subjects:
             if (name := re.sub(r" (?:last|lastly|last time|again)$", "", found[1])) in self._places:
                 return text[: found.start()], name
         return text, None
-
-
-def deed_with(clause: Clause, thing: Thing | None) -> Deed | None:
-    """If a clause such as "I picked it up" tells what was done with that thing."""
-    noun, phrases = clause.parts
-    named, where = thing_named(noun), [(word, each) for word, each in phrases if each]
-    preposition, other = where[0] if where else ("", "")
-    if other in ("it", "them"):  # "I put the cheese in it"
-        return Deed(f"{gerund(clause.verb)} {noun} {preposition}")
-    is_left_out = not (noun or where) and clause.verb in (PUTTING | TAKING | USING) - {"leave", "left"}
-    if noun in ("it", "them") or is_left_out or (named and thing and named.head == thing.head):
-        if " out of " in f" {clause.rest} " or " off " in clause.rest:
-            return Deed(gerund(clause.verb), "from", thing_named(re.split(" out of | off ", clause.rest)[-1]))
-        return Deed(_verb_words(clause), preposition, thing_named(other))
-    return None
-
-
-def _purpose(text: str) -> Clause:
-    """Of "to cut the bread" or "for cutting it"."""
-    joint, _, rest = text.partition(" ")
-    return (
-        Clause.of(f"i {rest}")
-        if joint == "to" or (joint == "for" and is_gerund(rest.partition(" ")[0]))
-        else Clause()
-    )
-
-
-def _verb_words(clause: Clause) -> str:
-    last = clause.rest.rpartition(" ")[2]
-    return f"{gerund(clause.verb)} {clause.particle or (last if last in PARTICLES else '')}".strip()
-
-
-def _telling(noun: str) -> list[str]:
-    return [word for word in noun.split() if word not in DETERMINERS]

@@ -1,7 +1,7 @@
 """The grammar of time, for an option such as `--after yesterday` and for the words of a question.
 
 >>> take_period("where was my wallet yesterday morning", now)
-('where was my wallet', Period(after=<yesterday 05:00>, before=<yesterday 12:00>))
+('where was my wallet', Period(<yesterday 05:00>, <yesterday 12:00>), False)
 
 dateparser reads the dates. The patterns here find them, since its own search takes "sat" and "may" for
 dates, and add the parts of a day and the ranges, which it lacks.
@@ -9,15 +9,16 @@ dates, and add the parts of a day and the ranges, which it lacks.
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import reduce
 from numbers import Real
 from zoneinfo import ZoneInfo
 
-from egomem.clock import local_zone
 from egomem.errors import InputError
-from egomem.lazy import lazy_import
 from egomem.query.rewording import rewritten
+from egomem.records import Period
+from egomem.system.clock import local_zone
+from egomem.system.lazy import lazy_import
 
 dateparser = lazy_import("dateparser")
 
@@ -116,24 +117,20 @@ _UNREAD = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Period:
-    after: datetime | None = None
-    before: datetime | None = None
-    is_instant: bool = False  # "at 3pm", which `before` stands for
+def both(one: Period, other: Period) -> Period:
+    if (period := one & other).is_empty:
+        raise InputError(
+            f"After {period.after:%Y-%m-%d %H:%M} and before {period.before:%Y-%m-%d %H:%M} leaves no time "
+            "to search. Name one range, such as 'yesterday morning'."
+        )
+    return period
 
-    def holds(self, moment: datetime) -> bool:
-        return (self.after or moment) <= moment <= (self.before or moment)
 
-    def __and__(self, other: "Period") -> "Period":
-        after = max(filter(None, (self.after, other.after)), default=None)
-        before = min(filter(None, (self.before, other.before)), default=None)
-        if after and before and after > before:
-            raise InputError(
-                f"After {after:%Y-%m-%d %H:%M} and before {before:%Y-%m-%d %H:%M} leaves no time to search. "
-                "Name one range, such as 'yesterday morning'."
-            )
-        return Period(after, before, self.is_instant or other.is_instant)
+def parse_period(after: datetime | str | None, before: datetime | str | None) -> Period:
+    period = Period.between(*(None if each is None else parse_time(each) for each in (after, before)))
+    if period.is_empty:
+        raise InputError(f"--after ({period.after:%Y-%m-%d %H:%M:%S}) is later than --before. Swap them.")
+    return period
 
 
 def parse_zone(name: str | tzinfo | None) -> tzinfo:
@@ -202,26 +199,25 @@ def without_times(text: str) -> str:
     return " ".join(_PHRASE.sub("", rewritten(text, _SPELLINGS)).split())
 
 
-def take_period(text: str, now: datetime) -> tuple[str, Period]:
-    """The lower-case text without its times, and the range that they name together."""
+def take_period(text: str, now: datetime) -> tuple[str, Period, bool]:
+    """The lower-case text without its times, the range that they name, and whether that is "at 3pm"."""
     spelled = rewritten(text, _SPELLINGS)
     if not (limits := list(_PHRASE.finditer(spelled))):
-        return text, Period()
+        return text, Period(), False
     # In "yesterday before noon" the day lends its date to the clock.
     points = [each["point"] for each in limits if each["point"]]
     days = [_point(each, now) for each in points if not _clock_in(each)]
     day = _midnight(days[0][0]) if days and days[0][1] - days[0][0] <= _DAY else None
     part = next((found[1] for each in points if (found := re.search(rf"({_PART})$", each))), "")
-    period = Period()
-    for limit in limits:
-        period &= _period(limit, now, day, part)
-    return without_times(text), period
+    periods = [_period(limit, now, day, part) for limit in limits]
+    is_instant = any(limit["point"] and not each.after for limit, each in zip(limits, periods, strict=True))
+    return without_times(text), reduce(both, periods), is_instant
 
 
 def _period(limit: re.Match[str], now: datetime, day: datetime | None, part: str) -> Period:
     """`day` and `part` are what the rest of the question says, as in "last night after 10"."""
     if limit["unit"]:
-        return Period(after=_earlier(now, limit["count"] or "1", limit["unit"]))
+        return Period.between(after=_earlier(now, limit["count"] or "1", limit["unit"]))
     if limit["first"]:
         return _between(limit["first"], limit["last"], now, day)
     if limit["side"]:
@@ -229,15 +225,19 @@ def _period(limit: re.Match[str], now: datetime, day: datetime | None, part: str
         if limit["side"] in ("after", "since") and not part:  # the midnight that begins the day
             edge = edge.replace("midnight", "0:00")
         begin, end = _point(edge, now, day)
-        sides = {"before": Period(before=begin), "after": Period(after=end), "since": Period(after=begin)}
-        return sides.get(limit["side"], Period(before=end))
+        sides = {
+            "before": Period.between(before=begin),
+            "after": Period.between(after=end),
+            "since": Period.between(after=begin),
+        }
+        return sides.get(limit["side"], Period.between(before=end))
     begin, end = _point(limit["point"], now, day)
     if begin < end:
-        return Period(begin, end)
+        return Period.between(begin, end)
     if re.search(r"\b(?:around|about)\b", limit["point"]):
-        return Period(begin - AROUND, end + AROUND)
+        return Period.between(begin - AROUND, end + AROUND)
     # Where a thing was then is where it was last seen by then.
-    return Period(before=end + timedelta(minutes=1), is_instant=True)
+    return Period.between(before=end + timedelta(minutes=1))
 
 
 def _between(first: str, last: str, now: datetime, day: datetime | None) -> Period:
@@ -253,7 +253,7 @@ def _between(first: str, last: str, now: datetime, day: datetime | None) -> Peri
         begin -= 7 * _DAY
     elif end < begin and _clock_in(last):
         end += _DAY
-    return Period(begin, end)
+    return Period.between(begin, end)
 
 
 def _point(text: str, now: datetime, day: datetime | None = None) -> tuple[datetime, datetime]:

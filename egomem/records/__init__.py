@@ -6,6 +6,7 @@ from egomem.records.days import *
 from egomem.records.footage import *
 from egomem.records.objects import *
 from egomem.records.offers import *
+from egomem.records.periods import *
 from egomem.records.steps import *
 from egomem.records.things import *
 from egomem.records.upkeep import *

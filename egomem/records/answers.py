@@ -1,11 +1,12 @@
 """What questions return."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from egomem.records.footage import Box, LatLon, Pixels, Pose, iso
+from egomem.records.as_json import Record
+from egomem.records.footage import Box, LatLon, Pixels, Pose
 from egomem.records.words import Note
 
 Status = Literal["seen", "unsure", "not_seen"]
@@ -16,7 +17,7 @@ Ending = Literal["resting", "in_hand", "inside"]
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Sighting(Record):
     """One stretch in which the thing was in view. `offset_s` and `time` are its last clear view."""
 
     recording_id: str
@@ -47,40 +48,9 @@ class Sighting:
     with_someone: bool = False  # another person wears or holds it
     thing_id: str | None = None  # the same for every sighting of one physical thing
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "recording_id": self.recording_id,
-            "source": str(self.source),
-            "offset_s": round(self.offset_s, 3),
-            "time": iso(self.time),
-            "time_is_guess": self.time_is_guess,
-            "since": iso(self.since),
-            "until": iso(self.until),
-            "start_s": round(self.start_s, 3),
-            "end_s": round(self.end_s, 3),
-            "confidence": round(self.confidence, 3),
-            "box": [round(edge, 4) for edge in self.box] if self.box else None,
-            "image": str(self.image),
-            "place": self.place,
-            "on": self.on,
-            "next_to": self.next_to,
-            "in_hand": self.in_hand,
-            "label": self.label,
-            "gps": list(self.gps) if self.gps else None,
-            "pose": asdict(self.pose) if self.pose else None,
-            "object_id": self.object_id,
-            "thing_id": self.thing_id,
-            "closeup": str(self.closeup) if self.closeup else None,
-            "ending": self.ending,
-            "inside": self.inside,
-            "gone_by": self.gone_by and iso(self.gone_by),
-            "handled": self.handled,
-            "with_someone": self.with_someone,
-        }
-
 
 @dataclass(frozen=True)
-class Coverage:
+class Coverage(Record):
     """How far an answer can be trusted to be the latest."""
 
     until: datetime | None  # where the footage ends, if there is any
@@ -93,9 +63,14 @@ class Coverage:
     unread_s: float = 0.0  # of the pending recordings, in the range
     unread_matters: bool = True  # false when all of that is older than a last sighting
 
+    _not_in_json = "searched_all", "has_footage", "unread_matters"
+
     @property
     def complete(self) -> bool:
         return self.searched_all and not (self.pending or self.excluded_s or self.thinned)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"complete": self.complete}
 
 
 @dataclass(frozen=True)
@@ -108,20 +83,16 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Subject:
+class Subject(Record):
     """The part of a user's photo that was searched for."""
 
     photo: Path
     box: Box
     image: Path  # a copy with the box drawn
 
-    def to_dict(self) -> dict[str, Any]:
-        box = [round(edge, 4) for edge in self.box]
-        return {"photo": str(self.photo), "box": box, "image": str(self.image)}
-
 
 @dataclass(frozen=True)
-class Understood:
+class Understood(Record):
     """How a question was read."""
 
     kind: Kind = "object"
@@ -140,13 +111,6 @@ class Understood:
     near: tuple[float, float] | None = None  # where the camera had to stand
     usually: bool = False  # it asks where the thing most often is
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {
-            "after": self.after and iso(self.after),
-            "before": self.before and iso(self.before),
-            "near": list(self.near) if self.near else None,
-        }
-
 
 @dataclass(frozen=True)
 class Asked:
@@ -163,7 +127,7 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Answer(Record):
     """With `seen`, the first sighting is the answer. With `unsure`, the sightings are guesses."""
 
     status: Status
@@ -178,7 +142,7 @@ class Answer:
     rejected: int = 0  # sightings that were passed over because the user had said "not it"
     key: str = field(default="", repr=False)  # what was looked for, as a hash that "not it" is filed under
     candidates: tuple[Sighting, ...] = ()  # other objects that might be meant, best first; always guesses
-    reply: str | None = None  # a few words that say what, which colour or how many
+    reply: str | None = None  # always None; programs for 0.2 may read it
     explanation: str | None = None  # what the user's own model made of the pictures
     sheet: Path | None = None  # one picture: the boxed frame, and numbered close-ups
     also: "tuple[Answer, ...]" = ()  # for the further things of "my keys and my wallet"
@@ -186,37 +150,12 @@ class Answer:
     name: str = field(default="", repr=False)  # what a pick would teach
     asked: Asked | None = field(default=None, repr=False, compare=False)
 
+    _not_in_json = "key", "name", "asked"
+
     @property
     def thing(self) -> str | None:
         return self.understood.subject
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "status": self.status,
-            "thing": self.thing,
-            "reply": self.reply,
-            "explanation": self.explanation,
-            "understood": self.understood.to_dict(),
-            "subjects": [subject.to_dict() for subject in self.subjects],
-            "sightings": [sighting.to_dict() for sighting in self.sightings],
-            "later_guess": self.later_guess.to_dict() if self.later_guess else None,
-            "candidates": [candidate.to_dict() for candidate in self.candidates],
-            "sheet": str(self.sheet) if self.sheet else None,
-            "also": [answer.to_dict() for answer in self.also],
-            "usual": self.usual.to_dict() if self.usual else None,
-            "count": len(self.sightings)
-            if self.understood.which == "all" and self.status == "seen"
-            else None,
-            "notes": [note.to_dict() for note in self.notes],
-            "caveats": list(self.caveats),
-            "rejected": self.rejected,
-            "calibrated": self.calibrated,
-            "coverage": {
-                "until": self.coverage.until and iso(self.coverage.until),
-                "complete": self.coverage.complete,
-                "pending": self.coverage.pending,
-                "unread_s": round(self.coverage.unread_s, 3),
-                "excluded_s": round(self.coverage.excluded_s, 3),
-                "thinned": self.coverage.thinned,
-            },
-        }
+        count = len(self.sightings) if self.understood.which == "all" and self.status == "seen" else None
+        return {"status": self.status, "thing": self.thing, "count": count} | super().to_dict()

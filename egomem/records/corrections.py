@@ -4,12 +4,11 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
-from egomem.records.footage import Box, Floats, Span, iso
-from egomem.records.words import key_of
+from egomem.records.as_json import Record
+from egomem.records.footage import Box, Floats, Span
 
-DISOWNED = key_of("disowned")  # the key of what is rejected whatever the question
 REJECTION_MARGIN_S = 10.0
 
 Embedding = tuple[Floats, Floats, Floats, Floats]  # scene, identity, region and colour; a row for each crop
@@ -49,27 +48,25 @@ class Rejection:
     box: Box | None  # without one, it stands for the whole frames
     object_id: int | None = None
     words: str = ""  # that were asked for
+    is_not_mine: bool = False  # it holds for every question, and has no key
     id: str = ""
     time: datetime | None = None
 
     @property
     def widened(self) -> Span:
         """A thing in a video was probably in view a little before and after it was recognised."""
-        margin_s = REJECTION_MARGIN_S if self.box and not self.span.recording.parts else 0.0
+        margin_s = REJECTION_MARGIN_S if self.box and not self.span.recording.is_photos else 0.0
         return Span(self.span.recording, self.span.first_s - margin_s, self.span.last_s + margin_s)
 
 
 @dataclass(frozen=True)
-class Correction:
+class Correction(Record):
     """One thing that the user has said, which `Memory.undo` takes back."""
 
     id: str
     kind: Literal["name", "place", "pick", "not_it", "not_mine"]
     words: str  # the name, or what was asked for
     time: datetime | None  # earlier releases did not keep it
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"id": self.id, "kind": self.kind, "words": self.words, "time": self.time and iso(self.time)}
 
 
 def new_correction_id() -> str:

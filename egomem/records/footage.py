@@ -10,6 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from egomem.records.as_json import iso
+from egomem.records.periods import TICK_S, Period, Ranges, merged
+
 Floats = NDArray[np.float32]
 Pixels = NDArray[np.uint8]  # height x width x RGB, upright
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the picture
@@ -17,12 +20,8 @@ LatLon = tuple[float, float]
 
 REGION_DIMS = 192  # a direction, and in the last place a shift
 COLOUR_DIMS = 30
+FINISHED = math.inf  # where a pass is once it has come to the end
 EVERYTHING_S = ((0.0, math.inf),)
-JUST_AFTER_S = 1e-7  # offsets are whole microseconds
-# The passes that a recording has for as long as it lacks objects. See ingest/missing_objects.py.
-REGROUP, DESCRIBE = "regroup", "describe"
-THINNED = "thinned"  # of a recording that keeps only some of its frames and objects
-REFILL = "refill"  # and for as long as frames from before its last one have to be ingested again
 
 
 @dataclass(frozen=True)
@@ -55,15 +54,19 @@ class Recording:
     stored_until_s: float | None = None  # the last committed frame, after which an ingest resumes
     frames: int = 0
     complete: bool = False
-    erased_s: tuple[tuple[float, float], ...] = ()  # forgotten offsets, which an ingest leaves out
+    erased_s: Ranges = ()  # forgotten offsets, which an ingest leaves out
     topic: str | None = None  # of a bag's camera
     run: str | None = None  # the same for the cameras of one robot's run, whose odometry can be compared
     live: bool = False  # it has no file, and grows for as long as its camera runs
-    # How far each extra pass has come: "speech", or a detector's id. Infinity once it has finished.
-    passes_s: tuple[tuple[str, float], ...] = ()
-    private_s: tuple[tuple[float, float], ...] = ()  # those of `erased_s` that an exclusion kept out
+    passes_s: tuple[tuple[str, float], ...] = ()  # how far "speech" and each detector, by its id, have come
+    private_s: Ranges = ()  # those of `erased_s` that an exclusion kept out
     ingested: datetime | None = field(default=None, compare=False, repr=False)  # by this computer's clock
-    unread_s: tuple[tuple[float, float], ...] = ()  # the pieces that are left, while it is read from its end
+    unread_s: Ranges = ()  # the pieces that are left, while it is read from its end
+    has_holes: bool = False  # frames from before its last one have to be ingested again
+    is_thinned: bool = False  # it keeps only some of its frames and objects
+    # These two say which objects it lacks, after an upgrade, a repair or forgetting.
+    ungrouped_from_s: float | None = None  # its frames from there on have no views
+    has_orphans: bool = False  # some of its views have no object
 
     @property
     def start_is_guess(self) -> bool:
@@ -74,20 +77,16 @@ class Recording:
         return self.erased_s == EVERYTHING_S
 
     @property
+    def is_photos(self) -> bool:
+        return bool(self.parts)
+
+    @property
     def is_upgrading(self) -> bool:
-        return REGROUP in dict(self.passes_s)
+        return self.ungrouped_from_s is not None
 
     @property
     def lacks_objects(self) -> bool:
-        return self.is_upgrading or DESCRIBE in dict(self.passes_s)
-
-    @property
-    def has_holes(self) -> bool:
-        return REFILL in dict(self.passes_s)
-
-    @property
-    def is_thinned(self) -> bool:
-        return THINNED in dict(self.passes_s)
+        return self.is_upgrading or self.has_orphans
 
     def with_private(self, gaps_s: Sequence[tuple[float, float]]) -> "Recording":
         if not gaps_s or self.forgotten:
@@ -98,21 +97,21 @@ class Recording:
 
     def with_holes(self) -> "Recording":
         """The next ingest of its file then adds the frames that it lacks, and repeats the extra passes."""
-        return replace(self.without_extra_passes(), complete=False, unread_s=()).with_pass(REFILL, 0.0)
+        return replace(self.without_extra_passes(), complete=False, unread_s=(), has_holes=True)
 
     def less_unread(self, first_s: float, last_s: float) -> "Recording":
         """Once a piece has been read from its beginning up to `last_s`."""
         pieces = [
-            (max(begin_s, last_s + JUST_AFTER_S) if first_s <= begin_s <= last_s else begin_s, end_s)
+            (max(begin_s, last_s + TICK_S) if first_s <= begin_s <= last_s else begin_s, end_s)
             for begin_s, end_s in self.unread_s
             if not (first_s <= begin_s and end_s <= last_s)
         ]
         return replace(self, unread_s=tuple(pieces))
 
     @property
-    def uncommitted_s(self) -> tuple[tuple[float, float], ...]:
+    def uncommitted_s(self) -> Ranges:
         """Rows at these offsets do not count yet. A crash may have left some."""
-        after_s = 0.0 if self.stored_until_s is None else self.stored_until_s + JUST_AFTER_S
+        after_s = 0.0 if self.stored_until_s is None else self.stored_until_s + TICK_S
         return *self.unread_s, (after_s, math.inf)
 
     @property
@@ -130,11 +129,10 @@ class Recording:
         return self.work_s(self.duration_s) - left_s
 
     def without_extra_passes(self) -> "Recording":
-        kept = tuple(each for each in self.passes_s if each[0] in (REGROUP, DESCRIBE, REFILL, THINNED))
-        return replace(self, passes_s=kept)
+        return replace(self, passes_s=())
 
     def with_pass(self, name: str, until_s: float | None) -> "Recording":
-        """With that pass at an offset, or for None without it."""
+        """With that pass at an offset, or `FINISHED`, or for None without it."""
         others = tuple(each for each in self.passes_s if each[0] != name)
         return replace(self, passes_s=others if until_s is None else (*others, (name, until_s)))
 
@@ -151,15 +149,19 @@ class Recording:
 
     def kept_around(self, at_s: float, first_s: float, last_s: float) -> "Span":
         """As much of a stretch as can be reached from `at_s` without entering forgotten footage."""
-        first_s = max([0.0, first_s, *(end_s + 1e-3 for _, end_s in self.erased_s if end_s < at_s)])
+        first_s = max([0.0, first_s, *(end_s + TICK_S for _, end_s in self.erased_s if end_s < at_s)])
         last_s = min(
-            [self.duration_s, last_s, *(begin_s - 1e-3 for begin_s, end_s in self.erased_s if end_s >= at_s)]
+            [
+                self.duration_s,
+                last_s,
+                *(begin_s - TICK_S for begin_s, end_s in self.erased_s if end_s >= at_s),
+            ]
         )
         return Span(self, first_s, last_s)
 
     def work_s(self, offset_s: float) -> float:
         """How much ingesting up to an offset takes, in seconds of ordinary video."""
-        if self.parts:
+        if self.is_photos:
             return len(self.parts) * (offset_s / self.duration_s if self.duration_s else 1)
         return min(self.elapsed_s(offset_s), 30 * offset_s)
 
@@ -169,6 +171,9 @@ class Recording:
     def time_at(self, offset_s: float) -> datetime:
         instant = self.start.astimezone(UTC) + timedelta(seconds=self.elapsed_s(offset_s))
         return instant.astimezone(self.start.tzinfo)
+
+    def timestamp_at(self, offset_s: float) -> float:
+        return self.start.timestamp() + self.elapsed_s(offset_s)
 
     def offset_after(self, elapsed_s: float) -> float:
         return _along(tuple((real_s, offset_s) for offset_s, real_s in self.pace), elapsed_s)
@@ -265,6 +270,14 @@ class Span:
     def has_every_frame(self) -> bool:
         return self.first_s <= 0 and self.last_s >= self.recording.stored.last_s
 
+    @property
+    def period(self) -> Period:
+        return Period(self.recording.timestamp_at(self.first_s), self.recording.timestamp_at(self.last_s))
+
+    def holds(self, offsets_s: Any) -> Any:
+        """For one offset or an array of them."""
+        return (offsets_s >= self.first_s) & (offsets_s <= self.last_s)
+
     def overlap(self, other: "Span") -> "Span | None":
         first_s, last_s = max(self.first_s, other.first_s), min(self.last_s, other.last_s)
         return Span(self.recording, first_s, last_s) if first_s <= last_s else None
@@ -279,13 +292,12 @@ class Scenes:
     values: Floats
 
 
-def spans_between(recordings: list[Recording], after: datetime | None, before: datetime | None) -> list[Span]:
-    """The parts that lie in the range and have not been forgotten yet."""
+def spans_in(recordings: Iterable[Recording], period: Period) -> list[Span]:
+    """The parts that lie in the period and have not been forgotten yet."""
     spans = []
     for recording in recordings:
         start = recording.start.timestamp()
-        first_s = round(recording.offset_after(after.timestamp() - start), 6) if after else 0.0
-        last_s = round(recording.offset_after(before.timestamp() - start), 6) if before else math.inf
+        first_s, last_s = (round(recording.offset_after(at - start), 6) for at in (period.first, period.last))
         span = Span(recording, 0.0, recording.duration_s).overlap(Span(recording, first_s, last_s))
         gone_s = set(recording.erased_s) - set(recording.private_s)
         if span and not any(low <= span.first_s and span.last_s <= high for low, high in gone_s):
@@ -313,21 +325,6 @@ def newest_pieces(spans: Iterable[Span], frames: int) -> Iterator[list[Span]]:
 
 def newest_piece(spans: Iterable[Span], frames: int) -> list[Span]:
     return next(newest_pieces(spans, frames), [])
-
-
-def merged(stretches: Sequence[tuple[float, float]]) -> tuple[tuple[float, float], ...]:
-    """In order, with those that overlap as one."""
-    result: list[tuple[float, float]] = []
-    for first, last in sorted(stretches):
-        if result and first <= result[-1][1]:
-            result[-1] = result[-1][0], max(last, result[-1][1])
-        else:
-            result.append((first, last))
-    return tuple(result)
-
-
-def iso(time: datetime) -> str:
-    return time.isoformat(timespec="milliseconds" if time.microsecond >= 1000 else "seconds")
 
 
 def _along(points: tuple[tuple[float, float], ...], x: float) -> float:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from egomem.records.as_json import Record
 from egomem.records.footage import Floats
 
 
@@ -38,11 +39,8 @@ class Transitions(_Arrays):
 
 
 @dataclass(frozen=True)
-class Exported:
+class Exported(Record):
     folder: Path
     names: tuple[str, ...]  # of the classes, in the order of their numbers
     train: int  # pictures
     val: int
-
-    def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"folder": str(self.folder), "names": list(self.names)}

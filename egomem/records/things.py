@@ -1,7 +1,6 @@
 """What the list of things returns."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from egomem.records.answers import Sighting
 
@@ -14,6 +13,3 @@ class ListedThing(Sighting):
 
     name: str  # empty if egomem is not sure what to call it
     taught: bool = False  # the name is the user's, and means this very thing
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, "taught": self.taught} | super().to_dict()

@@ -1,9 +1,9 @@
 """A memory's settings, and the reports of what changes it."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from egomem.records.as_json import Record
 from egomem.records.footage import Recording, Span
 from egomem.records.words import Note
 
@@ -16,6 +16,17 @@ class ModelNames:
     regions: str
     identity: str
     notes: str
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """Files on Hugging Face, pinned so that a name in a memory always means the same weights."""
+
+    repo: str
+    revision: str
+    files: tuple[str, ...]  # the weights last
+    size_mb: int
+    weights_sha256: str
 
 
 @dataclass(frozen=True)
@@ -40,7 +51,7 @@ class Erasure:
 
 
 @dataclass(frozen=True)
-class Health:
+class Health(Record):
     """What `egomem doctor` reports."""
 
     path: Path
@@ -55,10 +66,6 @@ class Health:
     retention: Retention
     problems: tuple[str, ...]
     repairs: tuple[str, ...] = ()  # what a repair has just done, and what it found to be lost
-
-    def to_dict(self) -> dict[str, Any]:
-        lists = {"problems": list(self.problems), "repairs": list(self.repairs)}
-        return asdict(self) | lists | {"path": str(self.path)}
 
 
 @dataclass(frozen=True)

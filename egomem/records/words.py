@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from egomem.records.footage import Floats, Span, iso
+from egomem.records.as_json import Record
+from egomem.records.footage import Floats, Span
 
 NoteKind = Literal["observation", "action", "reflection"]
 NOTE_DIMS = 384
@@ -16,7 +17,7 @@ Embed = Callable[[str], Floats]  # a note's or a question's vector
 
 
 @dataclass(frozen=True)
-class Note:
+class Note(Record):
     id: str
     text: str
     time: datetime
@@ -27,21 +28,12 @@ class Note:
     offset_s: float | None = None
     end_s: float | None = None
 
+    _not_in_json = "recalled", "end_s"
+
     def is_spoken_in(self, span: Span) -> bool:
         """Even in part."""
         overlaps = span.first_s <= (self.end_s or 0) and (self.offset_s or 0) <= span.last_s
         return self.recording_id == span.recording.id and (span.is_whole or overlaps)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "text": self.text,
-            "time": iso(self.time),
-            "kind": self.kind,
-            "importance": self.importance,
-            "recording_id": self.recording_id,
-            "offset_s": self.offset_s,
-        }
 
 
 @dataclass(frozen=True)
@@ -65,15 +57,12 @@ class Recalled:
 
 
 @dataclass(frozen=True)
-class Name:
+class Name(Record):
     """A name that means one particular thing or place."""
 
     name: str
     kind: Literal["thing", "place"]
     photos: int
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, "kind": self.kind, "photos": self.photos}
 
 
 def new_note_id() -> str:

@@ -7,7 +7,6 @@ from egomem.search.findings import Find
 from egomem.search.listing import list_things
 from egomem.search.listing.describing import LISTED_FRAMES, every_view
 from egomem.search.nearby import Near
-from egomem.search.scenes.excluding import checked_places, place_judge
+from egomem.search.player import Player
 from egomem.search.scenes.timeline import timeline
 from egomem.search.teaching import teach_moment, teach_place, teach_thing
-from egomem.search.thinning import thinned

@@ -5,12 +5,13 @@ from functools import partial
 
 from egomem.models.bundle import Models
 from egomem.query.thing import thing_named
-from egomem.search.footage import Footage, Stretch
+from egomem.records import Period
+from egomem.search.footage import Footage
 from egomem.search.listing.describing import newest_entries
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.decision import find_thing
 from egomem.store import Reader, Store
-from egomem.threads import one_blas_thread
+from egomem.system.threads import one_blas_thread
 
 MAX_NAMES = 30  # each takes a few seconds
 
@@ -26,7 +27,7 @@ def judge_ahead(store: Store, models: Models) -> Iterator[str]:
 
 
 def _likely_names(models: Models, reader: Reader) -> list[str]:
-    footage = Footage(reader, Stretch())
+    footage = Footage(reader, Period())
     if not footage.spans:
         return []
     names = (entry.name for entry in newest_entries(footage, models) if entry.name)
@@ -34,6 +35,6 @@ def _likely_names(models: Models, reader: Reader) -> list[str]:
 
 
 def _search(name: str, models: Models, reader: Reader) -> None:
-    footage = Footage(reader, Stretch())
+    footage = Footage(reader, Period())
     if footage.spans and (thing := thing_named(name)):
         find_thing(footage, WordsTarget(thing, models), "last", models)

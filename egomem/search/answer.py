@@ -1,26 +1,24 @@
 """Answer one question: narrow the footage to its limits, search that, and describe what was found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from egomem.clock import local_zone
 from egomem.errors import StoreError
 from egomem.models.bundle import Models
 from egomem.models.vocabulary import place_names, word_list
+from egomem.notes import notes_about
 from egomem.query.intent import Intent
 from egomem.query.question import understand
 from egomem.query.thing import plain
-from egomem.query.times import Period
-from egomem.records import Answer, Embed, Name, Reference, Sighting, Understood
-from egomem.search import replies, strategy
+from egomem.query.times import both, parse_period
+from egomem.records import Answer, Asked, Embed, Name, Period, Reference, Sighting
+from egomem.search import strategy
 from egomem.search.coverage import coverage_of, with_gaps
 from egomem.search.findings import Find, Outcome
-from egomem.search.footage import Footage, Stretch, time_of
+from egomem.search.footage import Footage
 from egomem.search.nearby import Near, parts_near
-from egomem.search.notes import notes_about
 from egomem.search.objects.by_words import colour_vectors
 from egomem.search.scenes.activities import activity_vectors
 from egomem.search.scenes.places import Places, place_vectors
@@ -30,8 +28,9 @@ from egomem.search.usual import usual_find
 from egomem.search.whereabouts.endings import posture_vectors, with_ending, with_surroundings
 from egomem.sources.photos.reference import read_references
 from egomem.store import Reader, Store
+from egomem.system.clock import now
+from egomem.system.threads import map_ahead, one_blas_thread, return_freed_memory
 from egomem.things.told import rejections_for
-from egomem.threads import map_ahead, one_blas_thread, return_freed_memory
 
 PICTURES_AT_ONCE = 3
 
@@ -43,23 +42,19 @@ class Query:
     near: Near | None
 
     @staticmethod
-    def of(
-        intent: Intent,
-        period: Period,
-        every: bool,
-        photos: list[Path],
-        box: Sequence[float] | None,
-        near: Near | None,
-    ) -> "Query":
-        limits: dict[str, Any] = {"period": intent.period & period, "which": "all" if every else intent.which}
+    def of(asked: Asked, taught: list[Name]) -> "Query":
+        intent = intent_of(asked.question, taught, with_photo=bool(asked.photos))
+        period = both(intent.period, parse_period(asked.after, asked.before))
+        limits: dict[str, Any] = {"period": period, "which": "all" if asked.every else intent.which}
         intent = replace(intent, also=tuple(replace(each, **limits) for each in intent.also), **limits)
-        return Query(intent, read_references(photos, box), near)
+        near = Near.of(asked.near, asked.radius)
+        return Query(intent, read_references(list(map(Path, asked.photos)), asked.box), near)
 
 
 def intent_of(question: str, taught: list[Name], *, with_photo: bool = False) -> Intent:
     places = [*place_names(), *(plain(each.name) for each in taught if each.kind == "place")]
-    names, now = [plain(each.name) for each in taught], datetime.now(local_zone())
-    return understand(question, now, places, names, word_list("things"), with_photo=with_photo)
+    names = [plain(each.name) for each in taught]
+    return understand(question, now(), places, names, word_list("things"), with_photo=with_photo)
 
 
 def warm_up(models: Models) -> None:
@@ -74,6 +69,8 @@ def warm_up(models: Models) -> None:
         _ = models.judge.things
     for vectors in colour_vectors, place_vectors, posture_vectors, activity_vectors:
         vectors(models)
+    models.preload(text=True)
+    models.preload(text=False)
 
 
 def ask(query: Query, store: Store, models: Callable[[], Models], embed: Embed) -> Answer:
@@ -87,16 +84,16 @@ def ask(query: Query, store: Store, models: Callable[[], Models], embed: Embed) 
     return replace(answer, also=tuple(also))
 
 
-def first_pictures(query: Query, store: Store, models: Models) -> list[Find]:
+def first_pictures(question: str, store: Store, models: Models) -> list[Find]:
     """Where the stored vectors alone would look, to fill the seconds that the judge takes."""
-    intent = query.intent
+    intent = intent_of(question, store.names())
     is_plain = intent.kind == "object" and intent.asks in ("where", "when") and not intent.relation
-    if not (models.is_judged and is_plain and intent.thing) or query.references:
+    if not (models.is_judged and is_plain and intent.thing):
         return []
 
     def likeliest(reader: Reader) -> list[Find]:
         places = Places(reader, models)
-        footage = Footage(reader, Stretch.between(intent.period.after, intent.period.before))
+        footage = Footage(reader, intent.period)
         footage = strategy.in_place(intent, footage, places)
         last = replace(intent, which="first" if intent.which == "first" else "last")
         outcome = strategy.find(last, [], footage, places, models.without_judge())
@@ -109,23 +106,25 @@ def first_pictures(query: Query, store: Store, models: Models) -> list[Find]:
 def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: Embed) -> Answer | None:
     if not any(each.frames for each in reader.recordings) and not reader.notes():
         return None
-    intent, period = query.intent, query.intent.period
-    footage = Footage(reader, Stretch.between(period.after, period.before))
+    intent = query.intent
+    footage = Footage(reader, intent.period)
     understood = replace(intent.understood(), near=(query.near.x, query.near.y) if query.near else None)
     result = Answer("not_seen", (), coverage_of(footage), understood=understood)
     if result.coverage.has_footage:
         result = _searched(query, footage, models(), result)
-    stretch = Stretch.between(result.understood.after, result.understood.before)
+    period = Period.between(result.understood.after, result.understood.before)
     status = (
         "unsure" if intent.beyond or (result.status == "not_seen" and not intent.is_named) else result.status
     )
     is_last = status == "seen" and intent.which == "last"
-    unknown = stretch & Stretch(first=result.sightings[0].time.timestamp()) if is_last else stretch
+    unknown = period & Period(first=result.sightings[0].time.timestamp()) if is_last else period
     result = replace(result, coverage=with_gaps(result.coverage, reader.recordings, unknown))
-    notes = tuple(notes_about(intent, stretch, reader, embed, models))
+    notes = tuple(notes_about(intent, period, reader, embed, models))
     result = replace(result, status=status, notes=notes, caveats=(*intent.caveats, *result.caveats))
     sheet = sheet_of(result)
-    return result if sheet is None else replace(result, sheet=reader.folder.save_picture("sheet", sheet))
+    return (
+        result if sheet is None else replace(result, sheet=reader.folder.answers.save_picture("sheet", sheet))
+    )
 
 
 def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> Answer:
@@ -136,8 +135,8 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         side, event = intent.relation
         happened = strategy.find(event, [], strategy.in_place(event, footage, places), places, models)
         if is_limited := happened.status == "seen":
-            footage = footage.during(_around(side, happened.finds[0]))
-            understood = _within(understood, footage.stretch)
+            footage = footage.during(_around(side, happened.finds[0].span.period))
+            understood = replace(understood, after=footage.period.after, before=footage.period.before)
         else:
             caveats.append(
                 f'"{event.subject}" was not found, so there is no "{side}". Ask with a time instead.'
@@ -151,19 +150,15 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
     if footage.spans and not (footage := strategy.in_place(intent, footage, places)).spans and intent.place:
         caveat = f'None of that footage looks like the place "{intent.place}". Ask without it.'
         return replace(blank, status="unsure", caveats=(*caveats, caveat))
-    outcome = replies.find(intent, query.references, footage, places, models)
+    outcome = strategy.find(intent, query.references, footage, places, models)
     if outcome.status == "seen" and not is_limited:
-        outcome = replace(outcome, status="unsure", later_guess=None, reply=None)
+        outcome = replace(outcome, status="unsure", later_guess=None)
     described = _described(outcome, intent, footage, places, models)
     sightings = [described[find] for find in outcome.finds]
     if outcome.status == "seen" and intent.which == "all" and outcome.kind == "object":
         sightings = merged_by_place(sightings)
     usual = None
-    if (
-        outcome.status == "seen"
-        and not outcome.reply
-        and (intent.usually or sightings[0].ending == "in_hand")
-    ):
+    if outcome.status == "seen" and (intent.usually or sightings[0].ending == "in_hand"):
         usual = _usual(outcome, query, footage, places, models)
     if intent.usually and usual:
         sightings, outcome = [usual], replace(outcome, later_guess=None, candidates=[])
@@ -181,7 +176,6 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         rejected=len(rejections_for(outcome.key, footage.reader)) if outcome.key else 0,
         key=outcome.key,
         candidates=tuple(described[find] for find in outcome.candidates),
-        reply=outcome.reply,
         usual=usual,
         name=outcome.name,
     )
@@ -208,23 +202,12 @@ def _described(
         sighting = sighting_of(find, footage, places, guess=guess)
         if outcome.status != "seen" or find is not outcome.finds[0]:
             return sighting
-        in_detail = with_surroundings if intent.which == "first" or intent.deed else with_ending
+        in_detail = with_surroundings if intent.which == "first" else with_ending
         return in_detail(sighting, find, footage, models)
 
     finds = list(dict.fromkeys(filter(None, [*outcome.finds, outcome.later_guess, *outcome.candidates])))
     return dict(zip(finds, map_ahead(describe, finds, PICTURES_AT_ONCE, len(finds)), strict=True))
 
 
-def _around(side: str, event: Find) -> Stretch:
-    ended = time_of(event.span.recording, event.span.last_s)
-    return {"before": Stretch(last=event.began), "after": Stretch(first=ended)}.get(
-        side, Stretch(event.began, ended)
-    )
-
-
-def _within(understood: Understood, stretch: Stretch) -> Understood:
-    after, before = (
-        datetime.fromtimestamp(at, local_zone()) if abs(at) < float("inf") else None
-        for at in (stretch.first, stretch.last)
-    )
-    return replace(understood, after=after, before=before)
+def _around(side: str, event: Period) -> Period:
+    return {"before": Period(last=event.first), "after": Period(first=event.last)}.get(side, event)

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import tzinfo
 
 import numpy as np
 
 from egomem.models.bundle import Models
+from egomem.models.calibration import softmax
 from egomem.models.vocabulary import word_list
-from egomem.query.times import Period
-from egomem.records import Activity, Digest, Floats, Scenes, Timeline
-from egomem.search.footage import Footage, Stretch
+from egomem.records import Activity, Digest, Floats, Period, Scenes, Timeline
+from egomem.search.footage import Footage
 from egomem.search.listing import list_things
 from egomem.search.scenes.activities import GAP_S, activity_vectors
+from egomem.search.scenes.timeline import whole_day
 from egomem.store import Reader, Store
 
 SURE_SHARE = 0.6  # of an activity, among all that are listed
@@ -24,13 +25,13 @@ MAX_ACTIVITIES = 12  # the longest
 def with_digest(day: Timeline, zone: tzinfo, store: Store, models: Callable[[], Models]) -> Timeline:
     if not day.episodes:
         return replace(day, digest=Digest())
-    midnight = datetime.combine(day.day, time(), zone)
-    period = Period(midnight, midnight + timedelta(days=1, milliseconds=-1))
+    period = whole_day(day.day, zone)
     seconds: Counter[str] = Counter()
     for episode in day.episodes:
         if episode.place:
-            end = min(episode.end, midnight + timedelta(days=1))
-            seconds[episode.place] += round((end - episode.start).total_seconds())
+            seconds[episode.place] += round(
+                min(episode.end.timestamp(), period.last) - episode.start.timestamp()
+            )
     # A day that still has to be upgraded has no objects yet, and a digest does not wait for them.
     things = list_things(None, period, store, models, handled_only=True) if store.format() > 1 else []
     activities = store.read(lambda reader: _activities(period, reader, models()))
@@ -42,11 +43,10 @@ def _activities(period: Period, reader: Reader, models: Models) -> list[Activity
 
     def surest(vectors: Floats) -> Floats:
         """For each frame the number of its activity, or -1."""
-        logits = vectors @ texts.T
-        shares = np.exp(logits.max(axis=1) - np.logaddexp.reduce(logits, axis=1))
-        return np.where(shares >= SURE_SHARE, logits.argmax(axis=1), -1).astype(np.float32)
+        shares = softmax(vectors @ texts.T)
+        return np.where(shares.max(axis=1) >= SURE_SHARE, shares.argmax(axis=1), -1).astype(np.float32)
 
-    footage = Footage(reader, Stretch.between(period.after, period.before))
+    footage = Footage(reader, period)
     found = [each for scenes in reader.scenes(footage.spans, surest, hands=True) for each in _runs(scenes)]
     longest = sorted(found, key=lambda each: each.start - each.end)[:MAX_ACTIVITIES]
     return sorted(longest, key=lambda each: each.start)

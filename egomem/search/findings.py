@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from egomem.models.calibration import SEEN
 from egomem.records import Box, Kind, Objects, Span, Status, Subject, Which
-from egomem.search.footage import time_of
 
 MAX_SIGHTINGS = 3
 MAX_PICTURES = 6  # sightings and candidates together: what a person takes in at a glance
@@ -27,11 +26,11 @@ class Find:
 
     @property
     def time(self) -> float:
-        return time_of(self.span.recording, self.offset_s)
+        return self.span.recording.timestamp_at(self.offset_s)
 
     @property
     def began(self) -> float:
-        return time_of(self.span.recording, self.span.first_s)
+        return self.span.recording.timestamp_at(self.span.first_s)
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,6 @@ class Outcome:
     taught: bool = False
     caveat: str | None = None
     calibrated: bool = True
-    reply: str | None = None
     history: list[Find] = field(default_factory=list)  # all that is known of the answer's thing
 
 

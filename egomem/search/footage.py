@@ -2,40 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem.records import Objects, Recording, Seconds, Span
+from egomem.records import TICK_S, Objects, Period, Recording, Seconds, Span
 from egomem.store import Reader
 from egomem.things.told import Told
 
 Times = NDArray[np.float64]  # seconds since 1970
-TICK_S = 1e-3  # less than lies between any two frames
-_EPSILON_S = 1e-5
+_ROUNDING_S = TICK_S / 10  # a time since 1970 is not exact as a float
 STILL_GAP_S = 35.0  # a little more than lies between the stored frames of a camera that lay still
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """From one instant to another, both included, in seconds since 1970."""
-
-    first: float = -np.inf
-    last: float = np.inf
-
-    def __and__(self, other: "Stretch") -> "Stretch":
-        return Stretch(max(self.first, other.first), min(self.last, other.last))
-
-    def holds(self, times: Times) -> NDArray[np.bool_]:
-        return (times >= self.first) & (times <= self.last)
-
-    @staticmethod
-    def between(after: datetime | None, before: datetime | None) -> "Stretch":
-        return Stretch(after.timestamp() if after else -np.inf, before.timestamp() if before else np.inf)
 
 
 class Footage:
@@ -48,25 +27,25 @@ class Footage:
     def __init__(
         self,
         reader: Reader,
-        stretch: Stretch,
+        period: Period,
         only: Sequence[Span] | None = None,
         told: Told | None = None,
         still_since: Mapping[str, float] | None = None,
     ) -> None:
-        self.reader, self.stretch, self.told, self._only = reader, stretch, told or Told(), only
-        self._still_since = _still_since(reader, stretch) if still_since is None else still_since
+        self.reader, self.period, self.told, self._only = reader, period, told or Told(), only
+        self._still_since = _still_since(reader, period) if still_since is None else still_since
         self._parts: dict[str, list[Span]] = defaultdict(list)
         for part in sorted(only or (), key=lambda part: part.first_s):
             self._parts[part.recording.id].append(part)
-        self.spans = [span for each in reader.recordings if (span := self._searched_part(each, Stretch()))]
+        self.spans = [span for each in reader.recordings if (span := self._searched_part(each, Period()))]
         self.span_of = {span.recording.id: span for span in self.spans}
-        self._firsts = np.array([time_of(span.recording, span.first_s) for span in self.spans])
-        self._lasts = np.array([time_of(span.recording, span.last_s) for span in self.spans])
+        self._firsts = np.array([span.recording.timestamp_at(span.first_s) for span in self.spans])
+        self._lasts = np.array([span.recording.timestamp_at(span.last_s) for span in self.spans])
         self.picture = lru_cache(maxsize=16)(reader.picture)
 
-    def during(self, stretch: Stretch) -> "Footage":
-        still_since = {key: max(since, stretch.first) for key, since in self._still_since.items()}
-        return Footage(self.reader, self.stretch & stretch, self._only, self.told, still_since)
+    def during(self, period: Period) -> "Footage":
+        still_since = {key: max(since, period.first) for key, since in self._still_since.items()}
+        return Footage(self.reader, self.period & period, self._only, self.told, still_since)
 
     def limited_to(self, parts: Sequence[Span]) -> "Footage":
         if self._only is not None:
@@ -74,7 +53,7 @@ class Footage:
             parts = list(filter(None, overlaps))
         return Footage(
             self.reader,
-            self.stretch,
+            self.period,
             [each for each in parts if each.first_s <= each.last_s],
             self.told,
             self._still_since,
@@ -92,7 +71,7 @@ class Footage:
 
     def knowing(self, told: Told) -> "Footage":
         """To be searched in the light of what the user has said."""
-        return Footage(self.reader, self.stretch, self._only, told, self._still_since)
+        return Footage(self.reader, self.period, self._only, told, self._still_since)
 
     def holds(self, recording_ids: NDArray[np.str_], offsets_s: Seconds) -> NDArray[np.bool_]:
         """Which of these frames lie in the parts that the search is limited to."""
@@ -110,11 +89,11 @@ class Footage:
         held = self.holds(np.full(len(offsets_s), recording.id), np.array(offsets_s))
         return np.asarray(held & ~rejected)
 
-    def may_show(self, objects: Objects, stretch: Stretch) -> NDArray[np.bool_]:
+    def may_show(self, objects: Objects, period: Period) -> NDArray[np.bool_]:
         """Which objects were open for views at some time in that part of the footage."""
         may = np.zeros(len(objects), bool)
         for recording_id, rows in _by_recording(objects.recording_ids):
-            if span := self._searched_part(self.span_of[recording_id].recording, stretch):
+            if span := self._searched_part(self.span_of[recording_id].recording, period):
                 may[rows] = (objects.until_s[rows] >= span.first_s) & (objects.since_s[rows] <= span.last_s)
         return may
 
@@ -124,26 +103,26 @@ class Footage:
         for recording_id, rows in _by_recording(recording_ids):
             recording = self.reader.recording(recording_id)
             distinct_s, places = np.unique(offsets_s[rows], return_inverse=True)
-            times[rows] = np.array([time_of(recording, each) for each in distinct_s])[places]
+            times[rows] = np.array([recording.timestamp_at(each) for each in distinct_s])[places]
         return times
 
     def is_rejected(self, recording: Recording, offset_s: float) -> bool:
         spans = (each.widened for each in self.told.rejections if each.span.recording.id == recording.id)
-        return any(span.first_s <= offset_s <= span.last_s for span in spans)
+        return any(span.holds(offset_s) for span in spans)
 
-    def _searched_part(self, recording: Recording, stretch: Stretch) -> Span | None:
-        first = self._still_since.get(recording.id, self.stretch.first)
-        span = _stored_part(recording, Stretch(first, self.stretch.last) & stretch)
+    def _searched_part(self, recording: Recording, period: Period) -> Span | None:
+        first = self._still_since.get(recording.id, self.period.first)
+        span = _stored_part(recording, Period(first, self.period.last) & period)
         if span is None or self._only is None:
             return span
         parts = list(filter(None, map(span.overlap, self._parts[recording.id])))
         return Span(recording, parts[0].first_s, max(part.last_s for part in parts)) if parts else None
 
-    def within(self, stretch: Stretch) -> list[Span]:
+    def within(self, period: Period) -> list[Span]:
         overlapping = np.flatnonzero(
-            (self._lasts >= stretch.first - TICK_S) & (self._firsts <= stretch.last + TICK_S)
+            (self._lasts >= period.first - TICK_S) & (self._firsts <= period.last + TICK_S)
         )
-        parts = (self._searched_part(self.spans[index].recording, stretch) for index in overlapping)
+        parts = (self._searched_part(self.spans[index].recording, period) for index in overlapping)
         return [part for part in parts if part]
 
     def frames_after(self, times: Times) -> NDArray[np.float64]:
@@ -151,13 +130,13 @@ class Footage:
         knots, before = self._frames_before
         return np.asarray(before[-1] - np.interp(times, knots, before))
 
-    def split(self, frames: int, *, earliest: bool) -> tuple[Stretch, Stretch]:
-        """The stretch of about that many frames at the end, or at the beginning, and the rest."""
+    def split(self, frames: int, *, earliest: bool) -> tuple[Period, Period]:
+        """The period of about that many frames at the end, or at the beginning, and the rest."""
         knots, before = self._frames_before
         if before[-1] <= frames:
-            return Stretch(), Stretch(np.inf, -np.inf)
+            return Period(), Period(np.inf, -np.inf)
         cut = float(np.interp(frames if earliest else before[-1] - frames, before, knots))
-        early, late = Stretch(last=cut), Stretch(first=cut)
+        early, late = Period(last=cut), Period(first=cut)
         return (early, late) if earliest else (late, early)
 
     @cached_property
@@ -177,33 +156,29 @@ def _by_recording(recording_ids: NDArray[np.str_]) -> Iterator[tuple[str, NDArra
         yield recording_id, places == place
 
 
-def time_of(recording: Recording, offset_s: float) -> float:
-    return recording.start.timestamp() + recording.elapsed_s(offset_s)
-
-
-def _still_since(reader: Reader, stretch: Stretch) -> dict[str, float]:
+def _still_since(reader: Reader, period: Period) -> dict[str, float]:
     """For each video that ran through the stretch and has no frame in it, the time of the frame before."""
-    if stretch.last - stretch.first > STILL_GAP_S:
+    if period.last - period.first > STILL_GAP_S:
         return {}
-    around = Stretch(stretch.first - STILL_GAP_S, stretch.last + STILL_GAP_S)
+    around = Period(period.first - STILL_GAP_S, period.last + STILL_GAP_S)
     since = {}
     for recording in reader.recordings:
-        span, wider = _stored_part(recording, stretch), _stored_part(recording, around)
-        if span is None or wider is None or recording.parts or recording.is_thinned:
+        span, wider = _stored_part(recording, period), _stored_part(recording, around)
+        if span is None or wider is None or recording.is_photos or recording.is_thinned:
             continue
         offsets_s = [frame.offset_s for frame in reader.frames(wider)]
         for before_s, after_s in pairwise(offsets_s):
             is_between = before_s < span.first_s and span.last_s < after_s
-            is_short = time_of(recording, after_s) - time_of(recording, before_s) <= STILL_GAP_S
+            is_short = recording.timestamp_at(after_s) - recording.timestamp_at(before_s) <= STILL_GAP_S
             if is_between and is_short and not recording.is_erased(before_s, span.last_s):
-                since[recording.id] = time_of(recording, before_s)
+                since[recording.id] = recording.timestamp_at(before_s)
     return since
 
 
-def _stored_part(recording: Recording, stretch: Stretch) -> Span | None:
+def _stored_part(recording: Recording, period: Period) -> Span | None:
     if recording.stored_until_s is None or not recording.frames:
         return None
     start = recording.start.timestamp()
-    first_s = max(0.0, recording.offset_after(stretch.first - start) - _EPSILON_S)
-    last_s = min(recording.stored_until_s, recording.offset_after(stretch.last - start) + _EPSILON_S)
+    first_s = max(0.0, recording.offset_after(period.first - start) - _ROUNDING_S)
+    last_s = min(recording.stored_until_s, recording.offset_after(period.last - start) + _ROUNDING_S)
     return Span(recording, first_s, last_s) if first_s <= last_s else None

@@ -12,9 +12,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from egomem import pictures
-from egomem.clock import local_zone
 from egomem.records import Answer, Box, Pixels, Sighting
 from egomem.records.shown import MAX_CLOSEUPS, later_number, worth_showing
+from egomem.system.clock import local_zone
 
 Colour = tuple[int, int, int]
 

@@ -18,7 +18,7 @@ def sighting_of(find: Find, footage: Footage, places: Places, *, guess: bool) ->
     frame = _frame(recording, find.offset_s, footage)
     picture = footage.picture(recording, find.offset_s)
     name = f"{recording.id}-{round(find.offset_s * 1000)}"
-    save = footage.reader.folder.save_picture
+    save = footage.reader.folder.answers.save_picture
     closeup = save(f"{name}-closeup", pictures.closeup(picture, find.box)) if find.box else None
     return Sighting(
         recording_id=recording.id,

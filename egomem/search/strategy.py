@@ -6,15 +6,15 @@ from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.calibration import SEEN
 from egomem.query.intent import Intent
-from egomem.query.thing import Thing
-from egomem.records import Box, Pixels, Reference, Span, Subject, Which, key_of
+from egomem.query.thing import Thing, thing_named
+from egomem.records import TICK_S, Box, Period, Pixels, Reference, Span, Subject, Which, key_of
 from egomem.search.detections import find_detected
-from egomem.search.findings import SIGHTING_GAP_S, Find, Outcome, chosen
-from egomem.search.footage import TICK_S, Footage, Stretch
+from egomem.search.findings import MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome, chosen
+from egomem.search.footage import Footage
 from egomem.search.objects.by_photo import PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.decision import find_thing
-from egomem.search.scenes.activities import OFTEN_WRONG, find_activity, find_scene
+from egomem.search.scenes.activities import OFTEN_WRONG, find_activity, find_scene, likeliest_moments
 from egomem.search.scenes.episodes import parts_in, stays, stays_in
 from egomem.search.scenes.places import Places
 from egomem.store import Folder
@@ -38,7 +38,12 @@ def find(
         return Outcome("not_seen", kind=intent.kind)
     if references:
         return _find_photographed(intent, references, footage, models)
+    if intent.deed:
+        moments = likeliest_moments(intent.deed, footage, models)
+        return Outcome("unsure", moments[:MAX_SIGHTINGS], caveat=OFTEN_WRONG, calibrated=False)
     thing, key = intent.thing, ""
+    if intent.asks == "who" and not thing:  # the wearer's own arms are a person too, but have no face
+        thing = thing_named("face")
     if thing:
         if not key_as_taught(thing, footage.reader):
             models.preload(text=True)
@@ -91,7 +96,7 @@ def saved_subjects(
     references: list[Reference], boxed: list[tuple[Pixels, Box]], folder: Folder
 ) -> list[Subject]:
     return [
-        Subject(each.path, box, folder.save_picture("photo", pictures.with_box(pixels, box)))
+        Subject(each.path, box, folder.answers.save_picture("photo", pictures.with_box(pixels, box)))
         for each, (pixels, box) in zip(references, boxed, strict=True)
     ]
 
@@ -128,7 +133,7 @@ def _find_described(thing: Thing, which: Which, footage: Footage, models: Models
             detected + find_thing(rest, words, which, models).finds, key=lambda find: -find.time
         )
     outcome = chosen(detected, which)
-    later = footage.during(Stretch(first=outcome.finds[0].time + SIGHTING_GAP_S))
+    later = footage.during(Period(first=outcome.finds[0].time + SIGHTING_GAP_S))
     if which == "last" and not outcome.later_guess and later.spans:  # a detector has its blind spots too
         again = find_thing(later, words, which, models)
         return replace(outcome, later_guess=again.finds[0] if again.status == "seen" else None)
@@ -136,7 +141,7 @@ def _find_described(thing: Thing, which: Which, footage: Footage, models: Models
 
 
 def _beyond_detectors(span: Span, detectors: set[str]) -> Span:
-    done_s = max((until_s for name, until_s in span.recording.passes_s if name in detectors), default=-1)
+    done_s = max((until_s for each, until_s in span.recording.passes_s if each in detectors), default=-1)
     return replace(span, first_s=max(span.first_s, done_s + TICK_S))
 
 

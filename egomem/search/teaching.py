@@ -64,7 +64,7 @@ def teach_moment(
             raise InputError(f"{recording.source.name}: no footage of that moment is stored. Choose another.")
         _add_views(name, views, store)
         picture = reader.picture(recording, min(offsets_s, key=lambda each: abs(each - offset_s)))
-        return [Subject(recording.source, WHOLE, store.save_picture("place", picture))]
+        return [Subject(recording.source, WHOLE, store.answers.save_picture("place", picture))]
 
 
 def _add_views(name: str, scenes: Floats, store: Store) -> None:

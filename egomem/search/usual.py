@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from egomem.models.scene.thresholds import PERHAPS_SAME_ROOM
 from egomem.records import Floats, Span
 from egomem.search.findings import Find, Outcome
 from egomem.search.footage import Footage
-from egomem.search.scenes.places import PERHAPS_COSINE, Places
+from egomem.search.scenes.places import Places
 from egomem.search.scenes.rooms import place_at
 from egomem.search.whereabouts.hands import is_touched
 
@@ -29,7 +30,7 @@ def usual_find(
         [place_at(each.span.recording, each.offset_s, footage.reader, places) or "" for each in finds]
     )
     rooms_agree = (rooms[:, None] == rooms) | (rooms[:, None] == "") | (rooms == "")
-    same_spot = rooms_agree & (places.cosines(scenes, scenes) >= PERHAPS_COSINE)
+    same_spot = rooms_agree & (places.cosines(scenes, scenes) >= PERHAPS_SAME_ROOM)
 
     times = np.array([find.time for find in finds])
     occasions = np.array([1 + (np.diff(np.sort(times[row])) > OCCASION_S).sum() for row in same_spot])

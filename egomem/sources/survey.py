@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from egomem.errors import InputError
-from egomem.extras import require
-from egomem.lazy import lazy_import
 from egomem.records import Recording
 from egomem.sources.base import Source, unreadable
 from egomem.sources.discover import discover
@@ -24,6 +22,8 @@ from egomem.sources.metadata.track import Track, iso6709
 from egomem.sources.photos.album import AlbumSource, Photo, probe_photo
 from egomem.sources.video.file import VideoFile, probe_video
 from egomem.sources.video.source import VideoSource
+from egomem.system.extras import require
+from egomem.system.lazy import lazy_import
 
 if TYPE_CHECKING:
     from egomem.sources.bags import source as bags

@@ -11,14 +11,12 @@ import os
 os.environ.setdefault("LANCE_LOG", "error")
 os.environ.setdefault("LANCEDB_LOG", "error")
 
-from egomem.store.backup import back_up, restore
-from egomem.store.disk import size_of
+from egomem.store.damage.health import find_damage
+from egomem.store.damage.repair import repair_damage
 from egomem.store.erasing import erase, purge, thin
 from egomem.store.folder import DamageError, Folder
-from egomem.store.health import find_damage
 from egomem.store.migrations import drop_regions_when_done, read_regions
 from egomem.store.reader import Reader
-from egomem.store.repair import repair_damage
-from egomem.store.retention import apply_retention, due_for_thinning
 from egomem.store.store import Store
-from egomem.store.upkeep import tidy, tidy_when_due
+from egomem.store.tidying import tidy, tidy_when_due
+from egomem.store.writer import Change

@@ -9,19 +9,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow.compute as pc
 
 from egomem.errors import StoreError
-from egomem.records import DESCRIBE, EVERYTHING_S, Batch, Note, Recording, Span, merged
-from egomem.store import answer_files, filters, thinned
-from egomem.store.disk import keep_reserve, write_durably
+from egomem.records import EVERYTHING_S, Batch, Note, Recording, Span, merged
+from egomem.store import filters, thinned
 from egomem.store.migrations import drop_regions_when_done
-from egomem.store.upkeep import remove_deleted_rows, remove_old_versions
-
-if TYPE_CHECKING:
-    from egomem.store.store import Store
+from egomem.store.reserve import keep_reserve
+from egomem.store.tidying import remove_deleted_rows, remove_old_versions
+from egomem.store.writer import Writer
+from egomem.system.files import write_durably
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class _Plan:
 
 
 def erase(
-    store: "Store",
+    store: Writer,
     spans: Sequence[Span],
     notes: Sequence[Note] = (),
     correction_ids: Sequence[str] = (),
@@ -48,7 +46,7 @@ def erase(
     _carry_out(store, plan)
 
 
-def thin(store: "Store", recordings: Sequence[Recording], kept: Mapping[str, Batch]) -> int:
+def thin(store: Writer, recordings: Sequence[Recording], kept: Mapping[str, Batch]) -> int:
     """Leave only the kept rows of those recordings that have not changed meanwhile. Returns how many."""
     with store.writing():
         now = store.stored(kept)
@@ -59,7 +57,7 @@ def thin(store: "Store", recordings: Sequence[Recording], kept: Mapping[str, Bat
     return len(ids)
 
 
-def _carry_out(store: "Store", plan: _Plan) -> None:
+def _carry_out(store: Writer, plan: _Plan) -> None:
     with store.writing():
         _make_room(store)
         write_durably(store.erasing, json.dumps(asdict(plan)).encode())
@@ -67,7 +65,7 @@ def _carry_out(store: "Store", plan: _Plan) -> None:
         purge(store)
 
 
-def hide(store: "Store") -> None:
+def hide(store: Writer) -> None:
     """Finish the first step of an erasure that was cut short."""
     if not store.erasing.exists():
         return
@@ -79,7 +77,7 @@ def hide(store: "Store") -> None:
     _hide(store, plan)
 
 
-def purge(store: "Store") -> None:
+def purge(store: Writer) -> None:
     """The second step, if one is due."""
     if not (store.erasing.exists() or store.purging.exists()):
         return
@@ -97,13 +95,13 @@ def purge(store: "Store") -> None:
         ) from error
 
 
-def _make_room(store: "Store") -> None:
+def _make_room(store: Writer) -> None:
     """The disk may be full."""
     store.reserve.unlink(missing_ok=True)
-    answer_files.delete_all(store.path)
+    store.answers.delete_all()
 
 
-def _hide(store: "Store", plan: _Plan) -> None:
+def _hide(store: Writer, plan: _Plan) -> None:
     store.update_stamp(erasures=store.erasures() + 1)
     remove_old_versions(store)  # which frees room too
     store.delete("notes", "id", plan.note_ids)
@@ -117,7 +115,7 @@ def _hide(store: "Store", plan: _Plan) -> None:
         if recording_id in marked:
             marked[recording_id] = _marked(marked[recording_id], first_s, last_s)
     store.put(*emptied(store, list(marked.values())))
-    answer_files.delete_all(store.path)  # of a question that ended meanwhile
+    store.answers.delete_all()  # of a question that ended meanwhile
     write_durably(store.purging, b"")
     store.erasing.unlink(missing_ok=True)
 
@@ -127,10 +125,10 @@ def _marked(recording: Recording, first_s: float, last_s: float) -> Recording:
     # The recording's position is where it began.
     gps = None if first_s <= 0 else recording.gps
     # Objects lose the exemplars that lay in the span, and need new ones if they have views outside it.
-    return replace(recording, erased_s=erased_s, gps=gps).with_pass(DESCRIBE, 0.0)
+    return replace(recording, erased_s=erased_s, gps=gps, has_orphans=True)
 
 
-def emptied(store: "Store", recordings: list[Recording]) -> list[Recording]:
+def emptied(store: Writer, recordings: list[Recording]) -> list[Recording]:
     """Delete the rows of their forgotten offsets, and return the recordings as they are then."""
     if not recordings:
         return []

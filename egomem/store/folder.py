@@ -6,7 +6,6 @@ import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,10 +15,11 @@ import pyarrow as pa
 from filelock import FileLock
 
 from egomem.errors import EgomemError, StoreError
-from egomem.lazy import lazy_import
-from egomem.records import Floats, ModelNames, Pixels, Retention
-from egomem.store import answer_files, schema
-from egomem.store.disk import write_durably
+from egomem.records import ModelNames, Ranges, Retention
+from egomem.store import schema
+from egomem.store.answer_files import AnswerFiles
+from egomem.system.files import write_durably
+from egomem.system.lazy import lazy_import
 
 lancedb = lazy_import("lancedb")
 
@@ -45,6 +45,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.tables = path / "tables"
+        self.answers = AnswerFiles(path)
         self.spare = path / "spare"
         self.reserve = path / "reserve"
         self.erasing = path / "erasing"
@@ -102,12 +103,9 @@ class Folder:
     def retention(self) -> Retention:
         return Retention(**(self.stamp() or {}).get("retention", {}))
 
-    def pauses(self) -> list[list[float]]:
+    def pauses(self) -> Ranges:
         """From and until when nothing is stored, in seconds since 1970."""
-        return list((self.stamp() or {}).get("pauses", []))
-
-    def is_paused(self, time: datetime) -> bool:
-        return any(first <= time.timestamp() < last for first, last in self.pauses())
+        return tuple((first, last) for first, last in (self.stamp() or {}).get("pauses", []))
 
     def erasures(self) -> int:
         """How many there have been. By this a reader notices one that overtook it."""
@@ -138,24 +136,6 @@ class Folder:
     def lock(self, name: str = "write") -> FileLock:
         """A lock between processes and threads. The system frees it when its holder dies."""
         return self._locks.setdefault(name, FileLock(self.path / "locks" / name))
-
-    def save_picture(self, name: str, picture: Pixels) -> Path:
-        with self.explaining("save the answer's picture in"):
-            return answer_files.save_picture(self.path, name, picture)
-
-    def save_vector(self, key: str, vector: Floats) -> None:
-        with suppress(OSError):  # which only costs the next question time
-            answer_files.save_vector(self.path, key, vector)
-
-    def kept_vector(self, key: str) -> Floats | None:
-        return answer_files.kept_vector(self.path, key)
-
-    def save_last_answer(self, data: bytes) -> None:
-        with self.explaining("save the answer in"):
-            answer_files.save_last_answer(self.path, data)
-
-    def last_answer(self) -> bytes | None:
-        return answer_files.last_answer(self.path)
 
     # The tables
 

@@ -9,61 +9,57 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from egomem.records import REGROUP, Keyframe, Recording, Regions, Span
-from egomem.store import schema
+from egomem.records import Keyframe, Recording, Regions, Span
+from egomem.store import legacy, schema
 from egomem.store.filters import within
 from egomem.store.folder import FORMAT
 from egomem.store.reader import Reader
-from egomem.store.schema import RECORDINGS, matrix
-from egomem.store.upkeep import remove_old_versions
-
-if TYPE_CHECKING:
-    from egomem.store.store import Store
+from egomem.store.rows import matrix
+from egomem.store.tidying import remove_old_versions
+from egomem.store.writer import Writer
 
 
-def migrate(store: "Store", stored_format: int) -> None:
+def migrate(store: Writer, stored_format: int) -> None:
     for number in range(stored_format + 1, FORMAT + 1):
         MIGRATIONS[number](store)
         store.update_stamp(format=number)
 
 
-def _to_format_2(store: "Store") -> None:
+def _to_format_2(store: Writer) -> None:
     """Objects and views take the place of `regions`, which stays until every recording has them."""
     store.create_tables(*schema.ADDED_IN_FORMAT[2])
-    add_recording_columns(store)
+    rewrite(store, "recordings")
 
     def upgraded(recording: Recording) -> Recording:
         if recording.forgotten:
             return recording
-        recording = replace(recording, ingested=datetime.now(UTC))
-        return recording.with_pass(REGROUP, -1.0) if recording.frames else recording
+        return replace(
+            recording, ingested=datetime.now(UTC), ungrouped_from_s=0.0 if recording.frames else None
+        )
 
     store.put(*map(upgraded, store.stored().values()))
     drop_regions_when_done(store)
 
 
-def add_recording_columns(store: "Store") -> None:
-    recordings = store.open_table("recordings")
-    if missing := [column for column in RECORDINGS if column.name not in recordings.schema.names]:
-        recordings.add_columns(missing)
-
-
-def _to_format_3(store: "Store") -> None:
-    """Names and rejections get ids. Objects are sorted into things when they are next needed."""
+def _to_format_3(store: Writer) -> None:
+    """Three tables get new columns. Objects are sorted into things when they are next needed."""
     store.create_tables(*schema.ADDED_IN_FORMAT[3])
-    add_recording_columns(store)
-    for name, with_id in ("names", schema.with_name_id), ("rejections", schema.with_rejection_id):
-        table = store.open_table(name)
-        rows = [with_id(row, number) for number, row in enumerate(table.to_table().to_pylist())]
-        table.insert(pa.Table.from_pylist(rows, schema.TABLES[name]), mode="overwrite")
-        remove_old_versions(store, [name])
+    for name in "recordings", "names", "rejections":
+        rewrite(store, name)
 
 
-MIGRATIONS: dict[int, Callable[["Store"], None]] = {2: _to_format_2, 3: _to_format_3}
+def rewrite(store: Writer, name: str) -> None:
+    """With this format's columns."""
+    table = store.open_table(name)
+    rows = legacy.current(name, table.to_table().to_pylist())
+    table.insert(pa.Table.from_pylist(rows, schema.TABLES[name]), mode="overwrite")
+    remove_old_versions(store, [name])
+
+
+MIGRATIONS: dict[int, Callable[[Writer], None]] = {2: _to_format_2, 3: _to_format_3}
 
 
 def read_regions(reader: Reader, span: Span) -> list[tuple[Keyframe, Regions | None]]:
@@ -80,13 +76,13 @@ def read_regions(reader: Reader, span: Span) -> list[tuple[Keyframe, Regions | N
     ]
 
 
-def drop_regions_when_done(store: "Store") -> None:
+def drop_regions_when_done(store: Writer) -> None:
     with store.writing():
         if not any(each.is_upgrading for each in store.stored().values()):
             drop_regions(store)
 
 
-def drop_regions(store: "Store") -> None:
+def drop_regions(store: Writer) -> None:
     """The table is renamed first, so that a crash never leaves half of one under its own name."""
     regions, dropped = store.table_path("regions"), store.tables / "dropped"
     if regions.exists():

@@ -32,9 +32,22 @@ from egomem.records import (
     by_name,
     keys_agree,
 )
-from egomem.store import schema
+from egomem.store import legacy, schema
 from egomem.store.filters import needs_no_offsets, one_of, open_in, within
 from egomem.store.folder import DamageError, Folder
+from egomem.store.rows import (
+    examples_from,
+    exemplars_from,
+    frame_from,
+    matrix,
+    members_from,
+    note_from,
+    objects_from,
+    recordings_from,
+    rejection_from,
+    steps_from,
+    views_from,
+)
 
 MAX_ID = 2**63 - 1
 PROBES = 16  # partitions of the index, of about 4,000 objects each
@@ -63,7 +76,7 @@ class Reader:
 
     @cached_property
     def with_forgotten(self) -> list[Recording]:
-        recordings = map(schema.recording_from, self._rows("recordings"))
+        recordings = recordings_from(self.table("recordings").to_table()) if self.folder.stamp() else []
         return sorted(recordings, key=lambda each: (each.start, each.id))
 
     def recording(self, recording_id: str) -> Recording:
@@ -76,7 +89,7 @@ class Reader:
     def frames(self, span: Span, *columns: str) -> list[Keyframe]:
         """In order, with their positions and poses, and with `scene` or `webp` if those are named."""
         rows = self._rows("frames", ["offset_s", "gps", "pose", *columns], within([span]))
-        return sorted(map(schema.frame_from, rows), key=lambda frame: frame.offset_s)
+        return sorted(map(frame_from, rows), key=lambda frame: frame.offset_s)
 
     def picture(self, recording: Recording, offset_s: float) -> Pixels:
         rows = self._rows("frames", ["webp"], within([Span(recording, offset_s, offset_s)]))
@@ -122,7 +135,7 @@ class Reader:
 
     def objects(self, spans: Sequence[Span]) -> Objects:
         """All that may have a view in the spans."""
-        return schema.objects_from(self.table("objects").to_table(filter=open_in(spans)))
+        return objects_from(self.table("objects").to_table(filter=open_in(spans)))
 
     @property
     def objects_version(self) -> int:
@@ -132,15 +145,15 @@ class Reader:
         """Those whose ids lie between the two, both included."""
         stored = [each.stored for each in self.recordings if each.frames and lowest <= MAX_ID]
         if not stored:
-            return schema.objects_from(schema.OBJECTS.empty_table())
+            return objects_from(schema.OBJECTS.empty_table())
         where = f"id BETWEEN {lowest:d} AND {min(highest, MAX_ID):d} AND ({within(stored)})"
-        return schema.objects_from(self.table("objects").to_table(filter=where))
+        return objects_from(self.table("objects").to_table(filter=where))
 
     def open_objects(self, recording: Recording, after_s: float) -> Exemplars:
         """Those that can take views from frames after that offset."""
         where = f"{one_of('recording_id', [recording.id])} AND since_s <= {float(after_s)}"
         where += f" AND until_s >= {float(after_s)}"
-        return schema.exemplars_from(self.table("objects").to_table(schema.EXEMPLAR_COLUMNS, filter=where))
+        return exemplars_from(self.table("objects").to_table(schema.EXEMPLAR_COLUMNS, filter=where))
 
     def nearest_objects(self, spans: Sequence[Span], query: Floats, count: int) -> Objects:
         """Of the spans' recordings, those whose scene vectors are closest to the query, by the index."""
@@ -149,7 +162,7 @@ class Reader:
         nearest |= {"minimum_nprobes": PROBES, "maximum_nprobes": 4 * PROBES}
         columns, where = [*schema.OBJECTS.names, "_distance"], None if everywhere else open_in(spans)
         table = self.table("objects").to_table(columns, filter=where, prefilter=True, nearest=nearest)
-        objects = schema.objects_from(table)
+        objects = objects_from(table)
         return objects[np.isin(objects.recording_ids, [span.recording.id for span in spans])]
 
     def views_of(self, object_ids: Ids, spans: Sequence[Span]) -> Views:
@@ -182,7 +195,7 @@ class Reader:
         span = Span(recording, offset_s, offset_s)
         if not (rows := self._rows("views", None, within([span]))):
             return None
-        views = schema.views_from(rows[0])
+        views = views_from(rows[0])
         objects = self.objects_among(views.object_ids.tolist(), [span])
         _, view_rows, object_rows = np.intersect1d(views.object_ids, objects.ids, return_indices=True)
         return views.only(view_rows), objects[object_rows]
@@ -192,18 +205,18 @@ class Reader:
         span = Span(recording, min(offsets_s), max(offsets_s))
         table = self.table("views").to_table(filter=within([span]))
         wanted = table.filter(pc.is_in(table["offset_s"], pa.array(offsets_s, pa.float64())))
-        return list(map(schema.views_from, wanted.to_pylist()))
+        return list(map(views_from, wanted.to_pylist()))
 
     def views_in(self, span: Span) -> list[FrameViews]:
         """Of each of its frames, in order."""
         rows = self._rows("views", None, within([span]))
-        return sorted(map(schema.views_from, rows), key=lambda views: views.offset_s)
+        return sorted(map(views_from, rows), key=lambda views: views.offset_s)
 
     def objects_among(self, ids: Sequence[int], spans: Sequence[Span]) -> Objects:
         if not ids:
-            return schema.objects_from(schema.OBJECTS.empty_table())
+            return objects_from(schema.OBJECTS.empty_table())
         where = f"({open_in(spans)}) AND id IN ({', '.join(f'{each:d}' for each in ids)})"
-        return schema.objects_from(self.table("objects").to_table(filter=where))
+        return objects_from(self.table("objects").to_table(filter=where))
 
     def unsorted_ids(self, spans: Sequence[Span]) -> Ids:
         """Of the objects whose exemplars lie in the spans, those that have no row in `members` yet."""
@@ -213,12 +226,12 @@ class Reader:
     def members(self, recording_ids: Collection[str], object_ids: Ids | None = None) -> Members:
         """Those objects of the recordings, or else the samples of their things."""
         if self.folder.format() < 3:
-            return schema.members_from(schema.MEMBERS.empty_table())
+            return members_from(schema.MEMBERS.empty_table())
         where = one_of("recording_id", recording_ids)
         if object_ids is None:
-            return schema.members_from(self.table("members").to_table(filter=f"{where} AND is_sample"))
+            return members_from(self.table("members").to_table(filter=f"{where} AND is_sample"))
         table = self.table("members").to_table(filter=where)
-        return schema.members_from(table.filter(pc.is_in(table["object_id"], pa.array(object_ids))))
+        return members_from(table.filter(pc.is_in(table["object_id"], pa.array(object_ids))))
 
     def views_without_objects(self, recording: Recording) -> list[FrameViews]:
         """Oldest first. Forgetting an exemplar leaves them."""
@@ -227,7 +240,7 @@ class Reader:
         for batch in self.table("views").to_batches(filter=within([recording.stored])):
             lost = ~np.isin(pc.list_flatten(batch["objects"]).to_numpy(), known)
             frames = np.unique(pc.list_parent_indices(batch["objects"]).to_numpy()[lost])
-            for views in map(schema.views_from, batch.take(frames).to_pylist()):
+            for views in map(views_from, batch.take(frames).to_pylist()):
                 orphans.append(views.only(~np.isin(views.object_ids, known)))
         return sorted(orphans, key=lambda views: views.offset_s)
 
@@ -236,7 +249,7 @@ class Reader:
         if self.folder.stamp() is None:
             return 0, iter(())
         table = self.table("steps")
-        return table.version, schema.steps_from(table.to_table(filter=f"version >= {after_version:d}"))
+        return table.version, steps_from(table.to_table(filter=f"version >= {after_version:d}"))
 
     def step_offsets(self, recording: Recording) -> list[float]:
         return [
@@ -249,13 +262,13 @@ class Reader:
     def notes(self) -> list[Note]:
         """Newest first."""
         rows = self._rows("notes", [name for name in schema.NOTES.names if name != "vector"])
-        notes = filter(None, (schema.note_from(row, self._by_id) for row in reversed(rows)))
+        notes = filter(None, (note_from(row, self._by_id) for row in reversed(rows)))
         return sorted(notes, key=lambda note: -note.time.timestamp())
 
     def note_cosines(self, notes: Sequence[Note], query: Floats) -> Floats:
         by_id: dict[str, float] = {}
         for batch in self.table("notes").to_batches(["id", "vector"]):
-            cosines = schema.matrix(pa.chunked_array([batch["vector"]])) @ query
+            cosines = matrix(pa.chunked_array([batch["vector"]])) @ query
             by_id.update(zip(batch["id"].to_pylist(), cosines.tolist(), strict=True))
         return np.array([by_id[note.id] for note in notes], np.float32)
 
@@ -277,7 +290,7 @@ class Reader:
             return []
         table = self.table("names")
         columns = [name for name in table.schema.names if name not in ("webp", "box")]
-        return sorted(schema.examples_from(table.to_table(columns)), key=_when_told)
+        return sorted(examples_from(table.to_table(columns)), key=_when_told)
 
     @property
     def all_told(self) -> list[Example | Rejection]:
@@ -291,12 +304,16 @@ class Reader:
         """For the things with those keys, in any wording."""
         return [each for each in self.all_rejections if any(keys_agree(key, each.key) for key in keys)]
 
+    @property
+    def not_mine(self) -> list[Rejection]:
+        return [each for each in self.all_rejections if each.is_not_mine]
+
     @cached_property
     def all_rejections(self) -> list[Rejection]:
         """Oldest first."""
         rejections = [
-            schema.rejection_from(schema.with_rejection_id(row, number), recording)
-            for number, row in enumerate(self._rows("rejections"))
+            rejection_from(row, recording)
+            for row in legacy.current("rejections", self._rows("rejections"))
             if (recording := self._by_id.get(row["recording_id"]))
         ]
         return sorted(rejections, key=_when_told)

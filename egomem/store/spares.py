@@ -5,13 +5,13 @@ from contextlib import suppress
 import pyarrow as pa
 
 from egomem.records import Recording
-from egomem.store import schema
-from egomem.store.disk import write_durably
 from egomem.store.folder import Folder
+from egomem.store.rows import as_file, from_file, recording_rows, recordings_from
+from egomem.system.files import write_durably
 
 
 def save(folder: Folder, recording: Recording) -> None:
-    write_durably(folder.spare / f"{recording.id}.arrow", schema.as_file(schema.recording_rows([recording])))
+    write_durably(folder.spare / f"{recording.id}.arrow", as_file(recording_rows([recording])))
 
 
 def remove(folder: Folder, recording_id: str) -> None:
@@ -23,6 +23,5 @@ def load(folder: Folder) -> list[Recording]:
     recordings: list[Recording] = []
     for path in folder.spare.glob("*.arrow"):
         with suppress(OSError, pa.ArrowException):
-            rows = schema.from_file(path.read_bytes()).to_pylist()
-            recordings += map(schema.recording_from, rows)
+            recordings += recordings_from(from_file(path.read_bytes()))
     return recordings

@@ -6,35 +6,33 @@ They are saved beside the tables first, so that an erasure can put them in as of
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from egomem.records import THINNED, Batch, Objects
-from egomem.store import schema
-from egomem.store.disk import write_durably
+from egomem.records import Batch, Objects
 from egomem.store.filters import one_of
+from egomem.store.rows import as_file, frame_rows, from_file, object_rows, view_rows
+from egomem.store.writer import Writer
+from egomem.system.files import write_durably
 
-if TYPE_CHECKING:
-    from egomem.store.store import Store
 
-
-def stage(store: "Store", recording_id: str, kept: Batch) -> None:
+def stage(store: Writer, recording_id: str, kept: Batch) -> None:
     detections = store.open_table("detections").to_table(filter=one_of("recording_id", [recording_id]))
     offsets_s = pa.array([frame.offset_s for frame in kept.keyframes], pa.float64())
     tables = {
-        "frames": schema.frame_rows(recording_id, kept.keyframes),
-        "objects": schema.object_rows(Objects.joined(kept.objects)),
-        "views": schema.view_rows(recording_id, kept.views),
+        "frames": frame_rows(recording_id, kept.keyframes),
+        "objects": object_rows(Objects.joined(kept.objects)),
+        "views": view_rows(recording_id, kept.views),
         "detections": detections.filter(pc.is_in(detections["offset_s"], offsets_s)),
     }
     for name, rows in tables.items():
-        write_durably(_path(store, recording_id, name), schema.as_file(rows))
+        write_durably(_path(store, recording_id, name), as_file(rows))
 
 
-def put_in(store: "Store", recording_id: str) -> None:
+def put_in(store: Writer, recording_id: str) -> None:
     """If the saved rows are damaged, the recording stays as it is."""
     try:
         tables = dict(_staged(store, recording_id))
@@ -45,19 +43,17 @@ def put_in(store: "Store", recording_id: str) -> None:
         if len(rows):
             store.open_table(name).insert(rows)
     store.keep_members(recording_id, tables["objects"]["id"].to_pylist())
-    store.update(
-        [recording_id], lambda now: replace(now, frames=len(tables["frames"])).with_pass(THINNED, 0.0)
-    )
+    store.update([recording_id], partial(replace, frames=len(tables["frames"]), is_thinned=True))
 
 
-def discard(store: "Store") -> None:
+def discard(store: Writer) -> None:
     shutil.rmtree(store.path / "thinned", ignore_errors=True)
 
 
-def _staged(store: "Store", recording_id: str) -> Iterator[tuple[str, pa.Table]]:
+def _staged(store: Writer, recording_id: str) -> Iterator[tuple[str, pa.Table]]:
     for name in "frames", "objects", "views", "detections":
-        yield name, schema.from_file(_path(store, recording_id, name).read_bytes())
+        yield name, from_file(_path(store, recording_id, name).read_bytes())
 
 
-def _path(store: "Store", recording_id: str, name: str) -> Path:
+def _path(store: Writer, recording_id: str, name: str) -> Path:
     return store.path / "thinned" / f"{recording_id}-{name}.arrow"

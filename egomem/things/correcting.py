@@ -10,7 +10,6 @@ from egomem.models.bundle import Models
 from egomem.models.vocabulary import fixtures
 from egomem.query.thing import Thing, as_written, thing_named
 from egomem.records import (
-    DISOWNED,
     NO_THING,
     Box,
     Correction,
@@ -72,13 +71,15 @@ def disown(object_id: str, store: Store, *, undo: bool) -> None:
     _object_named(object_id, store)  # before the lock, which would create a memory
     with store.writing():
         single, reader = _object_named(object_id, store), Reader(store)
-        earlier = [each.id for each in reader.rejections(DISOWNED) if each.object_id == single.ids[0]]
+        earlier = [each.id for each in reader.not_mine if each.object_id == single.ids[0]]
         if undo:
             store.delete_corrections(earlier)
         elif not earlier:
             recording = reader.recording(single.recording_ids[0])
             at_s, box = float(single.offsets_s[0]), pictures.as_box(single.boxes_xyxy[0])
-            rejection = Rejection(DISOWNED, Span(recording, at_s, at_s), at_s, box, int(single.ids[0]))
+            rejection = Rejection(
+                "", Span(recording, at_s, at_s), at_s, box, int(single.ids[0]), is_not_mine=True
+            )
             store.add_correction(rejections=[rejection])
 
 
@@ -129,7 +130,7 @@ def _rejections_of(single: Objects, key: str, reader: Reader) -> list[Rejection]
         rejected = object_at(rejection.span, rejection.offset_s, rejection.box, reader)
         return rejected is not None and rejected.ids[0] == single.ids[0]
 
-    return list(filter(is_of_it, [*rejections_for(key, reader), *reader.rejections(DISOWNED)]))
+    return list(filter(is_of_it, [*rejections_for(key, reader), *reader.not_mine]))
 
 
 def _object_named(object_id: str, store: Store) -> Objects:
@@ -238,9 +239,8 @@ def corrections(reader: Reader) -> list[Correction]:
     """Newest first."""
     found: dict[str, Correction] = {}
     for rejection in reader.all_rejections:
-        is_disowned = rejection.key == DISOWNED
         found[rejection.id] = Correction(
-            rejection.id, "not_mine" if is_disowned else "not_it", rejection.words, rejection.time
+            rejection.id, "not_mine" if rejection.is_not_mine else "not_it", rejection.words, rejection.time
         )
     for each in reader.all_examples:
         found[each.id] = Correction(

@@ -6,9 +6,9 @@ from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
 from egomem.models.crops import TIGHT_ZOOM, scene_crop
+from egomem.models.regions import thresholds
 from egomem.records import Box, Embedding, Objects, Pixels
 
-SUBJECT_TOKENS = 200
 # A sharp photo hardly resembles a smudge of the same thing, so it is also taken at a smudge's size.
 SMUDGE_PX = 48
 ON_THE_BOX = 0.7  # of the best overlap that any region has with the subject
@@ -23,7 +23,7 @@ def embed_photo(photo: Pixels, box: Box, models: Models) -> Embedding:
     tight = pictures.crop(photo, box, TIGHT_ZOOM)
     smudge = pictures.shrunk(tight, SMUDGE_PX)
     boxes = np.array([box], np.float32)
-    (regions,) = models.regions.detect([photo], SUBJECT_TOKENS)
+    (regions,) = models.regions.detect([photo], thresholds.PHOTO_TOKENS)
     overlaps = pictures.overlaps(regions.boxes_xyxy, boxes)[:, 0]
     closest_first = np.argsort(-overlaps)[: (overlaps >= ON_THE_BOX * overlaps.max()).sum()]
     on_the_box = regions.vectors[closest_first]

@@ -5,22 +5,16 @@ import numpy as np
 from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.calibration import Evidence, fits
-from egomem.models.encoders import directions
+from egomem.models.regions import thresholds
+from egomem.models.scene.thresholds import NAMED_BY_SCENE
+from egomem.models.synonyms import Closeness
 from egomem.models.vocabulary import fixtures, surroundings
 from egomem.records import Floats, Objects
-
-# Cosines between text vectors. A listed thing this close to some words means the same, and is no rival.
-SYNONYM_COSINE = {"regions": 0.85, "scene": 0.965}
-NEAR_COSINE = {"regions": 0.6, "scene": 0.9}  # or this close in both models
 
 ENOUGH_DETAIL_PX = 100
 LARGE = 0.1  # of the frame; a box beyond this is more and more often around a heap
 MAX_LEAD = 4.0  # logits
 
-# A question brings one name to all objects. Here each object meets hundreds, and one will suit it by chance.
-# So each model must put these log-odds on the name, against all the other listed things together. The region
-# model spreads its belief far more widely, and has the lower bar.
-MIN_BY_SCENE, MIN_BY_REGIONS = 0.0, -4.0
 CLEAR_VIEWS = 0.75  # the quantile of a thing's objects that names it, since most are blurred or half hidden
 
 
@@ -62,11 +56,7 @@ class Kinds:
 
     def __init__(self, models: Models) -> None:
         self._models = models
-        by_regions = directions(models.things_for_regions) @ directions(models.things_for_regions).T
-        by_scene = models.things_for_scene @ models.things_for_scene.T
-        near_in_both = (by_regions >= NEAR_COSINE["regions"]) & (by_scene >= NEAR_COSINE["scene"])
-        synonyms = near_in_both | (by_regions >= SYNONYM_COSINE["regions"])
-        self._rivals = (~synonyms).astype(np.float32)
+        self._rivals = (~Closeness.of_listed(slice(None), models).reaches("related")).astype(np.float32)
 
     def log_odds(self, objects: Objects) -> tuple[Floats, Floats]:
         """By the scene and by the region model: a row for each listed thing, a column for each object."""
@@ -77,10 +67,10 @@ class Kinds:
         )
 
     def name_of(self, one_thing: Objects) -> str:
-        """The listed thing that both models take its objects for, or else nothing."""
+        """The listed thing that both models take its objects for, since either alone finds one by chance."""
         by_scene, by_regions = (np.quantile(each, CLEAR_VIEWS, axis=1) for each in self.log_odds(one_thing))
         best = int((by_scene + by_regions).argmax())
-        both_agree = by_scene[best] >= MIN_BY_SCENE and by_regions[best] >= MIN_BY_REGIONS
+        both_agree = by_scene[best] >= NAMED_BY_SCENE and by_regions[best] >= thresholds.NAMED_BY_REGIONS
         return self._models.things[best] if both_agree else ""
 
     def _against_rivals(self, logits: Floats) -> Floats:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from egomem.models.bundle import Models
-from egomem.models.encoders import directions
+from egomem.models.regions.model import directions
 from egomem.models.runtime import unit
 from egomem.records import Embedding, Floats, Objects, newest_piece
 from egomem.store import Reader

@@ -4,32 +4,19 @@ A noun means the listed thing that both text models take it for: "specs" and "ey
 words around the noun must stay the same, since "red mug" and "blue mug" are as close as any two synonyms.
 """
 
-from collections.abc import Sequence
 from functools import cache
-from weakref import WeakKeyDictionary
-
-import numpy as np
-from numpy.typing import NDArray
 
 from egomem.models.bundle import Models
 from egomem.models.colour import COLOUR_NAMES
-from egomem.models.encoders import directions
+from egomem.models.synonyms import Bar, Closeness
 from egomem.models.vocabulary import caption
 from egomem.query.thing import Thing, telling_words, thing_named
-from egomem.records import Floats, key_of, keys_agree
+from egomem.records import Mask, key_of, keys_agree
 from egomem.store import Reader
 
-# Cosines between text vectors, in the region model and in the scene model.
-Cosines = tuple[float, float]
-ONE_THING = 0.8, 0.965  # two listed things
-NOUN = 0.6, 0.9  # another noun and the listed thing that it means
-COMPOUND = 0.8, 0.98  # likewise for two words, of which the first must then add nothing
 # A noun that is nearly as close to a second listed thing is a third thing, as sandals are.
 MIN_LEAD = 0.25
 SCENE_WEIGHT = 3.0  # its cosines spread about a third as far as the region model's
-MAX_REMEMBERED = 10_000
-
-_remembered: WeakKeyDictionary[Models, dict[str, Floats]] = WeakKeyDictionary()
 
 
 def wording_key(thing: Thing, kind: str = "thing") -> str:
@@ -75,71 +62,43 @@ def key_of_name_within(thing: Thing, reader: Reader) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def listed_thing_for(words: str, models: Models, cosines: Cosines = NOUN) -> str | None:
+def listed_thing_for(words: str, models: Models, bar: Bar = "related") -> str | None:
     """By the first of its names in the list, in the singular."""
     row = listed_row(words, models)
     if row is None:
-        row = _nearest_listed(words, models, cosines)
-    return None if row is None else _singular(models.things[int(synonyms(row, models).argmax())])
-
-
-def words_for(listed: str, nouns: Sequence[str], models: Models) -> set[str]:
-    """Those of the nouns that mean a listed thing. The slower model sees only the likely ones."""
-    row = listed_row(listed, models)
-    if row is None:
-        return set()
-    same = synonyms(row, models)
-    likely = [noun for noun in nouns if _by_regions(noun, models)[same].max() >= NOUN[0]]
-    return {noun for noun in likely if listed_thing_for(noun, models) == listed}
+        row = _nearest_listed(words, models, bar)
+    return None if row is None else _singular(models.things[int(_synonyms(row, models).argmax())])
 
 
 def listed_row(words: str, models: Models) -> int | None:
     return _rows_by_phrase(tuple(models.things)).get(words)
 
 
-def synonyms(row: int, models: Models) -> NDArray[np.bool_]:
-    """Which listed things are the same as that one."""
-    regions = directions(models.things_for_regions)
-    by_regions = regions @ regions[row] >= ONE_THING[0]
-    by_scene = models.things_for_scene @ models.things_for_scene[row] >= ONE_THING[1]
-    return np.asarray(by_regions & by_scene)
+def _synonyms(row: int, models: Models) -> Mask:
+    return Closeness.of_listed(row, models).reaches("same")
 
 
 def _meaning(thing: Thing, models: Models) -> str:
     """As in "big red mug". The order of the words before the noun is alphabetical."""
     others, _, last = thing.modifiers.rpartition(" ")
     may_be_compound = last and last not in COLOUR_NAMES
-    noun = listed_thing_for(f"{last} {thing.head}", models, COMPOUND) if may_be_compound else None
+    noun = listed_thing_for(f"{last} {thing.head}", models, "compound") if may_be_compound else None
     if noun is None:
         others = thing.modifiers
         noun = listed_thing_for(thing.head, models) or thing.head
     return " ".join([*sorted(telling_words(f"{others} {thing.rest}")), noun, thing.owner]).strip()
 
 
-def _nearest_listed(words: str, models: Models, cosines: Cosines) -> int | None:
-    by_regions = _by_regions(words, models)
-    if by_regions.max() < cosines[0]:
+def _nearest_listed(words: str, models: Models, bar: Bar) -> int | None:
+    (by_regions,) = models.regions.embed_texts([caption(words)])
+    # The scene model's text tower is the slower, so it runs only if it can still matter.
+    if not Closeness.of(by_regions, models.things_for_scene, models).reaches(bar).any():
         return None
-    by_scene = models.things_for_scene @ models.scene.embed_texts([caption(words)])[0]
-    closeness = by_regions + SCENE_WEIGHT * by_scene
-    row = int(closeness.argmax())
-    lead = closeness[row] - closeness[~synonyms(row, models)].max()
-    is_close = by_regions[row] >= cosines[0] and by_scene[row] >= cosines[1]
-    return row if is_close and lead >= MIN_LEAD else None
-
-
-def _by_regions(words: str, models: Models) -> Floats:
-    """The cosine to each listed thing."""
-    things = models.things_for_regions
-    if (row := listed_row(words, models)) is not None:
-        return np.asarray(directions(things) @ directions(things[row]))
-    remembered = _remembered.setdefault(models, {})
-    if len(remembered) > MAX_REMEMBERED:
-        remembered.clear()
-    if (cosines := remembered.get(words)) is None:
-        cosines = directions(things) @ directions(models.regions.embed_texts([caption(words)]))[0]
-        remembered[words] = cosines
-    return cosines
+    closeness = Closeness.of(by_regions, models.scene.embed_texts([caption(words)])[0], models)
+    scores = closeness.by_regions + SCENE_WEIGHT * closeness.by_scene
+    row = int(scores.argmax())
+    lead = scores[row] - scores[~_synonyms(row, models)].max()
+    return row if closeness.reaches(bar)[row] and lead >= MIN_LEAD else None
 
 
 @cache

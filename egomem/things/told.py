@@ -7,7 +7,7 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import DISOWNED, NO_THING, Box, Embedding, Example, Floats, Mask, Objects, Rejection, Span
+from egomem.records import NO_THING, Box, Embedding, Example, Floats, Mask, Objects, Rejection, Span
 from egomem.sources.photos.reference import MAX_PHOTOS
 from egomem.store import Reader
 from egomem.things.embedding import embed_photo
@@ -26,7 +26,7 @@ class Told:
 
 def told_about(key: str, reader: Reader, models: Models) -> Told:
     examples, rejections = reader.examples.get(key, []), rejections_for(key, reader)
-    rejected = {each.object_id for each in (*rejections, *reader.rejections(DISOWNED))} - {None}
+    rejected = {each.object_id for each in (*rejections, *reader.not_mine)} - {None}
     examples = [each for each in examples if each.object_id not in rejected][-MAX_PHOTOS:]
     named = (each for other in reader.names() if other != key for each in reader.examples[other])
     return Told(
@@ -65,7 +65,7 @@ class RuledOut:
 
     def __init__(self, told: Told, reader: Reader, likeness: Likeness) -> None:
         self._own = [likeness.of_photo(each) for each in told.photos]
-        rejections = [*told.rejections, *reader.rejections(DISOWNED)]
+        rejections = [*told.rejections, *reader.not_mine]
         of_things = [each for each in rejections if each.object_id is not None]
         ids, spans = [each.object_id or 0 for each in of_things], [each.span for each in of_things]
         parts, spans_of_parts = [reader.objects_among(ids, spans)], list[Span | None]()

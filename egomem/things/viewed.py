@@ -7,12 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from egomem.models.regions import thresholds
 from egomem.records import NO_THING, Floats, Ids, Mask, Members, Objects, Rows, Span, Views
 from egomem.store import Reader
 from egomem.things.likeness import Likeness
-
-# Ingest is generous with views, so that fewer objects need describing. The poorest are often wrong.
-MIN_RESEMBLANCE = 0.875
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Viewed:
     def of(objects: Objects, span_of: Mapping[str, Span], reader: Reader, likeness: Likeness) -> "Viewed":
         """With their views in the spans, of which each of their recordings has one."""
         views = reader.views_of(objects.ids, _lifespans(objects, span_of))
-        views = views[views.resemblances >= MIN_RESEMBLANCE]
+        views = views[views.resemblances >= thresholds.GOOD_VIEW]
         rows = rows_of(views.object_ids, objects.ids)
         return Viewed(objects, likeness.of(objects), stored_thing_ids(objects, reader), views, rows)
 
@@ -40,8 +38,8 @@ class Viewed:
 
     def during(self, span: Span) -> Mask:
         """Which views lie in it."""
-        offsets_s, is_own = self.views.offsets_s, self.objects.recording_ids == span.recording.id
-        return np.asarray(is_own[self.rows] & (offsets_s >= span.first_s) & (offsets_s <= span.last_s))
+        is_own = self.objects.recording_ids == span.recording.id
+        return np.asarray(is_own[self.rows] & span.holds(self.views.offsets_s))
 
     @cached_property
     def _frames(self) -> list[tuple[str, float]]:

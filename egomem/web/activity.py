@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from egomem.errors import EgomemError
-from egomem.memory import Memory
-from egomem.progress import Progress, Unit
+from egomem.memory import Memory, workspace_of
+from egomem.system.progress import Progress, Unit
 
 MAX_WAIT_S = 20  # at each report, so that questions without end still let an ingest finish
 _INGESTING = "Remembering"  # other tasks hold locks that a question may need, so they never wait
@@ -31,11 +31,11 @@ class Activity(Progress):
     @contextmanager
     def of(self, memory: Memory) -> Iterator[None]:
         """Take the memory's reports, whichever thread or route causes them."""
-        memory._progress = self
+        workspace_of(memory).progress = self
         try:
             yield
         finally:
-            memory._progress = self._shown
+            workspace_of(memory).progress = self._shown
 
     @property
     def latest(self) -> Task | None:
@@ -86,7 +86,7 @@ class Activity(Progress):
         if self._is_stopping:
             raise EgomemError("The server has stopped. What was stored is kept.")
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """End each ingest at its next report."""
         with self._changed:
             self._is_stopping = True

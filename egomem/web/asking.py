@@ -3,30 +3,37 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Response, UploadFile
 
-from egomem import things
+from egomem import search, things
 from egomem.errors import EgomemError, InputError
-from egomem.memory import Memory
+from egomem.memory import Memory, workspace_of
 from egomem.records import Answer, Offer, Sighting
 from egomem.records.shown import worth_showing
-from egomem.web.photos import Photo, RecentPhotos
+from egomem.web.forms import Text
+from egomem.web.recent import Recent
 from egomem.web.scratch import scratch_folder
 from egomem.web.shown import all_sightings, shown_answer
 from egomem.web.turns import Turns
 
 KEPT_ANSWERS = 200
+KEPT_PHOTOS = 4  # so that a page that is loaded again can ask with its own. They are never written to disk.
 AT_ONCE = 2  # questions; more would only share the same cores, and multiply the memory
 
-Text = Annotated[str, Form()]
+
+@dataclass(frozen=True)
+class Photo:
+    name: str
+    data: bytes
 
 
 def routes(memory: Memory) -> APIRouter:
-    router, turns, photos = APIRouter(), Turns(AT_ONCE), RecentPhotos()
-    answers: dict[str, Answer] = {}
+    router, turns, photos = APIRouter(), Turns(AT_ONCE), Recent[Photo](KEPT_PHOTOS)
+    work, answers = workspace_of(memory), Recent[Answer](KEPT_ANSWERS)
 
     def recent(answer_id: str) -> Answer:
         if (answer := answers.get(answer_id)) is None:
@@ -34,9 +41,7 @@ def routes(memory: Memory) -> APIRouter:
         return answer
 
     def kept(answer: Answer) -> dict[str, Any]:
-        answers[answer_id := secrets.token_hex(8)] = answer
-        for old in list(answers)[:-KEPT_ANSWERS]:
-            answers.pop(old, None)
+        answers.keep(answer_id := secrets.token_hex(8), answer)
         return shown_answer(answer) | {"id": answer_id}
 
     @router.post("/ask", dependencies=[Depends(turns.wait_unless_left)])
@@ -48,14 +53,19 @@ def routes(memory: Memory) -> APIRouter:
         frame: Text = "",
         box: Text = "",
     ) -> dict[str, Any]:
-        with _picture_file(memory, photos.meant(photo, photo_id), frame) as image:
+        meant = Photo(photo.filename or "The picture", photo.file.read()) if photo else photos.get(photo_id)
+        if photo_id and meant is None:
+            raise InputError("The photo of that question is not kept any more. Choose it again.")
+        if photo_id and meant:
+            photos.keep(photo_id, meant)
+        with _picture_file(memory, meant, frame) as image:
             answer = memory.ask(q, image=image, box=_edges(box), all=every)
         return kept(answer) | {"also": list(map(kept, answer.also))}
 
     @router.get("/first-pictures", dependencies=[Depends(turns.wait_unless_left)])
     def first_pictures(q: str) -> list[dict[str, Any]]:
         try:
-            finds = memory._first_pictures(q)
+            finds = search.first_pictures(q, work.store, work.models()) if memory.recordings() else []
         except EgomemError:  # the question itself follows, and says what is wrong
             finds = []
         return [
@@ -89,7 +99,7 @@ def routes(memory: Memory) -> APIRouter:
         if number is not None:
             _numbered(answer, number)
             number = list(worth_showing(answer))[number]
-        things.pick(Offer.of(answer), number, memory._store)
+        things.pick(Offer.of(answer), number, work.store)
 
     @router.post("/answers/{answer_id}/restore")
     def restore(answer_id: str) -> None:
@@ -111,7 +121,9 @@ def _picture_file(memory: Memory, photo: Photo | None, frame: str) -> Iterator[P
         return
     if not photo:
         recording_id, _, offset = frame.partition("@")
-        photo = Photo("The picture", memory._player(recording_id).picture((_edges(offset) or [0.0])[0]))
+        photo = Photo(
+            "The picture", workspace_of(memory).player(recording_id).picture((_edges(offset) or [0.0])[0])
+        )
     with scratch_folder() as folder:
         (path := folder / "photo").write_bytes(photo.data)
         try:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from egomem import pictures, wording
-from egomem.memory import Memory
+from egomem.memory import Memory, workspace_of
 from egomem.models.runtime import resized
 from egomem.records import Keyframe, Recording
 from egomem.sources.base import Sampling
@@ -22,12 +22,14 @@ Offset = Annotated[float, Query(ge=-1e12, le=1e12)]
 
 def routes(memory: Memory) -> APIRouter:
     router = APIRouter()
-    player = memory._player
+    player = workspace_of(memory).player
 
     @router.get("/contents")
     def contents() -> dict[str, Any]:
         return {
-            "erasures": memory._store.erasures(),  # first, so that it is never newer than the rest
+            "erasures": workspace_of(
+                memory
+            ).store.erasures(),  # first, so that it is never newer than the rest
             "recordings": [_shown_recording(each) for each in reversed(memory.recordings())],
             "names": [each.to_dict() for each in memory.names()],
             "last_note": next((each.id for each in memory.notes(limit=1)), None),
@@ -41,7 +43,7 @@ def routes(memory: Memory) -> APIRouter:
         )
         return {
             "has_video": shown.has_video,
-            "is_photos": bool(shown.recording.parts),
+            "is_photos": shown.recording.is_photos,
             "file": readable(shown.recording.source.name),
             "frames": [
                 {"offset_s": at_s, "when": wording.stretch(time, time, today).removeprefix("on ")}
@@ -78,7 +80,7 @@ def _shown_recording(recording: Recording) -> dict[str, Any]:
     return recording.to_dict() | {
         "source": readable(recording.source),
         "file": readable(recording.source.name),
-        "is_photos": bool(recording.parts),
+        "is_photos": recording.is_photos,
         "when": wording.when(recording.start, wording.now()).removeprefix("on "),
     }
 

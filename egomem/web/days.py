@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter
 
 from egomem import wording
-from egomem.memory import Memory
+from egomem.memory import Memory, workspace_of
 from egomem.records import Episode
+from egomem.web.forms import Text
 from egomem.web.shown import clock_of, shown_note
 from egomem.wording import readable
 
 MAX_PREVIEWS = 6
-
-Text = Annotated[str, Form()]
 
 
 def routes(memory: Memory) -> APIRouter:
@@ -48,7 +47,7 @@ def _previews_s(memory: Memory, episodes: Sequence[Episode]) -> dict[Episode, li
     for recording_id in {each.recording_id for each in episodes}:
         own = [each for each in episodes if each.recording_id == recording_id]
         stretches_s = [(each.start_s, each.end_s) for each in own]
-        chosen_s = memory._player(recording_id).previews_s(stretches_s, MAX_PREVIEWS)
+        chosen_s = workspace_of(memory).player(recording_id).previews_s(stretches_s, MAX_PREVIEWS)
         previews_s.update(zip(own, chosen_s, strict=True))
     return previews_s
 

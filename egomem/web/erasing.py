@@ -1,22 +1,21 @@
 """The routes that erase a recording, a time range, a note or a name."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter
 
 from egomem import wording
 from egomem.errors import InputError
-from egomem.memory import Memory
+from egomem.memory import Memory, workspace_of
 from egomem.query.times import parse_time
 from egomem.records import Erasure, Span
+from egomem.web.forms import Text
 from egomem.web.shown import shown_note
 from egomem.wording import readable
 
 MAX_PREVIEWS = 3
 MAX_PREVIEWED = 20  # recordings; the rest are listed without pictures
-
-Text = Annotated[str, Form()]
 
 
 def routes(memory: Memory) -> APIRouter:
@@ -24,7 +23,7 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.delete("/recordings/{recording_id}")
     def forget_recording(recording_id: str) -> None:
-        memory.forget(memory._player(recording_id).recording.id)
+        memory.forget(workspace_of(memory).player(recording_id).recording.id)
 
     @router.delete("/notes/{note_id}")
     def forget_note(note_id: str) -> None:
@@ -77,7 +76,11 @@ def _planned(memory: Memory, first: datetime, last: datetime) -> Erasure:
 
 
 def _previews_s(memory: Memory, span: Span) -> list[float]:
-    return memory._player(span.recording.id).previews_s([(span.first_s, span.last_s)], MAX_PREVIEWS)[0]
+    return (
+        workspace_of(memory)
+        .player(span.recording.id)
+        .previews_s([(span.first_s, span.last_s)], MAX_PREVIEWS)[0]
+    )
 
 
 def _shown_span(span: Span) -> dict[str, Any]:

@@ -1,32 +1,18 @@
 """Use the time in which the server has nothing to do, so that the next question is answered sooner."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from egomem.errors import EgomemError
-from egomem.memory import Memory
+from egomem.memory import Memory, workspace_of
 from egomem.records import Recording
-from egomem.threads import return_freed_memory
+from egomem.system.threads import return_freed_memory
 from egomem.web.activity import Activity
 
 QUIET_S = 30.0  # for which the footage must not have changed, since a search goes by all of it
-STOP_WITHIN_S = 15
 
 
-@contextmanager
-def idling(memory: Memory, activity: Activity) -> Iterator[None]:
-    stopping = threading.Event()
-    thread = threading.Thread(target=_work, args=(memory, activity, stopping), daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join(STOP_WITHIN_S)
-
-
-def _work(memory: Memory, activity: Activity, stopping: threading.Event) -> None:
+def work_while_idle(memory: Memory, activity: Activity, stopping: threading.Event) -> None:
     done: list[Recording] = []
     footage: list[Recording] = []
     with suppress(EgomemError):  # the first question will say what is wrong
@@ -43,7 +29,7 @@ def _work(memory: Memory, activity: Activity, stopping: threading.Event) -> None
 
 def _judged_ahead(memory: Memory, activity: Activity, stopping: threading.Event) -> bool:
     """False if there was something else to do before the end."""
-    is_finished = all(activity.is_idle and not stopping.is_set() for _ in memory._judge_ahead())
+    is_finished = all(activity.is_idle and not stopping.is_set() for _ in workspace_of(memory).judge_ahead())
     return_freed_memory()
     return is_finished
 

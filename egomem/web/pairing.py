@@ -19,7 +19,8 @@ from filelock import FileLock
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
 from egomem.errors import InputError
-from egomem.settings import settings_path
+from egomem.system.files import write_durably
+from egomem.system.settings import settings_path
 
 CODE_MINUTES = 10
 MAX_NAME_CHARS = 100
@@ -112,17 +113,11 @@ class Devices:
 
     @contextmanager
     def _changing(self) -> Iterator[list[Device]]:
-        partial = self._file.with_suffix(".partial")
         try:
             self.make_folder()
             with FileLock(self._file.with_suffix(".lock")):
                 yield (devices := self.listed())
-                partial.touch(mode=0o600)
-                with partial.open("wb") as file:
-                    file.write(_LIST.dump_json(devices, indent=2))
-                    file.flush()
-                    os.fsync(file.fileno())
-                partial.replace(self._file)
+                write_durably(self._file, _LIST.dump_json(devices, indent=2))
         except OSError as error:
             raise InputError(
                 f"{self._file}: cannot write the paired devices ({error.strerror}). Check its folder and "

@@ -3,6 +3,8 @@
 import mimetypes
 import secrets
 from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import uvicorn
@@ -11,13 +13,14 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from egomem.errors import EgomemError, InputError
-from egomem.memory import Memory
+from egomem.memory import Memory, workspace_of
+from egomem.system.threads import in_background
 from egomem.web import asking, browsing, days, erasing, scratch, status, things, videos
 from egomem.web.activity import Activity
 from egomem.web.address import Address, announced, listen
 from egomem.web.certificate import Certificate
 from egomem.web.guard import Guard
-from egomem.web.idling import idling
+from egomem.web.idling import work_while_idle
 from egomem.web.pairing import Devices
 from egomem.web.watching import Watcher
 
@@ -37,7 +40,7 @@ class Site:
         paired_only: bool = False,
     ) -> None:
         memory.recordings()  # a memory that cannot be opened is refused here, not in the browser
-        self._memory, self._activity = memory, Activity(memory._progress)
+        self._memory, self._activity = memory, Activity(workspace_of(memory).progress)
         self._watcher = Watcher(memory, watch, settle_s, self._activity)
         self._socket, token = listen(host, port), None if paired_only else secrets.token_urlsafe(24)
         bound, taken_port = self._socket.getsockname()[:2]
@@ -63,8 +66,9 @@ class Site:
         with (
             announced(self.address, self.devices),
             self._activity.of(self._memory),
-            self._watcher.running(),
-            idling(self._memory, self._activity),
+            in_background(self._watcher.watch),
+            in_background(partial(work_while_idle, self._memory, self._activity)),
+            closing(self._activity),
         ):
             self._server.run([self._socket])
 

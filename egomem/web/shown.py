@@ -50,7 +50,7 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
         "kind": understood.kind,
         "asks": understood.asks,
         "cannot_answer": understood.cannot_answer is not None,
-        "is_reply": answer.reply is not None or understood.relation is not None,
+        "has_relation": understood.relation is not None,
         "reading": wording.reading(answer, today),
         "headline": wording.headline(answer, today),
         "warnings": wording.warnings(answer, today, numbers=False),

@@ -9,9 +9,11 @@ from fastapi import APIRouter, Depends, Form, Response
 
 from egomem import pictures, wording
 from egomem.errors import InputError
-from egomem.memory import Memory
+from egomem.memory import Memory, workspace_of
 from egomem.records import MAX_THINGS, Answer, Coverage, ListedThing, Name, Understood
 from egomem.things import picture_of
+from egomem.web.forms import Text
+from egomem.web.recent import Recent
 from egomem.web.shown import shown_answer
 from egomem.web.turns import Turns
 
@@ -19,7 +21,6 @@ KEPT_CLOSEUPS = 500
 PICTURE_PX = 320
 
 IfTaken = Literal["ask", "add", "replace"]
-Text = Annotated[str, Form()]
 Offset = Annotated[float, Form(ge=0, le=1e12)]
 
 
@@ -30,17 +31,14 @@ class _UndecidedError(Exception):
 def routes(memory: Memory) -> APIRouter:
     router = APIRouter()
     listing = Turns(1)  # one list at a time, and it takes no question's turn
-    closeups: dict[str, Path] = {}
+    closeups = Recent[Path](KEPT_CLOSEUPS)
 
     @router.get("/things", dependencies=[Depends(listing.wait_unless_left)])
     def things(place: str = "") -> dict[str, Any]:
         listed = memory.things(place or None)
         for thing in listed:
             if thing.object_id and thing.closeup:
-                closeups.pop(thing.object_id, None)  # so that it counts as new
-                closeups[thing.object_id] = thing.closeup
-        for old in list(closeups)[:-KEPT_CLOSEUPS]:
-            del closeups[old]
+                closeups.keep(thing.object_id, thing.closeup)
         return {"things": list(map(_as_answer, listed)), "is_full": len(listed) == MAX_THINGS}
 
     @router.get("/things/{object_id}/closeup")
@@ -69,7 +67,7 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.post("/recordings/{recording_id}/place")
     def name_place(recording_id: str, at: Offset, name: Text = "") -> None:
-        recording = memory._player(recording_id).recording
+        recording = workspace_of(memory).player(recording_id).recording
         memory.teach(name, place=True, recording=recording.id, at=min(at, recording.stored.last_s))
 
     @router.get("/corrections")
@@ -83,7 +81,7 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.get("/corrections/{correction_id}/picture")
     def picture(correction_id: str) -> Response:
-        if (pixels := memory._store.read(partial(picture_of, correction_id))) is None:
+        if (pixels := workspace_of(memory).store.read(partial(picture_of, correction_id))) is None:
             raise InputError("That correction has no picture.")
         return Response(
             pictures.encode(pictures.shrunk(pixels, PICTURE_PX), "JPEG", 85), media_type="image/jpeg"

@@ -17,7 +17,7 @@ from starlette.requests import ClientDisconnect
 
 from egomem.errors import EgomemError, InputError, first_line
 from egomem.memory import Memory
-from egomem.settings import load_settings
+from egomem.system.settings import load_settings
 from egomem.web.scratch import scratch_folder
 from egomem.web.turns import CLIENT_LEFT
 

@@ -2,20 +2,17 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from egomem.errors import EgomemError, IngestError, InputError, first_line
 from egomem.ingest.watch import POLLS_PER_SETTLE, Arrivals
 from egomem.memory import Memory
 from egomem.records import IngestReport
-from egomem.settings import load_settings
-from egomem.threads import return_freed_memory
+from egomem.system.settings import load_settings
+from egomem.system.threads import return_freed_memory
 from egomem.web.activity import Activity
 from egomem.wording import count
-
-STOP_WITHIN_S = 15
 
 
 class Watcher:
@@ -27,27 +24,15 @@ class Watcher:
         self.problems: list[str] = []
         self._watched = [_Folder(Arrivals(each, settle_s), memory, activity) for each in self.folders]
         self._activity, self._poll_s = activity, settle_s / POLLS_PER_SETTLE
-        self._stopping = threading.Event()
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        thread = threading.Thread(target=self._watch, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            self._stopping.set()
-            self._activity.stop()
-            thread.join(STOP_WITHIN_S)
-
-    def _watch(self) -> None:
+    def watch(self, stopping: threading.Event) -> None:
         for path in self.folders:
             self._activity.message(f"Watching {path}.")
-        while self._watched and not self._stopping.is_set():
+        while self._watched and not stopping.is_set():
             for folder in self._watched:
                 folder.take_arrivals()
                 self._note_problems()
-            self._stopping.wait(self._poll_s)
+            stopping.wait(self._poll_s)
 
     def _note_problems(self) -> None:
         """Each goes into the log once, however often its file is tried."""

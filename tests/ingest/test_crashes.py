@@ -13,6 +13,7 @@ import pytest
 
 from egomem import Memory
 from egomem.ingest import pipeline
+from egomem.workspace import Workspace
 from tests.conftest import ROOT
 from tests.footage import write_video
 from tests.standin import standin_models
@@ -23,8 +24,8 @@ pytest.importorskip("resource", reason="these tests use POSIX signals and limits
 PROGRAM = """
 import runpy
 from egomem.ingest import pipeline
-from egomem.store import upkeep
-pipeline.BATCH_FRAMES, pipeline.MAX_COMMIT_FRAMES, upkeep.MAX_SMALL_FILES = 3, 6, 8
+from egomem.store import tidying
+pipeline.BATCH_FRAMES, pipeline.MAX_COMMIT_FRAMES, tidying.MAX_SMALL_FILES = 3, 6, 8
 runpy.run_module("tests.standin", run_name="__main__")
 """
 SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))"
@@ -69,7 +70,7 @@ def card(tmp_path_factory):
 @pytest.fixture(scope="module")
 def unbroken(card, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Memory, "_models", standin_models)
+        patch.setattr(Workspace, "models", standin_models)
         patch.setattr(pipeline, "BATCH_FRAMES", 3)
         memory = Memory(tmp_path_factory.mktemp("unbroken"))
         memory.ingest(card)

@@ -14,7 +14,7 @@ from PIL import Image
 
 from egomem import Memory, Progress, Recording, wording
 from egomem.ingest import pieces, pipeline
-from egomem.settings import change_settings
+from egomem.system.settings import change_settings
 from tests.footage import START, scene, write_video
 from tests.ingest.test_crashes import rows
 from tests.ingest.test_privacy import ROOM, offsets
@@ -110,7 +110,7 @@ def test_a_file_that_is_cut_off_near_its_end_says_how_much_was_read(memory, tmp_
     video = write_video(tmp_path / "a.mp4", 300, fps=1, gop=1, options={"movflags": "faststart"})
     video.write_bytes(video.read_bytes()[: int(video.stat().st_size * 0.94)])
     said = []
-    memory._progress = type("Listening", (Progress,), {"message": lambda _, text: said.append(text)})()
+    memory._work.progress = type("Listening", (Progress,), {"message": lambda _, text: said.append(text)})()
     (recording,) = memory.ingest(video).added
     assert recording.complete and 275 < recording.duration_s < 290
     assert offsets(memory) == [*range(recording.frames)] and recording.frames >= recording.duration_s - 1
@@ -119,7 +119,7 @@ def test_a_file_that_is_cut_off_near_its_end_says_how_much_was_read(memory, tmp_
 
 def test_progress_grows_evenly_through_the_pieces(memory, video):
     done = []
-    memory._progress = type("Watching", (Progress,), {"task": lambda *_: _noting(done)})()
+    memory._work.progress = type("Watching", (Progress,), {"task": lambda *_: _noting(done)})()
     memory.ingest(video)
     steps = [later - earlier for earlier, later in pairwise(done)]
     assert (round(done[0], 3), done[-1]) == (0, 60) and 0 <= min(steps) <= max(steps) <= 2

@@ -12,11 +12,9 @@ from PIL import Image
 
 from egomem import InputError, Recording, pictures, wording
 from egomem.ingest.privacy import Gate, Privacy
-from egomem.models import faces
 from egomem.records import Frame
-from egomem.settings import Exclusions, change_settings, load_settings
+from egomem.system.settings import Exclusions, change_settings, load_settings
 from tests.footage import START, scene, write_video
-from tests.standin import WORDS
 
 ROOM = 0, 0, 1, 1
 
@@ -56,7 +54,7 @@ def test_a_place_and_its_margin_are_never_written(study, tmp_path, monkeypatch):
     assert study.ask("red square", before=START + timedelta(seconds=5)).coverage.complete
     assert (
         study.health().problems == ()
-        and study._player(gap.recording_id).recording.kept_around(4, 0, 29).last_s < 7
+        and study._work.player(gap.recording_id).recording.kept_around(4, 0, 29).last_s < 7
     )
 
     change_settings("exclude", places=[])
@@ -98,14 +96,11 @@ def test_an_unknown_place_stops_the_ingest(memory, tmp_path, egomem):
         memory.ingest(write_video(tmp_path / "a.mp4"))
 
 
-def test_faces_are_blurred_in_stored_pictures_and_in_clips(memory, tmp_path, monkeypatch):
-    def red_ones(regions, models):
-        return regions.boxes_xyxy[regions.vectors[:, WORDS.index("red")] > 0]
-
+def test_faces_are_blurred_in_stored_pictures_and_in_clips(memory, tmp_path, colour_means):
     def has_sharp_edge(pixels):
         return np.abs(np.diff(pixels[90, :, 1].astype(int))).max() > 60
 
-    monkeypatch.setattr(faces, "faces_in", red_ones)
+    colour_means("red", "face")
     memory.ingest(write_video(tmp_path / "before.mp4", 3, [("red", 0, 3)], moving=False))
     sighting = memory.ask("red square").sightings[0]
     change_settings("exclude", faces=True)
@@ -128,7 +123,11 @@ def test_the_gate_passes_exactly_what_is_clear_of_every_rule(kinds, margin_s):
     privacy = Privacy(
         Exclusions(("study",), margin_s),
         UTC,
-        lambda when: kinds[int((when - START).total_seconds())] == "t",
+        [
+            (START.timestamp() + at, START.timestamp() + at + 1)
+            for at, kind in enumerate(kinds)
+            if kind == "t"
+        ],
         lambda pixels: bool(pixels.any()),
     )
     gate = Gate(recording)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from egomem import InputError, Memory
 from egomem.learning.neighbours import Neighbours, Rows
+from egomem.workspace import Workspace
 from tests.conftest import ROOT
 from tests.docs import run_examples
 from tests.footage import START, scene
@@ -27,7 +28,7 @@ def transitions(memory):
 
 
 def test_replay_joins_steps_within_an_episode_and_draws_uniformly(memory, monkeypatch):
-    monkeypatch.setattr(Memory, "_models", lambda *_: pytest.fail("a model was loaded"))
+    monkeypatch.setattr(Workspace, "models", lambda *_: pytest.fail("a model was loaded"))
     play(memory, [(0, 1, 0), (1, 0, 2)])
     play(memory, [(5, 1, 0), (6, None, 3)], first_s=10)
     memory.observe(None, state=[9], action=0)
@@ -152,4 +153,4 @@ def test_the_nearest_are_those_of_a_full_search(count, dims, k):
 
 
 def test_the_manuals_example(tmp_path):
-    assert run_examples("learning.md", "python", tmp_path).strip() == "{1: 0.99}"
+    assert run_examples("robots.md", "python", tmp_path, only=2).strip() == "{1: 0.99}"

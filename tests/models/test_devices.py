@@ -11,8 +11,9 @@ import pytest
 import torch
 
 from egomem import ModelError
+from egomem.models import torch_models
 from egomem.models.detector import Detector
-from egomem.models.export import gpus, towers
+from egomem.models.export import gpus
 from egomem.models.runtime import choose_device
 from tests.conftest import ROOT
 
@@ -74,9 +75,9 @@ def test_a_named_card_that_cannot_run_them_says_why(cards):
 
 def tower_on(device, forward, monkeypatch):
     module = SimpleNamespace(to=lambda device: forward)
-    monkeypatch.setattr(towers, "load_towers", lambda role, name: SimpleNamespace(image=module))
+    monkeypatch.setattr(torch_models, "load_towers", lambda role, name: SimpleNamespace(image=module))
     monkeypatch.setattr(torch.Tensor, "to", lambda tensor, device: tensor)
-    return towers.TorchTower("scene", "mine", device)
+    return torch_models.TorchTower("scene", "mine", device)
 
 
 def test_a_gpu_that_runs_out_of_memory_is_a_model_error(monkeypatch):

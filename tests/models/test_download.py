@@ -13,7 +13,7 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 
 from egomem import ModelError, Progress
 from egomem.models import download
-from egomem.models.catalog import Checkpoint
+from egomem.records import Checkpoint
 
 WEIGHTS = b"weights" * 100
 TINY = Checkpoint("some/model", "a" * 40, ("model.bin",), 1, hashlib.sha256(WEIGHTS).hexdigest())

@@ -2,13 +2,13 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from egomem import InputError
 from egomem.query.english import gerund
 from egomem.query.question import understand
-from egomem.query.times import Period
+from egomem.records import Period
 
 NOW = datetime(2024, 7, 4, 15, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Thursday
 PLACES = ("kitchen", "bathroom", "car", "living room")
@@ -202,9 +202,14 @@ def describe(intent):
         ("how long has it been since I watered the plants", "activity | watering the plants"),
         ("when did I set the table", "activity | setting the table"),
         ("when did I put the kettle on", "activity | putting the kettle on"),
-        ("where was the knife before I left", "object | knife | before (activity | leaving the house)"),
+        ("where was the knife before I left", "object | knife | before (activity | leaving)"),
         ("did I leave the stove on", "object | stove | whether?"),
-        ("what happened yesterday", "scene | what?"),
+        ("what happened yesterday", "all | scene"),
+        ("What did I do last night", "all | scene"),
+        ("is there a red mug", "object | red mug"),
+        ("is there a coffee mug in the kitchen", "object | coffee mug | in kitchen"),
+        ("did I leave the pan greasy", "object | pan | whether?"),
+        ("did I leave the coffee grinder", "object | coffee grinder | whether?"),
         ("where am I", "scene"),
         ("who took my keys", "object | keys | who?"),
         ("how many eggs are in the fridge", "object | eggs"),
@@ -212,7 +217,7 @@ def describe(intent):
         ("how long did I wash the dishes", "activity | washing the dishes | how long?"),
         ("what colour is my mug", "object | mug"),
         ("what's in the fridge", "object | fridge | what?"),
-        ("what was I doing at noon", "scene | what?"),
+        ("what was I doing at noon", "all | scene"),
         ("is the stove on", "object | stove | whether?"),
     ],
 )
@@ -260,10 +265,10 @@ def test_the_seasons_of_the_south_are_the_other_way_round():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Where was the kettle before I picked it up?", "where kettle before picking it up"),
-        ("where was the kettle after i used", "where kettle after using it"),
-        ("Where was the ladle before the cook took it", "where ladle before taking it"),
-        ("Where did I get the ladle from?", "where ladle before getting it"),
+        ("Where was the kettle before I picked it up?", "where kettle before picking the kettle up"),
+        ("where was the kettle after i used", "where kettle after using"),
+        ("Where was the ladle before the cook took it", "where ladle before taking the ladle"),
+        ("Where did I get the ladle from?", "where ladle before getting the ladle"),
         ("In what location did I see the broom?", "where broom"),
         ("On which shelf did I put the jam", "where jam"),
         ("where did put the tape", "where tape"),
@@ -308,6 +313,8 @@ def test_a_room_can_be_ruled_out():
         ("llaves", "where is the keys"),
         ("Où est-ce que j'ai mis mon sac à dos ?", "where is the backpack"),
         ("quand ai-je vu le chat dans la cuisine", "when did i see the cat in the kitchen"),
+        ("Wo ist mein Schlüssel nicht in der Küche", "where is the keys not in the kitchen"),
+        ("où sont mes clés, pas dans la cuisine", "where is the keys not in the kitchen"),
         ("wo ist mein Handy", "where is the phone"),
         ("Wo habe ich den kleinen Holzhammer hingelegt?", "where is the small wooden hammer"),
     ],
@@ -344,4 +351,36 @@ def test_any_question_is_understood_or_refused(text):
     except InputError:
         return
     assert intent.subject or intent.deed or intent.kind == "scene"
-    assert not (intent.period.after and intent.period.before) or intent.period.after <= intent.period.before
+    assert not intent.period.is_empty
+
+
+NOUNS = st.sampled_from(["mug", "wallet", "drill", "cable", "ladder", "shed", "basket", "coffee"])
+NAMES = st.builds(
+    "{} {}{}".format, *map(st.sampled_from, (["the", "my", "a"], ["", "red ", "leather "])), NOUNS
+)
+OPENINGS = "where is|where did I leave|is there|did I see|when did I see|what colour is|which room has|find|"
+ENDINGS = (
+    "|in {}|under {}|from {}|that I washed|I mended with {}|before I painted {}|not in {}|next to {}|and {}"
+)
+SMALL = {"the", "my", "a", "i", "in", "under", "from", "that", "with", "before", "not", "next", "to", "and"}
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(OPENINGS.split("|")),
+    NAMES,
+    st.lists(st.tuples(st.sampled_from(ENDINGS.split("|")), NAMES), max_size=2),
+)
+def test_no_content_word_is_dropped_without_a_caveat(opening, name, endings):
+    rest = " ".join([name, *(ending.format(other) for ending, other in endings)]).lower()
+    intent = read(f"{opening} {rest}")
+
+    def searched(each):
+        event = searched(each.relation[1]) if each.relation else ""
+        return f"{each.words} {each.thing and each.thing.name} {each.deed} {event}"
+
+    accounted = " ".join([*map(searched, [intent, *intent.also]), *intent.caveats]).replace('"', " ").split()
+    dropped = [
+        word for word in rest.split() if word not in SMALL and {word, gerund(word)}.isdisjoint(accounted)
+    ]
+    assert intent.beyond or not dropped

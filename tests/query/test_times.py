@@ -76,7 +76,7 @@ def test_a_bare_number_is_no_time():
     "text", ["monday last week", "monday around 3pm", "the past year", "half an hour ago"]
 )
 def test_an_option_reads_a_time_as_a_question_does(text):
-    _, period = take_period(f"my keys since {text}", NOW)
+    _, period, _ = take_period(f"my keys since {text}", NOW)
     assert parse_time(text, BERLIN, NOW) == period.after
 
 

@@ -18,6 +18,6 @@ def walked(tmp_path_factory):
 @pytest.fixture(scope="session")
 def that_evening(walked, tmp_path_factory):
     memory = Memory(shutil.copytree(walked.path, tmp_path_factory.mktemp("evening") / "memory"), device="cpu")
-    memory._loaded = walked._loaded
+    memory._work._models = walked._work._models
     memory.ingest(ROOT / "sample_data/evening.mp4")
     return memory

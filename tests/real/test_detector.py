@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from egomem import Memory, ModelError
+from egomem.workspace import Workspace
 from tests.real.test_sample import SAMPLE, TRUTH, assert_no_network, overlap
 from tests.standin import standin_models
 
@@ -72,14 +73,14 @@ def weights(tmp_path_factory):
 
 @pytest.fixture
 def memory(monkeypatch):
-    monkeypatch.setattr(Memory, "_models", standin_models)
+    monkeypatch.setattr(Workspace, "models", standin_models)
     return Memory(device="cpu")
 
 
 def test_a_question_that_names_a_class_uses_its_detections(memory, weights, tmp_path):
     memory.ingest(SAMPLE / "walk.mp4")
     assert memory.ask("where is the striped beaker").status == "not_seen"
-    script = "from tests.standin import *; Memory._models = standin_models\n"
+    script = "from tests.standin import *; Workspace.models = standin_models\n"
     script += (
         f"print(Memory().ingest({str(SAMPLE / 'walk.mp4')!r}, detector={str(weights)!r}).detections > 0)"
     )

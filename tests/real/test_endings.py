@@ -43,7 +43,7 @@ def test_the_evenings_room_is_known_without_teaching(that_evening):
 
 def test_a_room_that_was_taught_from_the_walk_keeps_its_name(that_evening, tmp_path):
     memory = Memory(shutil.copytree(that_evening.path, tmp_path / "copy"), device="cpu")
-    memory._loaded = that_evening._loaded
+    memory._work._models = that_evening._work._models
     memory.teach("hallway", place=True, at="2025-06-14T16:30:30Z")
     assert memory.ask("wallet").sightings[0].place == "hallway"
 

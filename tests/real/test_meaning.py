@@ -43,7 +43,7 @@ def real(tmp_path_factory):
 
 @pytest.mark.parametrize("pair", SAME + DIFFERENT, ids=" / ".join)
 def test_two_wordings_share_a_key_only_if_they_mean_one_thing(real, pair):
-    models = real._models("cpu")
+    models = real._work.models()
     first, second = real._store.read(
         lambda reader: [full_key(thing_named(words), reader, models) for words in pair]
     )
@@ -51,7 +51,7 @@ def test_two_wordings_share_a_key_only_if_they_mean_one_thing(real, pair):
 
 
 def test_a_note_comes_up_for_another_word_for_its_thing(real):
-    real._models("cpu")  # prepares them
+    real._work.models()  # prepares them
     for text in "left my specs in the top drawer", "the sunglasses are in the car", "lent Ann the brolly":
         real.note(text)
     texts = {

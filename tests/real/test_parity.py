@@ -13,9 +13,10 @@ from egomem import Memory, ModelError, Progress
 from egomem.models import catalog
 from egomem.models.cache import export_folder
 from egomem.models.download import download
-from egomem.models.encoders import OWL_MEAN, OWL_STD, RegionModel, SceneModel
-from egomem.models.export.towers import TorchTower, load_towers
+from egomem.models.regions.model import OWL_MEAN, OWL_STD, RegionModel
 from egomem.models.runtime import normalised, resized, unit
+from egomem.models.scene.model import SceneModel
+from egomem.models.torch_models import TorchTower, load_towers
 from egomem.sources.base import Sampling
 from egomem.sources.photos.photo import read_photo
 from tests.conftest import ROOT
@@ -28,7 +29,7 @@ PHOTO = read_photo(MUG, Sampling(512))
 @pytest.fixture
 def models(walked):
     with torch.no_grad():
-        yield walked._models("cpu")
+        yield walked._work.models()
 
 
 def weights(name):
@@ -101,7 +102,7 @@ def test_another_open_clip_model_from_a_folder(models, tmp_path):
         Memory(model=str(folder), device="cpu").ingest(MUG)
         reopened = Memory()
         assert not reopened.ask("mug").calibrated
-        scene = reopened._models("cpu").scene
+        scene = reopened._work.models().scene
         assert (
             cosines(scene.embed_texts(TEXTS), tiny.encode_text(open_clip.tokenize(TEXTS, 20))).min() > 0.9999
         )

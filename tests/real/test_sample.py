@@ -143,7 +143,7 @@ def test_a_colour_is_named_and_a_short_name_finds_its_longer_one(walked):
 
 def test_not_it_takes_the_whole_mug_and_a_pick_holds(walked, tmp_path):
     memory = Memory(shutil.copytree(walked.path, tmp_path / "copy"), device="cpu")
-    memory._loaded = walked._loaded
+    memory._work._models = walked._work._models
     blue = memory.ask("where is my mug")
     memory.reject(blue, blue.sightings[0])
     again = memory.ask("where is my mug")

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from egomem import Memory
+from egomem.workspace import Workspace
 from tests.docs import run_examples
 from tests.footage import START, write_video
 from tests.standin import standin_models
@@ -33,7 +34,7 @@ def test_recall_ranks_as_the_memory_stream_does():
 @pytest.fixture
 def hearing(monkeypatch):
     """Real ears, and stand-in eyes."""
-    monkeypatch.setattr(Memory, "_models", standin_models)
+    monkeypatch.setattr(Workspace, "models", standin_models)
     return Memory()
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from egomem import Memory, StoreError
-from egomem.settings import change_settings
+from egomem.system.settings import change_settings
 from tests import standin
 from tests.footage import write_video
 

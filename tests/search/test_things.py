@@ -8,8 +8,7 @@ from PIL import Image
 
 from egomem import InputError, Pose, StoreError
 from egomem.search.listing import describing
-from egomem.search.listing.inventory import Entry
-from tests.footage import START, scene, write_video
+from tests.footage import START, carried, scene, write_video
 from tests.standin import COLOURS, WORDS
 
 LEFT, RIGHT = (0.05, 0.3, 0.3, 0.7), (0.6, 0.3, 0.9, 0.7)
@@ -52,14 +51,14 @@ def test_a_time_limits_the_list(filled):
     assert filled.things(after=START + timedelta(days=1)) == []
 
 
-def test_taught_things_come_first_and_once_and_then_handled_ones(filled, tmp_path, monkeypatch):
-    filled.teach("my lunch", photo_of("red", tmp_path / "lunch.png"))
-    monkeypatch.setattr(Entry, "was_handled", lambda entry, footage: entry.name == "green")
-    assert [(each.name, each.taught, each.handled) for each in filled.things()] == [
-        ("lunch", True, False),
-        ("green", False, True),
-        ("blue", False, False),
-    ]
+def test_taught_things_come_first_and_once_and_then_handled_ones(memory, tmp_path, colour_means):
+    colour_means("yellow", "hand")
+    squares = [("red", 0, 4), *carried("green", 20), ("blue", 40, 44)]
+    memory.ingest(write_video(tmp_path / "a.mp4", 46, squares))
+    memory.teach("my lunch", photo_of("red", tmp_path / "lunch.png"))
+    listed = [(each.name, each.taught, each.handled) for each in memory.things()]
+    listed = [each for each in listed if each[0] != "yellow"]
+    assert listed == [("lunch", True, False), ("green", False, True), ("blue", False, False)]
 
 
 def test_a_taught_thing_that_was_never_seen_is_not_listed(filled, tmp_path):
@@ -68,10 +67,10 @@ def test_a_taught_thing_that_was_never_seen_is_not_listed(filled, tmp_path):
 
 
 def test_a_name_needs_both_models(filled, monkeypatch):
-    models = filled._models("cpu")
+    models = filled._work.models()
     green, blue = WORDS.index("green"), WORDS.index("blue")
     models.things_for_scene[[green, blue]] = models.things_for_scene[[blue, green]]
-    monkeypatch.setattr(filled, "_models", lambda device: models)
+    monkeypatch.setattr(filled._work, "models", lambda device="cpu": models)
     assert names(filled.things()) == ["red"]
 
 

@@ -3,20 +3,14 @@
 import pytest
 
 from egomem import wording
-from egomem.search.objects.decision import Decision
-from egomem.search.whereabouts import people
-from tests.footage import START, write_video
-from tests.standin import WORDS
+from tests.footage import START, carried, write_video
 
 HEAD, ON_HEAD, ASIDE = (0.1, 0.1, 0.5, 0.9), (0.2, 0.3, 0.4, 0.5), (0.6, 0.5, 0.8, 0.7)
 
 
 @pytest.fixture
-def blue_faces(memory, monkeypatch):
-    def faces(views, objects, models):
-        return views.boxes_xyxy[objects.regions.argmax(axis=1) == WORDS.index("blue")]
-
-    monkeypatch.setattr(people, "faces", faces)
+def blue_faces(memory, colour_means):
+    colour_means("blue", "face")
     return memory
 
 
@@ -40,8 +34,11 @@ def test_mine_is_the_one_that_nobody_else_wears(blue_faces, tmp_path):
     assert (hers.offset_s, hers.with_someone) == (9, True)
 
 
-def test_of_two_that_lay_side_by_side_mine_is_the_one_that_i_handled(memory, tmp_path, monkeypatch):
-    memory.ingest(write_video(tmp_path / "a.mp4", 10, [("red", 0, 9, ON_HEAD), ("red", 0, 4, ASIDE)]))
-    assert memory.ask("my red").sightings[0].offset_s == 9
-    monkeypatch.setattr(Decision, "_was_handled", lambda decision, row: len(decision.find(row).trail) < 7)
-    assert memory.ask("my red").sightings[0].offset_s == 4
+@pytest.mark.parametrize(("with_hand", "last_s"), [(False, 9), (True, 4)])
+def test_of_two_that_lay_side_by_side_mine_is_the_one_that_i_handled(
+    memory, tmp_path, colour_means, with_hand, last_s
+):
+    colour_means("yellow", "hand")
+    squares = [("red", 0, 9, (0.8, 0.75, 0.95, 0.95)), *carried("red", 0, with_hand=with_hand)]
+    memory.ingest(write_video(tmp_path / "a.mp4", 10, squares))
+    assert memory.ask("my red").sightings[0].offset_s == last_s

@@ -13,9 +13,10 @@ import pytest
 import zstandard
 from rosbags.typesys import get_types_from_msg
 
-from egomem import IngestError, InputError, extras, pictures
+from egomem import IngestError, InputError, pictures
 from egomem.sources.bags.poses import Poses
 from egomem.sources.bags.reading import Message, open_bag
+from egomem.system import extras
 from tests.bags import OPTICAL, Messages
 from tests.footage import START, scene
 

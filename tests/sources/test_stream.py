@@ -2,9 +2,9 @@
 
 import ssl
 
-from egomem.progress import Progress
 from egomem.sources.base import Sampling
 from egomem.sources.live.stream import Stream
+from egomem.system.progress import Progress
 from tests.rtsp import Camera
 from tests.web.test_https import write_certificate
 

@@ -12,7 +12,7 @@ import pytest
 from egomem import Memory, StoreError
 from egomem.ingest import grouping
 from egomem.search import answer
-from egomem.store import upkeep
+from egomem.store import tidying
 from tests.conftest import ROOT
 from tests.footage import START, scene, write_video
 
@@ -103,8 +103,8 @@ def test_a_lost_note_is_counted(memory, card):
 
 def test_a_damaged_index_is_made_again(memory, tmp_path, monkeypatch):
     monkeypatch.setattr(grouping, "LIFESPAN_S", 0.5)  # so that every view is an object
-    monkeypatch.setattr(upkeep, "MIN_INDEXED_OBJECTS", 300)
-    monkeypatch.setattr(upkeep, "MAX_SMALL_FILES", 0)
+    monkeypatch.setattr(tidying, "MIN_INDEXED_OBJECTS", 300)
+    monkeypatch.setattr(tidying, "MAX_SMALL_FILES", 0)
     memory.ingest(write_video(tmp_path / "a.mp4", 170, [("red", 0, 160)], size=(160, 90)))
     for number in range(len(list(memory.path.glob("tables/*/_indices/*/*")))):
         truncate(sorted(memory.path.glob("tables/*/_indices/*/*"))[number])

@@ -19,7 +19,8 @@ import pytest
 
 from egomem import EgomemError, Memory, StoreError
 from egomem.ingest import pipeline
-from egomem.store import Store, erasing, upkeep
+from egomem.store import Store, erasing, tidying
+from egomem.workspace import Workspace
 from tests.footage import write_video
 from tests.standin import sentence_vector, standin_models
 
@@ -42,8 +43,8 @@ def filled(tmp_path_factory):
         squares, tags = [(COLOUR_OF[name], 2, 10)], {"creation_time": start.isoformat()}
         write_video(folder / f"card/{name}.mp4", 14, squares, size=(160, 90), tags=tags)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Memory, "_models", standin_models)
-        patch.setattr(Memory, "_embed_sentence", sentence_vector)
+        patch.setattr(Workspace, "models", standin_models)
+        patch.setattr(Workspace, "embed_sentence", sentence_vector)
         patch.setattr(pipeline, "BATCH_FRAMES", 5)
         patch.setattr(pipeline, "MAX_COMMIT_FRAMES", 5)
         memory = Memory(folder / "memory")
@@ -94,8 +95,8 @@ def work(job, fault, seed, folder, card, events):
         hide(store, plan)
 
     Store.open_table, Store.append, erasing._hide = opening, appending, hiding
-    Memory._models, Memory._embed_sentence = standin_models, sentence_vector
-    pipeline.BATCH_FRAMES, pipeline.MAX_COMMIT_FRAMES, upkeep.MAX_SMALL_FILES = 3, 3, 8
+    Workspace.models, Workspace.embed_sentence = standin_models, sentence_vector
+    pipeline.BATCH_FRAMES, pipeline.MAX_COMMIT_FRAMES, tidying.MAX_SMALL_FILES = 3, 3, 8
     memory = Memory(folder)
     with suppress(EgomemError):
         if job == "migration":

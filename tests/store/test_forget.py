@@ -14,7 +14,8 @@ from egomem import InputError, Memory, StoreError, pictures
 from egomem.ingest import grouping
 from egomem.records import NOTE_DIMS, Batch, Note
 from egomem.search import answer
-from egomem.store import erasing, upkeep
+from egomem.store import erasing, tidying
+from egomem.workspace import Workspace
 from tests.footage import START, scene, write_video
 from tests.standin import COLOURS
 
@@ -88,7 +89,7 @@ def test_an_object_that_crosses_a_forgotten_range_keeps_nothing_from_it(
 
     with monkeypatch.context() as patch:
         if interrupted:
-            patch.setattr(Memory, "_backfill", lambda memory: None)
+            patch.setattr(Workspace, "catch_up", lambda workspace: None)
         memory.forget(after=START + timedelta(seconds=1), before=START + timedelta(seconds=3.5))
     assert not any(secret in all_bytes(memory) for secret in secrets)
     (after,) = memory.ask("blue square").sightings
@@ -98,8 +99,8 @@ def test_an_object_that_crosses_a_forgotten_range_keeps_nothing_from_it(
 
 def test_forgetting_takes_the_rows_out_of_the_indexes_and_trains_nothing(memory, tmp_path, monkeypatch):
     monkeypatch.setattr(grouping, "LIFESPAN_S", 0.5)  # so that every view is an object
-    monkeypatch.setattr(upkeep, "MIN_INDEXED_OBJECTS", 300)
-    monkeypatch.setattr(upkeep, "MAX_SMALL_FILES", 0)
+    monkeypatch.setattr(tidying, "MIN_INDEXED_OBJECTS", 300)
+    monkeypatch.setattr(tidying, "MAX_SMALL_FILES", 0)
     memory.ingest(write_video(tmp_path / "a.mp4", 200, [("red", 0, 180), ("blue", 190, 195)], size=(160, 90)))
     before = set(memory.path.glob("tables/*/_indices/*/*"))
     monkeypatch.setattr(lance.LanceDataset, "create_index", None)
@@ -140,7 +141,7 @@ def test_a_question_that_an_erasure_overtakes_shows_nothing_of_it(memory, card, 
         if not shown:
             shown.extend(each.image.read_bytes() for each in sightings.values())
             Memory().forget("private-visit.mp4")
-            memory._store.save_picture("late", pictures.decode(shown[0]))
+            memory._store.answers.save_picture("late", pictures.decode(shown[0]))
         return sightings
 
     monkeypatch.setattr(answer, "_described", overtaken)

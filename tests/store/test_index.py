@@ -4,15 +4,15 @@ import lance
 
 from egomem.ingest import grouping
 from egomem.search.objects import scoring
-from egomem.store import upkeep
+from egomem.store import tidying
 from tests.footage import START, write_video
 
 
 def test_the_index_is_built_and_refreshed_unasked_and_changes_no_answer(memory, tmp_path, monkeypatch):
     monkeypatch.setattr(grouping, "LIFESPAN_S", 0.5)  # so that every view is an object
-    monkeypatch.setattr(upkeep, "MIN_INDEXED_OBJECTS", 280)
-    monkeypatch.setattr(upkeep, "MAX_UNINDEXED_OBJECTS", 100)
-    monkeypatch.setattr(upkeep, "MAX_SMALL_FILES", 0)
+    monkeypatch.setattr(tidying, "MIN_INDEXED_OBJECTS", 280)
+    monkeypatch.setattr(tidying, "MAX_UNINDEXED_OBJECTS", 100)
+    monkeypatch.setattr(tidying, "MAX_SMALL_FILES", 0)
     stories = [("red", 0, 140), ("blue", 7, 8, (0.6, 0.1, 0.8, 0.4))], [("red", 0, 99)], [("green", 50, 52)]
     for day, story in enumerate(stories):
         video = write_video(tmp_path / f"{day}.mp4", 150, story, size=(160, 90), fps=1, gop=1)

@@ -58,11 +58,20 @@ def everything(folder):
     for row in tables["recordings.lance"]:
         assert not row.pop("private_s", None) and not row.pop("unread_s", None)
         row.pop("ingested", None)
+        assert not set(
+            filter(
+                None,
+                [
+                    row.pop(each, None)
+                    for each in ("has_holes", "is_thinned", "has_orphans", "ungrouped_from_s")
+                ],
+            )
+        )
     for row in tables["names.lance"]:
         for column in row.keys() - {"key", "name", "kind", "webp", "box", "scene"}:
             del row[column]
     for row in tables["rejections.lance"]:
-        for column in row.keys() & {"id", "time", "words", "object_id"}:
+        for column in row.keys() & {"id", "time", "words", "object_id", "is_not_mine"}:
             del row[column]
     return {name: sorted(map(repr, table)) for name, table in tables.items()}
 

@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from egomem import Memory
 from egomem.web.server import Site
+from egomem.workspace import Workspace
 from tests.footage import START, write_video
 from tests.standin import standin_models
 from tests.web.using import DESKTOP
@@ -27,7 +28,7 @@ def filled_once(tmp_path_factory):
     walk = write_video(folder / "<b>walk.avi", 40, squares, codec="mjpeg", fps=2)
     older = write_video(folder / "older.mp4", 4, [("yellow", 1, 2)])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Memory, "_models", standin_models)
+        patch.setattr(Workspace, "models", standin_models)
         patch.setenv("EGOMEM_SETTINGS", str(folder / "no-settings.toml"))
         memory = Memory(folder / "memory")
         memory.ingest(walk, start=START)

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from egomem.web import photos
+from egomem.web import asking
 from tests.footage import scene, write_video
 from tests.web.using import ask, ask_again, button, drag, on_both_screens, press
 
@@ -105,9 +105,8 @@ def test_a_photo_stays_through_words_a_moved_file_and_a_reload(filled, site, pag
     expect(page.locator(".subject")).to_have_count(0)
 
 
-def test_only_the_last_photos_are_kept(filled, client, photo, monkeypatch):
-    monkeypatch.setattr(photos, "KEPT_PHOTOS", 1)
-    for photo_id in "old", "new":
+def test_only_the_last_photos_are_kept(filled, client, photo):
+    for photo_id in "old", *map(str, range(asking.KEPT_PHOTOS - 1)), "new":
         client.post("/api/ask", data={"photo_id": photo_id}, files={"photo": photo.read_bytes()})
     assert client.post("/api/ask", data={"photo_id": "new"}).json()["status"] == "seen"
     assert "Choose it again" in client.post("/api/ask", data={"photo_id": "old"}).json()["error"]

@@ -1,8 +1,11 @@
 """The server has the judge look ahead while it has nothing else to do."""
 
+from functools import partial
+
 import pytest
 
 from egomem import Progress
+from egomem.system.threads import in_background
 from egomem.web import idling
 from egomem.web.activity import Activity
 from tests import standin
@@ -25,6 +28,6 @@ def test_a_listed_thing_then_needs_no_look(filled, monkeypatch):
 
 def test_it_leaves_the_cores_to_an_ingest(filled):
     activity = Activity(Progress())
-    with idling.idling(filled, activity), activity.doing("Reading"):
+    with in_background(partial(idling.work_while_idle, filled, activity)), activity.doing("Reading"):
         filled.things()
         assert not list(filled.path.glob("answers/vectors/*"))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from egomem import InputError, Memory
-from egomem.settings import settings_path
+from egomem.system.settings import settings_path
 from egomem.web import address, pairing
 from egomem.web.pairing import Devices
 from tests.conftest import ROOT

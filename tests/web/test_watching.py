@@ -29,8 +29,8 @@ class Log(Progress):
 
 @pytest.fixture
 def log(memory):
-    memory._progress = Log()
-    return memory._progress
+    memory._work.progress = Log()
+    return memory._work.progress
 
 
 @contextmanager

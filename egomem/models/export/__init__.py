@@ -1,1 +1,1 @@
-"""From downloaded weights to the files that egomem runs. Only this package imports torch."""
+"""What the models share on their way from torch to ONNX or a GPU."""

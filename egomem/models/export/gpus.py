@@ -1,4 +1,4 @@
-"""Which GPUs can run the models. Apart from towers.py, whose libraries take seconds more to import."""
+"""Which GPUs can run the models. It needs torch alone, and not the slower libraries of the models."""
 
 import threading
 import warnings

@@ -9,19 +9,18 @@ from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.query.intent import Intent
 from egomem.query.thing import as_written, thing_named
-from egomem.query.times import Period
-from egomem.records import MAX_THINGS, Box, ListedThing, Span
+from egomem.records import MAX_THINGS, Box, ListedThing, Period, Span
 from egomem.search import strategy
 from egomem.search.findings import Find
-from egomem.search.footage import Footage, Stretch
+from egomem.search.footage import Footage
 from egomem.search.listing.inventory import Entry, FrameKey, each_once, inventory
 from egomem.search.scenes.episodes import stays_in
 from egomem.search.scenes.places import Places
 from egomem.search.sightings import sighting_of
 from egomem.search.whereabouts.endings import with_ending
 from egomem.store import Reader, Store
+from egomem.system.threads import map_ahead, one_blas_thread, return_freed_memory
 from egomem.things.likeness import likeness_in
-from egomem.threads import map_ahead, one_blas_thread, return_freed_memory
 
 LISTED_FRAMES = 3600  # in which things that were not taught are looked for
 MAX_ENDINGS = 16  # each takes a picture model and some frames
@@ -53,37 +52,33 @@ def _things(
     models = load_models()
     places = Places(reader, models)
     wanted = None if place is None else _known_place(place, places)
-    footage = Footage(reader, Stretch.between(period.after, period.before))
+    footage = Footage(reader, period)
     if not footage.spans:
         return []
     entries = _entries(footage, places, models)
     if wanted:
         parts = [stay.span for stay in stays_in(wanted, footage, places)]
         entries = [each for each in entries if _lies_in(each.find, parts)]
-    ranked = [(each, each.was_handled(footage)) for each in entries[:MAX_THINGS]]
-    ranked = sorted(
-        (pair for pair in ranked if not handled_only or (pair[1] and pair[0].name)),
-        key=lambda pair: _rank(*pair),
-    )
+    ranked = [replace(each, handled=each.was_handled(footage)) for each in entries[:MAX_THINGS]]
+    ranked = [each for each in ranked if not handled_only or (each.handled and each.name)]
+    ranked.sort(key=lambda each: (*_rank(each), -each.find.time))
 
     def describe(number: int) -> ListedThing:
-        entry, handled = ranked[number]
+        entry = ranked[number]
         sighting = sighting_of(entry.find, footage, places, guess=False)
         if number < MAX_ENDINGS:
             sighting = with_ending(sighting, entry.find, footage, models)
-        sighting = replace(sighting, handled=handled or sighting.handled)
+        sighting = replace(sighting, handled=entry.handled or sighting.handled)
         return ListedThing(**vars(sighting), name=entry.name, taught=entry.taught)
 
     listed = map_ahead(describe, range(len(ranked)), PICTURES_AT_ONCE, PICTURES_AT_ONCE)
     # Its ending may show that a thing was in a hand.
-    return sorted(
-        listed, key=lambda each: (not each.taught, not each.name, not each.handled, -each.time.timestamp())
-    )
+    return sorted(listed, key=lambda each: (*_rank(each), -each.time.timestamp()))
 
 
 def _lies_in(find: Find, parts: list[Span]) -> bool:
     own = (part for part in parts if part.recording.id == find.span.recording.id)
-    return any(part.first_s <= find.offset_s <= part.last_s for part in own)
+    return any(part.holds(find.offset_s) for part in own)
 
 
 def _known_place(name: str, places: Places) -> str:
@@ -129,7 +124,7 @@ def taught_entries(footage: Footage, places: Places, models: Models) -> Iterator
 def every_view(name: str, reader: Reader, models: Models) -> dict[FrameKey, Box]:
     """Of a taught thing, where it is sure. Each recording is searched alone, so none is crowded out."""
     views: dict[FrameKey, Box] = {}
-    everything = Footage(reader, Stretch())
+    everything = Footage(reader, Period())
     intent, places = Intent(thing=thing_named(name), which="all"), Places(reader, models)
     for span in everything.spans:
         outcome = strategy.find(intent, [], everything.limited_to([span]), places, models)
@@ -138,5 +133,5 @@ def every_view(name: str, reader: Reader, models: Models) -> dict[FrameKey, Box]
     return views
 
 
-def _rank(entry: Entry, handled: bool) -> tuple[bool, bool, bool, float]:
-    return not entry.taught, not entry.name, not handled, -entry.find.time
+def _rank(thing: Entry | ListedThing) -> tuple[bool, bool, bool]:
+    return not thing.taught, not thing.name, not thing.handled

@@ -42,6 +42,7 @@ class Entry:
     vector: Floats  # for likeness
     colours: Floats
     taught: bool = False
+    handled: bool = False
 
     def was_handled(self, footage: Footage) -> bool:
         boxes_in: dict[str, dict[float, Box]] = defaultdict(dict)

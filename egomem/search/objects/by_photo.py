@@ -6,11 +6,11 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.models.calibration import Evidence, Way
+from egomem.models.calibration import Evidence, Way, softmax
+from egomem.models.regions import thresholds
 from egomem.models.runtime import unit
 from egomem.records import Box, Embedding, Floats, Objects, Pixels
 from egomem.search.objects.by_words import WordsTarget
-from egomem.things.embedding import SUBJECT_TOKENS
 from egomem.things.kinds import objectness
 from egomem.things.likeness import Likeness
 
@@ -47,13 +47,15 @@ class PhotoTarget:
     def _kinds(self, scenes: Floats, regions: Floats) -> Floats:
         """Unit vectors over the listed things. Two are close if both crops would get the same names."""
         models = self._models
-        logits = models.for_logits(scenes) @ models.things_for_scene.T + regions @ models.things_for_regions.T
-        return unit(np.exp((logits - logits.max(axis=1, keepdims=True)) / NAME_TEMPERATURE))
+        logits: Floats = models.for_logits(scenes) @ models.things_for_scene.T
+        logits += regions @ models.things_for_regions.T
+        logits /= NAME_TEMPERATURE
+        return unit(softmax(logits))
 
 
 def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None) -> Box:
     """The part of the photo that it was taken of, or that the words name. A hand or a table is never it."""
-    (regions,) = models.regions.detect([photo], SUBJECT_TOKENS)
+    (regions,) = models.regions.detect([photo], thresholds.PHOTO_TOKENS)
     logits = words.logits(regions.vectors) if words else objectness(regions.vectors, models)
     boxes = regions.boxes_xyxy
     off_centre = np.linalg.norm((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5, axis=1)

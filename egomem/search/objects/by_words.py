@@ -5,16 +5,16 @@ import numpy as np
 from egomem.models.bundle import Models
 from egomem.models.calibration import Evidence, Way, log_sum_exp
 from egomem.models.colour import COLOUR_NAMES, signatures_named
-from egomem.models.encoders import directions
+from egomem.models.regions import thresholds
+from egomem.models.synonyms import Closeness
 from egomem.models.vocabulary import caption
 from egomem.query.english import singular
 from egomem.query.thing import Thing
 from egomem.records import Floats, Objects
-from egomem.things.kinds import NEAR_COSINE, SYNONYM_COSINE, objectness
+from egomem.things.kinds import objectness
 from egomem.things.likeness import Likeness
 
 MAX_WORDINGS = 3
-HEAD_HANDICAP = 1.5  # logits that a region loses for matching only the bare noun
 
 _COLOUR_CARRIERS = ("object", "bag", "bottle")  # averaged, so that the colour is what differs
 ENOUGH_COLOUR = 0.7  # overlap with a plain patch, which is that of a box half filled with the colour
@@ -33,27 +33,24 @@ class WordsTarget:
         self.words: str | None = thing.with_head(head)
         captions = [caption(words) for words in dict.fromkeys([thing.with_head(head), head])]
         asked = models.regions.embed_texts(captions)
-        phrase = models.scene.embed_texts(captions[:1])
+        phrases = models.scene.embed_texts(captions)
 
-        things = models.things_for_regions
-        closeness = directions(things) @ directions(asked).T
-        by_regions = closeness.max(axis=1) >= SYNONYM_COSINE["regions"]
-        scene_closeness = models.things_for_scene @ phrase[0]
-        by_scene = scene_closeness >= SYNONYM_COSINE["scene"]
-        by_both = (closeness[:, 0] >= NEAR_COSINE["regions"]) & (scene_closeness >= NEAR_COSINE["scene"])
+        closeness = Closeness.of(asked, phrases, models)
         # A computer mouse is a mouse, and a frying pan a pan.
         is_a_sort = np.array([each.endswith(f" {head}") for each in models.things]) & names_a_kind
-        by_regions |= is_a_sort
-        self._region_rivals = things[~by_regions & ~by_both]
-        self._scene_rivals = models.things_for_scene[~by_regions & ~by_scene & ~by_both]
+        is_other_name = closeness.reaches("other_name").any(axis=0) | is_a_sort
+        is_rival = ~is_other_name & ~closeness.reaches("related")[0]
+        self._region_rivals = models.things_for_regions[is_rival]
+        self._scene_rivals = models.things_for_scene[is_rival]
 
         # Other names of a bare noun are as good as it; for "red mug" they would let any mug in.
-        nearest = np.argsort(-closeness[:, 0] - by_regions)[:MAX_WORDINGS]
-        others = nearest[by_regions[nearest] & (closeness[nearest, 0] < 0.999) & (len(asked) == 1)]
-        self._region_wordings = np.concatenate([asked, things[others]])[:MAX_WORDINGS]
-        self._scene_wordings = np.concatenate([phrase, models.things_for_scene[others]])
+        cosines = closeness.by_regions[0]
+        nearest = np.argsort(-cosines - is_other_name)[:MAX_WORDINGS]
+        others = nearest[is_other_name[nearest] & (cosines[nearest] < 0.999) & (len(asked) == 1)]
+        self._region_wordings = np.concatenate([asked, models.things_for_regions[others]])[:MAX_WORDINGS]
+        self._scene_wordings = np.concatenate([phrases[:1], models.things_for_scene[others]])
         self._handicaps = np.zeros(len(self._region_wordings), np.float32)
-        self._handicaps[1 : len(asked)] = HEAD_HANDICAP
+        self._handicaps[1 : len(asked)] = thresholds.HEAD_HANDICAP
 
         named = thing.modifiers.replace("gray", "grey").split()
         self._colours = [colour for colour in COLOUR_NAMES if colour in named]

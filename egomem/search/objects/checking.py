@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from egomem.models.calibration import Evidence, Fit, Way, fits, probabilities, probability
+from egomem.models.calibration import Evidence, Fit, Way, fits, probabilities, probability, softmax
 from egomem.models.runtime import unit
 from egomem.records import Floats, Mask, Rows
 from egomem.records.objects import Columns
@@ -136,7 +136,7 @@ def likeness_evidence(candidates: Candidates, first: Rows, log_odds: Floats) -> 
     vectors, chances = candidates.vectors, probabilities(log_odds)
     to_first = vectors @ vectors[first].T
     to_first[first, np.arange(len(first))] = 0  # no view vouches for itself
-    centre = unit(np.exp(log_odds - log_odds.max()) @ vectors[first])
+    centre = unit(softmax(log_odds) @ vectors[first])
     neighbours = np.argsort(-(vectors @ centre), kind="stable")[:NEIGHBOURS]
     is_unlike = vectors @ vectors.T < ALIKE
     return {

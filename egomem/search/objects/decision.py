@@ -7,9 +7,9 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import Mask, Which
+from egomem.records import TICK_S, Mask, Period, Which
 from egomem.search.findings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome
-from egomem.search.footage import TICK_S, Footage, Stretch
+from egomem.search.footage import Footage
 from egomem.search.objects.checking import ALIKE, Candidates, Check, chances_of_being_last
 from egomem.search.objects.judging import look_at
 from egomem.search.objects.pool import Pool, gather
@@ -39,7 +39,7 @@ def _history(footage: Footage, target: Target, models: Models) -> Outcome:
         if outcome.status != "seen":
             return Outcome("seen", finds) if finds else outcome
         finds += outcome.finds
-        footage = footage.during(Stretch(last=finds[-1].began - TICK_S))
+        footage = footage.during(Period(last=finds[-1].began - TICK_S))
     searched_all = not footage.spans and len(finds) <= MAX_HISTORY
     return Outcome("seen", finds[:MAX_HISTORY], searched_all=searched_all)
 
@@ -47,7 +47,7 @@ def _history(footage: Footage, target: Target, models: Models) -> Outcome:
 def _search(footage: Footage, target: Target, models: Models, *, earliest: bool) -> Outcome:
     """Old views of a thing can fill the pool, and then the time after the answer gets its own turn."""
     scorer = Scorer(footage, target, models, earliest=earliest)
-    pool, is_full = gather(scorer, footage, Stretch())
+    pool, is_full = gather(scorer, footage, Period())
     if not len(pool.objects):
         return Outcome("not_seen")
     while True:
@@ -55,7 +55,7 @@ def _search(footage: Footage, target: Target, models: Models, *, earliest: bool)
         if decision.answer is None or not is_full:
             return decision.outcome()
         time = decision.find(decision.answer).time
-        beyond = Stretch(last=time - TICK_S) if earliest else Stretch(first=time + TICK_S)
+        beyond = Period(last=time - TICK_S) if earliest else Period(first=time + TICK_S)
         larger, is_full = gather(scorer, footage, beyond, pool)
         if len(larger.objects) == len(pool.objects):
             return decision.outcome()

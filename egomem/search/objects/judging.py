@@ -6,7 +6,7 @@ from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.calibration import log_sum_exp
 from egomem.models.crops import scene_crop
-from egomem.models.judge import Judge
+from egomem.models.judge.model import Judge
 from egomem.models.vocabulary import caption
 from egomem.records import Floats, Pixels, key_of
 from egomem.search.footage import Footage
@@ -37,8 +37,8 @@ def look_at(pool: Pool, target: Target, footage: Footage, models: Models) -> Loo
 
 def _vector(crop: Pixels, judge: Judge, folder: Folder) -> Floats:
     key = key_of("judged", judge.name, str(crop.shape), crop.tobytes())
-    if (vector := folder.kept_vector(key)) is None:
+    if (vector := folder.answers.kept_vector(key)) is None:
         # Rounded as it is kept, so that a question has the same answer the second time.
         vector = judge.embed_crop(crop).astype(np.float16).astype(np.float32)
-        folder.save_vector(key, vector)
+        folder.answers.save_vector(key, vector)
     return vector

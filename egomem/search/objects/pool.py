@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from egomem import pictures
-from egomem.records import Floats, Mask, Objects, Rows, Views
+from egomem.records import Floats, Mask, Objects, Period, Rows, Views
 from egomem.search.findings import SIGHTING_GAP_S
-from egomem.search.footage import Footage, Stretch, Times
+from egomem.search.footage import Footage, Times
 from egomem.search.objects.scoring import Scorer
 from egomem.things.likeness import Likeness
 from egomem.things.told import RuledOut
@@ -52,11 +52,9 @@ class Pool(Viewed):
         return np.asarray((-self.times if earliest else self.times) - SIGHTING_GAP_S * is_sliver)
 
 
-def gather(
-    scorer: Scorer, footage: Footage, stretch: Stretch, known: Pool | None = None
-) -> tuple[Pool, bool]:
+def gather(scorer: Scorer, footage: Footage, period: Period, known: Pool | None = None) -> tuple[Pool, bool]:
     """Add the best objects of a stretch to those that are known. Also says whether likely ones were left."""
-    objects, log_odds = scorer.scored(stretch)
+    objects, log_odds = scorer.scored(period)
     hopeful = int((log_odds > HOPELESS).sum())
 
     def pool_at(rows: Rows) -> Pool:
@@ -67,7 +65,7 @@ def gather(
     for at in range(0, hopeful, POOL_SIZE):
         rows = np.arange(at, min(at + POOL_SIZE, hopeful))
         pool += pool_at(rows[~np.isin(objects.ids[rows], pool.objects.ids)])
-        if len(np.unique(pool.rows[stretch.holds(pool.times)])) >= POOL_SIZE // 2:
+        if len(np.unique(pool.rows[period.holds(pool.times)])) >= POOL_SIZE // 2:
             return pool, scorer.is_partial or bool((log_odds[at + POOL_SIZE :] > 0).any())
     return pool, scorer.is_partial
 

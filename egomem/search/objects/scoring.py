@@ -6,8 +6,8 @@ import numpy as np
 
 from egomem.models.bundle import Models
 from egomem.models.calibration import Evidence, Way, fits
-from egomem.records import Floats, Objects
-from egomem.search.footage import Footage, Stretch
+from egomem.records import Floats, Objects, Period
+from egomem.search.footage import Footage
 from egomem.things.kinds import size_evidence
 from egomem.things.likeness import Likeness, likeness_in
 from egomem.things.told import RuledOut
@@ -18,7 +18,6 @@ FROM_INDEX = 400
 # Each hour searched brings more look-alikes. An object pays for the frames that are newer than it, and for
 # this many in any case. So old hours add few false claims, and take nothing from a recent sighting.
 ALWAYS_SEARCHED = 300
-SURE_LOG_ODDS = 0.5  # for a count, of which the judge checks nothing
 
 
 class Target(Protocol):
@@ -49,14 +48,14 @@ class Scorer:
         self.ruled_out = RuledOut(footage.told, footage.reader, self.likeness)
         self._near_log_odds = self.log_odds(self._near)
 
-    def scored(self, stretch: Stretch) -> tuple[Objects, Floats]:
+    def scored(self, period: Period) -> tuple[Objects, Floats]:
         """The objects that may have a view in that part of the footage, best first, and their log-odds."""
         objects, log_odds = self._near, self._near_log_odds
-        if spans := self._footage.within(self._far & stretch):
+        if spans := self._footage.within(self._far & period):
             far = self._footage.reader.nearest_objects(spans, self.target.query(self._near), FROM_INDEX)
             far = far[~np.isin(far.ids, objects.ids)]
             objects, log_odds = Objects.joined([objects, far]), np.r_[log_odds, self.log_odds(far)]
-        alive = np.flatnonzero(self._footage.may_show(objects, stretch))
+        alive = np.flatnonzero(self._footage.may_show(objects, period))
         newness = objects.since_s[alive] * (-1 if self.earliest else 1)
         best_first = alive[np.lexsort((-newness, -log_odds[alive]))]
         return objects[best_first], log_odds[best_first]

@@ -61,7 +61,7 @@ class Track:
         recording_ids = pool.objects.recording_ids[pool.rows[self.views]]
         # While nothing changes no frames are stored, and that is no gap.
         is_next_frame = pool.views.previous_s[later] == pool.views.offsets_s[earlier]
-        is_next_frame &= np.array([not self._recording(view).parts for view in later], bool)
+        is_next_frame &= np.array([not self._recording(view).is_photos for view in later], bool)
         joined = (np.diff(pool.times[self.views]) <= SIGHTING_GAP_S) | is_next_frame
         joined &= recording_ids[1:] == recording_ids[:-1]
         return np.split(self.views, np.flatnonzero(~joined) + 1)

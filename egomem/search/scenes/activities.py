@@ -9,20 +9,20 @@ from dataclasses import replace
 import numpy as np
 
 from egomem.models.bundle import Models
-from egomem.models.calibration import UNSURE, probability
+from egomem.models.calibration import UNSURE, log_sum_exp, probability
 from egomem.models.runtime import unit
+from egomem.models.scene.thresholds import SAME_ACTIVITY
 from egomem.models.vocabulary import caption, word_list
 from egomem.query.clause import Clause
 from egomem.query.thing import thing_named
 from egomem.records import Floats, Scenes, Span
 from egomem.search.findings import Find
-from egomem.search.footage import Footage, Stretch
+from egomem.search.footage import Footage
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.scenes.places import place_vectors
 from egomem.search.whereabouts.in_hand import touched_in
 
 WORDINGS = ("{}", "a photo of a person {}", "first-person view of hands {}")
-SYNONYM_COSINE = 0.87
 # An occurrence must come near the best one, since everything in a kitchen looks a little like cooking. But
 # one that is clear counts however good the best is, so that last month cannot hide today.
 MIN_PEAK, BELOW_BEST, CLEAR_PEAK = -0.5, 1.0, 2.5
@@ -51,10 +51,9 @@ def find_activity(words: str, footage: Footage, models: Models) -> list[Find]:
     scored = _activity_scores(words, footage, models)
     verb, _, rest = words.partition(" ")
     noun, phrases = Clause(verb=verb, rest=rest).parts
-    if (thing := thing_named(noun or (phrases[0][1] if phrases else ""))) and (
-        likely := _occurrences(scored)
-    ):
-        likely = sorted(likely, key=lambda find: -find.confidence)[:MAX_CHECKED]
+    thing = thing_named(noun or (phrases[0][1] if phrases else ""))
+    likely = sorted(_occurrences(scored), key=lambda find: -find.confidence)[:MAX_CHECKED]
+    if thing and likely:
         target = WordsTarget(thing, models)
         scored = [_with_thing_in_hand(each, likely, target, footage) for each in scored]
     return _occurrences(scored)
@@ -68,7 +67,7 @@ def _with_thing_in_hand(scenes: Scenes, likely: list[Find], thing: WordsTarget, 
         if len(objects):
             evidence = thing.evidence(objects)
             log_odds = (evidence["words"] + evidence["margin"])[touches.rows]
-            for row in np.flatnonzero(Stretch(find.span.first_s, find.span.last_s).holds(scenes.offsets_s)):
+            for row in np.flatnonzero(find.span.holds(scenes.offsets_s)):
                 near = np.abs(touches.offsets_s - scenes.offsets_s[row]) <= IN_HAND_S
                 best = np.clip(log_odds[near].max(initial=-np.inf), *IN_HAND_RANGE)
                 shifts[row] = IN_HAND_WEIGHT * (best - USUALLY_IN_HAND)
@@ -84,7 +83,7 @@ def likeliest_moments(words: str, footage: Footage, models: Models) -> list[Find
     bar, moments = min(best, CLEAR_PEAK), []
     for scenes in scored:
         for find in _runs(scenes, bar):
-            during = Stretch(find.span.first_s, find.span.last_s).holds(scenes.offsets_s)
+            during = find.span.holds(scenes.offsets_s)
             peak = np.where(during, scenes.values, -np.inf).argmax()
             moments.append(
                 (
@@ -108,11 +107,11 @@ def find_scene(words: str, footage: Footage, models: Models) -> list[Find]:
 
 
 def _scores(query: Floats, rivals: Floats, footage: Footage, models: Models, *, hands: bool) -> list[Scenes]:
-    texts = np.vstack([query, rivals[rivals @ query < SYNONYM_COSINE]]) * models.scene.logit_scale
+    texts = np.vstack([query, rivals[rivals @ query < SAME_ACTIVITY]]) * models.scene.logit_scale
 
     def log_odds(vectors: Floats) -> Floats:
         logits = vectors @ texts.T
-        return np.asarray(logits[:, 0] - np.logaddexp.reduce(logits[:, 1:], axis=1))
+        return np.asarray(logits[:, 0] - log_sum_exp(logits[:, 1:]))
 
     return [_smoothed(each, footage) for each in footage.reader.scenes(footage.spans, log_odds, hands=hands)]
 
@@ -128,7 +127,7 @@ def _smoothed(scenes: Scenes, footage: Footage) -> Scenes:
     """Each frame's score with that of its neighbours, and minus infinity where it is not to be searched."""
     span, offsets_s, scores = scenes.span, scenes.offsets_s, scenes.values
     close = np.diff([span.recording.elapsed_s(each) for each in offsets_s]) <= GAP_S
-    steps = np.diff(scores) * close * (not span.recording.parts) / 4
+    steps = np.diff(scores) * close * (not span.recording.is_photos) / 4
     scores = scores + np.r_[steps, 0] - np.r_[0, steps]
     held = footage.searched(span.recording, offsets_s)
     return Scenes(span, offsets_s, np.where(held, scores, -np.inf).astype(np.float32))
@@ -139,7 +138,7 @@ def _runs(scenes: Scenes, bar: float) -> list[Find]:
     rows = np.flatnonzero(scores >= bar - DROP)
     # While nothing changes no frames are stored, and that is no gap.
     apart = np.diff([span.recording.elapsed_s(each) for each in offsets_s[rows]]) > GAP_S
-    apart &= (np.diff(rows) > 1) | bool(span.recording.parts)
+    apart &= (np.diff(rows) > 1) | span.recording.is_photos
     finds = []
     for run in np.split(rows, np.flatnonzero(apart) + 1) if len(rows) else ():
         if (peak := float(scores[run].max())) >= bar - GUESS_DROP:

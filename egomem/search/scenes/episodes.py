@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomem.query.thing import plain
-from egomem.records import Episode, Floats, Scenes, Span
+from egomem.records import Episode, Floats, Period, Scenes, Span
 from egomem.search.findings import Find
-from egomem.search.footage import Footage, Stretch
+from egomem.search.footage import Footage
 from egomem.search.scenes.paths import NOWHERE, path_of_kinds, path_of_taught
 from egomem.search.scenes.places import Places
 
@@ -49,8 +49,8 @@ def episodes(footage: Footage, places: Places) -> list[Episode]:
 def with_real_end(episode: Episode, footage: Footage, places: Places) -> Episode:
     """One that lasts to the end of the footage's time, as at midnight, is followed beyond that."""
     recording = footage.reader.recording(episode.recording_id)
-    while (cut := footage.stretch.last) - episode.end.timestamp() < CUT_S:
-        around = Stretch(max(episode.start.timestamp(), cut - LEAD_IN_S), cut + FOLLOWED_S)
+    while (cut := footage.period.last) - episode.end.timestamp() < CUT_S:
+        around = Period(max(episode.start.timestamp(), cut - LEAD_IN_S), cut + FOLLOWED_S)
         footage = Footage(footage.reader, around).limited_to([Span(recording, 0.0, recording.duration_s)])
         across = [each for each in episodes(footage, places) if each.start <= episode.end < each.end]
         if not across or across[0].place != episode.place:

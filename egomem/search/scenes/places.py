@@ -12,19 +12,17 @@ import numpy as np
 from egomem.models.bundle import Models
 from egomem.models.calibration import probabilities, softmax
 from egomem.models.runtime import unit
+from egomem.models.scene.thresholds import PERHAPS_SAME_ROOM, RARE_PLACE_HANDICAP, TAUGHT_ROOM
 from egomem.models.vocabulary import caption, place_names, rare_places, word_list
 from egomem.query.thing import plain
 from egomem.records import Floats, newest_piece
 from egomem.store import Reader
 
-HANDICAP = 2.0  # logits, for a rare kind of place and for a view of no place
 # All rooms of a home share its light and its camera, so taught rooms are compared without most of its mean.
 HOME_FRAMES, HOME_SHARE = 600, 0.8
-# The cosine to a room's nearest views at which a frame is then as likely to show that room as not.
-TAUGHT_COSINE, NEAREST_VIEWS, SOFTNESS = 0.3, 3, 0.05
+NEAREST_VIEWS = 3
+SOFTNESS, PERHAPS_SOFTNESS = 0.05, 0.015  # the change of a cosine that counts for one logit
 LONE_VIEW = 0.3  # one view is enough if it is this much nearer
-# Half the pairs of frames from one room are closer than this, and one in a hundred of those from two rooms.
-PERHAPS_COSINE, PERHAPS_SOFTNESS = 0.77, 0.015
 USUALLY_IN = {"desk with a computer": "office"}  # too little to name a room by, but enough to suspect it
 
 
@@ -56,7 +54,7 @@ class Places:
         taught = np.zeros((len(scenes), len(self.taught)), np.float32)
         if self.taught:
             nearness = np.column_stack([self._nearness(scenes, views) for views in self._views])
-            is_any = probabilities((nearness.max(axis=1, keepdims=True) - TAUGHT_COSINE) / SOFTNESS)
+            is_any = probabilities((nearness.max(axis=1, keepdims=True) - TAUGHT_ROOM) / SOFTNESS)
             taught = is_any * softmax(nearness / SOFTNESS)
         return np.hstack([self._kinds(scenes), taught])
 
@@ -72,7 +70,7 @@ class Places:
         for name, views in zip(self.taught, self._views, strict=True):
             if name in names:
                 nearest = self.cosines(scenes, views).max(axis=1)
-                chances.append(probabilities((nearest - PERHAPS_COSINE) / PERHAPS_SOFTNESS))
+                chances.append(probabilities((nearest - PERHAPS_SAME_ROOM) / PERHAPS_SOFTNESS))
         return np.asarray(np.max(chances, axis=0), np.float32)
 
     @cached_property
@@ -102,7 +100,7 @@ class Places:
     def _kinds(self, scenes: Floats) -> Floats:
         logits = scenes @ place_vectors(self._models).T * self._models.scene.logit_scale
         is_usual = [kind not in rare_places() for kind in place_names().values()]
-        logits[:, np.flatnonzero(is_usual)] += HANDICAP
+        logits[:, np.flatnonzero(is_usual)] += RARE_PLACE_HANDICAP
         return np.asarray(softmax(logits)[:, : len(is_usual)] @ self._counts_for, np.float32)
 
 

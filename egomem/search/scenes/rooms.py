@@ -3,9 +3,10 @@
 import numpy as np
 
 from egomem.models.bundle import Models
-from egomem.records import Floats, Recording
+from egomem.models.scene.thresholds import SAME_MOMENT, SAME_VIEW
+from egomem.records import Floats, Period, Recording
 from egomem.search.findings import Find
-from egomem.search.footage import Footage, Stretch, time_of
+from egomem.search.footage import Footage
 from egomem.search.scenes.episodes import stays
 from egomem.search.scenes.places import Places
 from egomem.store import Reader
@@ -13,15 +14,13 @@ from egomem.store import Reader
 NAMING_REACH_S = 60.0  # on each side of a sighting. It bounds what a question reads.
 TEACHING_REACH_S = 60.0  # further from the moment, the camera is often in another room of the same kind
 MAX_VIEWS = 40
-SAME_VIEW = 0.9  # the cosine from which a view adds nothing to another
 MOMENT_S = 1.5  # on each side
 SURE_KIND = 0.6  # a stay whose kind is less sure than this may well take in the next room
-TAUGHT_AGAIN = 0.97  # the cosine from which an earlier view is of this very moment
 
 
 def place_at(recording: Recording, offset_s: float, reader: Reader, places: Places) -> str | None:
     """That of the stay that the frame lies in, since a close-up of a table top names no room."""
-    around = _around(recording, offset_s, 0 if recording.parts else NAMING_REACH_S, reader)
+    around = _around(recording, offset_s, 0 if recording.is_photos else NAMING_REACH_S, reader)
     stay = _nearest(stays(around, places), offset_s)
     return stay.place if stay else None
 
@@ -35,7 +34,7 @@ def views_of_room(recording: Recording, offset_s: float, reader: Reader, models:
     offsets_s = [frame.offset_s for span in around.spans for frame in reader.frames(span)]
     if not offsets_s:
         return np.empty((0, 0), np.float32)
-    reach_s = max(0 if recording.parts else MOMENT_S, min(abs(each - offset_s) for each in offsets_s))
+    reach_s = max(0 if recording.is_photos else MOMENT_S, min(abs(each - offset_s) for each in offsets_s))
     moment = [reader.picture(recording, each) for each in offsets_s if abs(each - offset_s) <= reach_s]
     scenes = models.scene.embed_pictures(moment[:MAX_VIEWS])
     chosen = list(range(len(scenes)))
@@ -48,13 +47,13 @@ def views_of_room(recording: Recording, offset_s: float, reader: Reader, models:
         chosen.append(int(alike[:, left].sum(axis=1).argmax()))
 
     earlier = (each.scene[None] for each in reader.all_examples if each.scene is not None)
-    again = [view for view in earlier if places.cosines(view, scenes).max() >= TAUGHT_AGAIN]
+    again = [view for view in earlier if places.cosines(view, scenes).max() >= SAME_MOMENT]
     return np.unique(np.concatenate([scenes[chosen], *again]).astype(np.float16), axis=0).astype(np.float32)
 
 
 def _around(recording: Recording, offset_s: float, reach_s: float, reader: Reader) -> Footage:
-    time = time_of(recording, offset_s)
-    return Footage(reader, Stretch(time - reach_s, time + reach_s), [recording.stored])
+    time = recording.timestamp_at(offset_s)
+    return Footage(reader, Period(time - reach_s, time + reach_s), [recording.stored])
 
 
 def _nearest(found: list[Find], offset_s: float) -> Find | None:

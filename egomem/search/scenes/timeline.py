@@ -4,9 +4,9 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from egomem.models.bundle import Models
-from egomem.records import Recording, Timeline
+from egomem.records import TICK_S, Period, Recording, Timeline
 from egomem.search.coverage import gaps_in
-from egomem.search.footage import Footage, Stretch
+from egomem.search.footage import Footage
 from egomem.search.scenes.episodes import episodes, with_real_end
 from egomem.search.scenes.places import Places
 from egomem.store import Reader
@@ -18,21 +18,23 @@ def timeline(day: date | None, zone: tzinfo, models: Callable[[], Models], reade
     days |= {
         each for recording in reader.recordings if recording.frames for each in _days(recording, zone, reader)
     }
-    days |= {gap.start.astimezone(zone).date() for gap in gaps_in(reader.recordings, Stretch())}
+    days |= {gap.start.astimezone(zone).date() for gap in gaps_in(reader.recordings, Period())}
     day = day or max(days, default=datetime.now(zone).date())
     day = day.date() if isinstance(day, datetime) else day
     found, gaps = [], []
     if day in days:
-        midnight = datetime.combine(day, time(), zone)
-        footage = Footage(
-            reader, Stretch(midnight.timestamp(), (midnight + timedelta(days=1)).timestamp() - 1e-3)
-        )
+        footage = Footage(reader, whole_day(day, zone))
         if footage.spans:
             places = Places(reader, models())
             found = [with_real_end(each, footage, places) for each in episodes(footage, places)]
-        gaps = gaps_in(reader.recordings, footage.stretch)
+        gaps = gaps_in(reader.recordings, footage.period)
     that_day = [note for note in reversed(notes) if note.time.astimezone(zone).date() == day]
     return Timeline(day, tuple(found), tuple(that_day), tuple(sorted(days)), tuple(gaps))
+
+
+def whole_day(day: date, zone: tzinfo) -> Period:
+    midnight = datetime.combine(day, time(), zone)
+    return Period(midnight.timestamp(), (midnight + timedelta(days=1)).timestamp() - TICK_S, zone)
 
 
 def _days(recording: Recording, zone: tzinfo, reader: Reader) -> set[date]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from egomem.models.bundle import Models
+from egomem.models.scene.thresholds import HOLDING_LEAD
 from egomem.records import Floats, Sighting
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
@@ -13,7 +14,6 @@ from egomem.search.whereabouts.surroundings import is_container, neighbour_of, s
 from egomem.search.whereabouts.trail import Trail
 
 _POSTURES = ("a photo of a hand holding something", "a photo of something lying on a surface")
-HOLDING_LEAD = 2.0  # logits; any hand in a crop gives "holding" some lead
 
 
 def posture_vectors(models: Models) -> Floats:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from egomem import pictures
 from egomem.models.calibration import softmax
+from egomem.models.regions import thresholds
 from egomem.models.vocabulary import surroundings, word_list
 from egomem.records import Floats
 from egomem.search.whereabouts.spot import Spot
@@ -12,14 +13,12 @@ from egomem.search.whereabouts.spot import Spot
 # A box is beneath a thing if it holds the thing's foot and most of the rest, and is larger. One that is
 # nearly the whole frame holds everything, and so tells nothing.
 MIN_HELD, MIN_LARGER, MAX_AREA = 0.7, 1.5, 0.9
-UNDETECTED_LOGIT = -7.0
 EACH_MODELS_WEIGHT = 0.6
 SUPPORT_SHARE = 0.6
-OWN_KIND_SLACK = 1.0  # logits
 # The region model cannot tell these apart, so they share its logit and count as one against the others.
 WORKTOPS = ("table", "desk", "countertop")
 
-NEIGHBOUR_LOGIT, NEIGHBOUR_SHARE = -2.5, 0.5
+NEIGHBOUR_SHARE = 0.5
 NEIGHBOUR_GAP = 1.0  # between the boxes, in sides of the larger one
 SAME_THING = 0.5  # of the smaller box inside the other
 
@@ -35,15 +34,13 @@ def support_of(spot: Spot, *, was_handled: bool) -> str | None:
     when the scene model sees it both close to the thing and further around.
     """
     names = _possible_supports(spot)
-    if not names:
-        return None
     rows = [spot.models.things.index(name) for name in names]
     by_regions = _logits_beneath(spot, names, spot.models.things_for_regions[rows])
     by_scene = spot.models.things_for_scene[rows] @ spot.wide
     wide = softmax(by_scene)
     best = int(wide.argmax())
     # A cupboard behind a thing looks much like one around it.
-    is_plausible = not is_container(names[best]) or was_handled or by_regions[best] > UNDETECTED_LOGIT
+    is_plausible = not is_container(names[best]) or was_handled or by_regions[best] > thresholds.UNDETECTED
     if names[best] not in WORKTOPS and is_plausible:
         close = softmax(spot.models.things_for_scene[rows] @ spot.close)
         if close.argmax() == best and (close[best] + wide[best]) / 2 >= SUPPORT_SHARE:
@@ -53,8 +50,7 @@ def support_of(spot: Spot, *, was_handled: bool) -> str | None:
 
 def _possible_supports(spot: Spot) -> list[str]:
     """Without what the thing itself is: a bowl does not lie in a bowl."""
-    things = spot.models.things
-    names = [name for name in (*word_list("surfaces"), *word_list("containers")) if name in things]
+    names = *word_list("surfaces"), *word_list("containers")
     itself = _own_kinds(spot)
     return [name for name in names if name in WORKTOPS or name not in itself]
 
@@ -65,12 +61,14 @@ def _own_kinds(spot: Spot) -> set[str]:
         return set()
     own = pictures.overlaps(spot.box_xyxy[np.newaxis], spot.views.boxes_xyxy).argmax()
     logits = spot.models.things_for_regions @ spot.objects.regions[own]
-    return {spot.models.things[row] for row in np.flatnonzero(logits >= logits.max() - OWN_KIND_SLACK)}
+    return {
+        spot.models.things[row] for row in np.flatnonzero(logits >= logits.max() - thresholds.OWN_KIND_SLACK)
+    }
 
 
 def _worktop(names: list[str], by_regions: Floats, by_scene: Floats) -> str | None:
     is_worktop = np.isin(names, WORKTOPS)
-    by_regions = np.where(is_worktop, by_regions[is_worktop].max(initial=UNDETECTED_LOGIT), by_regions)
+    by_regions = np.where(is_worktop, by_regions[is_worktop].max(initial=thresholds.UNDETECTED), by_regions)
     shares = softmax(EACH_MODELS_WEIGHT * (by_regions + by_scene)) * is_worktop
     return names[int(shares.argmax())] if shares.sum() >= SUPPORT_SHARE else None
 
@@ -82,7 +80,7 @@ def neighbour_of(spot: Spot) -> str | None:
     labels, peaks = logits.argmax(axis=1), logits.max(axis=1)
     unhelpful = surroundings() | _own_kinds(spot)
     peaks[[models.things[label] in unhelpful for label in labels]] = -np.inf
-    if peaks.max(initial=-np.inf) < NEIGHBOUR_LOGIT:
+    if peaks.max(initial=-np.inf) < thresholds.NEIGHBOUR:
         return None
     row = peaks.argmax()
     shares = softmax(models.things_for_scene @ models.for_logits(beside.scenes[row]))
@@ -91,7 +89,7 @@ def neighbour_of(spot: Spot) -> str | None:
 
 def _logits_beneath(spot: Spot, names: list[str], vectors: Floats) -> Floats:
     """For each name, the best logit of a region beneath the thing that suits no other of the names better."""
-    best = np.full(len(names), UNDETECTED_LOGIT, np.float32)
+    best = np.full(len(names), thresholds.UNDETECTED, np.float32)
     logits = spot.objects.regions[_are_beneath(spot.views.boxes_xyxy, spot.box_xyxy)] @ vectors.T
     np.maximum.at(best, logits.argmax(axis=1), logits.max(axis=1))
     for part in spot.views.scenery:

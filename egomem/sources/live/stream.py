@@ -11,11 +11,11 @@ import av
 import cv2
 
 from egomem.errors import InputError
-from egomem.progress import Progress
 from egomem.records import Frame
 from egomem.sources.base import Sampling
 from egomem.sources.video.file import LENIENT_TAGS
 from egomem.sources.video.pixels import Display, to_pixels
+from egomem.system.progress import Progress
 
 SCHEMES = ("rtsp", "rtsps", "rtmp", "http", "https")
 TIMEOUT_S = 8.0

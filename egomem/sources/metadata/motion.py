@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem.lazy import lazy_import
 from egomem.records import Pose
+from egomem.system.lazy import lazy_import
 
 transform = lazy_import("scipy.spatial.transform")
 

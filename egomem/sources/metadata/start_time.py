@@ -1,4 +1,4 @@
-"""Choose when a recording began, and how fast it runs. docs/cameras.md lists the rules.
+"""Choose when a recording began, and how fast it runs. docs/reference.md lists the rules.
 
 Each kind of footage lists its evidence, the best first, for `choose_start`: videos and photos here, and bags
 in bags/source.py. Afterwards chapters.py puts GoPro chapters end to end, and survey.py applies --start.

@@ -11,7 +11,7 @@ import av
 
 from egomem.sources.video.pixels import sharpness
 from egomem.sources.video.timestamps import Packets, can_seek
-from egomem.threads import map_ahead
+from egomem.system.threads import map_ahead
 
 # Keyframes up to this many intervals apart are used alone, which decodes about a tenth as much.
 MAX_KEYFRAME_GAP = 1.3

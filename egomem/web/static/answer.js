@@ -104,7 +104,7 @@ function others(answer, cards) {
   if (!isWorthListing) return null;
   const closeups = cards.filter((_, number) => isCloseupCard(answer, answer.sightings[number]));
   const frames = cards.filter((card) => !closeups.includes(card));
-  const canPick = !answer.cannot_answer && !answer.is_reply;
+  const canPick = !answer.cannot_answer && !answer.has_relation;
   const item = (card) => {
     const number = cards.indexOf(card);
     const { box, is_guess } = answer.sightings[number];
@@ -135,7 +135,7 @@ function details(answer, number, rejectButton) {
   const { recording_id: recording, offset_s: at, box } = sighting;
   const shown = stage(recording, at, box);
   const percent = percentOf(sighting);
-  const isAboutMore = answer.cannot_answer || answer.is_reply; // the figure does not speak for a yes, a colour or a count
+  const isAboutMore = answer.cannot_answer || answer.has_relation; // the figure does not speak for a yes, or for a before or after
   const gauge = el("div");
   gauge.style.width = `${percent}%`;
   const [first, last] = box ? [at - 5, at + 4] : [sighting.start_s - 3, sighting.end_s + 2];

@@ -29,7 +29,7 @@ function badge(answer, number) {
   if (sighting?.role === "candidate") return "Only a guess";
   if (answer.status === "not_seen") return "Not seen";
   if (answer.status === "unsure") return answer.cannot_answer ? "Cannot tell" : "Not sure";
-  if (answer.is_reply || !sighting) return "Seen";
+  if (answer.has_relation || !sighting) return "Seen";
   if (answer.which === "first") return number ? "Also seen" : "First seen";
   return number ? "Seen earlier" : (ENDINGS[sighting.ending] ?? "Last seen");
 }
@@ -43,7 +43,7 @@ function words(answer, number) {
   if (answer.status === "not_seen") return { ...headline, line: `This is probably something else: ${moment}` };
   if (answer.status === "unsure") return { ...headline, line: `Perhaps ${moment}` };
   // The headline tells what became of the thing, which its place and time alone would not.
-  if (number === 0 && answer.which !== "all" && (answer.kind === "object" || answer.is_reply)) return headline;
+  if (number === 0 && answer.which !== "all" && answer.kind === "object") return headline;
   if (sighting.is_guess) return { title: `Perhaps ${sighting.where || "this one"}`, line: time };
   return sighting.where ? { title: sighting.where, line: time } : { title: sighting.when, line: sighting.ago };
 }

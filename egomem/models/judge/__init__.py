@@ -1,0 +1,1 @@
+"""The judge, which checks a view before it is shown as the answer."""

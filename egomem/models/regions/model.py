@@ -1,0 +1,46 @@
+"""From RGB pixels to regions, and from text to vectors that score them."""
+
+import math
+from itertools import groupby
+
+import numpy as np
+
+from egomem.models.runtime import Exported, normalised, resized, unit
+from egomem.records import Floats, Pixels, Regions
+
+PATCH_PX = 32
+GRID = 24
+OWL_MEAN = [0.48145466, 0.4578275, 0.40821073]
+OWL_STD = [0.26862954, 0.26130258, 0.27577711]
+
+
+class RegionModel(Exported):
+    """OWL-ViT: a box and a vector per patch. A region's logit for a text is their dot product."""
+
+    def detect(self, pictures: list[Pixels], tokens: int) -> list[Regions]:
+        """Look at each picture through about `tokens` patches, at its own aspect ratio."""
+        found = []
+        for (rows, columns), alike in groupby(pictures, lambda picture: _grid(picture, tokens)):
+            patches = np.stack([_patches(picture, rows, columns) for picture in alike])
+            cells = (np.arange(rows)[:, None] * GRID + np.arange(columns)).ravel().astype(np.int64)
+            for vectors, boxes in zip(*self._run(patches, cells), strict=True):
+                centres, sizes = np.split(boxes * np.tile([GRID / columns, GRID / rows], 2), 2, axis=1)
+                corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
+                found.append(Regions(corners.astype(np.float32), vectors))
+        return found
+
+
+def directions(vectors: Floats) -> Floats:
+    """The region model's vectors without their shift and scale, for comparing one region with another."""
+    return unit(vectors[..., :-1])
+
+
+def _grid(picture: Pixels, tokens: int) -> tuple[int, int]:
+    height, width = picture.shape[:2]
+    patch_px = max(math.sqrt(width * height / tokens), max(width, height) / GRID)
+    return max(1, round(height / patch_px)), max(1, round(width / patch_px))
+
+
+def _patches(picture: Pixels, rows: int, columns: int) -> Floats:
+    pixels = normalised(resized(picture, columns * PATCH_PX, rows * PATCH_PX), OWL_MEAN, OWL_STD)
+    return pixels.reshape(rows, PATCH_PX, columns, PATCH_PX, 3).swapaxes(1, 2).reshape(rows * columns, -1)

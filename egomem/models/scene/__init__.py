@@ -1,0 +1,1 @@
+"""The scene model, by default SigLIP: what a whole frame or a crop shows."""

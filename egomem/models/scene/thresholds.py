@@ -1,0 +1,16 @@
+"""The numbers that depend on the scale of the scene model's outputs."""
+
+# Cosines between text vectors. See models/synonyms.py.
+TEXT_COSINES = {"related": 0.9, "other_name": 0.9, "same": 0.965, "compound": 0.98}
+SAME_ACTIVITY = 0.87
+
+# Cosines between frames, less what all frames share
+TAUGHT_ROOM = 0.3  # to a room's nearest views, at which a frame is as likely to show it as not
+PERHAPS_SAME_ROOM = 0.77  # half the pairs from one room are closer, and one in a hundred from two rooms
+SAME_VIEW = 0.9  # from which a view adds nothing to another
+SAME_MOMENT = 0.97
+
+# Differences between logits
+RARE_PLACE_HANDICAP = 2.0  # also for a view of no place
+HOLDING_LEAD = 2.0  # any hand in a crop gives "holding" some lead over "lying"
+NAMED_BY_SCENE = 0.0  # the log-odds that a name needs against all other listed things

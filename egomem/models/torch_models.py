@@ -1,0 +1,44 @@
+"""The picture models in torch. Imported only to export them, or to run them on a GPU."""
+
+import numpy as np
+import torch
+
+from egomem.models.catalog import CHECKPOINTS, Role
+from egomem.models.download import download
+from egomem.models.export.gpus import half_precision, running_on
+from egomem.models.export.towers import Towers
+from egomem.models.identity import export as identity
+from egomem.models.regions import export as regions
+from egomem.models.scene.export import open_clip_towers, siglip_towers
+from egomem.records import Floats
+from egomem.system.progress import Progress
+
+
+def load_towers(role: Role, name: str) -> Towers:
+    """Build a model from its downloaded weights."""
+    if name not in CHECKPOINTS:
+        return open_clip_towers(name)
+    folder = download(CHECKPOINTS[name], Progress())
+    if role == "scene":
+        return siglip_towers(name, folder)
+    return regions.towers_of(folder) if role == "regions" else identity.towers_of(folder)
+
+
+class TorchTower:
+    """The image tower that was exported, run by torch itself. On CUDA it runs in half precision."""
+
+    def __init__(self, role: Role, name: str, device: str) -> None:
+        self._device = device
+        module = load_towers(role, name).image
+        with running_on(device):
+            self._module = module.to(device)
+
+    def __call__(self, *inputs: np.ndarray) -> list[Floats]:
+        with running_on(self._device), torch.inference_mode(), half_precision(self._device):
+            return self._run(inputs)
+
+    def _run(self, inputs: tuple[np.ndarray, ...]) -> list[Floats]:
+        """Apart, so that its tensors too are freed before another thread has the device."""
+        outputs = self._module(*(torch.from_numpy(each).to(self._device) for each in inputs))
+        outputs = outputs if isinstance(outputs, tuple) else (outputs,)
+        return [each.float().cpu().numpy() for each in outputs]

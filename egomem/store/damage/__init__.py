@@ -1,0 +1,1 @@
+"""Find damage in the tables, and repair it."""

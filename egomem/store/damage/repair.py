@@ -1,0 +1,145 @@
+"""Keep all that can be read of a damaged memory, and say what is lost. It needs no model.
+
+What can be made again from the stored pictures is marked for ingest/missing_objects.py. While the file
+`repairing` lists the damaged tables the memory answers nothing, so half a repair cannot mislead.
+"""
+
+import json
+from bisect import bisect_left
+from contextlib import suppress
+from dataclasses import asdict, replace
+
+from egomem.records import Recording
+from egomem.store import erasing, migrations, spares
+from egomem.store.damage.salvage import listed_rows, salvage
+from egomem.store.damage.scanning import Gap, Scan, scan
+from egomem.store.filters import offsets_of, one_of
+from egomem.store.folder import FORMAT, DamageError
+from egomem.store.store import Store
+from egomem.store.tidying import tidy
+from egomem.system.files import write_durably
+
+# For the tables that cannot be made again from the others.
+_WAYS_BACK = {
+    "notes": ("notes", "Write them again, and ingest with --speech for what was spoken."),
+    "names": ("taught photos", "`egomem teach` lists the names that are left."),
+    "rejections": ('"not it" marks', "Reject those things again when they come up."),
+    "detections": ("detections", "Ingest with --detector again."),
+    "steps": ("steps", "The episodes that they were in count only from after them."),
+}
+
+
+def repair_damage(store: Store) -> list[str]:
+    """One sentence for each thing that was done or is lost."""
+    with store.explaining("repair"):
+        with suppress(DamageError):
+            if store.stamp() is None:
+                return []
+        with store.lock():
+            return _repaired(store)
+
+
+def _repaired(store: Store) -> list[str]:
+    said = _mend_stamp(store)
+    store.create()
+    store.reserve.unlink(missing_ok=True)
+    rows_before = {name: listed_rows(store, name) for name in scan(store).damaged}
+    with suppress(FileNotFoundError, ValueError):
+        rows_before |= json.loads(store.repairing.read_bytes())
+    write_durably(store.repairing, json.dumps(rows_before).encode())
+    for name in rows_before:
+        if name == "regions":  # the region model can find them again
+            migrations.drop_regions(store)
+        else:
+            salvage(store, name)
+    if "recordings" in rows_before:
+        _restore_recordings(store)
+    migrations.migrate(store, (store.stamp() or {})["format"])
+    said += [_table_report(store, name, rows) for name, rows in rows_before.items()]
+    erasing.hide(store)
+    said += _reconcile(store, scan(store), repeat_passes=bool({"notes", "detections"} & set(rows_before)))
+    # Files that a table had let go of may have brought forgotten rows back.
+    write_durably(store.purging, b"")
+    store.repairing.unlink()
+    erasing.purge(store)
+    tidy(store)
+    return said
+
+
+def _mend_stamp(store: Store) -> list[str]:
+    was_sound = store.read_stamp(store.stamp_copies[0]) is not None
+    try:
+        store.update_stamp()
+    except DamageError:
+        stored_format = FORMAT if store.table_path("members").exists() else 2
+        stored_format = 1 if store.table_path("regions").exists() else stored_format
+        store.write_stamp({"format": stored_format, "models": asdict(store.new_models)})
+        return [
+            "memory.json is lost, and was written anew for the default models. If you had a retention rule, "
+            "set it again. If another --model filled the memory, correct its name in that file."
+        ]
+    return [] if was_sound else ["memory.json was restored from its spare copy."]
+
+
+def _restore_recordings(store: Store) -> None:
+    migrations.rewrite(store, "recordings")
+    store.put(*spares.load(store))
+
+
+def _table_report(store: Store, name: str, rows_before: int | None) -> str:
+    mended = f"The table of {name} was mended."
+    if name not in _WAYS_BACK:
+        return mended
+    rows, way_back = _WAYS_BACK[name]
+    if rows_before is None:
+        return f"{mended} Its list of files was lost, so all {rows} were read from the files themselves."
+    lost = rows_before - store.open_table(name).count_rows()
+    return f"{mended} Lost: {lost} of {rows_before} {rows}. {way_back}" if lost > 0 else mended
+
+
+def _reconcile(store: Store, found: Scan, *, repeat_passes: bool) -> list[str]:
+    """Make the recordings say what the tables hold."""
+    recordings, said, mended = store.stored(), [], []
+    if strays := {*found.frames, *found.views, *found.objects} - recordings.keys():
+        store.delete_footage([one_of("recording_id", strays)])
+        if frames := sum(len(found.frames[each]) for each in strays):
+            said.append(f"Lost: {frames} frames of unknown recordings. Ingest all your files again.")
+    store.delete_footage(_rows_without_picture(found), ("frames", "objects", "views", "detections"))
+    for recording in recordings.values():
+        if not recording.forgotten and (gap := found.gap_in(recording)):
+            said.append(_gap_report(gap))
+            recording = _marked(gap)
+        if repeat_passes:
+            recording = recording.without_extra_passes()
+        mended.append(recording)
+    store.put(*erasing.emptied(store, mended))
+    return said
+
+
+def _rows_without_picture(found: Scan) -> list[str]:
+    """A condition for each run of offsets between two whole frames."""
+    conditions = []
+    mentions = found.broken_frames, found.views, found.objects
+    for recording_id in {each for offsets in mentions for each in offsets}:
+        whole_s = sorted(found.frames[recording_id])
+        listed_s = {each for offsets in mentions for each in offsets[recording_id]}
+        runs: dict[int, list[float]] = {}
+        for offset_s in sorted(listed_s.difference(whole_s)):
+            runs.setdefault(bisect_left(whole_s, offset_s), []).append(offset_s)
+        conditions += [offsets_of(recording_id, run[0], run[-1]) for run in runs.values()]
+    return conditions
+
+
+def _marked(gap: Gap) -> Recording:
+    recording = replace(gap.recording, has_orphans=True)
+    if gap.ungrouped_from_s is not None:
+        recording = replace(recording, ungrouped_from_s=gap.ungrouped_from_s)
+    return recording.with_holes() if gap.lost_frames and not recording.live else recording
+
+
+def _gap_report(gap: Gap) -> str:
+    recording = gap.recording
+    if not gap.lost_frames:
+        return f"{recording.source}: the next question makes its objects again, from the stored pictures."
+    way_back = "It came from a running camera." if recording.live else "Ingest that file again."
+    return f"Lost: {gap.lost_frames} of {recording.frames} frames of {recording.source}. {way_back}"

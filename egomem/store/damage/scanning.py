@@ -1,0 +1,131 @@
+"""Read every row of a memory once, and compare what is there with what its recordings say."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from egomem import pictures
+from egomem.records import Recording
+from egomem.store.folder import Folder, is_from_storage
+from egomem.store.tidying import ROWS_PER_STEP
+
+Offsets = dict[str, list[float]]  # by recording
+# These would make a sound file look damaged, and a repair would then drop it.
+_NO_DAMAGE = "Permission denied|Too many open files|Cannot allocate memory"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """What one recording lacks."""
+
+    recording: Recording
+    lost_frames: int
+    ungrouped_from_s: float | None  # its first frame without views
+    lacks_objects: bool
+
+
+@dataclass
+class Attempt:
+    failed: bool = False
+
+
+@contextmanager
+def attempt() -> Iterator[Attempt]:
+    """For reading what may be damaged."""
+    result = Attempt()
+    try:
+        yield result
+    except BaseException as error:
+        if not is_from_storage(error) or re.search(_NO_DAMAGE, str(error)):
+            raise
+        result.failed = True
+
+
+@dataclass
+class Scan:
+    damaged: list[str] = field(default_factory=list)  # tables, of which a part cannot be read
+    frames: Offsets = field(default_factory=lambda: defaultdict(list))  # whose pictures are whole
+    broken_frames: Offsets = field(default_factory=lambda: defaultdict(list))
+    objects: Offsets = field(default_factory=lambda: defaultdict(list))
+    views: Offsets = field(default_factory=lambda: defaultdict(list))
+    orphans: Offsets = field(default_factory=lambda: defaultdict(list))  # views whose object is missing
+
+    def gap_in(self, recording: Recording) -> Gap | None:
+        frames = set(self.frames[recording.id])
+        for first_s, until_s in recording.uncommitted_s:
+            frames -= {each for each in frames if first_s <= each <= until_s}
+        viewless = frames - set(self.views[recording.id])
+        known_from_s = math.inf if recording.ungrouped_from_s is None else recording.ungrouped_from_s
+        ungrouped = [each for each in viewless if each < known_from_s]
+        lost_frames = max(0, recording.frames - len(frames))
+        lacks_objects = not recording.lacks_objects and not frames.isdisjoint(self.orphans[recording.id])
+        if lost_frames or ungrouped or lacks_objects:
+            return Gap(recording, lost_frames, min(ungrouped, default=None), lacks_objects)
+        return None
+
+
+def scan(folder: Folder) -> Scan:
+    result, object_ids = Scan(), [np.empty(0, np.int64)]
+
+    def add_frames(batch: pa.RecordBatch) -> None:
+        whole = np.array([pictures.is_whole(each.as_py() or b"") for each in batch["webp"]], bool)
+        _add(result.frames, batch, whole)
+        _add(result.broken_frames, batch, ~whole)
+
+    def add_objects(batch: pa.RecordBatch) -> None:
+        object_ids.append(batch["id"].to_numpy().copy())
+        _add(result.objects, batch)
+
+    def add_views(batch: pa.RecordBatch) -> None:
+        if len(object_ids) > 1:
+            object_ids[:] = [np.sort(np.concatenate(object_ids))]
+        known, ids = object_ids[0], pc.list_flatten(batch["objects"]).to_numpy()
+        lost = np.searchsorted(known, ids) == np.searchsorted(known, ids, "right")
+        _add(result.views, batch)
+        _add(result.orphans, batch, pc.list_parent_indices(batch["objects"]).to_numpy()[lost])
+
+    visitors = {"frames": add_frames, "objects": add_objects, "views": add_views}
+    for name in folder.table_names():
+        with attempt() as opening:
+            table = folder.open_table(name)
+            is_sound = not unreadable_fragments(table, name, visitors.get(name, len))
+            _search_indexes(table)
+        if opening.failed or not is_sound:
+            result.damaged.append(name)
+    return result
+
+
+def unreadable_fragments(table: Any, name: str, visit: Callable[[pa.RecordBatch], Any] = len) -> list[int]:
+    unreadable = []
+    for fragment in table.get_fragments():
+        with attempt() as reading:
+            for batch in fragment.to_batches(batch_size=ROWS_PER_STEP[name], batch_readahead=2):
+                visit(batch)
+        if reading.failed:
+            unreadable.append(fragment.fragment_id)
+    return unreadable
+
+
+def _search_indexes(table: Any) -> None:
+    for index in table.describe_indices():
+        if index.name == "scene_idx":
+            query = np.ones(table.schema.field("scene").type.list_size, np.float32)
+            nearest = {"column": "scene", "q": query, "k": 1, "metric": "cosine", "minimum_nprobes": 2**16}
+            table.to_table(["id", "_distance"], nearest=nearest)
+        else:
+            table.count_rows("recording_id IS NOT NULL AND recording_id > ''")
+
+
+def _add(offsets: Offsets, batch: pa.RecordBatch, rows: Any = slice(None)) -> None:
+    ids = batch["recording_id"].to_numpy(zero_copy_only=False)[rows]
+    offsets_s = batch["offset_s"].to_numpy()[rows]
+    for recording_id in set(ids):
+        offsets[recording_id] += np.unique(offsets_s[ids == recording_id]).tolist()

@@ -1,0 +1,55 @@
+"""Rows of formats 1 and 2 as this format has them. A read-only memory is read this way, unmigrated."""
+
+from collections.abc import Callable
+from typing import Any
+
+from egomem.records import key_of
+
+Row = dict[str, Any]
+
+_DISOWNED = key_of("disowned")
+_HALF_A_MICROSECOND = 5e-7  # offsets are whole ones
+
+
+def current(table: str, rows: list[Row]) -> list[Row]:
+    """All rows of a table, in its order, which stands in for the ids that they lack."""
+    return [_CONVERSIONS[table](row, number) for number, row in enumerate(rows)]
+
+
+def _recording(row: Row, _: int) -> Row:
+    """Four flags lay among its passes."""
+    if "has_holes" in row:
+        return row
+    until_s = {each["name"]: each["until_s"] for each in row.pop("passes_s")}
+    grouped_s = until_s.pop("regroup", None)
+    row["ungrouped_from_s"] = None if grouped_s is None else max(0.0, grouped_s + _HALF_A_MICROSECOND)
+    for column, name in ("has_orphans", "describe"), ("has_holes", "refill"), ("is_thinned", "thinned"):
+        row[column] = until_s.pop(name, None) is not None
+    return row | {"passes_s": [{"name": name, "until_s": each} for name, each in until_s.items()]}
+
+
+def _example(row: Row, number: int) -> Row:
+    """Each photo counts as one correction, and so does each place."""
+    photo = str(number) if row["kind"] == "thing" else ""
+    return row | {"id": row.get("id") or key_of("name", row["key"], photo)[:8]}
+
+
+def _rejection(row: Row, number: int) -> Row:
+    """The key of "not mine" ended in the object's id."""
+    if row.get("id"):
+        return row
+    row = row | {"id": key_of("rejection", row["key"], str(number))[:8], "words": "", "is_not_mine": False}
+    if row["key"].startswith(_DISOWNED):
+        return row | {
+            "key": "",
+            "is_not_mine": True,
+            "object_id": int(row["key"].removeprefix(_DISOWNED), 16),
+        }
+    return row
+
+
+_CONVERSIONS: dict[str, Callable[[Row, int], Row]] = {
+    "recordings": _recording,
+    "names": _example,
+    "rejections": _rejection,
+}

@@ -1,0 +1,287 @@
+"""Records as rows of the tables, and back."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from datetime import timedelta, timezone
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from egomem import pictures
+from egomem.records import (
+    COLOUR_DIMS,
+    Box,
+    Embedding,
+    Example,
+    Exemplars,
+    Floats,
+    FrameViews,
+    Keyframe,
+    Members,
+    Note,
+    Objects,
+    Pixels,
+    Pose,
+    Recording,
+    Rejection,
+    Scenery,
+    Span,
+    Step,
+)
+from egomem.store import legacy
+from egomem.store.schema import FRAMES, MEMBERS, RECORDINGS, STEPS, VIEWS
+
+TAUGHT_WEBP_QUALITY = 92
+
+
+def recording_rows(recordings: Sequence[Recording]) -> pa.Table:
+    rows = [
+        asdict(recording)
+        | {
+            "source": os.fsencode(recording.source),
+            "utc_offset_s": int((recording.start.utcoffset() or timedelta()).total_seconds()),
+        }
+        for recording in recordings
+    ]
+    return pa.Table.from_pylist(rows, RECORDINGS)
+
+
+def recordings_from(table: pa.Table) -> list[Recording]:
+    return list(map(_recording_from, legacy.current("recordings", table.to_pylist())))
+
+
+def _recording_from(row: dict[str, Any]) -> Recording:
+    zone = timezone(timedelta(seconds=row.pop("utc_offset_s")))
+    lists: dict[str, Any] = {
+        name: tuple(map(tuple, row.get(name) or ())) for name in ("pace", "erased_s", "private_s", "unread_s")
+    }
+    converted: dict[str, Any] = {
+        "source": Path(os.fsdecode(row["source"])),
+        "start": row["start"].astimezone(zone),
+        "size": tuple(row["size"]),
+        "gps": tuple(row["gps"]) if row["gps"] else None,
+        "parts": tuple(row["parts"]),
+        "passes_s": tuple((each["name"], each["until_s"]) for each in row["passes_s"]),
+    }
+    return Recording(**row | lists | converted)
+
+
+def frame_rows(recording_id: str, keyframes: Sequence[Keyframe]) -> pa.Table:
+    columns = {
+        "recording_id": [recording_id] * len(keyframes),
+        "offset_s": [each.offset_s for each in keyframes],
+        "webp": [each.webp for each in keyframes],
+        "scene": [None if each.scene is None else each.scene.astype(np.float16) for each in keyframes],
+        "hands": [None if each.hands is None else each.hands.astype(np.float16) for each in keyframes],
+        "gps": [each.gps for each in keyframes],
+        "pose": [asdict(each.pose) if each.pose else None for each in keyframes],
+    }
+    return pa.table(columns, FRAMES)
+
+
+def frame_from(row: dict[str, Any]) -> Keyframe:
+    converted: dict[str, Any] = {
+        "gps": tuple(row["gps"]) if row["gps"] else None,
+        "pose": Pose(**row["pose"]) if row["pose"] else None,
+        "scene": np.array(row["scene"], np.float32) if row.get("scene") else None,
+    }
+    return Keyframe(**row | converted)
+
+
+def note_row(note: Note, vector: Floats) -> dict[str, Any]:
+    row = vars(note) | {"vector": vector.astype(np.float16)}
+    if note.recording_id:
+        return row | {"time": None}
+    return row | {"utc_offset_s": int((note.time.utcoffset() or timedelta()).total_seconds())}
+
+
+def note_from(row: dict[str, Any], recordings: dict[str, Recording]) -> Note | None:
+    """None for speech that is being forgotten."""
+    utc_offset_s = row.pop("utc_offset_s")
+    if row["recording_id"] is None:
+        row["time"] = row["time"].astimezone(timezone(timedelta(seconds=utc_offset_s)))
+    elif (recording := recordings.get(row["recording_id"])) and not recording.is_erased(row["offset_s"]):
+        row["time"] = recording.time_at(row["offset_s"])
+    else:
+        return None
+    return Note(**row)
+
+
+def example_row(example: Example, photo: tuple[Pixels, Box] | None) -> dict[str, Any]:
+    row = vars(example) | {
+        "scene": None if example.scene is None else example.scene.astype(np.float16),
+        "embedding": example.embedding and embedding_cell(example.embedding),
+    }
+    if photo is None:
+        return row
+    pixels, box = photo
+    return row | {"webp": pictures.encode(pixels, "WEBP", TAUGHT_WEBP_QUALITY), "box": box}
+
+
+def embedding_cell(embedding: Embedding) -> list[np.ndarray]:
+    return [part.astype(np.float16).ravel() for part in embedding]
+
+
+def examples_from(table: pa.Table) -> Iterator[Example]:
+    """From all columns but the photo's, in any format."""
+    vectors = [name for name in ("scene", "embedding") if name in table.column_names]
+    for number, row in enumerate(legacy.current("names", table.drop_columns(vectors).to_pylist())):
+        if (scene := table["scene"][number]).is_valid:
+            row["scene"] = np.asarray(scene.values, np.float32)
+        if "embedding" in vectors and (embedding := table["embedding"][number]).is_valid:
+            crops = len(embedding[-1]) // COLOUR_DIMS
+            parts = (np.asarray(part.values, np.float32).reshape(crops, -1) for part in embedding)
+            row["embedding"] = tuple(parts)
+        yield Example(**row, row=number)
+
+
+def rejection_row(rejection: Rejection) -> dict[str, Any]:
+    span = rejection.span
+    return vars(rejection) | {
+        "recording_id": span.recording.id,
+        "start_s": span.first_s,
+        "end_s": span.last_s,
+    }
+
+
+def rejection_from(row: dict[str, Any], recording: Recording) -> Rejection:
+    span, box = Span(recording, row["start_s"], row["end_s"]), row["box"] and tuple(row["box"])
+    told = row.get("object_id"), row["words"], row["is_not_mine"], row["id"], row.get("time")
+    return Rejection(row["key"], span, row["offset_s"], box, *told)
+
+
+def member_rows(members: Members) -> pa.Table:
+    columns = {
+        "recording_id": members.recording_ids,
+        "offset_s": members.offsets_s,
+        "object_id": members.object_ids,
+        "thing_id": members.thing_ids,
+        "is_sample": members.are_samples,
+    }
+    return pa.table(columns, MEMBERS)
+
+
+def members_from(table: pa.Table) -> Members:
+    return Members(
+        object_ids=table["object_id"].to_numpy(),
+        recording_ids=table["recording_id"].to_numpy().astype(str),
+        offsets_s=table["offset_s"].to_numpy(),
+        thing_ids=table["thing_id"].to_numpy(),
+        are_samples=table["is_sample"].to_numpy(),
+    )
+
+
+def object_rows(objects: Objects) -> pa.Table:
+    columns = {
+        "recording_id": pa.array(objects.recording_ids, pa.string()),
+        "offset_s": objects.offsets_s.astype(np.float64),
+        "id": objects.ids,
+        "since_s": objects.since_s.astype(np.float64),
+        "until_s": objects.until_s.astype(np.float64),
+        "box": _vector_column(objects.boxes_xyxy.astype(np.float32)),
+        "side_px": objects.sides_px.astype(np.float32),
+        "region": _vector_column(objects.regions.astype(np.float16)),
+        "colour": _vector_column((objects.colours * 255).round().astype(np.uint8)),
+        "scene": _vector_column(objects.scenes.astype(np.float16)),
+        "identity": _vector_column(_as_bytes(objects.identities)),
+    }
+    return pa.table(columns)
+
+
+def exemplars_from(table: pa.Table) -> Exemplars:
+    return Exemplars(
+        ids=table["id"].to_numpy(),
+        offsets_s=table["offset_s"].to_numpy(),
+        boxes_xyxy=matrix(table["box"]),
+        sides_px=table["side_px"].to_numpy(),
+        regions=matrix(table["region"]),
+        colours=matrix(table["colour"]) / np.float32(255),
+        since_s=table["since_s"].to_numpy(),
+        until_s=table["until_s"].to_numpy(),
+    )
+
+
+def objects_from(table: pa.Table) -> Objects:
+    return Objects(
+        **vars(exemplars_from(table)),
+        recording_ids=table["recording_id"].to_numpy().astype(str),
+        scenes=matrix(table["scene"]),
+        identities=_from_bytes(table["identity"]),
+    )
+
+
+def view_rows(recording_id: str, frames: Sequence[FrameViews]) -> pa.Table:
+    columns = {
+        "recording_id": [recording_id] * len(frames),
+        "offset_s": [each.offset_s for each in frames],
+        "objects": [each.object_ids for each in frames],
+        "boxes": [each.boxes_xyxy.ravel() for each in frames],
+        "resemblances": [(each.resemblances.clip(0, 1) * 255).round().astype(np.uint8) for each in frames],
+        "scenery": [[asdict(part) for part in each.scenery] for each in frames],
+    }
+    return pa.table(columns, VIEWS)
+
+
+def views_from(row: dict[str, Any]) -> FrameViews:
+    return FrameViews(
+        row["offset_s"],
+        np.array(row["objects"], np.int64),
+        np.array(row["boxes"], np.float32).reshape(-1, 4),
+        np.array(row["resemblances"], np.float32) / np.float32(255),
+        tuple(Scenery(each["name"], each["logit"], tuple(each["box"])) for each in row["scenery"]),
+    )
+
+
+def step_rows(steps: Sequence[Step], version: int) -> pa.Table:
+    rows = [
+        vars(step)
+        | {"version": version}
+        | ({"action": None, "motion": step.action} if isinstance(step.action, tuple) else {})
+        for step in steps
+    ]
+    return pa.Table.from_pylist(rows, STEPS)
+
+
+def steps_from(table: pa.Table) -> Iterator[Step]:
+    """Each episode's in the order in which they were taken."""
+    table = table.sort_by([("version", "ascending"), ("episode", "ascending"), ("number", "ascending")])
+    for batch in filter(len, table.to_batches(2**13)):
+        states = batch["state"].flatten().to_numpy().reshape(len(batch), -1)
+        for state, row in zip(states, batch.drop_columns(["state", "version"]).to_pylist(), strict=True):
+            motion = row.pop("motion")
+            yield Step(**row | {"state": state, "action": tuple(motion) if motion else row["action"]})
+
+
+def as_file(rows: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, rows.schema) as writer:
+        writer.write_table(rows)
+    return bytes(sink.getvalue())
+
+
+def from_file(data: bytes) -> pa.Table:
+    return pa.ipc.open_file(data).read_all()
+
+
+def matrix(column: pa.ChunkedArray) -> Floats:
+    """From a column of lists of one length."""
+    return np.asarray(column.combine_chunks().flatten(), np.float32).reshape(-1, column.type.list_size)
+
+
+def _vector_column(rows: np.ndarray) -> pa.Array:
+    return pa.FixedSizeListArray.from_arrays(pa.array(rows.ravel()), rows.shape[1])
+
+
+def _as_bytes(unit_vectors: Floats) -> np.ndarray:
+    """Only a direction has to be kept, so each vector is stretched to use the whole range."""
+    peaks = np.abs(unit_vectors).max(axis=1, keepdims=True).clip(1e-9)
+    return np.asarray((unit_vectors / peaks * 127).round(), np.int8)
+
+
+def _from_bytes(column: pa.ChunkedArray) -> Floats:
+    vectors = matrix(column)
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-9)[:, None]
+    return vectors

@@ -1,0 +1,263 @@
+"""Everything that can be written to a memory. Every write holds the memory's lock.
+
+A batch goes to `frames`, `objects` and `views`, and counts once the recording's `stored_until_s` has moved
+past it and it has left `unread_s`. A resumed ingest removes other rows, so a crash leaves no trace.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import pyarrow as pa
+
+from egomem.records import (
+    Batch,
+    Box,
+    Embedding,
+    Example,
+    Floats,
+    Members,
+    Note,
+    Objects,
+    Pixels,
+    Recording,
+    Rejection,
+    Retention,
+    Step,
+    new_correction_id,
+)
+from egomem.store import schema, spares
+from egomem.store.filters import any_of, offsets_of, one_of
+from egomem.store.folder import Folder
+from egomem.store.reader import Reader
+from egomem.store.reserve import keep_reserve
+from egomem.store.rows import (
+    embedding_cell,
+    example_row,
+    frame_rows,
+    member_rows,
+    note_row,
+    object_rows,
+    recording_rows,
+    recordings_from,
+    rejection_row,
+    step_rows,
+    view_rows,
+)
+
+Change = Callable[[Recording], Recording]
+
+
+class Writer(Folder):
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the lock over several steps. It can be taken again inside."""
+        is_outermost = not self.lock().is_locked
+        if is_outermost:
+            with self.explaining("create"):
+                self.create()
+        with self.explaining("write to"), self.lock():
+            if is_outermost:
+                self._catch_up()
+            yield
+
+    def _catch_up(self) -> None:
+        """What has to be done before anything is written. `Store` knows that."""
+        raise NotImplementedError
+
+    def set_retention(self, rule: Retention) -> None:
+        with self.writing():
+            self.update_stamp(retention=asdict(rule))
+
+    # Recordings
+
+    def stored(self, ids: Iterable[str] | None = None) -> dict[str, Recording]:
+        """The recordings as they are now, forgotten ones included."""
+        with self.writing():
+            rows = self.open_table("recordings").to_table(filter=None if ids is None else one_of("id", ids))
+        return {each.id: each for each in recordings_from(rows)}
+
+    def put(self, *recordings: Recording) -> None:
+        if recordings:
+            with self.writing():
+                merge = self.open_table("recordings").merge_insert("id")
+                merge.when_matched_update_all().when_not_matched_insert_all().execute(
+                    recording_rows(recordings)
+                )
+                for recording in recordings:
+                    spares.save(self, recording)
+
+    def update(self, ids: Iterable[str], change: Change) -> list[Recording]:
+        """Change recordings as they are now, so that what another process has written is kept."""
+        with self.writing():
+            changed = [change(each) for each in self.stored(ids).values() if not each.forgotten]
+            self.put(*changed)
+        return changed
+
+    def remove(self, recording_id: str) -> None:
+        """Take a recording out, so that it can be ingested afresh."""
+        with self.writing():
+            spares.remove(self, recording_id)
+            self.delete("recordings", "id", [recording_id])
+            self.delete_offsets(recording_id, -1.0)
+
+    # Footage
+
+    def append(self, grouped: Recording, batch: Batch, change: Change | None = None) -> Recording:
+        """Commit a batch, and a change to its recording, less whatever has been forgotten in the meantime.
+
+        `grouped` is the recording as it was when its open objects were read.
+        """
+        with self.writing():
+            recording = self.stored([grouped.id])[grouped.id]
+            if recording.forgotten:
+                return recording
+            batch = batch.less_erased(recording)
+            keep_reserve(self.reserve, self.tables)
+            if batch.keyframes:
+                self.open_table("frames").insert(frame_rows(recording.id, batch.keyframes))
+                last_s = max(recording.stored.last_s, batch.keyframes[-1].offset_s)
+                frames = recording.frames + len(batch.keyframes)
+                duration_s = max(recording.duration_s, last_s)
+                recording = replace(recording, stored_until_s=last_s, duration_s=duration_s, frames=frames)
+            if batch.objects:
+                self._add_objects(Objects.joined(batch.objects))
+            if batch.views:
+                self.open_table("views").insert(view_rows(recording.id, batch.views))
+            self._add("detections", [asdict(each) for each in batch.detections])
+            self._add("notes", [note_row(*each) for each in batch.speech])
+            was_forgotten = {*recording.erased_s} - {*recording.private_s, *grouped.erased_s}
+            recording = change(recording) if change else recording
+            if was_forgotten:  # these views may be of objects that went with it
+                recording = replace(recording, has_orphans=True)
+            self.put(recording)
+        return recording
+
+    def _add_objects(self, objects: Objects) -> None:
+        table = self.open_table("objects")
+        is_first = table.schema.field("scene") == schema.OBJECTS.field("scene")
+        table.insert(object_rows(objects), mode="overwrite" if is_first else "append")
+
+    def delete_offsets(
+        self,
+        recording_id: str,
+        first_s: float,
+        last_s: float = math.inf,
+        tables: Collection[str] | None = None,
+    ) -> None:
+        """Both ends are included."""
+        self.delete_footage([offsets_of(recording_id, first_s, last_s)], tables)
+
+    def delete_footage(self, conditions: Sequence[str], tables: Collection[str] | None = None) -> None:
+        """Hide the rows that meet any of the conditions. Their bytes stay until the tables are compacted."""
+        with self.writing():
+            for name in self.table_names():
+                if name in (tables or [name]) and "offset_s" in (table := self.open_table(name)).schema.names:
+                    for where in any_of(conditions):
+                        if table.count_rows(where):
+                            table.delete(where)
+
+    def drop_uncommitted(self, *recordings: Recording) -> None:
+        stretches = [
+            offsets_of(each.id, *offsets_s) for each in recordings for offsets_s in each.uncommitted_s
+        ]
+        self.delete_footage(stretches, ("regions", "objects", "members", "views", "frames"))
+
+    def whole_frames(self, recording: Recording) -> list[float]:
+        """The offsets that have all their rows. Others, left by a crash in filling holes, are deleted."""
+        with self.writing():
+            where = one_of("recording_id", [recording.id])
+            frames, views = (
+                set(self.open_table(name).to_table(["offset_s"], filter=where)["offset_s"].to_pylist())
+                for name in ("frames", "views")
+            )
+            halves = [offsets_of(recording.id, each, each) for each in frames - views]
+            self.delete_footage(halves, ["objects"])
+            self.delete_footage(halves, ["frames"])
+            self.update([recording.id], lambda now: replace(now, frames=len(frames & views)))
+        return sorted(frames & views)
+
+    def drop_detections(self, recording_id: str, first_s: float, detector_id: str) -> None:
+        with self.writing():
+            where = f"{offsets_of(recording_id, first_s)} AND {one_of('detector', [detector_id])}"
+            self.open_table("detections").delete(where)
+
+    def add_members(self, members: Members) -> None:
+        with self.writing():
+            self.open_table("members").insert(member_rows(members))
+
+    def keep_members(self, recording_id: str, object_ids: Sequence[int]) -> None:
+        """And delete the others of that recording."""
+        kept = ", ".join(f"{each:d}" for each in [-1, *object_ids])
+        with self.writing():
+            self.open_table("members").delete(
+                f"{one_of('recording_id', [recording_id])} AND object_id NOT IN ({kept})"
+            )
+
+    def add_steps(self, steps: Sequence[Step]) -> None:
+        """Their recordings grow first, so that no step lies beyond what forgetting them would cover."""
+        ends_s = {step.recording_id: step.offset_s for step in sorted(steps, key=lambda step: step.offset_s)}
+        if steps:
+            with self.writing():
+                self.update(ends_s, lambda now: replace(now, duration_s=max(now.duration_s, ends_s[now.id])))
+                table = self.open_table("steps")
+                table.insert(step_rows(steps, table.version))
+
+    # What the user tells it
+
+    def add_note(self, note: Note, vector: Floats) -> None:
+        self._add("notes", [note_row(note, vector)])
+
+    def mark_recalled(self, notes: Sequence[Note], now: datetime) -> None:
+        self._set("notes", [{"id": note.id, "recalled": now} for note in notes])
+
+    def add_correction(
+        self,
+        examples: Sequence[Example] = (),
+        photo: tuple[Pixels, Box] | None = None,
+        rejections: Sequence[Rejection] = (),
+    ) -> None:
+        """Its rows share an id. Its time is later than any other's, even if the clock has gone back."""
+        with self.writing():
+            times = [each.time for each in Reader(self).all_told if each.time]
+            time = max([datetime.now(UTC), *(each + timedelta(microseconds=1) for each in times)])
+            stamp = {"id": new_correction_id(), "time": time}
+            self._add("names", [example_row(each, photo) | stamp for each in examples])
+            self._add("rejections", [rejection_row(each) | stamp for each in rejections])
+
+    def set_embedding(self, example: Example, embedding: Embedding) -> None:
+        self._set("names", [{"id": example.id, "embedding": embedding_cell(embedding)}])
+
+    def delete_corrections(self, ids: Collection[str]) -> None:
+        self.delete("names", "id", ids)
+        self.delete("rejections", "id", ids)
+
+    def delete_rejection(self, rejection: Rejection) -> None:
+        """And not the others of its correction."""
+        where = f"{one_of('id', [rejection.id])} AND "
+        if rejection.object_id is None:
+            where += offsets_of(rejection.span.recording.id, rejection.offset_s, rejection.offset_s)
+        else:
+            where += f"object_id = {rejection.object_id:d}"
+        with self.writing():
+            self.open_table("rejections").delete(where)
+
+    def delete(self, table: str, column: str, ids: Collection[str]) -> None:
+        if ids:
+            with self.writing():
+                self.open_table(table).delete(one_of(column, ids))
+
+    def _add(self, table: str, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            with self.writing():
+                self.open_table(table).insert(pa.Table.from_pylist(rows, schema.TABLES[table]))
+
+    def _set(self, table: str, rows: list[dict[str, Any]]) -> None:
+        """Some columns of the rows with these ids."""
+        if rows:
+            changes = pa.Table.from_pylist(rows, pa.schema(map(schema.TABLES[table].field, rows[0])))
+            with self.writing():
+                self.open_table(table).merge_insert("id").when_matched_update_all().execute(changes)

@@ -1,0 +1,1 @@
+"""What egomem needs of the computer: its clock, files, threads, settings and services."""

@@ -1,0 +1,94 @@
+"""A memory as one ZIP file, whose checksums tell whether it came back whole."""
+
+import os
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from egomem.errors import InputError, StoreError
+from egomem.store import DamageError, Store, find_damage, purge
+from egomem.system.files import is_new_or_empty, staged, sync_names
+from egomem.system.progress import Progress
+
+_KEPT = "memory.json", "spare", "tables"
+MAX_FILES = 10**6
+
+
+def back_up(store: Store, target: Path, progress: Progress) -> None:
+    """Writers wait meanwhile, and questions do not."""
+    if store.stamp() is None:
+        raise StoreError(f"{store.path}: there is no memory to back up. Name its folder with --memory.")
+    if os.path.lexists(target) or target.resolve().is_relative_to(store.path.resolve()):
+        raise InputError(
+            f"{target}: that file exists, or lies inside the memory. Give the backup another name."
+        )
+    with store.holding_still("back up"):
+        if store.repairing.exists():
+            raise DamageError(store.path, "a repair has not finished")
+        store.recordings()  # this and the next finish an erasure, so that no forgotten byte is copied
+        purge(store)
+        try:
+            with TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as scratch:
+                _write(store.path, Path(scratch, "backup"), progress)
+                Path(scratch, "backup").replace(target)
+            sync_names(target.parent)
+        except OSError as error:
+            raise InputError(
+                f"{target}: cannot write the backup ({error.strerror}). Name a folder with room."
+            ) from error
+
+
+def _write(memory: Path, target: Path, progress: Progress) -> None:
+    files = [
+        path for name in _KEPT for path in (memory / name, *(memory / name).rglob("*")) if path.is_file()
+    ]
+    target.touch(mode=0o600)
+    with target.open("wb") as file:
+        with (
+            zipfile.ZipFile(file, "w", strict_timestamps=False) as archive,
+            progress.task("Backing up", sum(path.stat().st_size for path in files), "bytes") as report,
+        ):
+            for path in files:
+                archive.write(path, path.relative_to(memory))
+                report(file.tell())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def restore(store: Store, source: Path, progress: Progress) -> None:
+    """The memory appears whole or not at all."""
+    if not is_new_or_empty(store.path):
+        raise InputError(
+            f"{store.path}: a restore overwrites nothing. Name a new or empty folder with --memory."
+        )
+    try:
+        with staged(store.path) as unpacked:
+            _unpack(source, unpacked, progress)
+            problems = find_damage(Store(unpacked, store.new_models))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise InputError(f"{source}: this is no backup, or it is damaged. Nothing was restored.") from error
+    except OSError as error:
+        raise InputError(
+            f"{error.filename or source}: cannot restore ({error.strerror}). Nothing was changed."
+        ) from error
+    if problems:
+        raise DamageError(store.path, "it is restored, but the memory was damaged when it was backed up")
+
+
+def _unpack(source: Path, folder: Path, progress: Progress) -> None:
+    with zipfile.ZipFile(source) as archive:
+        members = [each for each in archive.infolist() if each.filename.split("/")[0] in _KEPT]
+        if "memory.json" not in archive.namelist() or len(members) > MAX_FILES:
+            raise zipfile.BadZipFile
+        total, done = sum(each.file_size for each in members), 0
+        if total > shutil.disk_usage(folder).free:
+            raise InputError(
+                f"{source}: it needs {total / 1e9:.1f} GB. Free that, or name another disk with --memory."
+            )
+        with progress.task("Restoring", total, "bytes") as report:
+            for member in members:
+                with Path(archive.extract(member, folder)).open("ab") as file:
+                    os.fsync(file.fileno())
+                report(done := done + member.file_size)
