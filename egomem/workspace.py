@@ -109,7 +109,7 @@ class Workspace:
             if ids := [span.recording.id for span in lacking]:
                 ingest.backfill(ids, self.store, self.ingest_models(), self.progress)
             things.sort_into_things(sort, self.store, self.ingest_models)
-            things.keep_up(self.store, self.models)
+            things.sort_newest(self.store, self.models)
 
     def warm_up(self) -> None:
         search.warm_up(self.models())

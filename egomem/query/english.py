@@ -29,7 +29,7 @@ LOCATING = _words(
 JOINING = _words("of with without for to and")  # which can stand inside a thing's name
 PARTICLES = _words("up down away back out off on in over aside around open shut")
 POSTURES = _words("lying laying sitting standing hanging resting leaning sleeping charging running go")
-# Verbs after which a question is for the thing, and not for the deed.
+# Verbs after which a question is for the thing, and not for the action.
 SEEING = _words(
     "see saw seen spot spotted notice noticed find found lose lost misplace misplaced forget forgot"
 )

@@ -17,9 +17,9 @@ class Intent:
     period: Period = field(default_factory=Period)
     place: str | None = None
     relation: "tuple[str, Intent] | None" = None  # before, after or while, and another event
-    beyond: str | None = None  # the kind of question, where it is one that cannot be answered
+    cannot_answer: str | None = None  # the kind of question, where it is one that cannot be answered
     asks: Asks = "where"
-    deed: str = ""  # the activity whose moment answers a "what", such as "putting something in the drawer"
+    action: str = ""  # the activity whose moment answers a "what", such as "putting something in the drawer"
     excluded_place: str | None = None
     caveats: tuple[str, ...] = ()  # about what was left out
     translation: str | None = None
@@ -41,7 +41,7 @@ class Intent:
             before=self.period.before,
             place=self.place,
             relation=self._relation_words(),
-            cannot_answer=self.beyond,
+            cannot_answer=self.cannot_answer,
             asks=self.asks,
             excluded_place=self.excluded_place,
             translation=self.translation,

@@ -69,7 +69,7 @@ def left_out(words: str) -> str:
 
 def _words_of(intent: Intent) -> set[str]:
     name = intent.thing.name if intent.thing else ""
-    parts = intent.words, name, intent.deed, intent.place, intent.excluded_place
+    parts = intent.words, name, intent.action, intent.place, intent.excluded_place
     words = set(" ".join(filter(None, parts)).split())
     return words | _words_of(intent.relation[1]) if intent.relation else words
 

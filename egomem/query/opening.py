@@ -48,16 +48,16 @@ class Opening:
     asks: Asks | None  # None for a bare name, or a statement
     rest: str
     kind: str = ""  # the noun after "what" or "which"
-    beyond: str | None = None
+    cannot_answer: str | None = None
 
 
 def opening_of(text: str) -> Opening:
-    for pattern, asks, beyond in _OPENINGS:
+    for pattern, asks, cannot_answer in _OPENINGS:
         if found := re.match(rf"(?:{pattern})(?: |$)", text):
             rest = text[found.end() :]
             if asks == "when" and (inner := opening_of(rest)).asks == "when":  # "when was the last time"
                 return inner
-            return Opening(asks, rest, beyond=beyond)
+            return Opening(asks, rest, cannot_answer=cannot_answer)
     if found := _WHICH_ONE.match(text):
         return _which_one(found["before"], ("is " if found["be"] else "") + text[found.end() :])
     if found := _YES_OR_NO.match(text):

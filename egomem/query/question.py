@@ -122,7 +122,7 @@ def _read(
     intent = replace(intent, period=period, excluded_place=excluded, caveats=tuple(caveats))
     intent = replace(intent, usually=usually and intent.kind == "object" and intent.asks == "where")
     intent = _related(intent, side, event, subjects) if event else intent
-    if intent.beyond:  # its answer says that the question as a whole cannot be answered
+    if intent.cannot_answer:  # its answer says that the question as a whole cannot be answered
         return intent
     opening = _opening(text)
     return with_leftovers(intent, [f"{opening.kind} {opening.rest}", event if intent.relation else "", aside])
@@ -192,9 +192,9 @@ def _opening(text: str) -> Opening:
 def _checked(intent: Intent, with_photo: bool) -> Intent:
     if with_photo:
         return Intent(thing=intent.thing, place=intent.place, which=intent.which)
-    if intent.kind != "object" or intent.subject or intent.deed:
+    if intent.kind != "object" or intent.subject or intent.action:
         return intent
-    if intent.beyond:
+    if intent.cannot_answer:
         return replace(intent, kind="scene")
     raise InputError(
         'The question does not name a thing. Ask like this: "where are my keys", or give a photo of it.'

@@ -42,8 +42,10 @@ class Subjects:
 
     def of(self, opening: Opening, *, is_event: bool = False) -> Intent:
         """With `is_event`, the words are known to ask when something happened."""
-        if opening.beyond and opening.asks != "count":
-            return replace(self._moment(opening.rest), asks=opening.asks or "what", beyond=opening.beyond)
+        if opening.cannot_answer and opening.asks != "count":
+            return replace(
+                self._moment(opening.rest), asks=opening.asks or "what", cannot_answer=opening.cannot_answer
+            )
         if opening.asks == "when" or is_event:
             return replace(self._moment(opening.rest), asks="when")
         by_asks = {
@@ -67,7 +69,7 @@ class Subjects:
         return self._object(clause)
 
     def _moment(self, text: str) -> Intent:
-        """ "When did I have my wallet" asks for a thing, and "when did I set the table" for a deed."""
+        """ "When did I have my wallet" asks for a thing, and "when did I set the table" for an action."""
         clause = Clause.of(text)
         if scene := self._scene(clause):
             return scene
@@ -112,14 +114,18 @@ class Subjects:
         if not intent.thing and clause.verb:
             intent = self._activity(clause)
         is_about_a_room = place and not after and clause.verb in {"", *PUTTING}
-        return replace(intent, asks="state", beyond=None if is_about_a_room or asks_if_there else "whether")
+        return replace(
+            intent, asks="state", cannot_answer=None if is_about_a_room or asks_if_there else "whether"
+        )
 
     def _who(self, opening: Opening) -> Intent:
         """Of "who took my keys", the keys are the best that can be shown."""
         _, _, after_verb = opening.rest.partition(" ")
         if after_verb.startswith(("my ", "our ")) and opening.rest.split()[0] not in BE:
-            return replace(self._object(Clause.of(after_verb)), asks="who", beyond="who")
-        return Intent(words="person", place=self._without_place(opening.rest)[1], asks="who", beyond="who")
+            return replace(self._object(Clause.of(after_verb)), asks="who", cannot_answer="who")
+        return Intent(
+            words="person", place=self._without_place(opening.rest)[1], asks="who", cannot_answer="who"
+        )
 
     def _about_a_thing(self, opening: Opening) -> Intent:
         """ "... was the towel that I folded", or "... mugs did I wash"."""
@@ -134,9 +140,11 @@ class Subjects:
             done = clause if clause.verb else done
         intent = self._object(replace(clause, verb=""))
         # What one view shows says nothing of how many were washed.
-        counts_deeds = opening.asks == "count" and done.verb and done.verb not in SEEING
-        beyond = "how many" if counts_deeds else opening.beyond
-        return replace(intent, asks=opening.asks or "what", beyond=beyond if intent.thing else "what")
+        counts_actions = opening.asks == "count" and done.verb and done.verb not in SEEING
+        cannot_answer = "how many" if counts_actions else opening.cannot_answer
+        return replace(
+            intent, asks=opening.asks or "what", cannot_answer=cannot_answer if intent.thing else "what"
+        )
 
     def _what(self, opening: Opening) -> Intent:
         kind, clause = thing_named(opening.kind), Clause.of(opening.rest)
@@ -148,7 +156,9 @@ class Subjects:
             kind = thing_named(re.sub(r"\b(?:last|first) ", "", noun_phrase(clause.rest)[0]))
             clause = Clause.of(clause.relative.removeprefix("that ").removeprefix("which "))
             if kind and " of " in kind.words and kind.head in _ATTRIBUTES:
-                return Intent(thing=thing_named(kind.rest.removeprefix("of ")), asks="what", beyond="what")
+                return Intent(
+                    thing=thing_named(kind.rest.removeprefix("of ")), asks="what", cannot_answer="what"
+                )
         rest, place = self._without_place(clause.rest)
         if not (rest or kind) and (
             clause.verb in PUTTING or not clause.has_doer
@@ -162,21 +172,21 @@ class Subjects:
         if is_any_deed and not (kind or other):
             return Intent("scene", which="all", asks="what", place=place)
         if clause.verb in _UNSEEN_DEEDS and not (kind or other):
-            return Intent("scene", asks="what", beyond="what", place=place)
+            return Intent("scene", asks="what", cannot_answer="what", place=place)
         if (kind and kind.head in _ATTRIBUTES) or (named and not clause.verb):
             about = (
                 thing_named(named.rest.removeprefix("of ")) if named and named.head in _ATTRIBUTES else named
             )
-            return Intent(thing=about or other or kind, asks="what", beyond="what", place=place)
+            return Intent(thing=about or other or kind, asks="what", cannot_answer="what", place=place)
         if not clause.verb or clause.verb in SEEING | _UNSEEN_DEEDS:  # "what is in the fridge"
-            return Intent(thing=kind or other, asks="what", beyond="what", place=place)
+            return Intent(thing=kind or other, asks="what", cannot_answer="what", place=place)
         unknown = f"a {kind.words}" if kind else "something"
         # It is the tool in "what did I cut the onion with", and else what the verb acts on.
         parts = (rest, unknown) if named else (unknown, rest)
-        deed = " ".join(filter(None, [gerund(clause.verb), *parts]))
+        action = " ".join(filter(None, [gerund(clause.verb), *parts]))
         if clause.verb in USING and rest.startswith(("to ", "for ")):  # "to cut the bread"
             other = thing_named(Clause.of(f"i {rest.partition(' ')[2]}").parts[0])
-        return Intent(thing=kind or named or other, deed=deed, asks="what", place=place)
+        return Intent(thing=kind or named or other, action=action, asks="what", place=place)
 
     def _scene(self, clause: Clause) -> Intent | None:
         """Where the wearer was."""

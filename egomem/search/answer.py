@@ -114,7 +114,9 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
         result = _searched(query, footage, models(), result)
     period = Period.between(result.understood.after, result.understood.before)
     status = (
-        "unsure" if intent.beyond or (result.status == "not_seen" and not intent.is_named) else result.status
+        "unsure"
+        if intent.cannot_answer or (result.status == "not_seen" and not intent.is_named)
+        else result.status
     )
     is_last = status == "seen" and intent.which == "last"
     unknown = period & Period(first=result.sightings[0].time.timestamp()) if is_last else period
@@ -130,11 +132,11 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
 def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> Answer:
     intent, places, caveats = query.intent, Places(footage.reader, models), []
     understood = blank.understood
-    is_limited = True
+    has_its_event = True
     if intent.relation:
         side, event = intent.relation
         happened = strategy.find(event, [], strategy.in_place(event, footage, places), places, models)
-        if is_limited := happened.status == "seen":
+        if has_its_event := happened.status == "seen":
             footage = footage.during(_around(side, happened.finds[0].span.period))
             understood = replace(understood, after=footage.period.after, before=footage.period.before)
         else:
@@ -151,7 +153,7 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         caveat = f'None of that footage looks like the place "{intent.place}". Ask without it.'
         return replace(blank, status="unsure", caveats=(*caveats, caveat))
     outcome = strategy.find(intent, query.references, footage, places, models)
-    if outcome.status == "seen" and not is_limited:
+    if outcome.status == "seen" and not has_its_event:
         outcome = replace(outcome, status="unsure", later_guess=None)
     described = _described(outcome, intent, footage, places, models)
     sightings = [described[find] for find in outcome.finds]
@@ -166,7 +168,7 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         caveats.append("It was not seen at one spot often enough to say where it usually is.")
     return Answer(
         status=outcome.status,
-        sightings=tuple(sightings[:1] if intent.beyond not in (None, "who") else sightings),
+        sightings=tuple(sightings[:1] if intent.cannot_answer not in (None, "who") else sightings),
         coverage=replace(blank.coverage, searched_all=outcome.searched_all),
         later_guess=described[outcome.later_guess] if outcome.later_guess else None,
         understood=replace(understood, kind=outcome.kind, taught=outcome.taught),
@@ -195,7 +197,7 @@ def _usual(
 def _described(
     outcome: Outcome, intent: Intent, footage: Footage, places: Places, models: Models
 ) -> dict[Find, Sighting]:
-    is_answer = outcome.status == "seen" and not intent.beyond
+    is_answer = outcome.status == "seen" and not intent.cannot_answer
 
     def describe(find: Find) -> Sighting:
         guess = not (is_answer and find in outcome.finds)

@@ -38,8 +38,8 @@ def find(
         return Outcome("not_seen", kind=intent.kind)
     if references:
         return _find_photographed(intent, references, footage, models)
-    if intent.deed:
-        moments = likeliest_moments(intent.deed, footage, models)
+    if intent.action:
+        moments = likeliest_moments(intent.action, footage, models)
         return Outcome("unsure", moments[:MAX_SIGHTINGS], caveat=OFTEN_WRONG, calibrated=False)
     thing, key = intent.thing, ""
     if intent.asks == "who" and not thing:  # the wearer's own arms are a person too, but have no face

@@ -5,17 +5,17 @@
 """
 
 from egomem.things.correcting import confirm, corrections, disown, pick, picture_of, reject, take_back, undo
-from egomem.things.sorting import keep_up, sort_into_things
+from egomem.things.sorting import sort_into_things, sort_newest
 
 __all__ = [
     "confirm",
     "corrections",
     "disown",
-    "keep_up",
     "pick",
     "picture_of",
     "reject",
     "sort_into_things",
+    "sort_newest",
     "take_back",
     "undo",
 ]

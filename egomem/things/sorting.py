@@ -42,7 +42,7 @@ SAMPLES_PER_THING = 3
 KNOWN_THINGS, KNOWN_FRAMES = 2000, 100_000
 
 
-def keep_up(store: Store, load: Callable[[], Models]) -> None:
+def sort_newest(store: Store, load: Callable[[], Models]) -> None:
     """What a question needs: the newest footage is sorted, and each taught photo has its vectors."""
     newest = newest_piece((each.stored for each in store.recordings() if each.frames), PIECE_FRAMES)
     sort_into_things(newest, store, load)

@@ -125,7 +125,14 @@ def test_hours_are_real_hours_when_the_clocks_change():
 def describe(intent):
     relation = intent.relation and f"{intent.relation[0]} ({describe(intent.relation[1])})"
     place = intent.place and f"in {intent.place}"
-    parts = intent.which, intent.kind, intent.subject, place, relation, intent.beyond and f"{intent.beyond}?"
+    parts = (
+        intent.which,
+        intent.kind,
+        intent.subject,
+        place,
+        relation,
+        intent.cannot_answer and f"{intent.cannot_answer}?",
+    )
     return " | ".join(part for part in parts if part).removeprefix("last | ")
 
 
@@ -350,7 +357,7 @@ def test_any_question_is_understood_or_refused(text):
         intent = read(text)
     except InputError:
         return
-    assert intent.subject or intent.deed or intent.kind == "scene"
+    assert intent.subject or intent.action or intent.kind == "scene"
     assert not intent.period.is_empty
 
 
@@ -377,10 +384,10 @@ def test_no_content_word_is_dropped_without_a_caveat(opening, name, endings):
 
     def searched(each):
         event = searched(each.relation[1]) if each.relation else ""
-        return f"{each.words} {each.thing and each.thing.name} {each.deed} {event}"
+        return f"{each.words} {each.thing and each.thing.name} {each.action} {event}"
 
     accounted = " ".join([*map(searched, [intent, *intent.also]), *intent.caveats]).replace('"', " ").split()
     dropped = [
         word for word in rest.split() if word not in SMALL and {word, gerund(word)}.isdisjoint(accounted)
     ]
-    assert intent.beyond or not dropped
+    assert intent.cannot_answer or not dropped

@@ -104,9 +104,9 @@ class Check:
             return held
         newest_first = later[np.lexsort((-chances[later], moments_of(times[later])))]
         tried = newest_first[:LAST_LOOKS].tolist()
-        return next((row for row in tried if self.takes_over(held, row, float(chances[row]))), held)
+        return next((row for row in tried if self.hand_over(held, row, float(chances[row]))), held)
 
-    def takes_over(self, held: int, row: int, chance: float = 1.0) -> bool:
+    def hand_over(self, held: int, row: int, chance: float = 1.0) -> bool:
         """Whether another view of the same thing can be the answer. If so it gets its confidence."""
         if self._look and self._judge(row) < self._judge(held) - MAX_DROP:
             return False

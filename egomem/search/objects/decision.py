@@ -110,7 +110,7 @@ class Decision:
         is_it = (self.check.confidences >= self.check.holds_from) | self._track(row).objects
         nested = np.flatnonzero(self._is_same_spot(self.views[row]) & is_it).tolist()
         whole = min(nested, key=lambda each: self._pool.views.ranks[self.views[each]], default=row)
-        return whole if self.check.takes_over(row, whole) else row
+        return whole if self.check.hand_over(row, whole) else row
 
     def _the_wearers(self, row: int) -> int:
         """Rather one that no other person has, and of two that were side by side the one that was handled."""

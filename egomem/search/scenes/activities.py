@@ -75,7 +75,7 @@ def _with_thing_in_hand(scenes: Scenes, likely: list[Find], thing: WordsTarget, 
 
 
 def likeliest_moments(words: str, footage: Footage, models: Models) -> list[Find]:
-    """Best first, however poor, for a deed that the question takes for granted. All are guesses."""
+    """Best first, however poor, for an action that the question takes for granted. All are guesses."""
     scored = _activity_scores(words, footage, models)
     best = max((float(each.values.max()) for each in scored), default=-np.inf)
     if best == -np.inf:
