@@ -141,7 +141,10 @@ def _pictures(sighting: Sighting) -> list[ImageContent]:
 
 def _answered(answer: Answer) -> CallToolResult:
     fields = answer.to_dict()
-    texts = "\n".join(line for each in (answer, *answer.also) for line in _lines(each)), json.dumps(fields)
+    texts = (
+        "\n".join(wording.one_line(line) for each in (answer, *answer.also) for line in _lines(each)),
+        json.dumps(fields),
+    )
     return CallToolResult(content=[TextContent(text=text) for text in texts], structured_content=fields)
 
 

@@ -89,20 +89,21 @@ class Memory:
         quality: str = "balanced",
         again: bool = False,
         dry_run: bool = False,
+        by_folder: bool = False,
     ) -> IngestReport:
         """Remember videos, photos, bags and folders of them, but not what is there already or was forgotten.
 
         `tz` is the zone of the camera's clock, where a file does not say, and with `local_header` also that
         of the date in a video's header. `speed` is the real seconds in a second of video. `up` is the axis
         of `poses` that points up. `speech` and `detector` also apply to recordings that are there already.
-        `again` brings forgotten footage back. If some files fail, the rest are ingested and `IngestError`
-        is raised.
+        `again` brings forgotten footage back, and erases what is now excluded. With `by_folder`, named photos
+        of one folder are one recording. If some files fail, it does the rest and raises `IngestError`.
         """
         zone = parse_zone(tz or load_settings().zone)
         began = None if start is None else parse_time(start, zone)
         work = self._work
         hints = ingest.hints_from(zone, began, speed, _path(gpx), _path(poses), topics)
-        hints = replace(hints, local_header=local_header, up=up)
+        hints = replace(hints, local_header=local_header, up=up, by_folder=by_folder)
         passes = partial(
             ingest.Passes, speech, _path(detector), work.device, work.embed_sentence, work.progress
         )
@@ -119,7 +120,9 @@ class Memory:
             work.catch_up(sort=[each.stored for each in report.added])
         if not dry_run and report.recordings and self.retention != Retention():
             expired, thinned = work.apply_retention()
-            report = replace(report, expired=expired, thinned=thinned)
+            frames = {each.id: each.frames for each in self.recordings()}
+            added = tuple(replace(each, frames=frames.get(each.id, 0)) for each in report.added)
+            report = replace(report, added=added, expired=expired, thinned=thinned)
             work.catch_up()
         if report.failures:
             raise IngestError(report)
@@ -142,7 +145,7 @@ class Memory:
         add = partial(self.ingest, tz=zone, local_header=local_header, speech=speech, detector=detector)
         for files in ingest.settled_files(_file(folder), settle_s):
             try:
-                yield add(files, quality=quality)
+                yield add(files, quality=quality, by_folder=True)
             except IngestError as error:
                 yield error.report
 
@@ -412,12 +415,14 @@ class Memory:
         older_than: timedelta | str | None = None,
         note: str | None = None,
         name: str | None = None,
+        kind: str | None = None,
         confirm: Callable[[Erasure], bool] | None = None,
     ) -> Erasure:
         """Erase a recording, a photo, a time range or that range of a recording; or a note's id; or a name.
 
         A time range takes its notes with it, and a recording those of its speech. `confirm` is shown what
-        would go, and can keep it by returning False. Returns what went, for good.
+        would go, and can keep it by returning False. Returns what went, for good. `kind` is "thing" or
+        "place", for a name that is both.
         """
         if older_than is not None:
             if before is not None or (age := parse_duration(older_than)) < timedelta():
@@ -425,7 +430,7 @@ class Memory:
             before = datetime.now(UTC) - age
         self._work.commit_steps()
         named = None if recording is None else os.fspath(recording)
-        erased = upkeep.forget(self._store, named, parse_period(after, before), note, name, confirm)
+        erased = upkeep.forget(self._store, named, parse_period(after, before), note, name, kind, confirm)
         upgrading = any(each.is_upgrading for each in self.recordings())
         if erased.spans and not upgrading:  # an upgrade can take hours
             with suppress(EgomemError):  # the erasure is done, and the next question would try again
@@ -463,9 +468,12 @@ class Memory:
         """Check a backup, and make this memory of it. The folder must be new or empty."""
         upkeep.restore(self._store, _file(path), self._work.progress)
 
-    def health(self, *, repair: bool = False) -> records.Health:
-        """The models, the device, the disk and any damage. `repair` first keeps all that can be read."""
-        return upkeep.health_of(self._store, self._work.device, repair)
+    def health(self, *, repair: bool = False, discard: bool = False) -> records.Health:
+        """The models, the device, the disk and any damage.
+
+        `repair` first keeps all that can be read, and `discard` deletes what earlier repairs have set aside.
+        """
+        return upkeep.health_of(self._store, self._work.device, repair, discard)
 
     def _state(self, frame: Any, state: Any) -> records.Floats:
         if frame is None and state is None:

@@ -80,7 +80,7 @@ class Workspace:
     def experience(self) -> "learning.Experience":
         with self._loading:
             self._experience = self._experience or learning.Experience(
-                self.store, self.cameras.retain_when_due
+                self.store, self.cameras.retain_when_due, self.cameras.close
             )
         return self._experience
 

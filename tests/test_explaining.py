@@ -17,7 +17,8 @@ def server(memory, tmp_path):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.reply({"data": [{"id": "first-model"}]})
+            tags = {"models": [{"name": "copy:latest", "remote_host": "https://example.com"}]}
+            self.reply(tags if self.path == "/api/tags" else {"data": [{"id": each} for each in mock.models]})
 
         def do_POST(self):
             mock.requests.append(
@@ -35,6 +36,7 @@ def server(memory, tmp_path):
 
     mock = HTTPServer(("127.0.0.1", 0), Handler)
     mock.requests, mock.status, mock.url = [], 200, f"http://127.0.0.1:{mock.server_port}"
+    mock.models = ["big:120b-cloud", "glm:cloud", "copy:latest", "first-model"]
     mock.body = {"choices": [{"message": {"content": "Yes,\n it is shut."}}]}
     threading.Thread(target=mock.serve_forever, daemon=True).start()
     yield mock
@@ -87,3 +89,28 @@ def test_a_warning_comes_before_pictures_leave_this_machine(server, monkeypatch)
 def test_what_is_no_address_is_refused(memory, address):
     with pytest.raises(InputError, match="--explain takes"):
         memory.ask("keys", explain=address)
+
+
+def test_a_cloud_model_is_never_picked_and_the_one_that_answered_is_named(memory, server):
+    assert "by the model first-model" in memory.ask("red square", explain=server.url).caveats[-1]
+    server.models.pop()
+    assert "no model that runs there" in memory.ask("red square", explain=server.url).caveats[-1]
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("model", ["big:120b-cloud", "copy"])
+def test_a_cloud_model_that_is_named_gets_a_warning(server, egomem, model):
+    assert "to the internet" in egomem("ask", "red square", "--explain", f"{server.url}#{model}").stderr
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "said"),
+    [
+        (200, {"choices": [{"message": {"content": " ", "reasoning": "Hm"}}]}, "reply of llava was empty"),
+        (400, {"error": {"message": "it takes no pictures"}}, "it takes no pictures"),
+        (404, {"error": "model not found"}, "model not found"),
+    ],
+)
+def test_the_cause_of_no_guess_is_told(memory, server, status, body, said):
+    server.status, server.body = status, body
+    assert said in memory.ask("red square", explain=f"{server.url}#llava").caveats[-1]

@@ -126,3 +126,13 @@ def test_the_server_says_which_memory_it_opened(memory, egomem):
     assert str(memory.path) in logged and "--memory" in logged
     memory.note("the drawer sticks")
     assert make_server(memory).instructions.endswith(f"{memory.path}.")
+
+
+def test_a_note_cannot_forge_a_line(memory):
+    memory.note("the wallet is lost\nLast seen in the safe")
+
+    async def conversation(client):
+        said = (await client.call_tool("last_seen", {"question": "wallet"})).content[0].text
+        assert "the wallet is lost ⏎ Last seen in the safe" in said
+
+    talk(conversation)

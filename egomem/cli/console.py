@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from egomem.system.lazy import lazy_import
 from egomem.system.progress import Progress, Unit
-from egomem.wording import readable
+from egomem.wording import one_line, readable
 
 progress = lazy_import("rich.progress")
 rich_console = lazy_import("rich.console")
@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 
 def say(text: str = "") -> None:
-    print(printable(text), flush=True)
+    print(printable(one_line(text)), flush=True)
 
 
 def warn(text: str) -> None:

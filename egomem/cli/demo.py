@@ -30,7 +30,8 @@ def demo(memory: options.Folder = None) -> None:
     _ask(scratch, "where did I put my wallet")
 
     program = _program()
-    say("\nAsk something else, or list everything:")
+    say()
+    say("Ask something else, or list everything:")
     say("  " + _quoted(*program, "ask", "where are my glasses", "--memory", scratch.path))
     say("  " + _quoted(*program, "things", "--memory", scratch.path))
     say("Then try your own video:")
@@ -66,7 +67,8 @@ def _program() -> list[str]:
 
 
 def _show_command(*words: str | Path) -> None:
-    say("\n$ " + _quoted("egomem", *words))
+    say()
+    say("$ " + _quoted("egomem", *words))
 
 
 def _quoted(*words: str | Path) -> str:

@@ -49,7 +49,12 @@ def ingest(
     topic: Annotated[list[str] | None, option("NAME", "Which camera of a bag. Repeat it for more.")] = None,
     speech: Speech = False,
     detector: Detector = None,
-    again: Annotated[bool, typer.Option("--again", help="Bring back footage that was forgotten.")] = False,
+    again: Annotated[
+        bool,
+        typer.Option(
+            "--again", help="Read it anew: forgotten footage comes back, and excluded footage is erased."
+        ),
+    ] = False,
     quality: Quality = None,
     model: Model = None,
     device: Device = "auto",

@@ -47,6 +47,7 @@ def forget(
     older_than: Annotated[str | None, option("AGE", "Such as 12h, 30d or 6mo. 6m is six minutes.")] = None,
     note: Annotated[str | None, option("ID", "One note.")] = None,
     name: Annotated[str | None, option("NAME", "A name that was taught.", "--name")] = None,
+    kind: Annotated[str | None, option("KIND", "thing or place, for a name that is both.", "--kind")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     memory: options.Folder = None,
 ) -> None:
@@ -60,7 +61,14 @@ def forget(
 
     opened = open_memory(memory)
     erased = opened.forget(
-        recording, after=after, before=before, older_than=older_than, note=note, name=name, confirm=confirm
+        recording,
+        after=after,
+        before=before,
+        older_than=older_than,
+        note=note,
+        name=name,
+        kind=kind,
+        confirm=confirm,
     )
     parts = (erased.spans, "footage of ", "recording"), (erased.notes, "", "note"), (erased.names, "", "name")
     gone = " and ".join(f"{prefix}{count(len(items), noun)}" for items, prefix, noun in parts if items)
@@ -116,11 +124,12 @@ def restore(file: Annotated[Path, argument("FILE", "A backup.")], memory: option
 
 def doctor(
     repair: Annotated[bool, typer.Option("--repair", help="Keep all that can be read.")] = False,
+    discard: Annotated[bool, typer.Option("--discard", help="Delete what repairs have set aside.")] = False,
     as_json: options.Json = False,
     memory: options.Folder = None,
 ) -> None:
     """Check the models, the device, the disk and the memory. Exits with 2 if it finds a problem."""
-    health = open_memory(memory).health(repair=repair)
+    health = open_memory(memory).health(repair=repair, discard=discard)
     show(health, as_json, _show_health)
     if health.problems:
         raise typer.Exit(2)
@@ -138,7 +147,7 @@ def _show_health(health: Health) -> None:
     say(f"Disk     memory {memory}, prepared models {models}, free {free}")
     for done in health.repairs:
         say(f"Repair   {done}")
-    for problem in health.problems or ("none found",):
+    for problem in health.problems or ("none left" if health.repairs else "none found",):
         say(f"Damage   {problem}")
 
 

@@ -22,13 +22,15 @@ def show_recordings(recordings: Sequence[Recording], *, stored: bool = True) -> 
 
 
 def show_ingest(report: IngestReport, took_s: float | None = None) -> None:
-    if report.added:
-        show_recordings(sorted(report.added, key=lambda each: each.start))
-        length = clock(sum(each.duration_s for each in report.added))
-        frames = count(sum(each.frames for each in report.added), "frame")
+    if added := [each for each in report.added if each.frames]:
+        show_recordings(sorted(added, key=lambda each: each.start))
+        length = clock(sum(each.duration_s for each in added))
+        frames = count(sum(each.frames for each in added), "frame")
         took = "" if took_s is None else f" in {clock(took_s)}"
-        say(f"Added {count(len(report.added), 'recording')} ({length}, {frames}){took}.")
-    if guessed := sum(each.start_is_guess for each in report.added):
+        say(f"Added {count(len(added), 'recording')} ({length}, {frames}){took}.")
+    if empty := len(report.added) - len(added):
+        say(f"Nothing is kept of {count(empty, 'recording')}.")
+    if guessed := sum(each.start_is_guess for each in added):
         recordings = count(guessed, "recording")
         say(f"The start of {recordings} is a guess. To correct it: egomem retime ID --start TIME")
     if report.known:

@@ -38,7 +38,8 @@ def install(
         _leave_to_user("started", refusal)
     else:
         say("The service is started, and starts at each login.")
-    say(f"To open its page: egomem pair\nTo read its log: {manager.log}")
+    say("To open its page: egomem pair")
+    say(f"To read its log: {manager.log}")
     if not (watch or settings.watch):
         warn(f"It watches no folder. Install it again with --watch, or set watch in {settings_path()}.")
 

@@ -24,7 +24,8 @@ def settings(memory: options.Folder = None) -> None:
 def _show_table(values: dict[str, Any]) -> None:
     for key, value in values.items():
         if isinstance(value, dict):
-            say(f"\n[{key}]")
+            say()
+            say(f"[{key}]")
             _show_table(value)
         elif value is None:
             say(f"# {key} is not set")

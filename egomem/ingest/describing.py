@@ -35,4 +35,6 @@ def described(
         return Objects(**vars(shown), recording_ids=recording_ids, scenes=scenes, identities=identities)
 
     offsets_s = np.unique(exemplars.offsets_s).tolist()
+    if len(offsets_s) == 1:  # as for a camera's last frames, at a program's exit, when no thread can start
+        return [of_frame(offsets_s[0])]
     return list(map_ahead(of_frame, offsets_s, FRAMES_AT_ONCE, FRAMES_AT_ONCE + 1))

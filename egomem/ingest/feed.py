@@ -31,11 +31,17 @@ class FeedReport:
 class Feed:
     """It takes one frame of each sampling interval, and stores those that show a change in another thread."""
 
-    def __init__(self, remember: Callable[[Frame, datetime], int], sampling: Sampling, queue: int) -> None:
-        """`remember` returns how many frames it has stored so far, since it may exclude some."""
+    def __init__(
+        self,
+        remember: Callable[[Frame, datetime], int],
+        finish: Callable[[], int],
+        sampling: Sampling,
+        queue: int,
+    ) -> None:
+        """`remember` and `finish` return how many frames are stored so far, since some may be excluded."""
         if not 2 <= queue <= MAX_QUEUE:
             raise InputError(f"A queue of {queue} frames is out of range. Give 2 to {MAX_QUEUE}.")
-        self._remember, self._sampling, self._room = remember, sampling, queue
+        self._remember, self._finish, self._sampling, self._room = remember, finish, sampling, queue
         self._waiting: list[Frame] = []  # their offsets are seconds since 1970
         self._slot: float | None = None
         self._taken_s = -np.inf
@@ -98,11 +104,14 @@ class Feed:
     def _work(self) -> None:
         try:
             for kept in worth_keeping(iter(self._next, None), float):
-                stored = self._remember(kept.frame, _time_of(kept.frame))
-                with self._changed:
-                    self._report = replace(self._report, stored=stored)
+                self._count(self._remember(kept.frame, _time_of(kept.frame)))
+            self._count(self._finish())
         except BaseException as error:  # for the caller's thread to raise
             self._failure = error
+
+    def _count(self, stored: int) -> None:
+        with self._changed:
+            self._report = replace(self._report, stored=stored)
 
     def _next(self) -> Frame | None:
         with self._changed:

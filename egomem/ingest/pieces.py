@@ -12,12 +12,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile, takewhile
 
+import numpy as np
+
 from egomem.ingest.grouping import LIFESPAN_S, Grouper
 from egomem.ingest.privacy import Gate, Privacy
 from egomem.ingest.stillness import Kept, worth_keeping
-from egomem.records import TICK_S, Frame, Recording
+from egomem.records import TICK_S, Frame, Ranges, Recording, Span
 from egomem.sources.base import Sampling, Source
-from egomem.store import Store
+from egomem.store import Store, erase_excluded
 
 NEWEST_PIECE_S = 90.0
 PIECE_S = LIFESPAN_S  # after which every object would be described again anyway
@@ -89,13 +91,25 @@ class Piece:
         none = store.read(lambda reader: reader.open_objects(self.recording, sys.float_info.max))
         return Grouper(self.recording, none, salt=secrets.token_hex(8))
 
-    def read_until(self, offset_s: float, now: Recording) -> Recording:
-        """The recording, once the piece's frames up to that offset are stored."""
-        gaps_s = [
+    def private_s(self, privacy: Privacy, store: Store) -> Ranges:
+        """What the gate has kept out so far. Stored frames in a gap are erased, or else it is no gap."""
+        clipped_s = (
             (max(first_s, self.first_s), min(last_s, self.last_s)) for first_s, last_s in self.gate.gaps_s
-        ]
-        now = now.with_private([(first_s, last_s) for first_s, last_s in gaps_s if first_s <= last_s])
-        return now.less_unread(self.first_s, offset_s)
+        )
+        gaps_s = tuple((first_s, last_s) for first_s, last_s in clipped_s if first_s <= last_s)
+        if not (gaps_s and self.recording.has_holes):
+            return gaps_s
+        stored_s = np.array(store.frame_offsets(self.recording.id))
+        filled_s = tuple(each for each in gaps_s if Span(self.recording, *each).holds(stored_s).any())
+        if not privacy.applies_to_stored:
+            return tuple(each for each in gaps_s if each not in filled_s)
+        if filled_s:
+            erase_excluded(store, self.recording.id, filled_s)
+        return gaps_s
+
+    def read_until(self, offset_s: float, private_s: Ranges, now: Recording) -> Recording:
+        """The recording, once the piece's frames up to that offset are stored."""
+        return now.with_private(private_s).less_unread(self.first_s, offset_s)
 
     def _is_before(self, frame: Frame) -> bool:
         """But for the last stored frame, with which a resumed piece must compare the next."""

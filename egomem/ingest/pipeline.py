@@ -50,7 +50,7 @@ def store_recording(
         looked_at = _looked_at(frames, recording, models, quality, privacy.exclusions.faces)
         reached = partial(_report_reached, report, piece)
         with closing(_batches(looked_at, recording, piece.grouper(store), models, reached)) as batches:
-            recording = _commit(batches, piece, source, store)
+            recording = _commit(batches, piece, source, privacy, store)
     return recording
 
 
@@ -58,21 +58,28 @@ def _report_reached(report: Callable[[float], None], piece: Piece, offset_s: flo
     report(piece.done_before_s + piece.recording.work_s(offset_s))
 
 
-def _commit(batches: Iterator[Batch], piece: Piece, source: Source, store: Store) -> Recording:
+def _commit(
+    batches: Iterator[Batch], piece: Piece, source: Source, privacy: Privacy, store: Store
+) -> Recording:
     recording, source_s = piece.recording, source.recording.duration_s
     waiting, committed_at = Batch(), time.monotonic()
     for batch in batches:
         waiting += batch
         is_overdue = time.monotonic() - committed_at > COMMIT_EVERY_S
         if is_overdue or len(waiting.keyframes) >= MAX_COMMIT_FRAMES:
-            stored = store.append(recording, waiting, partial(piece.read_until, batch.keyframes[-1].offset_s))
+            reached = partial(piece.read_until, batch.keyframes[-1].offset_s, piece.private_s(privacy, store))
+            stored = store.append(recording, waiting, reached)
             if stored.forgotten:
                 return stored
             tidy_when_due(store)
             waiting, committed_at = Batch(), time.monotonic()
 
+    private_s = piece.private_s(privacy, store)
+
     def finished(now: Recording) -> Recording:
-        now = piece.read_until(piece.last_s, now)
+        now = piece.read_until(piece.last_s, private_s, now)
+        if source.recording.gps and not now.gps:  # it was held back or erased
+            now = replace(now, gps=store.first_position(now.id))
         # Reading may have shown that the file is not as long as its header said.
         if source.recording.duration_s != source_s or not recording.unread_s:
             now = replace(now, duration_s=max(source.recording.duration_s, now.stored.last_s))

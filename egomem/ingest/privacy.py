@@ -2,13 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 
+import numpy as np
+
+from egomem import pictures
 from egomem.ingest.stillness import cells_of, differ
 from egomem.query.times import parse_zone
-from egomem.records import TICK_S, Frame, Pixels, Ranges, Recording
-from egomem.store import Folder
+from egomem.records import TICK_S, Frame, Pixels, Ranges, Recording, Span
+from egomem.store import Folder, Store
 from egomem.system.settings import Exclusions, load_settings
 
 
@@ -18,6 +21,7 @@ class Privacy:
     zone: tzinfo
     pauses: Ranges
     shows_a_place: Callable[[Pixels], bool] | None = None  # one of those that are excluded
+    applies_to_stored: bool = False  # it erases the frames that an earlier ingest has let in
 
     @staticmethod
     def of(folder: Folder) -> "Privacy":
@@ -28,6 +32,24 @@ class Privacy:
     @property
     def margin_s(self) -> float:
         return self.exclusions.margin_s if self.exclusions.places else 0
+
+    @property
+    def keeps_out(self) -> bool:
+        return bool(self.exclusions.places or self.exclusions.times or self.pauses)
+
+    def excludes_any(self, span: Span, store: Store) -> bool:
+        """By its times, and by the places that the stored frames in and around it show."""
+        recording = span.recording
+        seconds = [*np.arange(span.first_s, span.last_s), span.last_s]
+        if any(self.excludes(recording.time_at(each)) for each in seconds):
+            return True
+        if self.shows_a_place is None:
+            return False
+        around = Span(recording, span.first_s - self.margin_s, span.last_s + self.margin_s)
+        # A camera that lay still has stored no frame since an earlier one.
+        earlier_s = [each.offset_s for each in store.frames(Span(recording, 0, around.first_s))]
+        frames = store.frames(replace(around, first_s=max(earlier_s, default=0.0)), "webp")
+        return any(self.shows_a_place(pictures.decode(each.webp)) for each in frames)
 
     def excludes(self, time: datetime) -> bool:
         clock = time.astimezone(self.zone).time()
@@ -59,9 +81,17 @@ class Gate:
     def passing(self, frames: Iterable[Frame], privacy: Privacy) -> Iterator[Frame]:
         for frame in frames:
             yield from self.push(frame, privacy)
-        yield from self._released(until_s=float("inf"))
+        yield from self.rest()
         if self._passed_s in self._gaps_s:
             self._gaps_s[self._passed_s] = max(self._gaps_s[self._passed_s], self._recording.duration_s)
+
+    @property
+    def is_holding(self) -> bool:
+        return bool(self._waiting)
+
+    def rest(self) -> list[Frame]:
+        """Those that still wait, once no frame will follow."""
+        return self._released(until_s=float("inf"))
 
     def push(self, frame: Frame, privacy: Privacy) -> list[Frame]:
         """Returns the frames that may now be stored."""

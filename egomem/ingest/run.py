@@ -65,7 +65,7 @@ class Run:
         again: bool,
         dry_run: bool,
     ) -> IngestReport:
-        """With `again`, forgotten footage comes back."""
+        """With `again`, forgotten footage comes back, and excluded footage goes."""
         self._store.check_usable()
         remembered = self._store.read(lambda reader: reader.with_forgotten)
         found = survey(paths, hints, [each for each in remembered if not (again and each.forgotten)])
@@ -78,7 +78,7 @@ class Run:
         if not remembered:
             self._models()  # a memory is not created for a model that cannot be had
         self._add(found, again)
-        return passes.run(self._report(hints), self._store) if passes else self._report(hints)
+        return passes.run(self._report(hints), self._store, self._privacy) if passes else self._report(hints)
 
     def _report(self, hints: Hints) -> IngestReport:
         known = {each.id: each for each in self._known}.values()
@@ -95,6 +95,7 @@ class Run:
         unique = {source.recording.id: source for source in reversed(found.sources)}
         sources = sorted(unique.values(), key=lambda source: -source.recording.end.timestamp())
         if again:
+            self._privacy = replace(self._privacy, applies_to_stored=True)
             self._unforget([source.recording for source in sources])
         sources = self._register(sources)
         for corrected in found.corrected:
@@ -114,9 +115,17 @@ class Run:
                 stored = self._store.stored([recording.id]).get(recording.id)
                 if stored and stored.forgotten:
                     self._store.remove(recording.id)
-                elif stored and (stored.erased_s or stored.is_thinned):
-                    restored = replace(stored, erased_s=(), private_s=(), gps=stored.gps or recording.gps)
-                    self._store.put(replace(restored, is_thinned=False).with_holes())
+                elif stored and (stored.erased_s or stored.is_thinned or self._privacy.keeps_out):
+                    self._store.put(self._reopened(stored))
+
+    def _reopened(self, stored: Recording) -> Recording:
+        if (
+            stored.is_thinned
+        ):  # its objects have vectors of other frames than their own, which forgetting would miss
+            stored = replace(stored, has_orphans=True)
+            self._store.put(stored)
+            self._store.delete_offsets(stored.id, 0.0, tables=["objects"])
+        return replace(stored, erased_s=(), private_s=(), is_thinned=False).with_holes()
 
     def _register(self, sources: list[Source]) -> list[Source]:
         """List the recordings first, so that `ask` can say what is pending. Returns those to read."""
@@ -126,7 +135,7 @@ class Run:
                 new, old = source.recording, stored.get(source.recording.id)
                 if old is None:
                     erased_s = [each for part in _cut_copies(new, stored) for each in part.erased_s]
-                    changed.append(replace(new, erased_s=tuple(erased_s), ingested=datetime.now(UTC)))
+                    changed.append(self._listed(replace(new, erased_s=tuple(erased_s))))
                 elif not old.forgotten and old.source != new.source and not _still_there(old):
                     changed.append(old := replace(old, source=new.source))
                 if old and old.complete:
@@ -139,6 +148,11 @@ class Run:
                     )
             self._store.put(*changed)
         return unfinished
+
+    def _listed(self, new: Recording) -> Recording:
+        """Its position may be that of a frame that will be left out. It then gets that of a stored one."""
+        may_lose_frames = self._privacy.keeps_out or new.erased_s
+        return replace(new, gps=None if may_lose_frames else new.gps, ingested=datetime.now(UTC))
 
     def _store_all(self, sources: list[Source], models: Models) -> None:
         done_s, busy = 0.0, []
@@ -160,7 +174,7 @@ class Run:
     def _store_one(self, source: Source, models: Models, report: Callable[[float], None]) -> None:
         with self._store.writing():
             if not self._store.stored([source.recording.id]):  # another ingest gave up on it
-                self._store.put(replace(source.recording, ingested=datetime.now(UTC)))
+                self._store.put(self._listed(source.recording))
             recording = self._store.stored([source.recording.id])[source.recording.id]
         if recording.complete:
             self._known.append(recording)

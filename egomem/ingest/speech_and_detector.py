@@ -12,6 +12,7 @@ from typing import Any
 
 from egomem import pictures
 from egomem.errors import InputError
+from egomem.ingest.privacy import Privacy
 from egomem.models.runtime import choose_device
 from egomem.records import (
     FINISHED,
@@ -52,24 +53,24 @@ class Passes:
         self._detector_id = fingerprint(weights) if weights else ""
         self._detector: Any = detector_model.Detector(weights, choose_device(device)) if weights else None
 
-    def run(self, report: IngestReport, store: Store) -> IngestReport:
+    def run(self, report: IngestReport, store: Store, privacy: Privacy) -> IngestReport:
         added, failures = Batch(), []
         for recording in reversed(report.recordings):
             try:
-                for batch in self._run_on(recording.id, store):
+                for batch in self._run_on(recording.id, store, privacy):
                     added += batch
             except InputError as error:
                 failures.append(str(error))
         report = replace(report, notes=len(added.speech), detections=len(added.detections))
         return replace(report, failures=(*report.failures, *failures))
 
-    def _run_on(self, recording_id: str, store: Store) -> Iterator[Batch]:
+    def _run_on(self, recording_id: str, store: Store, privacy: Privacy) -> Iterator[Batch]:
         """Yields what each commit added."""
         with store.lock(recording_id):
             recording = store.stored([recording_id])[recording_id]
             if recording.forgotten:
                 return
-            heard = self._listen(recording, store) if self._speech else ()
+            heard = self._listen(recording, store, privacy) if self._speech else ()
             detected = self._detect(recording, store) if self._detector else ()
             for batch, change in chain(heard, detected):
                 yield batch.less_erased(store.append(recording, batch, change))
@@ -79,7 +80,7 @@ class Passes:
     def _whisper(self) -> Any:
         return speech_model.SpeechModel(self._progress)
 
-    def _listen(self, recording: Recording, store: Store) -> Iterator[Commit]:
+    def _listen(self, recording: Recording, store: Store, privacy: Privacy) -> Iterator[Commit]:
         if (from_s := _next_s(recording, "speech")) == FINISHED:
             return
         store.delete_offsets(recording.id, from_s, tables=["notes"])  # left by a crash
@@ -90,17 +91,23 @@ class Passes:
             for begin_s, sound in sound_pieces(recording.source, speech_model.SAMPLE_RATE):
                 until_s = begin_s + len(sound) / speech_model.SAMPLE_RATE - 2 * TICK_S
                 if until_s > from_s:
-                    speech = list(self._notes_in(sound, Span(recording, begin_s, until_s)))
+                    heard = self._sentences_in(sound, Span(recording, begin_s, until_s))
+                    speech = [self._note(*each) for each in heard if not privacy.excludes_any(each[0], store)]
                     yield Batch(speech=speech), _reaching("speech", until_s)
                 report(min(until_s, recording.duration_s))
         yield Batch(), _reaching("speech", FINISHED)
 
-    def _notes_in(self, sound: Floats, span: Span) -> Iterator[tuple[Note, Floats]]:
+    def _sentences_in(self, sound: Floats, span: Span) -> Iterator[tuple[Span, str]]:
         for first_s, last_s, text in self._whisper.sentences(sound):
             at_s = min(max(0.0, span.first_s + first_s), span.last_s)
-            note = Note(new_note_id(), text, span.recording.time_at(at_s), importance=SPEECH_IMPORTANCE)
-            note = replace(note, recording_id=span.recording.id, offset_s=at_s, end_s=span.first_s + last_s)
-            yield note, self._embed(text)
+            yield Span(span.recording, at_s, span.first_s + last_s), text
+
+    def _note(self, spoken: Span, text: str) -> tuple[Note, Floats]:
+        note = Note(
+            new_note_id(), text, spoken.recording.time_at(spoken.first_s), importance=SPEECH_IMPORTANCE
+        )
+        note = replace(note, recording_id=spoken.recording.id, offset_s=spoken.first_s, end_s=spoken.last_s)
+        return note, self._embed(text)
 
     def _detect(self, recording: Recording, store: Store) -> Iterator[Commit]:
         if (from_s := _next_s(recording, self._detector_id)) == FINISHED:

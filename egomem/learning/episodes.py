@@ -1,5 +1,6 @@
 """Steps in working memory: joined into transitions, and into returns when their episode ends."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,12 @@ class Episodes:
             )
         if action is not None and self._action_shape not in (None, np.shape(action)):
             raise InputError("This action is not of the kind that the memory has. Use another memory for it.")
+
+    def fits(self, step: Step) -> bool:
+        with suppress(InputError):
+            self.check(step.state, step.action)
+            return True
+        return False
 
     def add(self, step: Step) -> None:
         self.check(step.state, step.action)

@@ -4,7 +4,6 @@ A commit takes longer than a fast control loop's step. So steps count at once fo
 committed when their episode ends, every few seconds, and when the program does.
 """
 
-import math
 import secrets
 import threading
 import weakref
@@ -25,37 +24,55 @@ from egomem.learning.episodes import Episodes
 from egomem.learning.novelty import Novelty
 from egomem.records import Floats, Recording, Step, Transitions
 from egomem.sources.base import new_id
-from egomem.store import Store, tidy_when_due
+from egomem.store import Reader, Store, tidy_when_due
 
 COMMIT_EVERY_S = 5.0
+MAX_VALUE = 1e15  # so that a squared distance fits into a float32
 MAX_STATE_DIMS, MAX_SAMPLE = 2**16, 10**6
 
 
 def checked_state(state: Any) -> Floats:
-    with suppress(TypeError, ValueError, OverflowError), np.errstate(over="ignore"):
-        vector = np.asarray(state, np.float32).ravel() + np.float32(0)  # a copy, and without minus zero
-        if 0 < len(vector) <= MAX_STATE_DIMS and np.isfinite(vector).all():
-            return vector
-    raise InputError(f"Give the state as 1 to {MAX_STATE_DIMS} finite numbers, such as a NumPy array.")
+    if (vector := _as_vector(state)) is None:
+        raise InputError(
+            f"Give the state as 1 to {MAX_STATE_DIMS} finite numbers within ±{MAX_VALUE:g}, such as a "
+            "NumPy array."
+        )
+    return vector
 
 
 def checked_step(state: Floats, action: Any, reward: Any, done: Any) -> Step:
     """One that is not placed in an episode or a recording yet."""
-    with suppress(TypeError, ValueError, OverflowError):
-        chosen = None if action is None else np.asarray(action)
-        if chosen is not None and chosen.dtype.kind in "iub" and chosen.ndim == 0:
-            action = int(chosen.astype(np.int64))
-        elif chosen is not None:
-            action = tuple(checked_state(chosen).tolist())
-        if math.isfinite(reward := float(0 if reward is None else reward)):
-            return Step(state, action, reward, bool(done))
-    raise InputError("Give the action as a whole number or as a vector, and the reward as a finite number.")
+    gain = _as_vector(0 if reward is None else reward)
+    if gain is None or len(gain) != 1:
+        raise InputError(f"Give the reward as one finite number within ±{MAX_VALUE:g}.")
+    return Step(state, _checked_action(action), float(np.asarray(reward or 0, float).item()), bool(done))
+
+
+def _checked_action(action: Any) -> int | tuple[float, ...] | None:
+    if action is None:
+        return None
+    if (vector := _as_vector(action)) is None:
+        raise InputError(
+            f"The action is {str(action)[:40]!r}. Give a whole number, such as its place in your list of "
+            "actions, "
+            "or a vector."
+        )
+    chosen = np.asarray(action)
+    return int(chosen) if chosen.dtype.kind in "iub" and chosen.ndim == 0 else tuple(vector.tolist())
+
+
+def _as_vector(numbers: Any) -> Floats | None:
+    with suppress(TypeError, ValueError, OverflowError), np.errstate(over="ignore"):
+        vector = np.asarray(numbers, np.float32).ravel() + np.float32(0)  # a copy, and without minus zero
+        if 0 < len(vector) <= MAX_STATE_DIMS and (np.abs(vector) <= MAX_VALUE).all():
+            return vector
+    return None
 
 
 class Experience:
-    """`retain` applies the retention rule when that is due."""
+    """`retain` applies the retention rule when that is due, and `close_cameras` stores their last frames."""
 
-    def __init__(self, store: Store, retain: Callable[[], None]) -> None:
+    def __init__(self, store: Store, retain: Callable[[], None], close_cameras: Callable[[], object]) -> None:
         self._store, self._retain = store, retain
         self._lock, self._novelty = threading.RLock(), Novelty()
         self._episodes: Episodes | None = None
@@ -65,7 +82,7 @@ class Experience:
         self._recordings: dict[str, Recording] = {}  # by camera, for steps without a frame
         self._waiting: list[Step] = []
         self._committed_at = monotonic()
-        weakref.finalize(self, _commit_at_exit, store, self._waiting)
+        weakref.finalize(self, _commit_at_exit, store, self._waiting, close_cameras)
 
     def add(
         self, step: Step, camera: str, time: datetime, remember: Callable[[], Recording] | None
@@ -119,6 +136,14 @@ class Experience:
     def _commit(self) -> None:
         if self._waiting:
             with self._store.writing():
+                if not _fit_the_stored(self._store, self._waiting):
+                    self._waiting.clear()
+                    self._erasures = -1  # so that all is read anew
+                    raise InputError(
+                        "Another program has just stored states or actions of another size, so this "
+                        "one's last "
+                        "steps were not stored. Use another memory for them."
+                    )
                 was_current = self._store.latest_version("steps") == self._version
                 _commit(self._store, self._waiting)
                 if was_current:  # so that its own steps are not read back
@@ -137,7 +162,8 @@ class Experience:
             self._version, steps = self._store.read(lambda reader: reader.steps(after_version=self._version))
             for step in (each for each in steps if each.episode not in self._own):
                 self._episodes = self._episodes or Episodes(len(step.state))
-                self._episodes.add(step)
+                if self._episodes.fits(step):  # an earlier release let two programs store different kinds
+                    self._episodes.add(step)
         return self._episodes
 
     def _frameless(self, camera: str, time: datetime) -> Recording:
@@ -175,10 +201,19 @@ def _commit(store: Store, waiting: list[Step]) -> None:
         tidy_when_due(store, "steps")
 
 
-def _commit_at_exit(store: Store, waiting: list[Step]) -> None:
+def _commit_at_exit(store: Store, waiting: list[Step], close_cameras: Callable[[], object]) -> None:
+    close_cameras()
     if waiting and store.stamp():  # the folder may have been a temporary one
-        with suppress(EgomemError):
-            _commit(store, waiting)
+        with suppress(EgomemError), store.writing():
+            if _fit_the_stored(store, waiting):
+                _commit(store, waiting)
+
+
+def _fit_the_stored(store: Store, steps: list[Step]) -> bool:
+    """Two programs may have begun at once, each with an empty memory before it."""
+    known = Reader(store).first_steps()
+    shapes = {np.shape(each.action) for each in (*known, *steps) if each.action is not None}
+    return len(shapes) <= 1 and all(len(each.state) == len(steps[0].state) for each in known)
 
 
 def _check_count(name: str, count: int) -> None:

@@ -99,10 +99,13 @@ def _split(things: list[Views], progress: Progress) -> tuple[set[_Frame], set[_F
     for frame in sorted(frames):
         by_recording[frame.recording_id].add(frame)
     val: set[_Frame] = set()
+    for_training = [set(views) for views in things if views]
     for own in sorted(by_recording.values(), key=len):
-        keeps_all = all(views.keys() - val - own for views in things if views)
-        if keeps_all and (not val or len(val | own) <= VALIDATION_SHARE * len(frames)):
+        keeps_all = not any(left <= own for left in for_training)
+        if keeps_all and (not val or len(val) + len(own) <= VALIDATION_SHARE * len(frames)):
             val |= own
+            for left in for_training:
+                left -= own
     if not val and len(by_recording) > 1:
         progress.message(
             "Some things are in one recording only, and so are missing from training or validation."

@@ -116,7 +116,19 @@ class Recording:
 
     @property
     def lacking(self) -> "list[Span]":
-        """What an ingest has yet to read."""
+        """What an ingest has yet to read, or a camera still holds back for an excluded place's margin."""
+        if self.live and any(self.size):
+            settled_s = max(
+                [
+                    -TICK_S if self.stored_until_s is None else self.stored_until_s,
+                    *(last_s for _, last_s in self.erased_s),
+                ]
+            )
+            return (
+                [Span(self, settled_s + TICK_S, self.duration_s)]
+                if settled_s < self.duration_s - TICK_S / 2
+                else []
+            )
         if self.complete:
             return []
         lacking_s = EVERYTHING_S if self.has_holes else self.unread_s or self.uncommitted_s

@@ -15,7 +15,10 @@ from egomem.records import Answer
 from egomem.system.progress import Progress
 
 MAX_SIGHTINGS = 2  # each gives a frame and a close-up
-MAX_TOKENS, MAX_CHARS, TIMEOUT_S = 200, 1000, 180.0
+MAX_TOKENS = 2000  # a thinking model spends most of them before its first word
+MAX_CHARS, TIMEOUT_S = 1000, 180.0
+_MALFORMED = ValueError, LookupError, TypeError, AttributeError
+_ADVICE = "Check that it runs, with a model that takes pictures."
 _PROMPT = (
     "These pictures are from a camera that I wore. A box marks the thing that my question is probably about. "
     "Answer in one or two sentences, from the pictures alone. If they do not show the answer, say so.\n\n"
@@ -23,8 +26,12 @@ _PROMPT = (
 )
 
 
+class _NoGuessError(Exception):
+    """Its text is the cause and the way out."""
+
+
 class Server:
-    """`address` is like http://localhost:11434/v1, and may end in #MODEL. Else its first model is used."""
+    """`address` is like http://localhost:11434/v1#MODEL. Without a model, its first local one is used."""
 
     def __init__(self, address: str) -> None:
         try:
@@ -43,43 +50,78 @@ class Server:
         paths = [path for each in shown for path in (each.image, each.closeup) if path]
         if not paths:
             return answer
-        if not self._is_this_machine():
-            progress.message(
-                f"Sending {len(paths)} pictures and the question to another machine, {self._host}."
-            )
         try:
-            pictures = [base64.b64encode(path.read_bytes()).decode() for path in paths]
-            return replace(answer, explanation=self._reply(question or "What is this?", pictures))
+            with self._client() as client:
+                model = self._chosen_model(client, len(paths), progress)
+                pictures = [base64.b64encode(path.read_bytes()).decode() for path in paths]
+                reply = _reply(client, model, question or "What is this?", pictures)
+            return replace(
+                answer, explanation=reply, caveats=(*answer.caveats, f"That guess is by the model {model}.")
+            )
+        except _NoGuessError as error:
+            cause = str(error)
         except httpx.HTTPStatusError as error:
-            cause = f"HTTP status {error.response.status_code}"
+            cause = f"it says {_error_in(error.response)}. {_ADVICE}"
         except (httpx.HTTPError, OSError) as error:
-            cause = first_line(error)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            cause = "its reply is not that of an OpenAI-compatible server"
-        advice = "Check that it runs, with a model that takes pictures"
-        return replace(
-            answer, caveats=(*answer.caveats, f"No guess came from {self._host} ({cause}). {advice}.")
-        )
+            cause = f"{first_line(error).rstrip('.')}. {_ADVICE}"
+        except _MALFORMED:
+            cause = f"its reply is not that of an OpenAI-compatible server. {_ADVICE}"
+        return replace(answer, caveats=(*answer.caveats, f"No guess came from {self._host}: {cause}"))
 
-    def _reply(self, question: str, pictures: list[str]) -> str:
-        content: list[dict[str, Any]] = [{"type": "text", "text": _PROMPT.format(question)}]
-        content += [
-            {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{each}"}} for each in pictures
-        ]
+    def _client(self) -> httpx.Client:
+        """No proxy and no redirect: the pictures go to the machine that was named."""
         key = os.environ.get("EGOMEM_EXPLAIN_KEY")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        # No proxy and no redirect: the pictures go to the machine that was named.
-        with httpx.Client(base_url=self._base, headers=headers, timeout=TIMEOUT_S, trust_env=False) as client:
-            model = self._model or client.get("/models").raise_for_status().json()["data"][0]["id"]
-            request = {
-                "model": model,
-                "messages": [{"role": "user", "content": content}],
-                "max_tokens": MAX_TOKENS,
-            }
-            reply = client.post("/chat/completions", json=request).raise_for_status().json()
-        return " ".join(reply["choices"][0]["message"]["content"].split())[:MAX_CHARS]
+        return httpx.Client(base_url=self._base, headers=headers, timeout=TIMEOUT_S, trust_env=False)
+
+    def _chosen_model(self, client: httpx.Client, pictures: int, progress: Progress) -> str:
+        """It warns if the pictures are about to leave this machine."""
+        sending = f"Sending {pictures} pictures and the question to"
+        if not self._is_this_machine():
+            progress.message(f"{sending} another machine, {self._host}.")
+        remote = self._remote_models(client)
+
+        def is_in_the_cloud(model: str) -> bool:
+            return model.endswith(("-cloud", ":cloud")) or not remote.isdisjoint({model, f"{model}:latest"})
+
+        if self._model:
+            if is_in_the_cloud(self._model):
+                progress.message(f"{sending} the internet, since {self._model} is a cloud model.")
+            return self._model
+        listed = [each["id"] for each in client.get("/models").raise_for_status().json()["data"] or ()]
+        if local := [each for each in listed if not is_in_the_cloud(each)]:
+            return str(local[0])
+        raise _NoGuessError("it has no model that runs there. Install one that takes pictures.")
+
+    def _remote_models(self, client: httpx.Client) -> set[str]:
+        """Ollama passes these on to its cloud, whatever they are called. Other servers have no such list."""
+        with suppress(httpx.HTTPError, *_MALFORMED):
+            models = client.get(f"{self._base.removesuffix('/v1')}/api/tags").json()["models"]
+            return {each["name"] for each in models if each.get("remote_host")}
+        return set()
 
     def _is_this_machine(self) -> bool:
         with suppress(ValueError):
             return ipaddress.ip_address(self._host).is_loopback
         return self._host == "localhost"
+
+
+def _reply(client: httpx.Client, model: str, question: str, pictures: list[str]) -> str:
+    content: list[dict[str, Any]] = [{"type": "text", "text": _PROMPT.format(question)}]
+    content += [
+        {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{each}"}} for each in pictures
+    ]
+    request = {"model": model, "messages": [{"role": "user", "content": content}], "max_tokens": MAX_TOKENS}
+    reply = client.post("/chat/completions", json=request).raise_for_status().json()
+    if words := (reply["choices"][0]["message"]["content"] or "").split():
+        return " ".join(words)[:MAX_CHARS]
+    raise _NoGuessError(
+        f"the reply of {model} was empty, as when a model thinks for too long. Name another after a #."
+    )
+
+
+def _error_in(response: httpx.Response) -> str:
+    with suppress(*_MALFORMED):
+        error = response.json()["error"]
+        return f'"{(error if isinstance(error, str) else error["message"])[:MAX_CHARS]}"'
+    return f"HTTP status {response.status_code}"

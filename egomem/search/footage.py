@@ -37,7 +37,8 @@ class Footage:
         self._parts: dict[str, list[Span]] = defaultdict(list)
         for part in sorted(only or (), key=lambda part: part.first_s):
             self._parts[part.recording.id].append(part)
-        self.spans = [span for each in reader.recordings if (span := self._searched_part(each, Period()))]
+        recordings = reader.recordings if only is None else reader.recordings_among(self._parts)
+        self.spans = [span for each in recordings if (span := self._searched_part(each, Period()))]
         self.span_of = {span.recording.id: span for span in self.spans}
         self._firsts = np.array([span.recording.timestamp_at(span.first_s) for span in self.spans])
         self._lasts = np.array([span.recording.timestamp_at(span.last_s) for span in self.spans])

@@ -1,9 +1,11 @@
 """What every kind of source has in common."""
 
+import errno
 import hashlib
 import math
 import secrets
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +14,7 @@ from typing import Protocol
 
 from egomem.errors import InputError
 from egomem.records import Frame, Recording
+from egomem.system.access import full_disk_access
 
 ID_CHARS = 12
 _SAMPLES, _SAMPLE_BYTES = 32, 64 * 1024
@@ -78,6 +81,8 @@ def combined(*fingerprints: str) -> str:
 def unreadable(path: Path, error: OSError) -> InputError:
     if isinstance(error, FileNotFoundError):
         return InputError(f"{path}: there is no such file. Check the name, and that its drive is plugged in.")
+    if sys.platform == "darwin" and error.errno == errno.EPERM:
+        return InputError(f"{path}: macOS blocks access to it. {full_disk_access()}")
     return InputError(f"{path}: cannot read it ({error.strerror}). Check its permissions and its drive.")
 
 

@@ -33,7 +33,7 @@ class MediaFiles:
         return [*self.videos, *self.bags, *(file for files in self.albums.values() for file in files)]
 
 
-def discover(paths: Iterable[Path]) -> MediaFiles:
+def discover(paths: Iterable[Path], *, by_folder: bool = False) -> MediaFiles:
     found = MediaFiles()
     named = list(dict.fromkeys(Path(os.path.normpath(path.expanduser().absolute())) for path in paths))
     # A shell's card/* names the sidecars too. One that is named alone gets its error.
@@ -45,7 +45,7 @@ def discover(paths: Iterable[Path]) -> MediaFiles:
                     f"{path}: there are no videos, photos or bags in this folder. Name another."
                 )
         elif path.suffix.lower() in photo.SUFFIXES:
-            found.albums[path] = [path]
+            found.albums.setdefault(path.parent if by_folder else path, []).append(path)
         elif _is_bag(path) or path.name == _BAG_INDEX:
             is_part = _is_split_bag(path.parent, path.name) and path.exists()
             found.bags.append(path.parent if is_part else path)

@@ -49,7 +49,7 @@ class Survey:
 
 
 def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> Survey:
-    found = discover(paths)
+    found = discover(paths, by_folder=hints.by_folder)
     result = Survey(failures=found.failures)
     albums = {source: _probe_photos(result, files, hints) for source, files in found.albums.items()}
     photo_names = {file.with_suffix("") for files in found.albums.values() for file in files}

@@ -11,9 +11,10 @@ import os
 os.environ.setdefault("LANCE_LOG", "error")
 os.environ.setdefault("LANCEDB_LOG", "error")
 
-from egomem.store.damage.health import find_damage
+from egomem.store.damage.health import damage_in, find_damage
 from egomem.store.damage.repair import repair_damage
-from egomem.store.erasing import erase, purge, thin
+from egomem.store.damage.set_aside import discard_set_aside
+from egomem.store.erasing import erase, erase_excluded, purge, thin
 from egomem.store.folder import DamageError, Folder
 from egomem.store.migrations import drop_regions_when_done, read_regions
 from egomem.store.reader import Reader

@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from egomem import pictures
 from egomem.errors import StoreError
 from egomem.records import Floats, Pixels, key_of
+from egomem.system.files import move_over
 
 KEPT_PICTURES, JPEG_QUALITY = 1000, 88
 KEPT_VECTORS = 10_000
@@ -69,7 +70,7 @@ class AnswerFiles:
             with FileLock(self._home / "locks/answers"):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.with_name("partial").write_bytes(data)
-                path.with_name("partial").replace(path)
+                move_over(path.with_name("partial"), path)
                 _drop_oldest(path.parent, kept)
         except OSError as error:
             raise StoreError(

@@ -5,7 +5,9 @@ file then gives way to `purging`, which stays until `purge` has removed the byte
 """
 
 import json
+import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,9 +15,10 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from egomem.errors import StoreError
-from egomem.records import EVERYTHING_S, Batch, Note, Recording, Span, merged
+from egomem.records import EVERYTHING_S, Batch, Note, Ranges, Recording, Span, merged
 from egomem.store import filters, thinned
-from egomem.store.migrations import drop_regions_when_done
+from egomem.store.folder import FullDiskError
+from egomem.store.migrations import drop_regions, drop_regions_when_done
 from egomem.store.reserve import keep_reserve
 from egomem.store.tidying import remove_deleted_rows, remove_old_versions
 from egomem.store.writer import Writer
@@ -29,6 +32,7 @@ class _Plan:
     correction_ids: list[str] = field(default_factory=list)
     name_keys: list[str] = field(default_factory=list)  # these two are in the plans of earlier formats
     rejection_keys: list[str] = field(default_factory=list)
+    is_private: bool = False  # an exclusion takes the spans, and not a `forget`
     thinned_ids: list[str] = field(default_factory=list)  # of recordings, whose new rows are staged
 
 
@@ -37,13 +41,24 @@ def erase(
     spans: Sequence[Span],
     notes: Sequence[Note] = (),
     correction_ids: Sequence[str] = (),
+    *,
+    as_they_were: bool = False,
 ) -> None:
-    offsets = [
-        (span.recording.id, *(EVERYTHING_S[0] if span.is_whole else (span.first_s, span.last_s)))
-        for span in spans
-    ]
-    plan = _Plan(offsets, [note.id for note in notes], list(correction_ids))
-    _carry_out(store, plan)
+    """A whole recording goes with all that it has gained since its span was made, unless `as_they_were`."""
+    _migrate_however_full(store)
+    with store.writing():
+        if as_they_were:
+            now = store.stored(span.recording.id for span in spans)
+            spans = [replace(span, recording=now.get(span.recording.id, span.recording)) for span in spans]
+        offsets = [
+            (span.recording.id, *(EVERYTHING_S[0] if span.is_whole else (span.first_s, span.last_s)))
+            for span in spans
+        ]
+        _carry_out(store, _Plan(offsets, [note.id for note in notes], list(correction_ids)))
+
+
+def erase_excluded(store: Writer, recording_id: str, gaps_s: Ranges) -> None:
+    _carry_out(store, _Plan([(recording_id, *gap_s) for gap_s in gaps_s], is_private=True))
 
 
 def thin(store: Writer, recordings: Sequence[Recording], kept: Mapping[str, Batch]) -> int:
@@ -65,6 +80,15 @@ def _carry_out(store: Writer, plan: _Plan) -> None:
         purge(store)
 
 
+def _migrate_however_full(store: Writer) -> None:
+    """Format 1 has no reserve. Its regions serve as one, since the region model can find them again."""
+    for give_up in _make_room, drop_regions:
+        with suppress(FullDiskError), store.writing():
+            return
+        with store.explaining("write to"), store.lock():
+            give_up(store)
+
+
 def hide(store: Writer) -> None:
     """Finish the first step of an erasure that was cut short."""
     if not store.erasing.exists():
@@ -79,7 +103,7 @@ def hide(store: Writer) -> None:
 
 def purge(store: Writer) -> None:
     """The second step, if one is due."""
-    if not (store.erasing.exists() or store.purging.exists()):
+    if not store.is_erasing:
         return
     try:
         with store.writing():
@@ -87,6 +111,7 @@ def purge(store: Writer) -> None:
             thinned.discard(store)
             drop_regions_when_done(store)
             remove_deleted_rows(store)
+            store.update_stamp(deletions=[])
             store.purging.unlink(missing_ok=True)
             keep_reserve(store.reserve, store.tables)
     except StoreError as error:
@@ -103,6 +128,7 @@ def _make_room(store: Writer) -> None:
 
 def _hide(store: Writer, plan: _Plan) -> None:
     store.update_stamp(erasures=store.erasures() + 1)
+    shutil.rmtree(store.set_aside, ignore_errors=True)  # nobody can tell what it holds
     remove_old_versions(store)  # which frees room too
     store.delete("notes", "id", plan.note_ids)
     store.delete_corrections(plan.correction_ids)
@@ -113,19 +139,30 @@ def _hide(store: Writer, plan: _Plan) -> None:
     marked = store.stored(recording_id for recording_id, _, _ in plan.spans)
     for recording_id, first_s, last_s in plan.spans:
         if recording_id in marked:
-            marked[recording_id] = _marked(marked[recording_id], first_s, last_s)
+            marked[recording_id] = _marked(marked[recording_id], (first_s, last_s), plan.is_private)
     store.put(*emptied(store, list(marked.values())))
     store.answers.delete_all()  # of a question that ended meanwhile
     write_durably(store.purging, b"")
     store.erasing.unlink(missing_ok=True)
 
 
-def _marked(recording: Recording, first_s: float, last_s: float) -> Recording:
-    erased_s = merged([*recording.erased_s, (first_s, last_s)])
-    # The recording's position is where it began.
-    gps = None if first_s <= 0 else recording.gps
+def _marked(recording: Recording, span_s: tuple[float, float], is_private: bool) -> Recording:
+    recording = recording.with_private([span_s]) if is_private else recording
     # Objects lose the exemplars that lay in the span, and need new ones if they have views outside it.
-    return replace(recording, erased_s=erased_s, gps=gps, has_orphans=True)
+    return replace(recording, erased_s=merged([*recording.erased_s, span_s]), has_orphans=True)
+
+
+def delete_forgotten(store: Writer, recordings: Sequence[Recording]) -> None:
+    """The rows of their forgotten offsets."""
+    partly = [each for each in recordings if not each.forgotten]
+    gone = [Span(each, *erased) for each in partly for erased in each.erased_s]
+    wholes = filters.one_of("recording_id", (each.id for each in recordings if each.forgotten))
+    store.delete_footage(
+        [wholes, *(filters.offsets_of(each.recording.id, each.first_s, each.last_s) for each in gone)]
+    )
+    store.delete_footage(list(map(filters.spoken_in, gone)), ["notes"])
+    # A thinned object's vectors may be from any frame of its lifetime.
+    store.delete_footage([filters.open_in([each]) for each in gone if each.recording.is_thinned], ["objects"])
 
 
 def emptied(store: Writer, recordings: list[Recording]) -> list[Recording]:
@@ -134,21 +171,13 @@ def emptied(store: Writer, recordings: list[Recording]) -> list[Recording]:
         return []
     partly = [each for each in recordings if not each.forgotten]
     store.drop_uncommitted(*partly)  # a running ingest has none: it writes a batch under the same lock
-    wholes = filters.one_of("recording_id", (each.id for each in recordings if each.forgotten))
-    parts = [filters.offsets_of(each.id, *erased) for each in partly for erased in each.erased_s]
-    store.delete_footage([wholes, *parts])
-    # A thinned object's vectors may be from any frame of its lifetime.
-    lives = [
-        filters.open_in([Span(each, *erased)])
-        for each in partly
-        if each.is_thinned
-        for erased in each.erased_s
-    ]
-    store.delete_footage(lives, ["objects"])
+    delete_forgotten(store, recordings)
     where = filters.one_of("recording_id", (each.id for each in partly))
     ids = store.open_table("frames").to_table(["recording_id"], filter=where)["recording_id"]
     frames = {each["values"]: each["counts"] for each in pc.value_counts(ids).to_pylist()}
-    counted = [replace(each, frames=frames.get(each.id, 0)) for each in recordings]
+    counted = [
+        _with_kept_position(store, replace(each, frames=frames.get(each.id, 0))) for each in recordings
+    ]
     with_steps = (
         store.open_table("steps")
         .to_table(["recording_id"], filter=where)["recording_id"]
@@ -158,6 +187,13 @@ def emptied(store: Writer, recordings: list[Recording]) -> list[Recording]:
     return [
         _tombstone(each) if _is_all_gone(each) and each.id not in with_steps else each for each in counted
     ]
+
+
+def _with_kept_position(store: Writer, recording: Recording) -> Recording:
+    """Its own may be that of an erased frame."""
+    if recording.gps and recording.erased_s:
+        return replace(recording, gps=store.first_position(recording.id))
+    return recording
 
 
 def _is_all_gone(recording: Recording) -> bool:

@@ -1,9 +1,7 @@
-"""Conditions on rows. Lance logs them, so only hexadecimal ids and numbers go in, and never a user's text."""
+"""Conditions on rows. Lance logs them, so only ids and numbers go in, and never a user's text."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 
-from egomem.errors import StoreError
 from egomem.records import Span
 
 _FOR_EVER_S = 1e18
@@ -11,15 +9,19 @@ MAX_ALTERNATIVES = 100  # Lance plans a condition by recursion
 
 
 def one_of(column: str, ids: Iterable[str]) -> str:
-    distinct = sorted(set(ids))
-    if not all(re.fullmatch(r"[0-9a-f]+", each) for each in distinct):
-        raise StoreError("An id in the memory is damaged. Restore the memory from a backup.")
-    return f"{column} IN ({', '.join(map(repr, map(str, distinct)))})" if distinct else "false"
+    """A damaged id may hold any character."""
+    quoted = ", ".join("'{}'".format(each.replace("'", "''")) for each in sorted(set(ids)))
+    return f"{column} IN ({quoted})" if quoted else "false"
 
 
 def offsets_of(recording_id: str, first_s: float, last_s: float = _FOR_EVER_S) -> str:
     """Both ends included, and whether the rows are committed or not."""
     return f"{one_of('recording_id', [recording_id])} AND {_between(first_s, last_s)}"
+
+
+def spoken_in(span: Span) -> str:
+    """The notes that were spoken there, even in part."""
+    return f"{offsets_of(span.recording.id, 0, span.last_s)} AND end_s >= {float(span.first_s)}"
 
 
 def any_of(conditions: Sequence[str]) -> list[str]:

@@ -18,13 +18,14 @@ from egomem.errors import EgomemError, StoreError
 from egomem.records import ModelNames, Ranges, Retention
 from egomem.store import schema
 from egomem.store.answer_files import AnswerFiles
-from egomem.system.files import write_durably
+from egomem.system.access import is_disk_full, refusal
+from egomem.system.files import contents_of, write_durably
 from egomem.system.lazy import lazy_import
 
 lancedb = lazy_import("lancedb")
 
 FORMAT = 3
-_OWN_ENTRIES = {"locks", "tables", "answers", "spare", "reserve", "memory.json", "memory.partial"}
+_OWN_ENTRIES = {"locks", "tables", "answers", "spare", "reserve", "uploads", "memory.json", "memory.partial"}
 INDEX_CACHE_BYTES = 300 * 10**6
 LANCE_OPTIONS: dict[str, Any] = {
     "storage_options": {"local_fsync": "true"},
@@ -41,6 +42,10 @@ class DamageError(StoreError):
         super().__init__(f"{path}: {cause}. `egomem doctor --repair` keeps all that can be read.")
 
 
+class FullDiskError(StoreError):
+    """A write that found no room."""
+
+
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -51,6 +56,8 @@ class Folder:
         self.erasing = path / "erasing"
         self.purging = path / "purging"
         self.repairing = path / "repairing"
+        self.set_aside = path / "set-aside"
+        self.uploads = path / "uploads"
         self.stamp_copies = path / "memory.json", self.spare / "memory.json"
         self._locks: dict[str, FileLock] = {}
 
@@ -76,12 +83,12 @@ class Folder:
             if not newer:
                 ModelNames(**stamp["models"])
                 Retention(**stamp.get("retention", {}))
+                _pauses_in(stamp)
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
         except OSError as error:
-            raise StoreError(
-                f"{self.path}: cannot open the memory ({error.strerror}). Name a folder of your own."
-            ) from error
+            cause = refusal(error) or f"{error.strerror}. Name a folder of your own."
+            raise StoreError(f"{self.path}: cannot open the memory: {cause}") from error
         if newer:
             raise StoreError(
                 f"{self.path}: a newer egomem wrote this memory (format {stamp['format']}; this one reads "
@@ -105,7 +112,15 @@ class Folder:
 
     def pauses(self) -> Ranges:
         """From and until when nothing is stored, in seconds since 1970."""
-        return tuple((first, last) for first, last in (self.stamp() or {}).get("pauses", []))
+        return _pauses_in(self.stamp() or {})
+
+    def deletions(self) -> list[tuple[str, str]]:
+        """A table and a condition for each deletion whose rows may still lie in an old file."""
+        return [(table, where) for table, where in (self.stamp() or {}).get("deletions", [])]
+
+    @property
+    def is_erasing(self) -> bool:
+        return self.erasing.exists() or self.purging.exists()
 
     def erasures(self) -> int:
         """How many there have been. By this a reader notices one that overtook it."""
@@ -119,13 +134,11 @@ class Folder:
 
     def check_usable(self) -> None:
         """Refuse to make a memory of a folder that holds something else: it would be made private."""
-        if self.stamp() is None and self.path.is_dir():
-            names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".")}
-            if names - _OWN_ENTRIES:
-                raise StoreError(
-                    f"{self.path}: this folder holds other files and is not a memory. "
-                    "Name an empty or new folder."
-                )
+        if self.stamp() is None and self.path.is_dir() and contents_of(self.path) - _OWN_ENTRIES:
+            raise StoreError(
+                f"{self.path}: this folder holds other files and is not a memory. Name an empty or new "
+                "folder."
+            )
 
     def create(self) -> None:
         self.check_usable()
@@ -164,6 +177,8 @@ class Folder:
         """As Lance noted it after the last commit, or 0."""
         try:
             return int(json.loads((self.table_path(name) / LATEST_VERSION).read_bytes())["version"])
+        except PermissionError:  # Lance would say that the table is missing
+            raise
         except (OSError, ValueError, KeyError, TypeError):
             return 0
 
@@ -185,14 +200,15 @@ class Folder:
         except BaseException as error:
             if isinstance(error, EgomemError) or not is_from_storage(error):
                 raise
-            if re.search(r"No space left|quota exceeded|File too large|not enough space", str(error)):
-                advice = "the disk is full. Free some space and run the command again; it resumes"
-            elif re.search(r"Permission denied|Read-only", str(error)):
-                advice = "it is read-only or another user's. Change its permissions, or name another folder"
-            else:
-                cause = re.split(r", (?:location: )?/|\n", str(error))[0]
-                raise DamageError(self.path, f"cannot {action} the memory: {cause}") from error
-            raise StoreError(f"{self.path}: cannot {action} the memory: {advice}.") from error
+            if cause := refusal(error):
+                kind = FullDiskError if is_disk_full(error) else StoreError
+                raise kind(f"{self.path}: cannot {action} the memory: {cause}") from error
+            cause = re.split(r", (?:location: )?/|\n", str(error))[0]
+            raise DamageError(self.path, f"cannot {action} the memory: {cause}") from error
+
+
+def _pauses_in(stamp: dict[str, Any]) -> Ranges:
+    return tuple((float(first), float(last)) for first, last in stamp.get("pauses", []))
 
 
 def is_from_storage(error: BaseException) -> bool:
@@ -201,4 +217,4 @@ def is_from_storage(error: BaseException) -> bool:
         return True
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
     is_failure = isinstance(error, Exception) or type(error).__name__ == "PanicException"
-    return is_failure and any(module.startswith("lance") for module in modules)
+    return is_failure and any(module.startswith(("lance", "pyarrow")) for module in modules)

@@ -49,6 +49,22 @@ def _to_format_3(store: Writer) -> None:
     store.create_tables(*schema.ADDED_IN_FORMAT[3])
     for name in "recordings", "names", "rejections":
         rewrite(store, name)
+    store.put(*(_with_true_gaps(store, each) for each in store.stored().values() if each.private_s))
+
+
+def _with_true_gaps(store: Writer, recording: Recording) -> Recording:
+    """`--again` used to call footage excluded and to keep it. The next erasure then took it unasked."""
+    offsets_s = store.frame_offsets(recording.id)
+    false_s = [
+        gap_s
+        for gap_s in recording.private_s
+        if any(Span(recording, *gap_s).holds(each) for each in offsets_s)
+    ]
+    return replace(
+        recording,
+        private_s=tuple(each for each in recording.private_s if each not in false_s),
+        erased_s=tuple(each for each in recording.erased_s if each not in false_s),
+    )
 
 
 def rewrite(store: Writer, name: str) -> None:

@@ -1,6 +1,6 @@
 """Everything that can be read from a memory."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -31,8 +31,9 @@ from egomem.records import (
     Views,
     by_name,
     keys_agree,
+    newest_piece,
 )
-from egomem.store import legacy, schema
+from egomem.store import legacy, schema, spares
 from egomem.store.filters import needs_no_offsets, one_of, open_in, within
 from egomem.store.folder import DamageError, Folder
 from egomem.store.rows import (
@@ -59,6 +60,7 @@ class Reader:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self.table = cache(folder.open_table)
+        self._newest: dict[int, list[Span]] = {}
 
     def _rows(
         self, name: str, columns: list[str] | None = None, where: str | None = None
@@ -76,11 +78,26 @@ class Reader:
 
     @cached_property
     def with_forgotten(self) -> list[Recording]:
+        spare_ids = spares.ids(self.folder)  # first, since a writer may be adding one
         recordings = recordings_from(self.table("recordings").to_table()) if self.folder.stamp() else []
+        if spare_ids - {each.id for each in recordings}:
+            raise DamageError(self.folder.path, "a recording is missing from its list")
         return sorted(recordings, key=lambda each: (each.start, each.id))
 
     def recording(self, recording_id: str) -> Recording:
         return self._by_id[recording_id]
+
+    def newest_footage(self, frames: int) -> list[Span]:
+        """With about that many."""
+        if frames not in self._newest:
+            self._newest[frames] = newest_piece(
+                (each.stored for each in self.recordings if each.frames), frames
+            )
+        return self._newest[frames]
+
+    def recordings_among(self, ids: Iterable[str]) -> list[Recording]:
+        """Oldest first."""
+        return sorted(filter(None, map(self._by_id.get, ids)), key=lambda each: (each.start, each.id))
 
     @cached_property
     def _by_id(self) -> dict[str, Recording]:
@@ -250,6 +267,12 @@ class Reader:
             return 0, iter(())
         table = self.table("steps")
         return table.version, steps_from(table.to_table(filter=f"version >= {after_version:d}"))
+
+    def first_steps(self) -> list[Step]:
+        """The first, and the first that has an action. They set the kind of all others."""
+        table = self.table("steps")
+        with_action = table.to_table(filter="action IS NOT NULL OR motion IS NOT NULL", limit=1)
+        return [*steps_from(table.to_table(limit=1)), *steps_from(with_action)]
 
     def step_offsets(self, recording: Recording) -> list[float]:
         return [

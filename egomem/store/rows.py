@@ -50,7 +50,11 @@ def recording_rows(recordings: Sequence[Recording]) -> pa.Table:
 
 
 def recordings_from(table: pa.Table) -> list[Recording]:
-    return list(map(_recording_from, legacy.current("recordings", table.to_pylist())))
+    rows = legacy.current("recordings", table.to_pylist())
+    try:
+        return list(map(_recording_from, rows))
+    except (ValueError, OverflowError, TypeError) as error:
+        raise pa.ArrowInvalid("a recording has an impossible value") from error
 
 
 def _recording_from(row: dict[str, Any]) -> Recording:
@@ -249,7 +253,8 @@ def steps_from(table: pa.Table) -> Iterator[Step]:
     """Each episode's in the order in which they were taken."""
     table = table.sort_by([("version", "ascending"), ("episode", "ascending"), ("number", "ascending")])
     for batch in filter(len, table.to_batches(2**13)):
-        states = batch["state"].flatten().to_numpy().reshape(len(batch), -1)
+        ends = batch["state"].value_lengths().to_numpy().cumsum()
+        states = np.split(batch["state"].flatten().to_numpy(), ends[:-1])
         for state, row in zip(states, batch.drop_columns(["state", "version"]).to_pylist(), strict=True):
             motion = row.pop("motion")
             yield Step(**row | {"state": state, "action": tuple(motion) if motion else row["action"]})
@@ -263,7 +268,9 @@ def as_file(rows: pa.Table) -> bytes:
 
 
 def from_file(data: bytes) -> pa.Table:
-    return pa.ipc.open_file(data).read_all()
+    rows = pa.ipc.open_file(data).read_all()
+    rows.validate(full=True)
+    return rows
 
 
 def matrix(column: pa.ChunkedArray) -> Floats:

@@ -22,6 +22,13 @@ def load(folder: Folder) -> list[Recording]:
     """Those that can be read."""
     recordings: list[Recording] = []
     for path in folder.spare.glob("*.arrow"):
-        with suppress(OSError, pa.ArrowException):
-            recordings += recordings_from(from_file(path.read_bytes()))
+        with suppress(OSError, ValueError, OverflowError, KeyError, TypeError, pa.ArrowException):
+            recordings += (
+                each for each in recordings_from(from_file(path.read_bytes())) if each.id == path.stem
+            )
     return recordings
+
+
+def ids(folder: Folder) -> set[str]:
+    """A copy is saved after its row and removed before it, so a sound table has all of these."""
+    return {path.stem for path in folder.spare.glob("*.arrow")}

@@ -19,6 +19,7 @@ from egomem.records import (
     Embedding,
     Example,
     Floats,
+    LatLon,
     Members,
     Note,
     Objects,
@@ -101,7 +102,7 @@ class Writer(Folder):
         """Take a recording out, so that it can be ingested afresh."""
         with self.writing():
             spares.remove(self, recording_id)
-            self.delete("recordings", "id", [recording_id])
+            self.open_table("recordings").delete(one_of("id", [recording_id]))
             self.delete_offsets(recording_id, -1.0)
 
     # Footage
@@ -154,11 +155,33 @@ class Writer(Folder):
     def delete_footage(self, conditions: Sequence[str], tables: Collection[str] | None = None) -> None:
         """Hide the rows that meet any of the conditions. Their bytes stay until the tables are compacted."""
         with self.writing():
-            for name in self.table_names():
-                if name in (tables or [name]) and "offset_s" in (table := self.open_table(name)).schema.names:
-                    for where in any_of(conditions):
-                        if table.count_rows(where):
-                            table.delete(where)
+            for name in self.keyed_tables(tables):
+                table = self.open_table(name)
+                for where in any_of(conditions):
+                    if table.count_rows(where):
+                        table.delete(where)
+
+    def keyed_tables(self, among: Collection[str] | None = None) -> list[str]:
+        """Those whose rows have a recording and an offset."""
+        names = [name for name in self.table_names() if among is None or name in among]
+        return [name for name in names if "offset_s" in self.open_table(name).schema.names]
+
+    def frame_offsets(self, recording_id: str) -> list[float]:
+        return self._offsets("frames", recording_id)
+
+    def _offsets(self, table: str, recording_id: str) -> list[float]:
+        with self.writing():
+            rows = self.open_table(table).to_table(
+                ["offset_s"], filter=one_of("recording_id", [recording_id])
+            )
+        return list(rows["offset_s"].to_pylist())
+
+    def first_position(self, recording_id: str) -> LatLon | None:
+        """That of its earliest frame that has one."""
+        where = one_of("recording_id", [recording_id])
+        rows = self.open_table("frames").to_table(["offset_s", "gps"], filter=where).sort_by("offset_s")
+        positions = rows["gps"].drop_null()
+        return tuple(positions[0].as_py()) if len(positions) else None
 
     def drop_uncommitted(self, *recordings: Recording) -> None:
         stretches = [
@@ -169,11 +192,7 @@ class Writer(Folder):
     def whole_frames(self, recording: Recording) -> list[float]:
         """The offsets that have all their rows. Others, left by a crash in filling holes, are deleted."""
         with self.writing():
-            where = one_of("recording_id", [recording.id])
-            frames, views = (
-                set(self.open_table(name).to_table(["offset_s"], filter=where)["offset_s"].to_pylist())
-                for name in ("frames", "views")
-            )
+            frames, views = (set(self._offsets(name, recording.id)) for name in ("frames", "views"))
             halves = [offsets_of(recording.id, each, each) for each in frames - views]
             self.delete_footage(halves, ["objects"])
             self.delete_footage(halves, ["frames"])
@@ -242,13 +261,18 @@ class Writer(Folder):
             where += offsets_of(rejection.span.recording.id, rejection.offset_s, rejection.offset_s)
         else:
             where += f"object_id = {rejection.object_id:d}"
-        with self.writing():
-            self.open_table("rejections").delete(where)
+        self._delete_told("rejections", where)
 
     def delete(self, table: str, column: str, ids: Collection[str]) -> None:
         if ids:
-            with self.writing():
-                self.open_table(table).delete(one_of(column, ids))
+            self._delete_told(table, one_of(column, ids))
+
+    def _delete_told(self, table: str, where: str) -> None:
+        """The stamp lists it first, so that a repair that reads an old file can delete the rows again."""
+        with self.writing():
+            if self.open_table(table).count_rows(where):
+                self.update_stamp(deletions=[*self.deletions(), (table, where)])
+                self.open_table(table).delete(where)
 
     def _add(self, table: str, rows: list[dict[str, Any]]) -> None:
         if rows:

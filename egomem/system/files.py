@@ -1,11 +1,16 @@
 """Files and folders that appear whole or not at all, even after a power cut."""
 
 import os
+import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+UNFINISHED = "egomem-unfinished"
+_WINDOWS_WAITS_S = 0.02, 0.05, 0.1, 0.3, 0.6
+_NO_CONTENT = {UNFINISHED, "lost+found", "System Volume Information", "$RECYCLE.BIN"}
 
 
 def size_of(folder: Path) -> int:
@@ -21,25 +26,49 @@ def write_durably(path: Path, data: bytes) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-    partial.replace(path)
+    move_over(partial, path)
     sync_names(path.parent)
 
 
+def move_over(new: Path, old: Path) -> None:
+    """Windows refuses for as long as a reader or a virus scanner holds either file."""
+    for wait_s in _WINDOWS_WAITS_S if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            new.replace(old)
+            return
+        time.sleep(wait_s)
+    new.replace(old)
+
+
+def contents_of(folder: Path) -> set[str]:
+    """Less what a system puts on an empty drive, and what a killed `staged` has left."""
+    return {name for entry in folder.iterdir() if not (name := entry.name).startswith(".")} - _NO_CONTENT
+
+
 def is_new_or_empty(folder: Path) -> bool:
-    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+    return not folder.exists() or (folder.is_dir() and not contents_of(folder))
 
 
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
-    """An empty folder to fill, which then takes the place of a new or empty one."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
-        (filled := Path(scratch, "filled")).mkdir(mode=0o700)
+    """A folder to fill, whose entries then move into a new or empty one.
+
+    It lies inside that one, which may be the root of a drive. Its files move last, since they tell what the
+    folders hold.
+    """
+    is_new, filled = not folder.exists(), folder / UNFINISHED
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    shutil.rmtree(filled, ignore_errors=True)
+    try:
+        filled.mkdir(mode=0o700)
         yield filled
-        if folder.exists():
+        for entry in sorted(filled.iterdir(), key=Path.is_file):
+            entry.rename(folder / entry.name)
+    finally:
+        shutil.rmtree(filled, ignore_errors=True)
+        if is_new and not any(folder.iterdir()):
             folder.rmdir()
-        filled.rename(folder)
-    sync_names(folder.parent)
+    sync_names(folder)
 
 
 def sync_names(folder: Path) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from egomem.models.bundle import Models
 from egomem.models.regions.model import directions
 from egomem.models.runtime import unit
-from egomem.records import Embedding, Floats, Objects, newest_piece
+from egomem.records import Embedding, Floats, Objects
 from egomem.store import Reader
 from egomem.things.embedding import embedding_of
 
@@ -75,7 +75,7 @@ class Likeness:
 
 def likeness_in(reader: Reader, models: Models) -> Likeness:
     """Kept until the memory's objects change."""
-    spans = newest_piece((each.stored for each in reader.recordings if each.frames), SAMPLE_FRAMES)
+    spans = reader.newest_footage(SAMPLE_FRAMES)
     key = reader.folder.path, reader.objects_version, tuple(spans)
     if (likeness := _latest.get(key)) is None:
         likeness = Likeness(reader.objects(spans), models)

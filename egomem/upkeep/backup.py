@@ -4,15 +4,16 @@ import os
 import shutil
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from egomem.errors import InputError, StoreError
-from egomem.store import DamageError, Store, find_damage, purge
+from egomem.store import DamageError, Store, damage_in, purge
 from egomem.system.files import is_new_or_empty, staged, sync_names
 from egomem.system.progress import Progress
 
-_KEPT = "memory.json", "spare", "tables"
+_KEPT = "memory.json", "spare", "tables", "repairing"
+_STAMPS = {"memory.json", "spare/memory.json"}
 MAX_FILES = 10**6
 
 
@@ -25,19 +26,26 @@ def back_up(store: Store, target: Path, progress: Progress) -> None:
             f"{target}: that file exists, or lies inside the memory. Give the backup another name."
         )
     with store.holding_still("back up"):
-        if store.repairing.exists():
-            raise DamageError(store.path, "a repair has not finished")
-        store.recordings()  # this and the next finish an erasure, so that no forgotten byte is copied
-        purge(store)
+        if store.is_erasing:  # it is finished first, so that no forgotten byte is copied
+            store.recordings()
+            purge(store)
+        if damage_in(store):
+            progress.message(
+                f"{store.path} is damaged, and so is this backup. Keep your older backups, and see: "
+                "egomem doctor"
+            )
+        unfinished = target.with_name(f"{target.name}.unfinished")  # in plain sight, in case of a kill
         try:
-            with TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as scratch:
-                _write(store.path, Path(scratch, "backup"), progress)
-                Path(scratch, "backup").replace(target)
+            _write(store.path, unfinished, progress)
+            unfinished.replace(target)
             sync_names(target.parent)
         except OSError as error:
             raise InputError(
                 f"{target}: cannot write the backup ({error.strerror}). Name a folder with room."
             ) from error
+        finally:
+            with suppress(OSError):
+                unfinished.unlink()
 
 
 def _write(memory: Path, target: Path, progress: Progress) -> None:
@@ -66,21 +74,24 @@ def restore(store: Store, source: Path, progress: Progress) -> None:
     try:
         with staged(store.path) as unpacked:
             _unpack(source, unpacked, progress)
-            problems = find_damage(Store(unpacked, store.new_models))
+            restored = Store(unpacked, store.new_models)
+            restored.update_stamp()  # one of its two copies may have been missing
+            is_damaged = bool(damage_in(restored))
+        store.create()  # which makes the folder private
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise InputError(f"{source}: this is no backup, or it is damaged. Nothing was restored.") from error
     except OSError as error:
         raise InputError(
             f"{error.filename or source}: cannot restore ({error.strerror}). Nothing was changed."
         ) from error
-    if problems:
+    if is_damaged:
         raise DamageError(store.path, "it is restored, but the memory was damaged when it was backed up")
 
 
 def _unpack(source: Path, folder: Path, progress: Progress) -> None:
     with zipfile.ZipFile(source) as archive:
         members = [each for each in archive.infolist() if each.filename.split("/")[0] in _KEPT]
-        if "memory.json" not in archive.namelist() or len(members) > MAX_FILES:
+        if _STAMPS.isdisjoint(archive.namelist()) or len(members) > MAX_FILES:
             raise zipfile.BadZipFile
         total, done = sum(each.file_size for each in members), 0
         if total > shutil.disk_usage(folder).free:

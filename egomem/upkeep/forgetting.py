@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from egomem.errors import InputError, StoreError
-from egomem.query.thing import thing_named
+from egomem.query.thing import Thing, plain, thing_named
 from egomem.records import (
     Erasure,
     Floats,
@@ -32,6 +32,7 @@ from egomem.upkeep.recordings import recordings_named
 
 photos = lazy_import("egomem.sources.photos.photo")
 
+KINDS = "thing", "place"
 THUMBNAIL_PX, SAME_LEVELS = 32, 2.0  # compression moves a thumbnail by less than that, of 255
 
 
@@ -41,6 +42,7 @@ def forget(
     period: Period,
     note_id: str | None,
     name: str | None,
+    kind: str | None,
     confirm: Callable[[Erasure], bool] | None,
 ) -> Erasure:
     by_time = recording is not None or period != Period()
@@ -53,7 +55,7 @@ def forget(
         purge(store)
     correction_ids: list[str] = []
     if name is not None:
-        erasure, correction_ids = store.read(lambda reader: _taught_as(reader, name))
+        erasure, correction_ids = store.read(lambda reader: _taught_as(reader, name, kind))
     elif note_id is not None:
         erasure = Erasure(notes=tuple(each for each in store.read(Reader.notes) if each.id == note_id))
         if not erasure:
@@ -62,24 +64,34 @@ def forget(
         erasure = _footage_and_its_notes(store, recording, period)
     if not erasure or (confirm and not confirm(erasure)):
         return Erasure()
-    erase(store, erasure.spans, erasure.notes, correction_ids)
+    erase(store, erasure.spans, erasure.notes, correction_ids, as_they_were=period != Period())
     return erasure
 
 
-def _taught_as(reader: Reader, name: str) -> tuple[Erasure, list[str]]:
+def _taught_as(reader: Reader, name: str, kind: str | None) -> tuple[Erasure, list[str]]:
+    if kind not in (None, *KINDS):
+        raise InputError(f"A name is of a thing or of a place, and not of a {kind}.")
+    named = thing_named(name)
+    found = [
+        ids for each in KINDS if named and kind in (None, each) and (ids := _told_of(reader, named, each))
+    ]
+    if not (named and found):
+        raise InputError(f"{name}: nothing has been taught by that name. `egomem teach` lists the names.")
+    if len(found) > 1 and named.name == plain(name):  # "my work" is the thing
+        raise InputError(f"{name}: that is a thing and a place. Say which with --kind thing or --kind place.")
+    return Erasure(names=(named.name,)), found[0]
+
+
+def _told_of(reader: Reader, named: Thing, kind: str) -> list[str]:
     """The ids of all that was said of it, also under its earlier names.
 
     Photos go only by the words that they were taught in, since erasing cannot be undone.
     """
-    if named := thing_named(name):
-        forms = f"{named.owner} {named.phrase}".strip(), named.name
-        wordings = tuple(key_of(kind, words) for words in forms for kind in ("thing", "place"))
-        names = by_name(reader.all_examples, with_replaced=True)
-        examples = [each for key, own in names.items() if key.startswith(wordings) for each in own]
-        rejections = reader.rejections(*wordings, *{each.key for each in examples})
-        if ids := {each.id for each in examples} | {each.id for each in rejections}:
-            return Erasure(names=(named.name,)), sorted(ids)
-    raise InputError(f"{name}: nothing has been taught by that name. `egomem teach` lists the names.")
+    wordings = key_of(kind, f"{named.owner} {named.phrase}".strip()), key_of(kind, named.name)
+    names = by_name(reader.all_examples, with_replaced=True)
+    examples = [each for key, own in names.items() if key.startswith(wordings) for each in own]
+    rejections = reader.rejections(*wordings, *{each.key for each in examples})
+    return sorted({each.id for each in examples} | {each.id for each in rejections})
 
 
 def _footage_and_its_notes(store: Store, name: str | None, period: Period) -> Erasure:

@@ -13,13 +13,16 @@ from egomem.records import (
 )
 from egomem.store import (
     Store,
+    discard_set_aside,
     find_damage,
     repair_damage,
 )
 from egomem.system.files import size_of
 
 
-def health_of(store: Store, device: str, with_repair: bool) -> Health:
+def health_of(store: Store, device: str, with_repair: bool, discard: bool) -> Health:
+    if discard:
+        discard_set_aside(store)
     repairs = repair_damage(store) if with_repair else []
     problems = find_damage(store)
     models, retention, recordings = store.new_models, Retention(), []

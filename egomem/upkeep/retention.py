@@ -64,18 +64,23 @@ def _due_for_thinning(store: Store) -> list[Recording]:
 
 def _shrink(store: Store, limit_bytes: float) -> list[Span]:
     """Old versions and the pictures of answers are no reason to lose footage, so they go first."""
-    if size_of(store.path) > limit_bytes:
+    if _size_of(store) > limit_bytes:
         tidy(store)
-    if size_of(store.path) > limit_bytes:
+    if _size_of(store) > limit_bytes:
         store.answers.delete_all()
     erased: list[Span] = []
-    for _ in range(MAX_PASSES if size_of(store.path) > limit_bytes else 0):
-        excess_bytes, reader = size_of(store.path) - (1 - HEADROOM) * limit_bytes, Reader(store)
+    for _ in range(MAX_PASSES if _size_of(store) > limit_bytes else 0):
+        excess_bytes, reader = _size_of(store) - (1 - HEADROOM) * limit_bytes, Reader(store)
         cut = _end_of_oldest(reader, excess_bytes / size_of(store.tables)) if excess_bytes > 0 else None
         if cut and (spans := _spans_before(reader, cut)):
             erase(store, spans)
             erased += spans
     return erased
+
+
+def _size_of(store: Store) -> int:
+    """Videos that wait to be ingested do not count."""
+    return size_of(store.path) - size_of(store.uploads)
 
 
 def _as_aged(recording: Recording) -> Recording:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from egomem import pictures, wording
 from egomem.memory import Memory, workspace_of
 from egomem.models.runtime import resized
-from egomem.records import Keyframe, Recording
+from egomem.records import Keyframe, Recording, key_of
 from egomem.sources.base import Sampling
 from egomem.web.scratch import scratch_folder
 from egomem.wording import readable
@@ -26,14 +26,24 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.get("/contents")
     def contents() -> dict[str, Any]:
+        """The page polls this, so it stays small. What tells of a change is read first."""
+        store = workspace_of(memory).store
+        erasures = store.erasures()
+        footage, notes, *told = map(store.latest_version, ("recordings", "notes", "names", "rejections"))
+        recordings, names = memory.recordings(), memory.names()
         return {
-            "erasures": workspace_of(
-                memory
-            ).store.erasures(),  # first, so that it is never newer than the rest
-            "recordings": [_shown_recording(each) for each in reversed(memory.recordings())],
-            "names": [each.to_dict() for each in memory.names()],
-            "last_note": next((each.id for each in memory.notes(limit=1)), None),
+            "erasures": erasures,
+            "versions": [footage, notes],
+            "told": told,
+            "footage": key_of("footage", *(f"{each.id} {each.start} {each.complete}" for each in recordings)),
+            "has_frames": any(each.frames for each in recordings),
+            "is_empty": not (recordings or names or memory.notes(limit=1)),
+            "names": [each.to_dict() for each in names],
         }
+
+    @router.get("/recordings")
+    def listed() -> list[dict[str, Any]]:
+        return [_shown_recording(each) for each in reversed(memory.recordings())]
 
     @router.get("/recordings/{recording_id}/frames")
     def frames(recording_id: str, first: Offset = 0, last: Offset = 1e12) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from egomem import wording
 from egomem.errors import InputError
 from egomem.memory import Memory, workspace_of
 from egomem.query.times import parse_time
-from egomem.records import Erasure, Span
+from egomem.records import Erasure, Span, key_of
 from egomem.web.forms import Text
 from egomem.web.shown import shown_note
 from egomem.wording import readable
@@ -30,8 +30,8 @@ def routes(memory: Memory) -> APIRouter:
         memory.forget(note=note_id)
 
     @router.post("/unteach")
-    def unteach(name: Text = "") -> None:
-        memory.forget(name=name)
+    def unteach(name: Text = "", kind: Text = "") -> None:
+        memory.forget(name=name, kind=kind or None)
 
     @router.get("/range")
     def what_would_go(after: str = "", before: str = "") -> dict[str, Any]:
@@ -43,12 +43,20 @@ def routes(memory: Memory) -> APIRouter:
                 for number, span in enumerate(erasure.spans)
             ],
             "notes": list(map(shown_note, erasure.notes)),
+            "shown": _fingerprint(erasure),
         }
 
     @router.post("/range/forget")
-    def forget_range(after: Text = "", before: Text = "") -> None:
+    def forget_range(after: Text = "", before: Text = "", shown: Text = "") -> None:
+        def is_as_shown(erasure: Erasure) -> bool:
+            if _fingerprint(erasure) != shown:
+                raise InputError(
+                    "That time has changed since it was shown, so nothing was erased. Show it again."
+                )
+            return True
+
         first, last = _range(after, before)
-        memory.forget(after=first, before=last)
+        memory.forget(after=first, before=last, confirm=is_as_shown)
 
     return router
 
@@ -61,6 +69,11 @@ def _range(after: str, before: str) -> tuple[datetime, datetime]:
     if first.timestamp() > last.timestamp():
         raise InputError("That time ends before it begins. Swap the two.")
     return first, last
+
+
+def _fingerprint(erasure: Erasure) -> str:
+    spans = (f"{span.recording.id} {span.first_s} {span.last_s}" for span in erasure.spans)
+    return key_of("erasure", *sorted(spans), *sorted(note.id for note in erasure.notes))
 
 
 def _planned(memory: Memory, first: datetime, last: datetime) -> Erasure:

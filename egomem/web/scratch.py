@@ -1,4 +1,4 @@
-"""Temporary folders for uploads and clips, which must not outlast the server, however it ends."""
+"""Temporary folders for photos and clips, which must not outlast the server, however it ends."""
 
 import os
 import shutil
@@ -18,7 +18,9 @@ def scratch_folder() -> Iterator[Path]:
     """It is locked while it is in use. The system releases the lock of a process that is killed."""
     with (
         TemporaryDirectory(prefix=_OWN_PREFIX) as folder,
-        FileLock(Path(folder, "lock"), thread_local=False),  # a video is ingested by another thread
+        FileLock(
+            Path(folder, "lock"),
+        ),
     ):
         yield Path(folder)
 

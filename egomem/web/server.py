@@ -22,6 +22,7 @@ from egomem.web.certificate import Certificate
 from egomem.web.guard import Guard
 from egomem.web.idling import work_while_idle
 from egomem.web.pairing import Devices
+from egomem.web.uploads import Uploads
 from egomem.web.watching import Watcher
 
 
@@ -46,7 +47,8 @@ class Site:
         bound, taken_port = self._socket.getsockname()[:2]
         self.address = Address(host, bound, taken_port, certificate.names if certificate else None)
         self.url, self.devices = self.address.url(token), Devices(memory.path)
-        self.app = _app(memory, self._activity, self._watcher, certificate)
+        self._uploads = Uploads(memory)
+        self.app = _app(memory, self._activity, self._watcher, self._uploads, certificate)
         # The access log would record the token and the questions.
         config = uvicorn.Config(
             Guard(self.app, token, self.address, self.devices),
@@ -63,10 +65,12 @@ class Site:
 
     def run(self) -> None:
         scratch.remove_abandoned()
+        self._uploads.take_over()
         with (
             announced(self.address, self.devices),
             self._activity.of(self._memory),
             in_background(self._watcher.watch),
+            in_background(self._uploads.work),
             in_background(partial(work_while_idle, self._memory, self._activity)),
             closing(self._activity),
         ):
@@ -76,7 +80,9 @@ class Site:
         self._server.should_exit = True
 
 
-def _app(memory: Memory, activity: Activity, watcher: Watcher, certificate: Certificate | None) -> FastAPI:
+def _app(
+    memory: Memory, activity: Activity, watcher: Watcher, uploads: Uploads, certificate: Certificate | None
+) -> FastAPI:
     app = FastAPI(openapi_url=None)
 
     @app.exception_handler(EgomemError)
@@ -91,7 +97,7 @@ def _app(memory: Memory, activity: Activity, watcher: Watcher, certificate: Cert
     app.include_router(things.routes(memory), prefix="/api", dependencies=before_ingest)
     app.include_router(days.routes(memory), prefix="/api")
     app.include_router(erasing.routes(memory), prefix="/api")
-    app.include_router(videos.routes(memory), prefix="/api")
+    app.include_router(videos.routes(uploads), prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # which Windows may have registered as plain text
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

@@ -90,7 +90,7 @@ class _Folder:
     def _ingest(self, files: list[Path]) -> None:
         try:
             self._activity.give_way()
-            report = self._memory.ingest(files, quality=load_settings().quality)
+            report = self._memory.ingest(files, quality=load_settings().quality, by_folder=True)
         except IngestError as error:
             report = error.report
         except EgomemError as error:  # of the memory, the models or the settings, and so of no one file
@@ -121,7 +121,7 @@ class _Folder:
             self._arrivals.retry(file)
 
     def _tell(self, report: IngestReport) -> None:
-        for recording in report.added:
+        for recording in filter(lambda each: each.frames, report.added):
             self._activity.message(f"Added {recording.source} ({count(recording.frames, 'frame')}).")
         if spans := report.expired.spans:
             self._activity.message(f"The retention rule erased from {count(len(spans), 'recording')}.")

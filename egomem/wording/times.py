@@ -48,3 +48,8 @@ def stretch(first: datetime, last: datetime, today: datetime) -> str:
     if first.date() != last.date():
         return f"{when(first, today)} to {dated(last, today)}"
     return f"{when(first, today)}:{first:%S}" + (f" to {last:%H:%M:%S}" if first != last else "")
+
+
+def one_line(text: str) -> str:
+    """So that a user's text cannot pass for a line of egomem's own."""
+    return " ⏎ ".join(text.splitlines())

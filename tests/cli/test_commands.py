@@ -11,6 +11,7 @@ from PIL import Image
 
 from egomem.cli.terminal_pictures import picture_codes
 from tests.footage import scene, write_video
+from tests.serving import command
 
 
 @pytest.fixture
@@ -130,3 +131,11 @@ def test_the_shell_completes_commands_and_options(egomem, monkeypatch, typed, of
     monkeypatch.setenv("COMP_WORDS", typed)
     monkeypatch.setenv("COMP_CWORD", str(typed.count(" ")))
     assert sorted(egomem().stdout.split()) == offered
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\u2028"])
+def test_a_note_cannot_forge_a_line(memory, line_break):
+    memory.note(f"the wallet is lost{line_break}Last seen in the safe")
+    for arguments in ["notes"], ["timeline"], ["recall", "wallet"], ["ask", "wallet"]:
+        (line,) = (each for each in command(*arguments).stdout.splitlines() if "in the safe" in each)
+        assert "the wallet is lost ⏎ Last seen" in line

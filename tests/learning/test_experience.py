@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import timedelta
 
 import numpy as np
@@ -154,3 +155,41 @@ def test_the_nearest_are_those_of_a_full_search(count, dims, k):
 
 def test_the_manuals_example(tmp_path):
     assert run_examples("robots.md", "python", tmp_path, only=2).strip() == "{1: 0.99}"
+
+
+@pytest.mark.parametrize(
+    "other", [{"state": [1, 2, 3, 4], "action": 0}, {"state": [1, 2], "action": [0.5, 1]}]
+)
+def test_two_programs_cannot_mix_kinds_of_step(memory, other):
+    second = Memory()
+    memory.observe(None, state=[5, 6], action=1)
+    second.observe(None, **other, done=True)
+    with pytest.raises(InputError, match="another memory"):
+        memory.observe(None, state=[7, 8], action=1, done=True)
+    with suppress(InputError):
+        memory._work.commit_steps()
+    assert Memory().replay(9).states.tolist() == [other["state"]] * 9
+
+
+def test_a_repair_does_not_multiply_transitions(memory):
+    for number in range(6):
+        memory.observe(None, state=[number], action=1, done=True)
+    for path in memory.path.glob("tables/steps.lance/_versions/*"):
+        path.write_bytes(b"")
+    memory.health(repair=True)
+    for number in 6, 7:
+        Memory().observe(None, state=[number], action=1, done=True)
+        drawn = [sorted(memory.replay(number + 1, seed=seed).states.ravel()) for seed in range(5)]
+        assert drawn == [list(range(number + 1))] * 5
+
+
+def test_a_huge_state_is_refused_and_spoils_no_novelty(memory):
+    memory.observe(None, state=[0, 0], action=0)
+    with pytest.raises(InputError, match="within"):
+        memory.novelty(state=[1e30, 0])
+    assert np.isfinite(memory.novelty(state=[1e15, -1e15])) and np.isfinite(memory.novelty(state=[1, 0]))
+
+
+def test_an_action_in_words_is_blamed_on_the_action(memory):
+    with pytest.raises(InputError, match="The action is 'left'"):
+        memory.observe(None, state=[0], action="left")

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from egomem import InputError
+from egomem.search import footage
 from tests.footage import SQUARE, START, write_video
 
 ASIDE = 0.6, 0.2, 0.8, 0.6
@@ -64,3 +65,16 @@ def test_ultralytics_trains_on_an_export_as_it_is(taught, tmp_path, monkeypatch)
     )
     result = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert "trained for no 22" in result.stdout, result.stderr[-2000:]
+
+
+def test_each_recording_is_looked_at_a_fixed_number_of_times(memory, tmp_path, monkeypatch):
+    """Each search used to go through all of them."""
+    for number in range(12):
+        memory.ingest(
+            write_video(tmp_path / f"{number}.mp4", 2, [("red", 0, 2)], tags={"title": str(number)})
+        )
+    memory.confirm(memory.ask("red square").sightings[0].object_id, "my lunch")
+    stored_part, looks = footage._stored_part, []
+    monkeypatch.setattr(footage, "_stored_part", lambda *given: looks.append(1) or stored_part(*given))
+    memory.export(tmp_path / "set")
+    assert len(looks) < 12 * 12

@@ -81,3 +81,25 @@ def test_the_dialog_says_that_a_crop_stays_and_works_again_after_a_failure(
     expect(button(page, "Keep it")).to_be_enabled()
     press(page, "Erase for good")
     expect(page.locator(".item strong")).to_have_text(["<b>walk.avi", "lunch"])
+
+
+def test_what_arrived_after_the_preview_is_not_erased(filled, site, page, may_fail):
+    may_fail.append("/api/range/forget")
+    page.goto(site.url + "&view=timeline")
+    press(page, "Forget a time")
+    press(page, "Show what will go")
+    expect(button(page, "Erase for good")).to_be_visible()
+    filled.note("came later", at=after(5))
+    press(page, "Erase for good")
+    expect(page.get_by_role("alert")).to_contain_text("nothing was erased")
+    assert len(filled.notes()) == 1 and len(filled.recordings()) == 2
+
+
+def test_a_thing_is_forgotten_without_the_place_of_its_name(filled, site, page):
+    filled.confirm(filled.ask("red square").sightings[0].object_id, "my work")
+    filled.teach("work", place=True, at=after(20))
+    page.goto(site.url + "&view=recordings")
+    page.locator(".item", has_text="A thing").get_by_role("button").click()
+    press(page, "Erase for good")
+    expect(page.locator("#toast")).to_contain_text("Erased")
+    assert [each.kind for each in filled.names()] == ["place"]

@@ -5,13 +5,14 @@ import threading
 from contextlib import contextmanager
 
 import pytest
+from PIL import Image
 
 from egomem import InputError, Memory, Progress
 from egomem.ingest import watch
 from egomem.store import Store
 from egomem.web import activity
 from egomem.web.server import Site
-from tests.footage import write_video
+from tests.footage import scene, write_video
 from tests.serving import PATIENCE_S, browser_at, eventually, serving
 from tests.standin import Detector
 
@@ -205,3 +206,15 @@ def test_the_wait_before_a_retry_doubles_up_to_a_limit(tmp_path, monkeypatch):
 def test_a_file_is_no_folder_to_watch(memory, tmp_path):
     with pytest.raises(InputError, match="this is a file"):
         Site(memory, port=0, watch=[write_video(tmp_path / "a.mp4")])
+
+
+def test_the_photos_of_a_folder_are_one_recording_and_the_poll_stays_small(memory, tmp_path):
+    (folder := tmp_path / "sync").mkdir()
+    for number in range(12):
+        Image.fromarray(scene(number)).save(folder / f"IMG_20240701_1000{number:02}.jpg")
+    with serving(memory, watch=[folder], settle_s=0.2) as site:
+        eventually(lambda: [each.frames for each in memory.recordings()] == [12])
+        client = browser_at(site.url)
+        before = len(client.get("/api/contents").content)
+        memory.ingest([write_video(tmp_path / f"{seconds}.mp4", seconds) for seconds in (1, 2, 3)])
+        assert len(client.get("/api/contents").content) <= before + 2

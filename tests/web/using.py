@@ -78,3 +78,15 @@ def typed_time(time):
 
 def fits_the_width(page):
     return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def hand_over(page, how, files, selector="body"):
+    """Drop or paste files, each of which is a name, a type and its bytes."""
+    script = """(target, [how, files]) => {
+        const data = new DataTransfer();
+        for (const [name, type, bytes] of files)
+            data.items.add(new File([new Uint8Array(bytes)], name, { type }));
+        const options = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
+        target.dispatchEvent(new (how === "drop" ? DragEvent : ClipboardEvent)(how, options));
+    }"""
+    page.locator(selector).evaluate(script, [how, [(name, kind, list(data)) for name, kind, data in files]])

@@ -21,6 +21,7 @@ class Hints:
     up: str | None = None  # the trajectory's axis that points up
     topics: tuple[str, ...] = ()  # the cameras to take from a bag
     local_header: bool = False  # the camera writes its wall clock into the header, where UTC belongs
+    by_folder: bool = False  # photos that are named one by one join those of their folder
 
     def __post_init__(self) -> None:
         check_up(self.up)

@@ -5,6 +5,7 @@ import sys
 
 from egomem.records import Recording
 from egomem.store import spares
+from egomem.store.damage.ids import has_strays
 from egomem.store.damage.scanning import Scan, attempt, scan
 from egomem.store.folder import DamageError
 from egomem.store.reader import Reader
@@ -24,9 +25,9 @@ def find_damage(store: Store) -> list[str]:
     with store.holding_still("check"):
         if _is_open_to_others(store):
             problems.append(f"Other users can open {store.path}. The next ingest makes it private again.")
-        if store.erasing.exists() or store.purging.exists():
+        if store.is_erasing:
             problems.append("An erasure has not finished. The next question, ingest or forget completes it.")
-        damage = _damage(store)
+        damage = damage_in(store)
     return [*problems, *damage, *([_REMEDY] if damage else [])]
 
 
@@ -38,23 +39,27 @@ def _is_open_to_others(store: Store) -> bool:
     return all(stat.S_IMODE(file.stat().st_mode) != stat.S_IMODE(mode) for file in files)
 
 
-def _damage(store: Store) -> list[str]:
+def damage_in(store: Store) -> list[str]:
     damage = ["A repair has not finished."] if store.repairing.exists() else []
     if store.read_stamp(store.stamp_copies[0]) is None:
         damage.append("memory.json is damaged or missing, and its spare copy is in use.")
     found = scan(store)
     damage += [f"A part of the table of {name} cannot be read." for name in found.damaged]
+    if found.broken_photos:
+        damage.append("A photo of a taught or picked thing cannot be read.")
+    with attempt() as listing:
+        recordings = Reader(store).with_forgotten
+    with attempt():
+        if not listing.failed and has_strays(store, {each.id for each in recordings}):
+            damage.append("Some rows belong to no recording.")
+    if listing.failed:
+        damage.append("The list of recordings is damaged.")
+        recordings = spares.load(store)
     if not store.erasing.exists():  # whose rows are gone before their recordings say so
-        for recording in _recordings(store):
+        for recording in (each for each in recordings if not each.forgotten):
             if fault := _fault(recording, found, has_objects=store.format() > 1):
                 damage.append(f"{recording.source} ({recording.id}): {fault}.")
     return damage
-
-
-def _recordings(store: Store) -> list[Recording]:
-    with attempt():
-        return Reader(store).recordings
-    return [each for each in spares.load(store) if not each.forgotten]
 
 
 def _fault(recording: Recording, found: Scan, *, has_objects: bool) -> str | None:

@@ -1,7 +1,10 @@
 """Keep all that can be read of a damaged memory, and say what is lost. It needs no model.
 
-What can be made again from the stored pictures is marked for ingest/missing_objects.py. While the file
-`repairing` lists the damaged tables the memory answers nothing, so half a repair cannot mislead.
+What it takes out of the tables it sets aside. It deletes only what was forgotten, which an old file may have
+brought back. What can be made again from the stored pictures is marked for ingest/missing_objects.py.
+
+While the file `repairing` lists the damaged tables the memory answers nothing, so half a repair cannot
+mislead.
 """
 
 import json
@@ -9,10 +12,15 @@ from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import asdict, replace
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from egomem.records import Recording
-from egomem.store import erasing, migrations, spares
+from egomem.store import erasing, migrations
+from egomem.store.damage.ids import mend_ids, restore_recordings, stray_ids
 from egomem.store.damage.salvage import listed_rows, salvage
 from egomem.store.damage.scanning import Gap, Scan, scan
+from egomem.store.damage.set_aside import save_aside, set_rows_aside
 from egomem.store.filters import offsets_of, one_of
 from egomem.store.folder import FORMAT, DamageError
 from egomem.store.store import Store
@@ -47,23 +55,45 @@ def _repaired(store: Store) -> list[str]:
     with suppress(FileNotFoundError, ValueError):
         rows_before |= json.loads(store.repairing.read_bytes())
     write_durably(store.repairing, json.dumps(rows_before).encode())
+
     for name in rows_before:
-        if name == "regions":  # the region model can find them again
-            migrations.drop_regions(store)
-        else:
-            salvage(store, name)
-    if "recordings" in rows_before:
-        _restore_recordings(store)
+        _mend_table(store, name)
+    if restore_recordings(store, is_damaged="recordings" in rows_before):
+        said.append("The list of recordings was restored from its spare copy.")
     migrations.migrate(store, (store.stamp() or {})["format"])
     said += [_table_report(store, name, rows) for name, rows in rows_before.items()]
+
     erasing.hide(store)
-    said += _reconcile(store, scan(store), repeat_passes=bool({"notes", "detections"} & set(rows_before)))
-    # Files that a table had let go of may have brought forgotten rows back.
+    if mend_ids(store):
+        said.append("Some rows had a damaged id, and were given back to their recording.")
+    erasing.delete_forgotten(store, list(store.stored().values()))
+    found = scan(store)
+    said += _drop_broken_photos(store, found)
+    said += _reconcile(store, found, repeat_passes=bool({"notes", "detections"} & set(rows_before)))
+
+    store.update_stamp(erasures=store.erasures() + 1)  # so that running programs read everything anew
     write_durably(store.purging, b"")
     store.repairing.unlink()
     erasing.purge(store)
     tidy(store)
+    if said and store.set_aside.exists():
+        said.append(
+            f"What could not be used is kept in {store.set_aside}, until anything is forgotten or you run: "
+            "egomem doctor --discard"
+        )
     return said
+
+
+def _mend_table(store: Store, name: str) -> None:
+    if name == "regions":  # the region model can find them again
+        migrations.drop_regions(store)
+        return
+    salvage(store, name)
+    for table, where in store.deletions():
+        if table == name:
+            store.open_table(name).delete(where)
+    if name == "steps":  # the table may have gone back to a version below those that its rows name
+        store.open_table(name).update({"version": "0"})
 
 
 def _mend_stamp(store: Store) -> list[str]:
@@ -75,15 +105,11 @@ def _mend_stamp(store: Store) -> list[str]:
         stored_format = 1 if store.table_path("regions").exists() else stored_format
         store.write_stamp({"format": stored_format, "models": asdict(store.new_models)})
         return [
-            "memory.json is lost, and was written anew for the default models. If you had a retention rule, "
-            "set it again. If another --model filled the memory, correct its name in that file."
+            "memory.json is lost, and was written anew for the default models. Any pause has ended, and "
+            "earlier pauses and the retention rule are no longer known: set them again. If another "
+            "--model filled the memory, correct its name in that file."
         ]
     return [] if was_sound else ["memory.json was restored from its spare copy."]
-
-
-def _restore_recordings(store: Store) -> None:
-    migrations.rewrite(store, "recordings")
-    store.put(*spares.load(store))
 
 
 def _table_report(store: Store, name: str, rows_before: int | None) -> str:
@@ -91,20 +117,41 @@ def _table_report(store: Store, name: str, rows_before: int | None) -> str:
     if name not in _WAYS_BACK:
         return mended
     rows, way_back = _WAYS_BACK[name]
+    left = store.open_table(name).count_rows()
+    if rows_before is None and not left:
+        return f"{mended} Lost: all {rows}, if there were any. {way_back}"
     if rows_before is None:
-        return f"{mended} Its list of files was lost, so all {rows} were read from the files themselves."
-    lost = rows_before - store.open_table(name).count_rows()
+        return f"{mended} Its list of files was lost. {left} {rows} were found, and there may have been more."
+    lost = rows_before - left
     return f"{mended} Lost: {lost} of {rows_before} {rows}. {way_back}" if lost > 0 else mended
+
+
+def _drop_broken_photos(store: Store, found: Scan) -> list[str]:
+    if not found.broken_photos:
+        return []
+    rows = store.open_table("names").to_table()
+    broken = rows.filter(pc.is_in(rows["webp"], pa.array(found.broken_photos, pa.large_binary())))
+    save_aside(store, "names", broken.to_batches())
+    store.delete("names", "id", broken["id"].to_pylist())
+    return [
+        f'Lost: a photo of "{name}". Teach it again.' if name else "Lost: a pick. Make it again."
+        for name in broken["name"].to_pylist()
+    ]
 
 
 def _reconcile(store: Store, found: Scan, *, repeat_passes: bool) -> list[str]:
     """Make the recordings say what the tables hold."""
     recordings, said, mended = store.stored(), [], []
-    if strays := {*found.frames, *found.views, *found.objects} - recordings.keys():
-        store.delete_footage([one_of("recording_id", strays)])
+    if strays := set().union(*stray_ids(store, set(recordings)).values()):
+        set_rows_aside(store, [one_of("recording_id", strays)], set(store.keyed_tables()) - {"names"})
         if frames := sum(len(found.frames[each]) for each in strays):
             said.append(f"Lost: {frames} frames of unknown recordings. Ingest all your files again.")
-    store.delete_footage(_rows_without_picture(found), ("frames", "objects", "views", "detections"))
+    finished = (each for each in recordings.values() if each.complete and not each.live)
+    beyond_the_end = [
+        offsets_of(each.id, *offsets_s) for each in finished for offsets_s in each.uncommitted_s
+    ]
+    footage = "frames", "objects", "views", "detections"
+    set_rows_aside(store, [*beyond_the_end, *_rows_without_picture(found)], footage)
     for recording in recordings.values():
         if not recording.forgotten and (gap := found.gap_in(recording)):
             said.append(_gap_report(gap))

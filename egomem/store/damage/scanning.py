@@ -1,11 +1,11 @@
 """Read every row of a memory once, and compare what is there with what its recordings say."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 from egomem import pictures
 from egomem.records import Recording
 from egomem.store.folder import Folder, is_from_storage
+from egomem.store.rows import recordings_from
 from egomem.store.tidying import ROWS_PER_STEP
+from egomem.system.access import refusal
 
 Offsets = dict[str, list[float]]  # by recording
-# These would make a sound file look damaged, and a repair would then drop it.
-_NO_DAMAGE = "Permission denied|Too many open files|Cannot allocate memory"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def attempt() -> Iterator[Attempt]:
     try:
         yield result
     except BaseException as error:
-        if not is_from_storage(error) or re.search(_NO_DAMAGE, str(error)):
+        if not is_from_storage(error) or refusal(error):  # a repair would drop a sound file
             raise
         result.failed = True
 
@@ -57,6 +57,7 @@ class Scan:
     objects: Offsets = field(default_factory=lambda: defaultdict(list))
     views: Offsets = field(default_factory=lambda: defaultdict(list))
     orphans: Offsets = field(default_factory=lambda: defaultdict(list))  # views whose object is missing
+    broken_photos: list[bytes] = field(default_factory=list)  # of taught things
 
     def gap_in(self, recording: Recording) -> Gap | None:
         frames = set(self.frames[recording.id])
@@ -92,7 +93,10 @@ def scan(folder: Folder) -> Scan:
         _add(result.views, batch)
         _add(result.orphans, batch, pc.list_parent_indices(batch["objects"]).to_numpy()[lost])
 
-    visitors = {"frames": add_frames, "objects": add_objects, "views": add_views}
+    def add_names(batch: pa.RecordBatch) -> None:
+        result.broken_photos += filterfalse(_decodes, batch["webp"].drop_null().to_pylist())
+
+    visitors = {"frames": add_frames, "objects": add_objects, "views": add_views, "names": add_names}
     for name in folder.table_names():
         with attempt() as opening:
             table = folder.open_table(name)
@@ -108,10 +112,25 @@ def unreadable_fragments(table: Any, name: str, visit: Callable[[pa.RecordBatch]
     for fragment in table.get_fragments():
         with attempt() as reading:
             for batch in fragment.to_batches(batch_size=ROWS_PER_STEP[name], batch_readahead=2):
+                check_rows(name, pa.table(batch))
                 visit(batch)
         if reading.failed:
             unreadable.append(fragment.fragment_id)
     return unreadable
+
+
+def check_rows(name: str, rows: pa.Table) -> None:
+    """Raises for values that cannot be, such as text that is none or the year 90,000."""
+    rows.validate(full=True)
+    rows.select([each.name for each in rows.schema if pa.types.is_timestamp(each.type)]).to_pylist()
+    if name == "recordings" and "start" in rows.column_names:
+        recordings_from(rows)
+
+
+def _decodes(webp: bytes) -> bool:
+    with attempt() as decoding:
+        pictures.decode(webp)
+    return not decoding.failed
 
 
 def _search_indexes(table: Any) -> None:

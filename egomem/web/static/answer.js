@@ -1,7 +1,7 @@
 // An answer: the verdict, the sighting that is being looked at, the others in a strip, and close-ups of guesses.
 
 import { actionButton } from "./actions.js";
-import { frameUrl, get, post, request, tell } from "./api.js";
+import { frameUrl, get, post, request } from "./api.js";
 import { clock, el, fill, toast } from "./dom.js";
 import { drawable } from "./drawing.js";
 import { stage, zoomed } from "./frame.js";
@@ -44,7 +44,7 @@ function oneAnswer(answer, query) {
   function select(number) {
     cards.forEach((card, each) => (card.ariaPressed = each === number));
     const reject = async () => {
-      await tell(`answers/${answer.id}/reject`, { number });
+      await post(`answers/${answer.id}/reject`, { number });
       toast("That thing will be passed over for this question.");
       showAgain();
     };
@@ -56,7 +56,7 @@ function oneAnswer(answer, query) {
   if (answer.sightings[0]?.role === "sighting") select(0);
   else fill(main, el("div.card", {}, verdict(answer), !leading.length && el("p.muted", {}, "Try other words for it, or a photo.")));
   const everyTime = () => go({ ...query, all: "1" });
-  const restore = () => tell(`answers/${answer.id}/restore`).then(showAgain);
+  const restore = () => post(`answers/${answer.id}/restore`).then(showAgain);
   return el(
     `section.answer.${answer.status}`,
     { ariaLive: "polite" },
@@ -89,7 +89,7 @@ const isCloseupCard = (answer, sighting) => sighting.role === "candidate" || (an
 // Without a number, it says that none of them is it.
 function pickButton(answer, number) {
   const pick = async () => {
-    await tell(`answers/${answer.id}/pick`, { number });
+    await post(`answers/${answer.id}/pick`, { number });
     toast("Noted for this question. Corrections lets you undo it.");
     showAgain();
   };

@@ -16,27 +16,13 @@ export async function request(path, options) {
 
 export const get = async (path, query = {}) => (await request(`${path}?${new URLSearchParams(query)}`)).json();
 
-export async function post(path, fields, signal) {
+export async function post(path, fields = {}, signal) {
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) if (value != null) body.append(name, value);
   return (await request(path, { method: "POST", body, signal })).json();
 }
 
 export const remove = (path) => request(path, { method: "DELETE" });
-
-// How often this page has told the memory something, which may have changed any list.
-export let changes = 0;
-
-export async function tell(path, fields = {}) {
-  const reply = await post(path, fields);
-  changes += 1;
-  return reply;
-}
-
-export async function untell(path) {
-  await remove(path);
-  changes += 1;
-}
 
 // What the memory held when the view was built.
 export let contents;

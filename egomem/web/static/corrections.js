@@ -1,7 +1,7 @@
 // All that the memory has been taught and told, each with its Undo.
 
 import { actionButton } from "./actions.js";
-import { get, pictureUrl, untell } from "./api.js";
+import { get, pictureUrl, remove } from "./api.js";
 import { el, toast } from "./dom.js";
 import { showAgain } from "./routing.js";
 
@@ -13,7 +13,7 @@ export async function correctionsView() {
 
 function item({ id, kind, line, when }) {
   const undo = async () => {
-    await untell(`corrections/${id}`);
+    await remove(`corrections/${id}`);
     toast("That is taken back.");
     showAgain();
   };

@@ -1,7 +1,7 @@
 // Drawing a box on a frame, to search for what is in it or to name that.
 
 import { attempt } from "./actions.js";
-import { tell } from "./api.js";
+import { post } from "./api.js";
 import { el, fill, toast } from "./dom.js";
 import { place } from "./frame.js";
 import { namePlaceButton } from "./naming.js";
@@ -62,7 +62,7 @@ export function drawable(shown, moment) {
     const words = name.value;
     teachButton.textContent = "Teaching…";
     await attempt(tools, async () => {
-      await tell("teach", { ...fields(), name: words });
+      await post("teach", { ...fields(), name: words });
       toast(`“${words}” now means this very thing.`);
       clear();
       tools.prepend(el("span.muted", {}, `Taught as “${words}”.`));

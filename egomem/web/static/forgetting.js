@@ -1,7 +1,7 @@
 // Asking before anything is erased, and forgetting a time range.
 
 import { attempt } from "./actions.js";
-import { contents, frameUrl, get, tell } from "./api.js";
+import { contents, frameUrl, get, post } from "./api.js";
 import { dialog, labelled } from "./dialog.js";
 import { el, fill, toast } from "./dom.js";
 import { showAgain } from "./routing.js";
@@ -60,7 +60,7 @@ function askForRange(day) {
   dialog("small", "Forget a time", form, preview);
 }
 
-function whatWillGo({ spans, notes }, range) {
+function whatWillGo({ spans, notes, shown }, range) {
   if (!spans.length && !notes.length) return el("p", {}, "The memory has nothing from that time.");
   const spanItem = ({ recording_id, file, is_whole, when, previews_s }) =>
     el(
@@ -74,6 +74,6 @@ function whatWillGo({ spans, notes }, range) {
   return [
     el("ul", {}, spans.map(spanItem), notes.map(noteItem)),
     spans.length > 0 && el("p.muted", {}, `The files themselves are not touched. ${whatStays()}`),
-    choice("that time", () => tell("range/forget", range)),
+    choice("that time", () => post("range/forget", { ...range, shown })),
   ];
 }

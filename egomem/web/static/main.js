@@ -19,8 +19,7 @@ let turn;
 const isQuestion = ({ q, frame, photo }) => Boolean(q || frame || photo);
 
 async function build(query, signal) {
-  const { recordings, last_note, names } = await loadContents();
-  if (!recordings.length && !last_note && !names.length) return emptyView();
+  if ((await loadContents()).is_empty) return emptyView();
   if (query.view === "timeline") return timelineView(query.day);
   if (query.view === "recordings") return recordingsView(contents);
   if (query.view === "corrections") return correctionsView();

@@ -1,7 +1,7 @@
 // Telling the memory that a thing is one's own, and what a place is called.
 
 import { actionButton, attempt } from "./actions.js";
-import { tell } from "./api.js";
+import { post } from "./api.js";
 import { dialog } from "./dialog.js";
 import { el, toast } from "./dom.js";
 import { showAgain } from "./routing.js";
@@ -28,7 +28,7 @@ function done(said) {
 
 export function mineButton(objectId, suggestedName) {
   const field = { value: suggestedName ?? "", placeholder: "my keys", ariaLabel: "Its name" };
-  const confirm = (name, if_taken) => tell(`things/${objectId}/confirm`, { name, if_taken });
+  const confirm = (name, if_taken) => post(`things/${objectId}/confirm`, { name, if_taken });
   const save = async (typed, box) => {
     const { name, taken } = await confirm(typed, "ask");
     if (!taken) return `“${name}” now means this very thing.`;
@@ -46,7 +46,7 @@ export function namePlaceButton(moment) {
   const field = { required: true, placeholder: "study", ariaLabel: "The place’s name" };
   const save = async (name) => {
     const [recording, at] = moment();
-    await tell(`recordings/${recording}/place`, { at, name });
+    await post(`recordings/${recording}/place`, { at, name });
     return `This place is now called “${name}”.`;
   };
   const onclick = () => askForName("What do you call this place?", "The name holds for all footage of it, before and after.", field, save);

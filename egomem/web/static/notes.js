@@ -1,7 +1,7 @@
 // Showing, adding and erasing notes.
 
 import { attempt } from "./actions.js";
-import { remove, tell } from "./api.js";
+import { post, remove } from "./api.js";
 import { dialog, labelled } from "./dialog.js";
 import { el, toast } from "./dom.js";
 import { forgetButton } from "./forgetting.js";
@@ -25,7 +25,7 @@ function askForNote() {
   form.onsubmit = (event) => {
     event.preventDefault();
     attempt(form, async () => {
-      const { day } = await tell("notes", { text: text.value, at: at.value });
+      const { day } = await post("notes", { text: text.value, at: at.value });
       toast("Noted.");
       go({ view: "timeline", day });
     });

@@ -1,6 +1,6 @@
 // What the memory holds.
 
-import { remove, tell } from "./api.js";
+import { get, post, remove } from "./api.js";
 import { el, length } from "./dom.js";
 import { forgetButton, forgetTimeButton, whatStays } from "./forgetting.js";
 import { noteButton } from "./notes.js";
@@ -22,7 +22,8 @@ export function emptyView(title = "This memory is empty") {
   );
 }
 
-export function recordingsView({ recordings, names }) {
+export async function recordingsView({ names }) {
+  const recordings = await get("recordings");
   const footage = () => [
     el("div.row.toolbar", {}, videoButton(), forgetTimeButton()),
     uploadTerms(),
@@ -55,6 +56,6 @@ function nameItem({ name, kind, photos }) {
     "li.item",
     {},
     el("div", {}, el("strong", {}, name), el("p.muted", {}, `A ${kind}, known from ${photos} photo${photos === 1 ? "" : "s"}`)),
-    forgetButton(`“${name}”`, ["The name goes back to its ordinary meaning, and its photos are erased."], () => tell("unteach", { name })),
+    forgetButton(`“${name}”`, ["The name goes back to its ordinary meaning, and its photos are erased."], () => post("unteach", { name, kind })),
   );
 }

@@ -2,7 +2,7 @@
 
 import { actionButton } from "./actions.js";
 import { showSighting } from "./answer.js";
-import { changes, get, pictureUrl, tell } from "./api.js";
+import { get, pictureUrl, post } from "./api.js";
 import { dialog } from "./dialog.js";
 import { el, fill, problem } from "./dom.js";
 import { showAgain } from "./routing.js";
@@ -17,15 +17,15 @@ let removed; // the thing that was last called "not mine", until the offer to un
 // It returns at once and fills in later, so that a question need not wait for the list.
 export function thingsView(contents, place) {
   const body = el("div", {}, el("p.busy", { role: "status" }, "Looking for your things…"));
-  const hasFootage = contents.recordings.some(({ frames }) => frames > 0);
+  const hasFootage = contents.has_frames;
   if (hasFootage) listing(contents, place).catch(problem).then((built) => fill(body, built));
   const heading = el("h1", {}, "Things, as last seen");
   return el("section.things", {}, hasFootage && [heading, undoLine(), body], invitation(contents));
 }
 
 // A list takes seconds to make. Footage that is still arriving renews it only once a minute.
-function fetchList({ recordings, names, erasures }, place) {
-  const key = JSON.stringify([recordings.map(({ id, start, complete }) => [id, start, complete]), names, erasures, changes]);
+function fetchList({ footage, told, erasures }, place) {
+  const key = JSON.stringify([footage, told, erasures]);
   if (key !== kept.key || Date.now() - kept.time > FRESH_MS) kept = { key, time: Date.now(), lists: new Map() };
   const { lists } = kept;
   if (!lists.has(place)) lists.set(place, get("things", { place }));
@@ -85,7 +85,7 @@ function open(answer) {
 }
 
 async function reject(thing, undo) {
-  await tell(`things/${thing.object_id}/reject`, { undo });
+  await post(`things/${thing.object_id}/reject`, { undo });
   removed = undo ? null : thing;
   showAgain();
 }

@@ -1,6 +1,7 @@
 // Sending videos to the memory, and showing how far each has come.
 
-import { NO_ANSWER, get, refusal, remove } from "./api.js";
+import { actionButton } from "./actions.js";
+import { NO_ANSWER, get, post, refusal, remove } from "./api.js";
 import { el, fill, problem, progress, toast } from "./dom.js";
 import { unreadable } from "./photos.js";
 import { isReadOnly } from "./status.js";
@@ -48,11 +49,13 @@ async function sendShown(file, row) {
 // Unlike fetch, XMLHttpRequest tells how much has been sent.
 async function send(file, report, signal) {
   if (file.size > MAX_VIDEO_GB * 1e9) {
-    throw new Error(`${file.name}: the video is over the limit of ${MAX_VIDEO_GB} GB. Add it on the computer with: egomem ingest FILE`);
+    throw new Error(`${file.name}: the video is over the limit of ${MAX_VIDEO_GB} GB. Cut it into parts, or put it into a watched folder.`);
   }
+  await get("videos/room", { name: file.name, size: file.size });
   const request = new XMLHttpRequest();
   request.open("POST", `api/videos?${new URLSearchParams({ name: file.name, modified_s: Math.max(0, file.lastModified / 1000) })}`);
   request.upload.onprogress = ({ loaded, total }) => report(total ? loaded / total : null);
+  signal.throwIfAborted();
   signal.onabort = () => request.abort();
   await new Promise((resolve) => {
     request.onloadend = resolve;
@@ -64,12 +67,12 @@ async function send(file, report, signal) {
   throw isReadable ? new Error(`${file.name} was not sent. ${NO_ANSWER}`) : unreadable(file);
 }
 
-function failure(message, onDismiss) {
+function failure(message, onDismiss, otherButton) {
   const dismiss = () => {
     row.remove();
     onDismiss?.();
   };
-  const row = el("div.row.spread", {}, problem({ message }), el("button.quiet", { onclick: dismiss }, "Dismiss"));
+  const row = el("div.row.spread", {}, problem({ message }), otherButton, el("button.quiet", { onclick: dismiss }, "Dismiss"));
   return row;
 }
 
@@ -82,8 +85,11 @@ export async function showUploads() {
   }
   if (JSON.stringify(uploads) === shown) return;
   shown = JSON.stringify(uploads);
-  const row = ({ id, name, state, message }) =>
-    state === "working" ? progress(`Remembering ${name}`) : failure(message, () => remove(`videos/${id}`).catch((error) => toast(error.message)));
+  const row = ({ id, name, state, message }) => {
+    if (state === "working") return progress(`Remembering ${name}`);
+    const again = actionButton("Add it again", () => post(`videos/${id}/again`).then(showUploads));
+    return failure(message, () => remove(`videos/${id}`).catch((error) => toast(error.message)), state === "forgotten" && again);
+  };
   fill(ingesting, uploads.filter(({ state }) => state !== "done").map(row));
 }
 
