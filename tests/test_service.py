@@ -37,7 +37,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def unit(home):
-    return home / ".config/systemd/user/egomem.system.service"
+    return home / ".config/systemd/user/egomem.service"
 
 
 def calls(home):
@@ -73,7 +73,7 @@ def test_a_unit_is_written_started_and_removed(home, unit):
     assert not unit.exists()
     verbs = (
         "daemon-reload",
-        *(f"{each} egomem.system.service" for each in ("enable", "restart", "disable", "stop")),
+        *(f"{each} egomem.service" for each in ("enable", "restart", "disable", "stop")),
     )
     assert calls(home) == [f"systemctl --user {each}" for each in verbs]
     assert "No service is installed" in command("service", "uninstall").stdout

@@ -18,7 +18,7 @@ from egomem.system.settings import settings_path
 
 RESTART_AFTER_S = 30
 PATIENCE_S = 60
-_UNIT, _LABEL = "egomem.system.service", "local.egomem"
+_UNIT, _LABEL = "egomem.service", "local.egomem"
 # A service does not inherit the shell's variables. These name folders, and none holds a secret.
 _FOLDER_VARIABLES = "EGOMEM_MEMORY", "EGOMEM_MODELS", "HF_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"
 
