@@ -143,7 +143,7 @@ class Memory:
         ingest.quality_named(quality)  # so that a mistake is told before a file arrives
         zone = parse_zone(tz or load_settings().zone)
         add = partial(self.ingest, tz=zone, local_header=local_header, speech=speech, detector=detector)
-        for files in ingest.settled_files(_file(folder), settle_s):
+        for files in ingest.settled_files(_file(folder), settle_s, self._work.progress):
             try:
                 yield add(files, quality=quality, by_folder=True)
             except IngestError as error:

@@ -12,6 +12,8 @@ from PIL import Image
 from egomem.records import Box, Floats, Pixels
 
 WEBP_EFFORT = 2  # of 6: half the time of the usual 4, for 5% more bytes
+DIM_LEVEL, LIT_LEVEL = 64, 220  # of 255
+MAX_GAIN = 12  # beyond it there is only noise
 EDGE = 0.01  # of the picture; a thing whose box comes this close to the border is probably cut off
 ANSWER_COLOUR, GUESS_COLOUR = (70, 255, 110), (255, 176, 32)
 CLOSEUP_PX, CLOSEUP_ZOOM = 320, 1.4
@@ -91,6 +93,16 @@ def shrunk(picture: Pixels, long_side_px: int) -> Pixels:
     scale = min(1.0, long_side_px / max(picture.shape[:2]))
     size = [max(1, round(side * scale)) for side in picture.shape[1::-1]]
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def brightened(picture: Pixels) -> Pixels:
+    """The models miss plain things in a dim picture. One with any brightness in it stays as it is."""
+    brightest = float(np.percentile(picture[::4, ::4].max(axis=2), 99))
+    if brightest >= DIM_LEVEL:
+        return picture
+    # The gain sets in gradually, so that two frames on both sides of the level still look alike.
+    gain = min((DIM_LEVEL / max(brightest, 1)) ** 2.5, LIT_LEVEL / max(brightest, 1), MAX_GAIN)
+    return np.asarray(cv2.convertScaleAbs(picture, alpha=gain), np.uint8)
 
 
 def encode(picture: Pixels, kind: Literal["WEBP", "JPEG"], quality: int) -> bytes:

@@ -1,7 +1,8 @@
-"""A network camera on loopback: RTSP with a password, and H.264 over the same TCP connection."""
+"""A network camera on loopback: RTSP with a password, and H.264 over the same TCP connection or over UDP."""
 
 import base64
 import re
+import socket
 import socketserver
 import struct
 import threading
@@ -20,10 +21,10 @@ _SDP = "v=0\r\ns={}\r\nt=0 0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r
 class Camera(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self, title="camera", tls=None):
+    def __init__(self, title="camera", tls=None, only_udp=False):
         """It sends its `title` in Latin-1. `tls` is an `ssl.SSLContext`."""
         super().__init__(("127.0.0.1", 0), _Session)
-        self.title = title
+        self.title, self.only_udp = title, only_udp
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         scheme = "rtsps" if tls else "rtsp"
@@ -45,6 +46,12 @@ class _Session(socketserver.StreamRequestHandler):
             method, status, headers = None, "401 Unauthorized", 'WWW-Authenticate: Basic realm="camera"\r\n'
         elif method == "DESCRIBE":
             body = _SDP.format(self.server.title)
+        elif method == "SETUP" and self.server.only_udp:
+            if ports := re.search(r"client_port=(\d+)-\d+", request):
+                self.udp_port = int(ports[1])
+                headers += f"Transport: RTP/AVP;unicast;{ports[0]}\r\n"
+            else:
+                status = "461 Unsupported Transport"
         elif method == "SETUP":
             headers += "Transport: RTP/AVP/TCP;unicast;interleaved=0-1\r\n"
         number = re.search(r"CSeq: (\d+)", request)[1]
@@ -74,4 +81,11 @@ class _Session(socketserver.StreamRequestHandler):
             for unit in units:
                 sent += 1
                 header = struct.pack(">BBHII", 0x80, 96 | (unit is units[-1]) << 7, sent, frame.pts * 90, 1)
-                self.wfile.write(struct.pack(">cBH", b"$", 0, len(header + unit)) + header + unit)
+                self._send(header + unit)
+
+    def _send(self, packet):
+        if self.server.only_udp:
+            with socket.socket(type=socket.SOCK_DGRAM) as udp:
+                udp.sendto(packet, (self.client_address[0], self.udp_port))
+        else:
+            self.wfile.write(struct.pack(">cBH", b"$", 0, len(packet)) + packet)

@@ -30,8 +30,15 @@ def browser_at(url, **options):
     limits = httpx.Limits(max_keepalive_connections=0)
     base = url.partition("?")[0]
     client = httpx.Client(base_url=base, trust_env=False, timeout=PATIENCE_S, limits=limits, **options)
-    client.get(url)
+    open_and_pair(client, url)
     return client
+
+
+def open_and_pair(client, url):
+    """It presses the button, if the page offers one for the address's code."""
+    response = client.get(url)
+    if response.is_success and 'action="/pair"' in response.text:
+        client.post("/pair", data={"code": url.partition("=")[2]})
 
 
 def eventually(condition):

@@ -5,6 +5,7 @@ import os
 import platform
 import plistlib
 import re
+import subprocess
 import sys
 
 import pytest
@@ -114,3 +115,32 @@ def test_nothing_is_installed_that_could_not_run(home, unit, monkeypatch):
     with pytest.raises(InputError, match="Linux or macOS"):
         command("service", "install")
     assert not unit.exists() and not (home / "calls").exists()
+
+
+def test_launchd_is_given_time_to_end_the_old_job_and_the_user_hears_of_disk_access(home, monkeypatch):
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    (home / "bin/launchctl").write_text(
+        '#!/bin/sh\n[ -e "$HOME/ended" ] && exit\n: > "$HOME/ended"\n'
+        'echo "Bootstrap failed: 5: Input/output error" >&2; exit 5\n'
+    )
+    result = command("service", "install")
+    assert "is started" in result.stdout
+    assert "Full Disk Access" in result.stderr and os.path.realpath(sys.executable) in result.stderr
+
+
+def test_a_python_whose_path_has_an_apostrophe_is_started_through_a_shell(home, unit, monkeypatch):
+    (python := home / "Zoë's python").write_text('#!/bin/sh\necho "$@"')
+    python.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(python))
+    command("service", "install")
+    program, *arguments = words_of(unit, "ExecStart")
+    assert program == ":/bin/sh"
+    assert (
+        subprocess.check_output([program[1:], *arguments], text=True) == "-P -m egomem serve --paired-only\n"
+    )
+
+
+def test_on_windows_the_advice_names_the_limit_of_three_days(monkeypatch):
+    monkeypatch.setattr(platform, "system", lambda: "Windows")
+    with pytest.raises(InputError, match="after 3 days"):
+        command("service", "install")

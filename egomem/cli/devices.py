@@ -50,6 +50,7 @@ def show_code(url: str, name: str) -> None:
     segno.make(url).terminal(picture := io.StringIO(), compact=True)
     warn(picture.getvalue())
     warn(f'Scan this within {pairing.CODE_MINUTES} minutes to pair a device as "{name}". It works once.')
+    warn(f"Or type this code into the page: {url.rpartition('=')[2]}")
 
 
 def devices(as_json: options.Json = False, memory: options.Folder = None) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from egomem.cli.console import say
-from egomem.records import Erasure, IngestReport, Note, Recording, Timeline
+from egomem.records import Erasure, IngestReport, Note, Recording, Timeline, visits
 from egomem.wording import clock, count, dated, digest_lines, now
 
 MAX_LISTED_NOTES = 20
@@ -83,9 +83,11 @@ def show_timeline(timeline: Timeline) -> None:
         (note.time, f'{"":11}  {"heard" if note.recording_id else "note"}: "{note.text}"')
         for note in timeline.notes
     ]
-    for each in timeline.episodes:
-        where = f"{each.place or 'somewhere':14}  {each.source.name} at {clock(each.start_s)}"
-        lines.append((each.start, f"to {each.end.astimezone(zone):%H:%M:%S}  {where}"))
+    for first, *rest in visits(timeline.episodes):
+        end = max(each.end for each in (first, *rest))
+        where = f"{first.place or 'somewhere':14}  {first.source.name} at {clock(first.start_s)}"
+        more = f", and {len(rest)} more" if rest else ""
+        lines.append((first.start, f"to {end.astimezone(zone):%H:%M:%S}  {where}{more}"))
     lines += [
         (gap.start, f"to {gap.end.astimezone(zone):%H:%M:%S}  not stored: private") for gap in timeline.gaps
     ]

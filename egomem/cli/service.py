@@ -40,6 +40,8 @@ def install(
         say("The service is started, and starts at each login.")
     say("To open its page: egomem pair")
     say(f"To read its log: {manager.log}")
+    if manager.advice:
+        warn(manager.advice)
     if not (watch or settings.watch):
         warn(f"It watches no folder. Install it again with --watch, or set watch in {settings_path()}.")
 

@@ -45,6 +45,7 @@ def look_at(
     frames: list[Frame], slots: list[int], models: Models, quality: Quality, *, blur_faces: bool
 ) -> list[tuple[Keyframe, Detected]]:
     """A frame's slot decides which scene vectors it gets. Slot 0 gets all."""
+    frames = [replace(frame, pixels=pictures.brightened(frame.pixels)) for frame in frames]
     found = models.regions.detect([frame.pixels for frame in frames], quality.tokens)
     keyframes, detected, for_scene_model = [], [], {}
     for number, (frame, slot, regions) in enumerate(zip(frames, slots, found, strict=True)):

@@ -123,5 +123,5 @@ class Gate:
     def _is_in_a_place(self, frame: Frame, shows_a_place: Callable[[Pixels], bool]) -> bool:
         cells = cells_of(frame.pixels)
         if self._judged is None or differ(self._judged[0], cells):
-            self._judged = cells, shows_a_place(frame.pixels)
+            self._judged = cells, shows_a_place(pictures.brightened(frame.pixels))
         return self._judged[1]

@@ -1,7 +1,6 @@
 """Ingest several sources, newest first: skip what is known, and let no bad file stop the rest."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from functools import partial
@@ -15,8 +14,9 @@ from egomem.ingest.pipeline import store_recording
 from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import Quality
 from egomem.ingest.speech_and_detector import Passes
+from egomem.ingest.stand_ins import StandIns
 from egomem.models.bundle import Models
-from egomem.records import IngestReport, Recording, Span
+from egomem.records import EVERYTHING_S, IngestReport, Recording, Span, merged
 from egomem.sources.base import Source, fingerprint
 from egomem.sources.metadata.gpx import read_gpx
 from egomem.sources.metadata.hints import Hints
@@ -24,6 +24,8 @@ from egomem.sources.metadata.trajectory import read_trajectory
 from egomem.sources.survey import Survey, survey
 from egomem.store import Store, erase, purge, tidy_when_due
 from egomem.system.progress import Progress
+
+_SIDECARS = "xmp", "sidecar", "takeout"  # kinds of evidence that can arrive after their file
 
 
 def hints_from(
@@ -56,6 +58,7 @@ class Run:
         self._added: list[Recording] = []
         self._known: list[Recording] = []
         self._failures: list[str] = []
+        self._stand_ins: dict[str, list[Recording]] = {}  # by the id of the recording that takes their place
 
     def ingest(
         self,
@@ -70,6 +73,9 @@ class Run:
         remembered = self._store.read(lambda reader: reader.with_forgotten)
         found = survey(paths, hints, [each for each in remembered if not (again and each.forgotten)])
         self._known, self._failures = list(found.known), list(found.failures)
+        warnings = (each for source in found.sources for each in source.warnings) if dry_run else ()
+        for line in *found.left_out.lines(), *warnings:
+            self._progress.message(line)
         if dry_run:
             self._added = [source.recording for source in found.sources]
         if dry_run or not (found.sources or (found.known and load_passes)):
@@ -97,13 +103,25 @@ class Run:
         if again:
             self._privacy = replace(self._privacy, applies_to_stored=True)
             self._unforget([source.recording for source in sources])
-        sources = self._register(sources)
+        sources = self._register(sources, again)
         for corrected in found.corrected:
             self._store.update(
                 [corrected.id], partial(replace, start=corrected.start, start_from=corrected.start_from)
             )
         if sources:
             self._store_all(sources, self._models())
+        self._erase_replaced(found.outdated)
+
+    def _erase_replaced(self, outdated: dict[str, list[str]]) -> None:
+        """Only once all that takes a recording's place is stored."""
+        successors = outdated | {old.id: [new] for new, olds in self._stand_ins.items() for old in olds}
+        stored = self._store.stored() if successors else {}
+        done = {each.id for each in stored.values() if each.complete and each.frames}
+        replaced = [stored[old] for old, new in successors.items() if old in stored and done.issuperset(new)]
+        if replaced:
+            erase(self._store, [Span(each, 0, each.duration_s) for each in replaced])
+        for each in replaced:
+            self._progress.message(f"{each.source}: a better copy has taken the place of what was stored.")
 
     def _unforget(self, recordings: list[Recording]) -> None:
         for recording in recordings:
@@ -127,17 +145,22 @@ class Run:
             self._store.delete_offsets(stored.id, 0.0, tables=["objects"])
         return replace(stored, erased_s=(), private_s=(), is_thinned=False).with_holes()
 
-    def _register(self, sources: list[Source]) -> list[Source]:
+    def _register(self, sources: list[Source], again: bool) -> list[Source]:
         """List the recordings first, so that `ask` can say what is pending. Returns those to read."""
         with self._store.writing():
             stored, changed, unfinished = self._store.stored(), [], []
+            stand_ins = StandIns(stored)
             for source in sources:
                 new, old = source.recording, stored.get(source.recording.id)
+                if old is None and not again and stand_ins.was_forgotten(new):
+                    self._known.append(replace(new, erased_s=EVERYTHING_S))
+                    continue
+                videos = stand_ins.of_video(new)
+                self._stand_ins[new.id] = [*videos, *stand_ins.of_photos(new)]
                 if old is None:
-                    erased_s = [each for part in _cut_copies(new, stored) for each in part.erased_s]
-                    changed.append(self._listed(replace(new, erased_s=tuple(erased_s))))
-                elif not old.forgotten and old.source != new.source and not _still_there(old):
-                    changed.append(old := replace(old, source=new.source))
+                    changed.append(self._listed(_in_place_of(videos, new)))
+                elif not old.forgotten and (corrected := _corrected(old, new)) != old:
+                    changed.append(old := corrected)
                 if old and old.complete:
                     self._known.append(old)
                 else:
@@ -193,22 +216,27 @@ class Run:
                 self._store.remove(recording.id)
         else:
             (self._known if recording.forgotten else self._added).append(recording)
-            if copies := _cut_copies(recording, self._store.stored()):
-                erase(self._store, [Span(each, 0, each.duration_s) for each in copies])
             tidy_when_due(self._store)
         for warning in source.warnings:
             self._progress.message(warning)
 
 
-def _cut_copies(recording: Recording, stored: dict[str, Recording]) -> list[Recording]:
-    """Recordings of this file's beginning, from when it was cut off or still being written."""
-    copies = []
-    for each in stored.values():
-        if each.source.name == recording.source.name and 0 < each.file_bytes < recording.file_bytes:
-            with suppress(InputError):
-                if fingerprint(recording.source, each.file_bytes) == each.id:
-                    copies.append(each)
-    return copies
+def _corrected(old: Recording, new: Recording) -> Recording:
+    """With the new path if its file has moved, and the new start if a sidecar has come since."""
+    if old.source != new.source and not _still_there(old):
+        old = replace(old, source=new.source)
+    is_better = old.start_is_guess or (new.start_from in _SIDECARS and old.start_from != "user")
+    if is_better and not new.start_is_guess and new.start_from != "user" and len(old.parts) <= 1:
+        return replace(old, start=new.start, start_from=new.start_from)
+    return old
+
+
+def _in_place_of(stand_ins: list[Recording], new: Recording) -> Recording:
+    """What the user has said of them holds for it too."""
+    timed = next((each for each in stand_ins if each.start_from == "user"), None)
+    if timed and new.start_from != "user":
+        new = replace(new, start=timed.start, start_from="user")
+    return replace(new, erased_s=merged(each for old in stand_ins for each in old.erased_s))
 
 
 def _still_there(recording: Recording) -> bool:

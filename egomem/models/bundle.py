@@ -33,9 +33,9 @@ class Models:
         self.is_judged, self._progress = judged, progress
         every_model = catalog.names_by_role(names, judged=judged)
         prepare({role: every_model[role] for role in catalog.FOR_INGEST}, progress, every_model.values())
-        self.scene = SceneModel(names.scene, _on_gpu("scene", names.scene, device))
-        self.regions = RegionModel(names.regions, _on_gpu("regions", names.regions, device))
-        self.identity = IdentityModel(names.identity, _on_gpu("identity", names.identity, device))
+        self.scene = SceneModel(names.scene, _on_gpu("scene", names.scene, device, progress))
+        self.regions = RegionModel(names.regions, _on_gpu("regions", names.regions, device, progress))
+        self.identity = IdentityModel(names.identity, _on_gpu("identity", names.identity, device, progress))
         self.things = word_list("things")
         self._fixed: dict[tuple[str, ...], Floats] = {}
 
@@ -106,8 +106,8 @@ class Models:
         return _background(self.identity)
 
 
-def _on_gpu(role: catalog.Role, name: str, device: str) -> Tower | None:
-    return None if device == "cpu" else torch_models.TorchTower(role, name, device)
+def _on_gpu(role: catalog.Role, name: str, device: str, progress: Progress) -> Tower | None:
+    return None if device == "cpu" else torch_models.TorchTower(role, name, device, progress)
 
 
 def _background(model: SceneModel | IdentityModel) -> Floats:

@@ -30,13 +30,19 @@ Tower = Callable[..., list[Floats]]
 DEVICES = ("auto", "cpu", "cuda", "mps")
 TEXT_BATCH = 16
 
+gpu_has_failed = threading.Event()  # as after a suspend. Only a new process can use it again.
+
 
 def choose_device(wanted: str) -> str:
     """Resolve `auto`, and check that a named GPU works. Without a sign of one, torch is not imported."""
     if wanted.partition(":")[0] not in DEVICES:
         raise ModelError(f"There is no device {wanted!r}. Use one of: {', '.join(DEVICES)}.")
     apple_silicon = sys.platform == "darwin" and platform.machine() == "arm64"
-    if wanted == "cpu" or (wanted == "auto" and not apple_silicon and not shutil.which("nvidia-smi")):
+    if (
+        wanted == "cpu"
+        or gpu_has_failed.is_set()
+        or (wanted == "auto" and not apple_silicon and not shutil.which("nvidia-smi"))
+    ):
         return "cpu"
     if wanted == "auto":
         return gpus.best()
@@ -120,7 +126,9 @@ class Exported:
 
     def _run(self, batch: Floats, *shared: np.ndarray) -> list[Floats]:
         if not isinstance(self._image, OnnxTower):
-            return self._image(batch, *shared)
+            with suppress(ModelError):
+                return self._image(batch, *shared)
+            self._image = OnnxTower(self.name, "image.onnx")  # so that an ingest goes on with the CPU
         # int8 takes its range from the whole batch, so that one picture would change another's vector.
         outputs = [self._image(each[None], *shared) for each in batch]
         return [np.concatenate(parts) for parts in zip(*outputs, strict=True)]

@@ -3,12 +3,14 @@
 import numpy as np
 import torch
 
+from egomem.errors import ModelError, first_line
 from egomem.models.catalog import CHECKPOINTS, Role
 from egomem.models.download import download
 from egomem.models.export.gpus import half_precision, running_on
 from egomem.models.export.towers import Towers
 from egomem.models.identity import export as identity
 from egomem.models.regions import export as regions
+from egomem.models.runtime import gpu_has_failed
 from egomem.models.scene.export import open_clip_towers, siglip_towers
 from egomem.records import Floats
 from egomem.system.progress import Progress
@@ -27,15 +29,24 @@ def load_towers(role: Role, name: str) -> Towers:
 class TorchTower:
     """The image tower that was exported, run by torch itself. On CUDA it runs in half precision."""
 
-    def __init__(self, role: Role, name: str, device: str) -> None:
-        self._device = device
+    def __init__(self, role: Role, name: str, device: str, progress: Progress | None = None) -> None:
+        self._device, self._progress = device, progress or Progress()
         module = load_towers(role, name).image
         with running_on(device):
             self._module = module.to(device)
 
     def __call__(self, *inputs: np.ndarray) -> list[Floats]:
-        with running_on(self._device), torch.inference_mode(), half_precision(self._device):
-            return self._run(inputs)
+        try:
+            with running_on(self._device), torch.inference_mode(), half_precision(self._device):
+                return self._run(inputs)
+        except ModelError as error:
+            if not gpu_has_failed.is_set():
+                gpu_has_failed.set()
+                self._progress.message(
+                    f"The GPU has failed ({first_line(error.__cause__ or error)}). egomem goes on with "
+                    "the CPU."
+                )
+            raise
 
     def _run(self, inputs: tuple[np.ndarray, ...]) -> list[Floats]:
         """Apart, so that its tensors too are freed before another thread has the device."""

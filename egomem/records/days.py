@@ -1,13 +1,16 @@
 """What the timeline returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from egomem.records.as_json import Record
 from egomem.records.things import ListedThing
 from egomem.records.words import Note
+
+MAX_BREAK = timedelta(minutes=30)  # within one visit
 
 
 @dataclass(frozen=True)
@@ -60,3 +63,15 @@ class Timeline(Record):
     days: tuple[date, ...]  # all that have footage or notes
     gaps: tuple[Gap, ...] = ()
     digest: Digest | None = None
+
+
+def visits(episodes: Iterable[Episode]) -> list[list[Episode]]:
+    """A camera cuts one stay into many files. So neighbouring episodes in one place are one visit."""
+    grouped: list[list[Episode]] = []
+    for each in episodes:
+        last = grouped[-1] if grouped else []
+        if last and each.place == last[0].place and each.start - max(one.end for one in last) <= MAX_BREAK:
+            last.append(each)
+        else:
+            grouped.append([each])
+    return grouped

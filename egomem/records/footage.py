@@ -67,6 +67,9 @@ class Recording:
     # These two say which objects it lacks, after an upgrade, a repair or forgetting.
     ungrouped_from_s: float | None = None  # its frames from there on have no views
     has_orphans: bool = False  # some of its views have no object
+    # Of a video that ends in zeros: the length and the fingerprint of all before them.
+    written_bytes: int = 0
+    written_id: str = ""
 
     @property
     def start_is_guess(self) -> bool:

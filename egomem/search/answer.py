@@ -16,7 +16,7 @@ from egomem.query.times import both, parse_period
 from egomem.records import Answer, Asked, Embed, Name, Period, Reference, Sighting
 from egomem.search import strategy
 from egomem.search.coverage import coverage_of, with_gaps
-from egomem.search.findings import Find, Outcome
+from egomem.search.findings import MAX_PICTURES, Find, Outcome
 from egomem.search.footage import Footage
 from egomem.search.nearby import Near, parts_near
 from egomem.search.objects.by_words import colour_vectors
@@ -155,6 +155,8 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
     outcome = strategy.find(intent, query.references, footage, places, models)
     if outcome.status == "seen" and not has_its_event:
         outcome = replace(outcome, status="unsure", later_guess=None)
+    if outcome.status == "seen" and intent.which == "last":
+        outcome = _with_a_dated_find(outcome, query, footage, places, models)
     described = _described(outcome, intent, footage, places, models)
     sightings = [described[find] for find in outcome.finds]
     if outcome.status == "seen" and intent.which == "all" and outcome.kind == "object":
@@ -181,6 +183,21 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         usual=usual,
         name=outcome.name,
     )
+
+
+def _with_a_dated_find(
+    outcome: Outcome, query: Query, footage: Footage, places: Places, models: Models
+) -> Outcome:
+    """A copy without a date counts as shot when it was copied. So the last dated sighting is shown too."""
+    if not all(find.span.recording.start_is_guess for find in outcome.finds):
+        return outcome
+    dated = footage.limited_to([span for span in footage.spans if not span.recording.start_is_guess])
+    other = strategy.find(query.intent, query.references, dated, places, models)
+    if other.status != "seen":
+        return outcome
+    finds = [outcome.finds[0], other.finds[0]]
+    candidates = [each for each in outcome.candidates if each not in finds]
+    return replace(outcome, finds=finds, candidates=candidates[: MAX_PICTURES - len(finds)])
 
 
 def _usual(

@@ -55,6 +55,12 @@ class Player:
             return nearest.webp
         raise InputError(f"{self.recording.source}: none of its frames are stored yet.")
 
+    def exact_picture(self, offset_s: float) -> bytes:
+        """For a box that was drawn on it, which would mean something else on any other."""
+        for frame in self.frames(offset_s - 2 * ROUNDING_S, offset_s + 2 * ROUNDING_S, "webp"):
+            return frame.webp
+        raise InputError("That frame has been forgotten. Draw a box on another.")
+
     def cut(self, first_s: float, at_s: float, last_s: float, target: Path) -> None:
         """From the stored frames, where the video is gone. It stops short of what was forgotten."""
         span = self.recording.kept_around(at_s, first_s, last_s)

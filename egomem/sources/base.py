@@ -6,6 +6,7 @@ import math
 import secrets
 import stat
 import sys
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from egomem.system.access import full_disk_access
 
 ID_CHARS = 12
 _SAMPLES, _SAMPLE_BYTES = 32, 64 * 1024
+_BLANK_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,20 @@ def fingerprint(path: Path, first_bytes: int | None = None) -> str:
     except OSError as error:
         raise unreadable(path, error) from error
     return digest.hexdigest()[:ID_CHARS]
+
+
+def written_part(path: Path, size_bytes: int) -> tuple[int, str] | None:
+    """Its length and fingerprint, if a file ends in zeros. A stalled copy that reserved its size does."""
+    with path.open("rb") as file:
+
+        def is_blank_from(position: int) -> bool:
+            file.seek(position)
+            return not file.read(_BLANK_BYTES).strip(b"\0")
+
+        if size_bytes < _BLANK_BYTES or not is_blank_from(size_bytes - _BLANK_BYTES):
+            return None
+        length = bisect_left(range(size_bytes - _BLANK_BYTES), True, key=is_blank_from)
+    return (length, fingerprint(path, length)) if length >= _BLANK_BYTES else None
 
 
 def new_id() -> str:

@@ -1,24 +1,34 @@
-"""Find the videos, photos and bags under some paths, and leave out what cameras put beside them."""
+"""Find the videos, photos and bags under some paths, and say what is left out."""
 
 import os
-import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from egomem.sources import kinds
 from egomem.sources.base import unreadable
-from egomem.sources.photos import photo
 
-VIDEO_SUFFIXES = {
-    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".mxf", ".ogv"),
-    *(".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"),
-    *(".insv", ".360", ".lrv", ".lrf"),
-}
-BAG_SUFFIXES = {".bag", ".mcap", ".db3"}
-PACKED_SUFFIXES = {".zstd", ".zst"}  # after a bag's own
-SIDECAR_SUFFIXES = {".thm", ".scr", ".srt", ".gpx", ".xml", ".xmp", ".aae", ".wav", ".bin", ".json"}
 _BAG_INDEX = "metadata.yaml"
-SKIPPED_FOLDERS = {"$recycle.bin", "system volume information", "@eadir", "__macosx", "thmbnl", "thumbnails"}
+MAX_NAMED_SUFFIXES = 8
+
+
+class LeftOut:
+    def __init__(self) -> None:
+        self._paths: dict[str, list[Path]] = defaultdict(list)
+
+    def add(self, path: Path, why: str) -> None:
+        self._paths[why].append(path)
+
+    def lines(self) -> list[str]:
+        """One for each reason."""
+        return [f"Left out {_listed(paths)}: {why}." for why, paths in self._paths.items()]
+
+
+def _listed(paths: list[Path]) -> str:
+    suffixes = sorted({each.suffix for each in paths if each.suffix})[:MAX_NAMED_SUFFIXES]
+    endings = f" ({', '.join(suffixes)})" if len(suffixes) > 1 else ""
+    return f"{paths[0]} and {len(paths) - 1} more{endings}" if len(paths) > 1 else str(paths[0])
 
 
 @dataclass
@@ -26,7 +36,9 @@ class MediaFiles:
     videos: list[Path] = field(default_factory=list)
     bags: list[Path] = field(default_factory=list)  # files, and folders of split ones
     albums: dict[Path, list[Path]] = field(default_factory=dict)  # a folder, or a photo named on its own
+    sidecars: list[Path] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    left_out: LeftOut = field(default_factory=LeftOut)
 
     @property
     def files(self) -> list[Path]:
@@ -37,33 +49,45 @@ def discover(paths: Iterable[Path], *, by_folder: bool = False) -> MediaFiles:
     found = MediaFiles()
     named = list(dict.fromkeys(Path(os.path.normpath(path.expanduser().absolute())) for path in paths))
     # A shell's card/* names the sidecars too. One that is named alone gets its error.
-    wanted = [path for path in named if not _is_sidecar(path)] or named
+    wanted = [path for path in named if kinds.kind_of(path) != "sidecar"] or named
     for path in wanted:
         if os.path.isdir(path):  # noqa: PTH112 (unlike Path.is_dir, it raises nothing)
             if not _add_tree(found, path):
                 found.failures.append(
                     f"{path}: there are no videos, photos or bags in this folder. Name another."
                 )
-        elif path.suffix.lower() in photo.SUFFIXES:
+        elif (kind := kinds.kind_of(path)) == "photo":
             found.albums.setdefault(path.parent if by_folder else path, []).append(path)
-        elif _is_bag(path) or path.name == _BAG_INDEX:
+        elif kind == "bag" or path.name == _BAG_INDEX:
             is_part = _is_split_bag(path.parent, path.name) and path.exists()
             found.bags.append(path.parent if is_part else path)
+        elif kind == "raw":
+            found.failures.append(f"{path}: egomem cannot read RAW photos. Export it as JPEG.")
         else:
             found.videos.append(path)
     found.bags = list(dict.fromkeys(found.bags))
-    originals = {_recording_name(path) for path in found.videos if not _is_proxy(path)}
-    found.videos = [
-        path
-        for path in dict.fromkeys(found.videos)
-        if not (_is_proxy(path) and _recording_name(path) in originals)
-    ]
+    _drop_proxies(found)
     return found
+
+
+def _drop_proxies(found: MediaFiles) -> None:
+    videos, found.videos = dict.fromkeys(found.videos), []
+    originals = {kinds.recording_name(path) for path in videos if not kinds.is_proxy(path)}
+    for path in videos:
+        if kinds.is_proxy(path) and kinds.recording_name(path) in originals:
+            found.left_out.add(path, "a small copy, whose original is there")
+        else:
+            found.videos.append(path)
 
 
 def _add_tree(found: MediaFiles, root: Path) -> bool:
     def failed(error: OSError) -> None:
         found.failures.append(str(unreadable(Path(error.filename), error)))
+
+    def is_entered(folder: Path) -> bool:
+        if why := kinds.why_no_footage(folder):
+            found.left_out.add(folder, f"a folder of {why}. Name it to read it")
+        return not (why or kinds.is_of_the_system(folder))
 
     any_media = False
     visited = set(root.resolve().parents)  # a link may lead in a circle, or up to the whole disk
@@ -74,25 +98,36 @@ def _add_tree(found: MediaFiles, root: Path) -> bool:
             subfolders.clear()
             continue
         visited.add(real_folder)
-        subfolders[:] = sorted(
-            name for name in subfolders if name[0] != "." and name.lower() not in SKIPPED_FOLDERS
-        )
-        files = [Path(folder, name) for name in sorted(names) if name[0] != "."]
-        videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
-        photos = [file for file in files if file.suffix.lower() in photo.SUFFIXES]
-        bags = [file for file in files if _is_bag(file)]
-        bags = [Path(folder)] if _is_split_bag(Path(folder), _BAG_INDEX) else bags
-        found.videos += videos
-        found.bags += bags
-        if photos:
-            found.albums[Path(folder)] = photos
-        any_media = any_media or bool(videos or photos or bags)
+        subfolders[:] = [name for name in sorted(subfolders) if is_entered(Path(folder, name))]
+        any_media |= _add_files(found, Path(folder), [name for name in sorted(names) if name[0] != "."])
     return any_media
 
 
-def _is_bag(path: Path) -> bool:
-    plain = Path(path.stem) if path.suffix.lower() in PACKED_SUFFIXES else path
-    return plain.suffix.lower() in BAG_SUFFIXES
+def _add_files(found: MediaFiles, folder: Path, names: list[str]) -> bool:
+    """Returns whether any of them is footage."""
+    files: dict[str, list[Path]] = defaultdict(list)
+    for path in (folder / name for name in names):
+        kind = kinds.kind_of(path)
+        files["eyes" if kind == "video" and kinds.shows_the_eyes(path) else kind].append(path)
+    is_one_bag = _is_split_bag(folder, _BAG_INDEX)
+    found.videos += files["video"]
+    found.bags += [folder] if is_one_bag else files["bag"]
+    found.sidecars += files["sidecar"]
+    if files["photo"]:
+        found.albums[folder] = files["photo"]
+
+    developed = {path.stem for path in files["photo"]}
+    unread = {
+        "egomem cannot read RAW photos. Export them as JPEG": [
+            each for each in files["raw"] if each.stem not in developed
+        ],
+        "a video of the wearer's eyes": files["eyes"],
+        "no video or photo that egomem can read": [] if is_one_bag else files["other"],
+    }
+    for why, paths in unread.items():
+        for path in paths:
+            found.left_out.add(path, why)
+    return bool(files["video"] or files["photo"] or files["bag"] or is_one_bag)
 
 
 def _is_split_bag(folder: Path, name: str) -> bool:
@@ -103,21 +138,3 @@ def _is_split_bag(folder: Path, name: str) -> bool:
     except OSError:
         return False
     return b"rosbag2_bagfile_information" in index and (name == _BAG_INDEX or os.fsencode(name) in index)
-
-
-def _is_sidecar(path: Path) -> bool:
-    return path.name.startswith("._") or path.suffix.lower() in SIDECAR_SUFFIXES
-
-
-def _is_proxy(path: Path) -> bool:
-    """GoPro's .LRV, DJI's .LRF, Insta360's LRV_ and Sony's SUB folder hold small copies."""
-    in_sony_proxies = path.parts[-3:-1] == ("M4ROOT", "SUB")
-    return path.suffix.lower() in (".lrv", ".lrf") or "LRV_" in path.name or in_sony_proxies
-
-
-def _recording_name(path: Path) -> tuple[Path, str]:
-    """What a proxy has in common with its original."""
-    if path.parts[-3:-2] == ("M4ROOT",):
-        return path.parents[1], re.sub(r"S\d\d$", "", path.stem)
-    stem = re.sub(r"^G[LHXS](?=\d{6}$)", "G", path.stem.upper())
-    return path.parent, re.sub(r"(?:LRV|VID)_(\d{8}_\d{6})_\d\d", r"\1", stem)

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from egomem.errors import InputError
 from egomem.records import Recording
-from egomem.sources.base import Source, unreadable
-from egomem.sources.discover import discover
-from egomem.sources.metadata import chapters, gpmf, subtitles
+from egomem.sources.base import Source, combined, unreadable, written_part
+from egomem.sources.discover import LeftOut, discover
+from egomem.sources.kinds import kind_of, namesakes
+from egomem.sources.metadata import apple, chapters, gpmf, subtitles
 from egomem.sources.metadata.file_names import gopro_chapter
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.positioned import with_poses, with_track
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 else:
     bags = lazy_import("egomem.sources.bags.source")
 
+_DELETED = "its owner had deleted it"
+
 
 @dataclass
 class Survey:
@@ -37,6 +40,10 @@ class Survey:
     known: list[Recording] = field(default_factory=list)  # that hold some of the photos already
     corrected: list[Recording] = field(default_factory=list)  # remembered chapters whose start is now known
     failures: list[str] = field(default_factory=list)
+    left_out: LeftOut = field(default_factory=LeftOut)
+    outdated: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # albums, each with those that take its place
 
     @contextmanager
     def trying(self, path: Path) -> Iterator[None]:
@@ -50,14 +57,18 @@ class Survey:
 
 def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> Survey:
     found = discover(paths, by_folder=hints.by_folder)
-    result = Survey(failures=found.failures)
+    result = Survey(failures=found.failures, left_out=found.left_out)
     albums = {source: _probe_photos(result, files, hints) for source, files in found.albums.items()}
     photo_names = {file.with_suffix("") for files in found.albums.values() for file in files}
     photo_ids = {each for photos in albums.values() for photo in photos for each in photo.identifiers}
     for path in found.videos:
         with result.trying(path):
             file = probe_video(path)
-            if not _is_clip_of_photo(file, photo_names, photo_ids):
+            if _is_clip_of_photo(file, photo_names, photo_ids, hints):
+                result.left_out.add(path, "the clip of a Live Photo")
+            elif read_takeout(path).is_deleted:
+                result.left_out.add(path, _DELETED)
+            else:
                 result.sources.append(_video_source(file, hints))
     _join_chapters(result, hints, remembered)
 
@@ -66,8 +77,12 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
             require("ros", f"{path}: reading a bag")
             result.sources += bags.bag_sources(path, hints)
 
-    owners = {part: recording for recording in remembered for part in recording.parts}
+    # The photos of an outdated album are also those of the albums that took its place.
+    owners = {
+        part: each for each in sorted(remembered, key=lambda each: not each.forgotten) for part in each.parts
+    }
     for source, photos in albums.items():
+        _redate_albums(result, photos, hints, owners)
         _add_albums(result, source, photos, hints, owners)
 
     if hints.start:
@@ -84,15 +99,20 @@ def _probe_photos(result: Survey, files: list[Path], hints: Hints) -> list[Photo
     for path in files:
         with result.trying(path):
             photo = probe_photo(path, hints.zone)
-            photos.setdefault(photo.fingerprint, photo)
+            if photo.is_deleted:
+                result.left_out.add(path, _DELETED)
+            else:
+                photos.setdefault(photo.fingerprint, photo)
     return list(photos.values())
 
 
-def _is_clip_of_photo(file: VideoFile, photo_names: set[Path], photo_ids: set[str]) -> bool:
+def _is_clip_of_photo(file: VideoFile, photo_names: set[Path], photo_ids: set[str], hints: Hints) -> bool:
     """By Apple's identifier, or by name, since a converted photo may have lost that."""
-    identifier = file.tags.get("com.apple.quicktime.content.identifier")
-    name = file.path.parent / file.path.stem.removesuffix("_HEVC")
-    return identifier is not None and (identifier.upper() in photo_ids or name in photo_names)
+    if (identifier := apple.live_photo_id(file)) is None:
+        return False
+    name = apple.photo_name_of(file.path)
+    came_earlier = hints.by_folder and any(kind_of(each) == "photo" for each in namesakes(name))
+    return identifier.upper() in photo_ids or name in photo_names or came_earlier
 
 
 def _video_source(file: VideoFile, hints: Hints) -> VideoSource:
@@ -108,11 +128,7 @@ def _video_source(file: VideoFile, hints: Hints) -> VideoSource:
         except InputError as error:
             warnings.append(str(error))
     start, pace = video_start(file, fixes, fixes_from, sidecar, hints)
-    if (
-        file.is_gopro
-        and not (file.has_sound or pace or hints.speed)
-        and gpmf.lapse_setting(file.path) == "AUTO"
-    ):
+    if not (pace or hints.speed) and _chose_its_own_speed(file):
         warnings.append(
             f"{file.path}: this time-lapse chose its own speed and has no GPS clock, so only its start is "
             "known. For later times, forget it and ingest it with --again and --speed, such as --speed 10."
@@ -134,7 +150,15 @@ def _video_source(file: VideoFile, hints: Hints) -> VideoSource:
         pace=pace,
         file_bytes=file.size_bytes,
     )
+    if written := written_part(file.path, file.size_bytes):
+        recording = replace(recording, written_bytes=written[0], written_id=written[1])
     return VideoSource(file, recording, track, warnings)
+
+
+def _chose_its_own_speed(file: VideoFile) -> bool:
+    if file.is_gopro:
+        return not file.has_sound and gpmf.lapse_setting(file.path) == "AUTO"
+    return apple.is_time_lapse(file)
 
 
 def _join_chapters(result: Survey, hints: Hints, remembered: list[Recording]) -> None:
@@ -159,22 +183,43 @@ def _join_chapters(result: Survey, hints: Hints, remembered: list[Recording]) ->
     ]
 
 
+def _redate_albums(result: Survey, photos: list[Photo], hints: Hints, owners: dict[str, Recording]) -> None:
+    """An album whose times were guessed is made anew once a sidecar dates any of its photos.
+
+    That takes all its photos, and none of them may have been forgotten or excluded.
+    """
+    dated = (owners.get(photo.fingerprint) for photo in photos if not photo.taken.is_guess)
+    for old in {
+        each.id: each for each in dated if each and each.start_is_guess and each.id not in each.parts
+    }.values():
+        files = discover([old.source]).albums.get(old.source, [])
+        own = [each for each in _probe_photos(Survey(), files, hints) if each.fingerprint in old.parts]
+        if old.erased_s or len(own) < len(old.parts):
+            continue
+        new = _albums_of(old.source, own, hints)
+        for album in new:
+            album.recording = replace(album.recording, id=combined(album.recording.id, old.id))
+            owners.update(dict.fromkeys(album.recording.parts, replace(album.recording, complete=True)))
+        result.sources += new
+        result.outdated[old.id] = [album.recording.id for album in new]
+
+
+def _albums_of(source: Path, photos: list[Photo], hints: Hints) -> list[AlbumSource]:
+    """Photos whose time is a guess are kept apart from the dated ones, unless --start times them all."""
+    groups: dict[str | None, list[Photo]] = defaultdict(list)
+    for photo in photos:
+        groups[photo.taken.evidence if photo.taken.is_guess and not hints.start else None].append(photo)
+    return [AlbumSource(source, group, hints.speed) for group in groups.values()]
+
+
 def _add_albums(
     result: Survey, source: Path, photos: list[Photo], hints: Hints, owners: dict[str, Recording]
 ) -> None:
-    """A folder that has grown since it was ingested gives a new recording, of its new photos only.
-
-    Photos whose time is a guess are kept apart from the dated ones, unless --start times them all.
-    """
-    new: dict[str | None, list[Photo]] = defaultdict(list)
+    """A folder that has grown since it was ingested gives a new recording, of its new photos only."""
     old: dict[str, list[Photo]] = defaultdict(list)
-    for photo in photos:
-        if photo.fingerprint in owners:
-            old[owners[photo.fingerprint].id].append(photo)
-        else:
-            new[photo.taken.evidence if photo.taken.is_guess and not hints.start else None].append(photo)
-    for group in new.values():
-        album = AlbumSource(source, group, hints.speed)
+    for photo in (each for each in photos if each.fingerprint in owners):
+        old[owners[photo.fingerprint].id].append(photo)
+    for album in _albums_of(source, [each for each in photos if each.fingerprint not in owners], hints):
         result.sources.append(album)
         owners.update(dict.fromkeys(album.recording.parts, album.recording))
     for group in old.values():
@@ -185,7 +230,7 @@ def _add_albums(
         elif was_interrupted and source == owner.source:
             album.resume(owner)
             result.sources.append(album)
-        else:
+        elif not any(owner.id in new for new in result.outdated.values()):
             result.known.append(owner)
 
 

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from egomem.errors import StoreError
 from egomem.records import EVERYTHING_S, Batch, Note, Ranges, Recording, Span, merged
 from egomem.store import filters, thinned
+from egomem.store.damage.ids import mend_ids
 from egomem.store.folder import FullDiskError
 from egomem.store.migrations import drop_regions, drop_regions_when_done
 from egomem.store.reserve import keep_reserve
@@ -130,6 +131,7 @@ def _hide(store: Writer, plan: _Plan) -> None:
     store.update_stamp(erasures=store.erasures() + 1)
     shutil.rmtree(store.set_aside, ignore_errors=True)  # nobody can tell what it holds
     remove_old_versions(store)  # which frees room too
+    mend_ids(store)  # or a row whose id is damaged would escape, or not be counted
     store.delete("notes", "id", plan.note_ids)
     store.delete_corrections(plan.correction_ids)
     store.delete("names", "key", plan.name_keys)

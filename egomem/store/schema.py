@@ -35,6 +35,8 @@ RECORDINGS = pa.schema(
         ("unread_s", pa.list_(_PAIR)),
         *((name, pa.bool_()) for name in ("has_holes", "is_thinned", "has_orphans")),
         ("ungrouped_from_s", pa.float64()),
+        ("written_bytes", pa.int64()),
+        ("written_id", pa.string()),
     ]
 )
 FRAMES = pa.schema(

@@ -3,9 +3,11 @@
 import os
 import platform
 import plistlib
+import re
 import shlex
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,10 +16,12 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from egomem.errors import InputError, first_line
+from egomem.system.access import full_disk_access
 from egomem.system.settings import settings_path
 
 RESTART_AFTER_S = 30
 PATIENCE_S = 60
+STARTS, START_AGAIN_S = 60, 0.5  # launchd kills a job that has not ended after 20 s
 _UNIT, _LABEL = "egomem.service", "local.egomem"
 # A service does not inherit the shell's variables. These name folders, and none holds a secret.
 _FOLDER_VARIABLES = "EGOMEM_MEMORY", "EGOMEM_MODELS", "HF_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"
@@ -34,6 +38,7 @@ class Manager:
     start: list[Command]
     stop: list[Command]
     log: str  # the command that shows it
+    advice: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,9 +69,11 @@ def system_manager() -> Manager:
             start=[["launchctl", "bootstrap", domain, str(file)]],
             stop=[["launchctl", "bootout", f"{domain}/{_LABEL}"]],
             log=shlex.join(["tail", str(_agent_log())]),
+            advice=f"macOS lets a service read no card and no private folder by itself. {full_disk_access()}",
         )
     raise InputError(
-        "A service needs Linux or macOS. Have your system run this at login: egomem serve --paired-only"
+        "A service needs Linux or macOS. On Windows, have the Task Scheduler run `egomem serve "
+        "--paired-only` at login, and clear its setting that stops a task after 3 days."
     )
 
 
@@ -85,7 +92,12 @@ def install(manager: Manager, options: Sequence[str]) -> Refusal | None:
         manager.file.write_bytes(contents)
     except OSError as error:
         raise InputError(f"{manager.file}: cannot write it ({error.strerror}). Check its folder.") from error
-    return _run(manager.start)
+    # launchd refuses a job, with error 5, until the one that it replaces has ended.
+    for _ in range(STARTS):
+        if (refusal := _run(manager.start)) is None or "failed: 5" not in refusal.cause:
+            break
+        time.sleep(START_AGAIN_S)
+    return refusal
 
 
 def uninstall(manager: Manager) -> Refusal | None:
@@ -112,7 +124,9 @@ def _run(commands: list[Command]) -> Refusal | None:
 
 
 def _unit(command: Command, variables: dict[str, str]) -> bytes:
-    program, *arguments = command
+    # systemd takes any argument, but no program whose path has a quote or a backslash.
+    is_plain = re.fullmatch(r"[^'\"\\\x00-\x1f\x7f]*", command[0])
+    program, *arguments = command if is_plain else ["/bin/sh", "-c", 'exec "$0" "$@"', *command]
     words = [f":{program}", *arguments]  # the colon keeps systemd from expanding $NAME
     lines = [
         "[Unit]",

@@ -122,7 +122,8 @@ def _picture_file(memory: Memory, photo: Photo | None, frame: str) -> Iterator[P
     if not photo:
         recording_id, _, offset = frame.partition("@")
         photo = Photo(
-            "The picture", workspace_of(memory).player(recording_id).picture((_edges(offset) or [0.0])[0])
+            "The picture",
+            workspace_of(memory).player(recording_id).exact_picture((_edges(offset) or [0.0])[0]),
         )
     with scratch_folder() as folder:
         (path := folder / "photo").write_bytes(photo.data)

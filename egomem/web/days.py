@@ -1,5 +1,6 @@
 """The routes for a day's timeline, and for adding a note to it."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -8,7 +9,7 @@ from fastapi import APIRouter
 
 from egomem import wording
 from egomem.memory import Memory, workspace_of
-from egomem.records import Episode
+from egomem.records import Episode, visits
 from egomem.web.forms import Text
 from egomem.web.shown import clock_of, shown_note
 from egomem.wording import readable
@@ -24,7 +25,7 @@ def routes(memory: Memory) -> APIRouter:
         found = memory.timeline(day or None, digest=False)
         previews_s = _previews_s(memory, found.episodes)
         return found.to_dict() | {
-            "episodes": [_shown_episode(each) | {"previews_s": previews_s[each]} for each in found.episodes],
+            "episodes": [_shown_visit(each, previews_s) for each in visits(found.episodes)],
             "notes": list(map(shown_note, found.notes)),
             "gaps": [each.to_dict() | _clocks(each.start, each.end) for each in found.gaps],
         }
@@ -52,8 +53,19 @@ def _previews_s(memory: Memory, episodes: Sequence[Episode]) -> dict[Episode, li
     return previews_s
 
 
-def _shown_episode(episode: Episode) -> dict[str, Any]:
-    return episode.to_dict() | {"source": readable(episode.source.name)} | _clocks(episode.start, episode.end)
+def _shown_visit(episodes: list[Episode], previews_s: dict[Episode, list[float]]) -> dict[str, Any]:
+    first, end = episodes[0], max(each.end for each in episodes)
+    longest = max(episodes, key=lambda each: each.end - each.start)
+    previews = [(each.recording_id, at_s) for each in episodes for at_s in previews_s[each]]
+    files = len({each.recording_id for each in episodes})
+    return {
+        "place": first.place,
+        "start": first.start.isoformat(),
+        "end": end.isoformat(),
+        "source": readable(first.source.name) if files == 1 else f"{files} recordings",
+        "moment": (longest.recording_id, (longest.start_s + longest.end_s) / 2),
+        "previews": previews[:: math.ceil(len(previews) / MAX_PREVIEWS) or 1],
+    } | _clocks(first.start, end)
 
 
 def _clocks(start: datetime, end: datetime) -> dict[str, str]:

@@ -24,6 +24,7 @@ from egomem.system.settings import settings_path
 
 CODE_MINUTES = 10
 MAX_NAME_CHARS = 100
+_CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none looks like another; twelve of them are 59 bits
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Devices:
             raise InputError(
                 f"A device's name is one line of 1 to {MAX_NAME_CHARS} characters. Give another."
             )
-        code = secrets.token_urlsafe(24)
+        code = "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(4)) for _ in range(3))
         with self._changing() as devices:
             name = name.strip() if name else _free_name(devices)
             if earlier := _named(devices, name):
@@ -80,19 +81,20 @@ class Devices:
                         f'"{earlier.name}" is paired already. Give another name, or first run: egomem unpair'
                     )
                 devices.remove(earlier)
-            devices.append(Device(name, read_only, _digest(code), datetime.now(UTC)))
+            devices.append(Device(name, read_only, _digest(_plain(code)), datetime.now(UTC)))
         return name, code
 
-    def pair(self, code: str, earlier_secret: str = "") -> str | None:
-        """The new device's secret, if the code works. A browser that was paired before is so only once."""
-        if not _holding(self.listed(), code, is_paired=False):  # so that a wrong code writes nothing
+    def is_invited(self, code: str) -> bool:
+        return _holding(self.listed(), _plain(code), is_paired=False) is not None
+
+    def pair(self, code: str) -> str | None:
+        """The new device's secret, if the code works."""
+        if not self.is_invited(code):  # so that a wrong code writes nothing
             return None
         secret = secrets.token_urlsafe(32)
         with self._changing() as devices:
-            if not (invited := _holding(devices, code, is_paired=False)):
+            if not (invited := _holding(devices, _plain(code), is_paired=False)):
                 return None
-            if earlier := _holding(devices, earlier_secret, is_paired=True):
-                devices.remove(earlier)
             devices.remove(invited)
             devices.append(replace(invited, digest=_digest(secret), since=datetime.now(UTC), is_paired=True))
         return secret
@@ -125,8 +127,13 @@ class Devices:
             ) from error
 
 
+def _plain(code: str) -> str:
+    """However it was typed, or from the whole address that it was in."""
+    return "".join(filter(str.isalnum, code.rpartition("=")[2])).upper()
+
+
 def _digest(secret: str) -> str:
-    """The secrets are long and random, so a slow hash would add nothing."""
+    """The secrets are random, and a code is short-lived, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 

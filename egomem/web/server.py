@@ -22,8 +22,10 @@ from egomem.web.certificate import Certificate
 from egomem.web.guard import Guard
 from egomem.web.idling import work_while_idle
 from egomem.web.pairing import Devices
+from egomem.web.shown import without_commands
 from egomem.web.uploads import Uploads
 from egomem.web.watching import Watcher
+from egomem.wording import readable
 
 
 class Site:
@@ -87,8 +89,9 @@ def _app(
 
     @app.exception_handler(EgomemError)
     def explain(_: Request, error: EgomemError) -> JSONResponse:
-        message = str(error).encode(errors="replace").decode()
-        return JSONResponse({"error": message}, 400 if isinstance(error, InputError) else 409)
+        if isinstance(error, InputError):
+            return JSONResponse({"error": without_commands(str(error))}, 400)
+        return JSONResponse({"error": readable(error)}, 409)  # which can be mended only at the computer
 
     before_ingest = [Depends(activity.answering)]
     app.include_router(status.routes(activity, watcher, certificate), prefix="/api")

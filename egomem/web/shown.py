@@ -1,5 +1,6 @@
 """Values as the page shows them."""
 
+import re
 from datetime import datetime
 from typing import Any, Literal
 
@@ -9,6 +10,9 @@ from egomem.records.shown import later_number, worth_showing
 from egomem.wording import readable
 
 Role = Literal["sighting", "later_guess", "candidate"]
+
+_COMMAND_AT_THE_END = re.compile(r"(?: with)?: egomem .*")
+_COMMAND_OR_FLAG = re.compile(r"`egomem |(?:^| )--[a-z]")
 
 
 def clock_of(time: datetime) -> str:
@@ -55,9 +59,16 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
         "headline": wording.headline(answer, today),
         "warnings": wording.warnings(answer, today, numbers=False),
         "candidates_heading": wording.candidates_heading(answer),
-        "caveats": [readable(each) for each in wording.caveats(answer, today)],
+        "caveats": list(map(without_commands, wording.caveats(answer, today))),
         "rejected": answer.rejected,
         "has_subject": bool(answer.subjects),
         "sightings": sightings,
         "notes": [shown_note(note) | {"leads": note in leading} for note in answer.notes],
     }
+
+
+def without_commands(message: str) -> str:
+    """A phone has no terminal. The first sentence stays, since it tells the cause."""
+    cause, *advice = re.split(r"(?<=\.) ", readable(message))
+    advice = [_COMMAND_AT_THE_END.sub(".", each) for each in advice]
+    return " ".join([cause, *(each for each in advice if not _COMMAND_OR_FLAG.search(each))])

@@ -17,6 +17,7 @@ from egomem.memory import Memory, workspace_of
 from egomem.records import IngestReport
 from egomem.system.files import sync_names
 from egomem.system.settings import load_settings
+from egomem.web.shown import without_commands
 
 KEPT_OUTCOMES = 20
 _ARRIVING, _WHOLE = "arriving", "video"  # the name of the folder around a video says which it is
@@ -119,7 +120,7 @@ class Uploads:
         except Exception as error:  # nobody else would tell the page
             cause = str(error) if isinstance(error, EgomemError) else f"{first_line(error)}."
             cause = cause.replace(str(path), upload.name).removeprefix(f"{upload.name}: ")
-            state, message = "failed", f"{upload.name} was not added: {cause}"
+            state, message = "failed", f"{upload.name} was not added: {without_commands(cause)}"
             if not isinstance(error, IngestError):  # the fault is not the file's
                 return replace(
                     upload, state=state, message=f"{message} It is tried again when egomem restarts."

@@ -9,6 +9,7 @@ from egomem.errors import EgomemError, IngestError, InputError, first_line
 from egomem.ingest.watch import POLLS_PER_SETTLE, Arrivals
 from egomem.memory import Memory
 from egomem.records import IngestReport
+from egomem.sources.base import unreadable
 from egomem.system.settings import load_settings
 from egomem.system.threads import return_freed_memory
 from egomem.web.activity import Activity
@@ -22,7 +23,9 @@ class Watcher:
         absolute = (Path(os.path.normpath(each.expanduser().absolute())) for each in folders)
         self.folders = list(dict.fromkeys(absolute))
         self.problems: list[str] = []
-        self._watched = [_Folder(Arrivals(each, settle_s), memory, activity) for each in self.folders]
+        self._watched = [
+            _Folder(Arrivals(each, settle_s, activity), memory, activity) for each in self.folders
+        ]
         self._activity, self._poll_s = activity, settle_s / POLLS_PER_SETTLE
 
     def watch(self, stopping: threading.Event) -> None:
@@ -83,7 +86,7 @@ class _Folder:
             never_seen = f"{self._path}: it is not there yet. Plug its drive in, or check the name."
             return None if self._was_there else never_seen
         except OSError as error:
-            return f"{self._path}: cannot read it ({error.strerror}). Check its permissions and its drive."
+            return str(unreadable(self._path, error))
         self._was_there = True
         return None
 

@@ -102,6 +102,7 @@ def _is_still_there(answer: Answer, today: datetime) -> bool:
         answer.sightings[0].ending in ("resting", "inside")
         and answer.coverage.complete
         and not has_later_news
+        and not answer.sightings[0].time_is_guess
         and not _is_limited(answer.understood, today)
     )
 
@@ -165,6 +166,13 @@ def warnings(answer: Answer, today: datetime, *, numbers: bool = True) -> list[s
         later = _place_and_time(numbered(answer)[number], today)
         pointer = f": see number {number}" if numbers else ""
         lines.append(f"{it} may have been seen again {later}{pointer}.")
+    dated = [number for number, each in enumerate(answer.sightings, start=1) if not each.time_is_guess]
+    if sighting.time_is_guess and dated:
+        known = _place_and_time(answer.sightings[dated[0] - 1], today)
+        pointer = f": see number {dated[0]}" if numbers else ""
+        lines.append(
+            f"That footage has no date, and may be older. The last dated sighting was {known}{pointer}."
+        )
     return lines
 
 

@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from egomem import ModelError
-from egomem.models import torch_models
+from egomem.models import runtime, torch_models
 from egomem.models.detector import Detector
 from egomem.models.export import gpus
 from egomem.models.runtime import choose_device
@@ -80,12 +80,19 @@ def tower_on(device, forward, monkeypatch):
     return torch_models.TorchTower("scene", "mine", device)
 
 
-def test_a_gpu_that_runs_out_of_memory_is_a_model_error(monkeypatch):
+def test_after_a_gpu_has_failed_the_cpu_goes_on(cards, monkeypatch):
     def forward(pixels):
-        raise torch.OutOfMemoryError("out of memory")
+        raise RuntimeError("CUDA error: unspecified launch failure")
 
-    with pytest.raises(ModelError, match=r"out of memory.*--device cpu"):
-        tower_on("mps", forward, monkeypatch)(np.zeros(1))
+    cards.append(2)
+    assert choose_device("auto") == "cuda"
+    monkeypatch.setattr(runtime.OnnxTower, "__call__", lambda tower, batch: [batch + 1])
+    model = runtime.Exported("mine", tower_on("mps", forward, monkeypatch))
+    try:
+        assert model._run(np.zeros((2, 1)))[0].tolist() == [[1], [1]]
+        assert choose_device("auto") == choose_device("cuda") == "cpu"
+    finally:
+        runtime.gpu_has_failed.clear()
 
 
 def test_no_other_thread_has_mps_while_a_tower_or_the_detector_runs(monkeypatch):

@@ -27,3 +27,7 @@ def test_a_camera_that_signed_its_own_certificate_is_read(tmp_path):
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(*write_certificate(tmp_path / "camera"))
     assert first_picture(Camera(tls=tls)).shape == (90, 160, 3)
+
+
+def test_a_camera_that_offers_only_udp_is_read():
+    assert first_picture(Camera(only_udp=True)).shape == (90, 160, 3)

@@ -204,3 +204,9 @@ def test_a_restore_keeps_its_folder_which_may_be_a_mount_point(memory, tmp_path)
     (restored := Memory(tmp_path / "drive")).restore(tmp_path / "a.zip")
     assert (tmp_path / "drive").stat().st_ino == inode and restored.health().problems == ()
     assert restored.recordings() == memory.recordings()
+
+
+def test_a_frame_whose_id_is_damaged_is_forgotten_with_the_rest(memory, card):  # noqa: F811
+    change_id(memory, "frames", "z")
+    memory.forget("late.mp4")
+    assert lance.dataset(memory.path / "tables/frames.lance").count_rows() == 6

@@ -88,7 +88,7 @@ def may_fail():
 @pytest.fixture
 def page(browser, site, screen, may_fail):
     """Fails the test on any other console error, and on any request to elsewhere."""
-    page, problems = browser.new_page(**screen), []
+    page, problems = browser.new_context(**screen).new_page(), []
 
     def note(message):
         if message.type == "error" and not any(part in message.location["url"] for part in may_fail):
@@ -100,5 +100,5 @@ def page(browser, site, screen, may_fail):
         "request", lambda request: site.url.partition("/?")[0] in request.url or problems.append(request.url)
     )
     yield page
-    page.close()
+    page.context.close()
     assert problems == []

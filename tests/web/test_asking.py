@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from egomem.web import asking
 from tests.footage import scene, write_video
-from tests.web.using import ask, ask_again, button, drag, on_both_screens, press
+from tests.web.using import add_words, ask, ask_again, button, drag, on_both_screens, press
 
 BLUE, RED = (0.6, 0.3, 0.9, 0.7), (0.25, 0.3, 0.5, 0.7)
 
@@ -94,13 +94,12 @@ def test_a_photo_stays_through_words_a_moved_file_and_a_reload(filled, site, pag
     page.locator("#photo").set_input_files(photo)
     expect(page.locator(".facts")).to_contain_text("at 0:14")
     photo.unlink()
-    ask_again(page, "green square")
+    add_words(page, "green square")
     expect(page.locator(".subject")).to_be_visible()
     page.reload()
     expect(page.locator(".facts")).to_contain_text("at 0:14")
     expect(page.locator(".subject")).to_be_visible()
-    page.get_by_label("Your question").fill("red square")
-    press(page, "Leave out the photo")
+    ask_again(page, "red square")
     expect(page.locator(".facts")).to_contain_text("at 0:34")
     expect(page.locator(".subject")).to_have_count(0)
 
@@ -147,7 +146,7 @@ def test_a_box_is_drawn_and_moved_and_outlasts_a_tap(filled, site, page):
     expect(page.get_by_label("Its name")).to_have_value("my lunch")
     press(page, "Search for this")
     expect(page.locator(".facts")).to_contain_text("at 0:38")
-    ask_again(page, "the square")
+    add_words(page, "the square")
     expect(page.locator(".subject")).to_be_visible()
 
 

@@ -35,6 +35,8 @@ def test_back_closes_the_player_and_leaves_the_answer(filled, site, page):
     press(page, "Play")
     press(page, "Close")
     page.go_back()  # once is enough, also after Close
+    expect(page.locator(".facts")).to_contain_text("at 0:34")
+    page.go_back()
     expect(page.locator(".facts")).to_contain_text("at 0:14")
 
 

@@ -23,7 +23,7 @@ def test_every_route_needs_the_token(filled, client):
 
 def test_the_token_moves_into_a_same_site_cookie(site, client):
     response = client.get(site.url)
-    assert "HttpOnly; SameSite=Strict" in response.headers["set-cookie"]
+    assert "HttpOnly; SameSite=Lax" in response.headers["set-cookie"]
     assert response.headers["cache-control"] == "no-store"
     assert response.headers["content-security-policy"].startswith("default-src 'self'")
 

@@ -89,3 +89,13 @@ def test_one_file_may_hold_both_and_an_expired_one_is_a_problem(tmp_path):
     both.write_text("".join(each.read_text() for each in parts), newline="\r\n")
     (problem,) = read_certificate(both, both).problems()
     assert "expired" in problem
+
+
+def test_a_host_can_pair_over_http_after_https(memory, tmp_path):
+    """A browser lets no page of HTTP replace a cookie that is `Secure`, so the two need other names."""
+    cert, key = write_certificate(tmp_path / "home")
+    with serving(memory, certificate=read_certificate(cert, key)):
+        secure = browser_at(command("pair").stdout.strip(), verify=ssl.create_default_context(cafile=cert))
+    with serving(memory):
+        plain = browser_at(command("pair").stdout.strip())
+        assert plain.get("/api/status").is_success and set(secure.cookies).isdisjoint(plain.cookies)

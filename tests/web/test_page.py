@@ -114,7 +114,7 @@ def test_forgetting_asks_first(filled, site, page):
 
 def test_an_empty_memory_explains_itself_and_new_footage_appears(memory, site, page, tmp_path):
     page.goto(site.url + "&view=recordings")
-    expect(page.locator("main")).to_contain_text("egomem ingest")
+    expect(page.locator("main")).to_contain_text("Add a video")
     memory.ingest(write_video(tmp_path / "new.mp4"))
     expect(page.locator(".item")).to_contain_text("new.mp4")
 

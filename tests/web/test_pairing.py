@@ -4,14 +4,17 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
+from playwright.sync_api import expect
 
 from egomem import InputError, Memory
 from egomem.system.settings import settings_path
 from egomem.web import address, pairing
 from egomem.web.pairing import Devices
 from tests.conftest import ROOT
-from tests.serving import browser_at, command, eventually, serving
+from tests.serving import browser_at, command, eventually, open_and_pair, serving
+from tests.web.using import fits_the_width, on_both_screens, on_the_phone, poll, press
 
 
 def paired(*arguments):
@@ -29,7 +32,7 @@ def test_a_device_stays_paired_across_restarts_and_the_printed_address_does_not(
     with serving(memory, site.address.port, paired_only=True) as site:
         assert is_let_in(phone) and not is_let_in(owner)
         assert "token" not in site.url and not is_let_in(browser_at(f"{site.url}?token="))
-        assert "HttpOnly; SameSite=Strict; Max-Age=34560000" in phone.get("/").headers["set-cookie"]
+        assert "HttpOnly; SameSite=Lax; Max-Age=34560000" in phone.get("/").headers["set-cookie"]
 
 
 def test_a_code_works_once_and_is_no_cookie(memory):
@@ -96,13 +99,15 @@ def test_a_read_only_device_is_refused_on_every_route_that_changes_anything(fill
         assert filled.recordings() == before[1:]
 
 
-def test_a_browser_that_is_paired_anew_keeps_none_of_its_earlier_rights(memory):
+def test_a_browser_that_is_paired_anew_keeps_none_of_its_rights_and_shuts_nobody_out(memory):
     with serving(memory) as site:
         phone = paired("mine")
         phone.get(site.url)
-        phone.get(command("pair", "handed on", "--read-only").stdout.strip())
+        home_screen_app = browser_at(site.address.url(), cookies=dict(phone.cookies))
+        home_screen_app.cookies.delete(f"egomem-http-{site.address.port}")
+        open_and_pair(phone, command("pair", "handed on", "--read-only").stdout.strip())
         assert phone.get("/api/status").json()["read_only"]
-        assert [each.name for each in site.devices.listed()] == ["handed on"]
+        assert is_let_in(home_screen_app)
 
 
 def test_only_hashes_are_kept_in_a_private_file_for_each_memory(memory, tmp_path):
@@ -177,7 +182,60 @@ def test_a_service_logs_no_secret_and_is_not_offered_once_killed(memory, tmp_pat
     assert address.running(Devices(memory.path)) == []
 
 
-def test_a_scanned_code_opens_the_page_and_leaves_the_address(filled, site, page):
-    page.goto(site.address.url(site.devices.invite()[1]))
+@on_both_screens
+def test_a_scanned_code_pairs_on_its_button_and_leaves_the_address(filled, site, page):
+    url = site.address.url(site.devices.invite()[1])
+    assert httpx.get(url, trust_env=False).is_success  # a link's preview
+    page.goto(url)
+    press(page, "Pair this device")
     page.wait_for_url(site.address.url())
     assert page.reload().ok
+
+
+@on_the_phone
+def test_a_code_can_be_typed_into_the_refusal_page(filled, site, page, may_fail):
+    may_fail.append(site.address.url())
+    assert page.goto(site.address.url()).status == 403 and fits_the_width(page)
+    for code in "AAAA", site.devices.invite()[1].lower().replace("-", " "):
+        page.get_by_label("Code").fill(code)
+        press(page, "Pair this device")
+        expect(page.locator("body")).to_contain_text("does not work" if code == "AAAA" else "Things")
+
+
+@on_the_phone
+def test_a_paired_phone_opens_the_page_from_an_opaque_origin(filled, site, page):
+    page.goto(site.address.url(site.devices.invite()[1]))
+    press(page, "Pair this device")
+    page.wait_for_url(site.address.url())
+    app = page.context.new_page()
+    app.goto(f"data:text/html,<a href='{site.address.url()}'>icon</a>")
+    app.get_by_role("link").click()
+    expect(app.locator(".grid strong").first).to_be_visible()
+
+
+def test_a_link_from_elsewhere_opens_the_page_and_nothing_else(filled):
+    link = {"sec-fetch-site": "cross-site", "sec-fetch-dest": "document"}
+    with serving(filled):
+        phone = paired()
+        assert phone.get("/", headers=link).status_code == 200
+        assert phone.get("/", headers=link | {"sec-fetch-dest": "iframe"}).status_code == 403
+        assert phone.get("/api/contents", headers=link).status_code == 403
+        assert phone.post("/api/notes", data={"text": "forged"}, headers=link).status_code == 403
+
+
+def test_a_pairing_of_an_earlier_release_still_holds(memory):
+    with serving(memory) as site:
+        cookies = {f"egomem-device-{site.devices.key}": site.devices.pair(site.devices.invite()[1])}
+        assert is_let_in(browser_at(site.address.url(), cookies=cookies))
+
+
+@on_both_screens
+def test_an_open_page_empties_when_it_is_unpaired(filled, site, page, may_fail):
+    may_fail.append(site.address.url())
+    page.goto(site.address.url(site.devices.invite()[1]))
+    press(page, "Pair this device")
+    expect(page.locator(".grid img").first).to_be_visible()
+    site.devices.unpair("phone")
+    poll(page)
+    expect(page.locator("h1")).to_have_text("This device is not paired")
+    assert page.locator("img").count() == 0

@@ -193,7 +193,7 @@ def test_an_ingest_shows_its_share_and_waits_for_a_question(memory, log, tmp_pat
 
 def test_the_wait_before_a_retry_doubles_up_to_a_limit(tmp_path, monkeypatch):
     (tmp_path / "bad.mp4").write_text("not a video")
-    arrivals, tried_at = watch.Arrivals(tmp_path, 1), []
+    arrivals, tried_at = watch.Arrivals(tmp_path, 1, Progress()), []
     with monkeypatch.context() as patch:
         for now in range(100):
             patch.setattr(watch.time, "monotonic", lambda now=now: now)

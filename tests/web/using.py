@@ -29,6 +29,12 @@ def ask_again(page, words):
     expect(page.locator(".answer")).to_be_visible()
 
 
+def add_words(page, words):
+    page.get_by_label("Your question").fill(words)
+    press(page, "Add to photo")
+    expect(page.locator(".answer")).to_be_visible()
+
+
 def button(page, name):
     """In the dialog, if one is open."""
     area = page.locator("dialog[open]").last if page.locator("dialog[open]").count() else page

@@ -16,7 +16,7 @@ from rosbags.typesys.msg import normalize_msgtype
 
 from egomem.errors import EgomemError, InputError
 from egomem.sources.base import unreadable
-from egomem.sources.discover import PACKED_SUFFIXES
+from egomem.sources.kinds import PACKED_SUFFIXES
 
 # Bags from before ROS 2 Iron do not say what their messages look like, and these are not part of ROS.
 _CAMERA_MESSAGES = {

@@ -74,7 +74,7 @@ class BagSource:
         self._by_header = header is not None and not frozen
         duration_s = max(0.0, bag.end_s - self._first.log_s)
         evidence = {"bag_header": header if self._by_header else None, "bag_log": log}
-        start = choose_start(evidence, path, duration_s, zone)
+        start = choose_start(evidence.items(), path, duration_s, zone)
         gap_s = abs(self._first.header_s - self._first.log_s)
         if start.evidence != "file_date" and self._first.header_s and gap_s > DISAGREEMENT_S:
             used = "the headers" if self._by_header else "the log"

@@ -22,7 +22,7 @@ TIMEOUT_S = 8.0
 RETRY_S, MAX_RETRY_S = 0.5, 8.0
 _WEBCAM = re.compile(r"(?:/dev/video)?(\d{1,3})")
 _OPTIONS = {
-    "rtsp_transport": "tcp",  # UDP loses packets, and with them parts of pictures
+    "rtsp_flags": "prefer_tcp",  # UDP loses packets, and with them parts of pictures
     "protocol_whitelist": ",".join([*SCHEMES, "tcp", "tls", "rtp", "udp"]),
     "tls_verify": "0",  # cameras sign their own certificates, which PyAV 19 would refuse
     "analyzeduration": "1000000",

@@ -3,17 +3,24 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta, timezone
 from pathlib import Path
 
 _DAY = r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)"
 _DATE_TIME = re.compile(
     rf"{_DAY}(?:[-_ T]| (?:at|um|à|a las?|alle|om|às|kl\.) )?(\d\d|(?<= )\d|(?<=_)\d(?=[-.:]))[-_.:h]?(\d\d)"
-    r"(?:[-_.:m]?(\d\d)(?:[.]?(\d{3})\d{0,3})?)?(?!\d)(?:[-_\s]?(?i:([ap])\.?\s?m(?![a-z]))|(Z))?"
+    r"(?:[-_.:m]?(\d\d)(?:[.]?(\d{3})\d{0,3})?)?(?!\d)(?:[-_\s]?(?i:([ap])\.?\s?m(?![a-z])))?"
 )
+_UTC = re.compile(r"Z|[-_ ]?\(?(?:UTC|GMT)")
+_OFFSET = re.compile(r"([+-])(0\d|1[0-4]|\d)(?:[-:_.]?(00|30|45))?(?!\d)")
+# A sync program adds this word, and then the time of the conflict, to the name.
+_CONFLICT = re.compile(r"(?<=.)[ck]onfli(?:ct|kt|t).*", re.IGNORECASE)
 # Frigate's day/hour/camera/minute.second. Its older month/day/hour/... is in local time.
 _FRIGATE = re.compile(r"/(20\d\d-\d\d)([-/])(\d\d)/(\d\d)/[^/]+/(\d\d)\.(\d\d)\.mp4$")
-_DAY_FOLDER = re.compile(r"/(20\d\d)[-_./]?(\d\d)[-_./]?(\d\d)/(\d\d[-_.:h]\d\d[-_.:m]\d\d[^/]*)$")
+_DAY_FOLDER = r"/(20\d\d)[-_./Y]?(\d\d)[-_./M]?(\d\d)D?"
+_CLOCK_IN_DAY_FOLDER = re.compile(rf"{_DAY_FOLDER}/(?:[^/]+/){{0,3}}(\d\d[-_.:h]\d\d[-_.:m]\d\d[^/]*)$")
+_HOUR_FOLDER = re.compile(rf"{_DAY_FOLDER}[-_ /]?(\d\d)H?/(\d\d)(?:[-_.Mm]?(\d\d)|(?!\d))(?!\d)[^/]*$")
+_UNIX_TIME_WITHIN = re.compile(r"(?<![0-9A-Za-z])(1[4-9]\d{8})(\d{3})?(?![0-9A-Za-z])")  # from 2014 on
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\.(\d{1,9})|(\d{3}|\d{6}|\d{9}))?")
 _GOPRO = re.compile(r"(?:GOPR|GP(\d\d))(\d{4})|G[HXSL](\d\d)(\d{4})", re.IGNORECASE)
 
@@ -29,22 +36,35 @@ def time_in_path(path: Path) -> datetime | None:
     if found := _FRIGATE.search(path.as_posix()):
         month, separator, day, hour, minute, second = found.groups()
         return time_in_name(f"{month}-{day}T{hour}{minute}{second}{'Z' if separator == '-' else ''}")
-    if found := _DAY_FOLDER.search(path.as_posix()):
+    if found := _CLOCK_IN_DAY_FOLDER.search(path.as_posix()):
         return time_in_name(path.stem) or time_in_name("{}-{}-{} {}".format(*found.groups()))
     return time_in_name(path.stem)
+
+
+def time_in_hour_folder(path: Path) -> datetime | None:
+    """As in day/hour/minute.mp4. The numbers could be counters, so any date inside the file comes first."""
+    if found := _HOUR_FOLDER.search(path.as_posix()):
+        return time_in_name("{}-{}-{} {}:{}:{}".format(*found.groups("00")))
+    return None
+
+
+def unix_time_within(stem: str) -> datetime | None:
+    """Among other words. It could be an id, so any date inside the file comes first."""
+    found = _UNIX_TIME_WITHIN.search(_CONFLICT.sub("", stem))
+    return time_in_name(found[0]) if found else None
 
 
 def time_in_name(stem: str) -> datetime | None:
     """Aware if such names are in UTC; naive if they are in the camera's own zone."""
     if found := _UNIX_TIME.fullmatch(stem):
         return datetime.fromtimestamp(float(f"{found[1]}.{found[2] or found[3] or 0}"), UTC)
-    for found in _DATE_TIME.finditer(stem):
+    for found in _DATE_TIME.finditer(_CONFLICT.sub("", stem)):
         year, month, day, hour, minute, second, millisecond = (int(part or 0) for part in found.groups()[:7])
         if found[6] is None and not re.search(r"\d[-_.]\d\d[-_.]\d", found[0]):
             continue  # in IMG_20240701_0012 the last part is a counter, not minutes
         if found[8] and hour <= 12:
             hour = hour % 12 + (12 if found[8] in "Pp" else 0)
-        zone = UTC if found[9] or stem.startswith("PXL_") else None
+        zone = UTC if stem.startswith("PXL_") else _zone_in(stem[found.end() :], is_iso="T" in found[0])
         try:
             return datetime(year, month, day, hour, minute, second, millisecond * 1000, zone)
         except ValueError:
@@ -52,8 +72,19 @@ def time_in_name(stem: str) -> datetime | None:
     return None
 
 
+def _zone_in(rest: str, *, is_iso: bool) -> timezone | None:
+    """From what follows a time. After a minus there may as well be a counter, or the time of the end."""
+    utc = _UTC.match(rest)
+    offset = _OFFSET.match(rest, utc.end() if utc else 0)
+    if offset and (utc[0] != "Z" if utc else offset[3] and (is_iso or offset[1] == "+")):
+        length = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return timezone(length if offset[1] == "+" else -length)
+    return UTC if utc else None
+
+
 def day_in_name(stem: str) -> date | None:
     """For names with no time, such as WhatsApp's IMG-20240701-WA0001."""
+    stem = _CONFLICT.sub("", stem)
     for found in re.finditer(rf"(?<![0-9a-f]){_DAY}(?![0-9a-f])", stem):  # not inside a hash
         with suppress(ValueError):
             return date(*map(int, found.groups()))

@@ -6,15 +6,23 @@ in bags/source.py. Afterwards chapters.py puts GoPro chapters end to end, and su
 
 import re
 import statistics
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 
 from egomem.sources.metadata import gpmf
-from egomem.sources.metadata.file_names import day_in_name, time_in_path
+from egomem.sources.metadata.eye_trackers import eye_tracker_start
+from egomem.sources.metadata.file_names import (
+    day_in_name,
+    time_in_hour_folder,
+    time_in_path,
+    unix_time_within,
+)
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.takeout import Takeout
 from egomem.sources.metadata.track import Fix
+from egomem.sources.metadata.xmp import xmp_sidecar_time
 from egomem.sources.video.file import VideoFile
 
 Pace = tuple[tuple[float, float], ...]
@@ -41,9 +49,11 @@ def plausible(time: datetime) -> bool:
     return EARLIEST.timestamp() <= time.timestamp() <= datetime.now(UTC).timestamp() + 86400
 
 
-def choose_start(evidence: dict[str, datetime | None], path: Path, duration_s: float, zone: tzinfo) -> Start:
+def choose_start(
+    evidence: Iterable[tuple[str, datetime | None]], path: Path, duration_s: float, zone: tzinfo
+) -> Start:
     """The first plausible time, or else a guess from the file's date and the day in its name."""
-    for name, time in evidence.items():
+    for name, time in evidence:
         if time and plausible(time):
             return Start(time, name)
     # A file's date is when its last byte was written.
@@ -63,30 +73,32 @@ def video_start(
     if speed or not logged_start:
         speed = speed or _stated_speed(file) or 1
         pace = () if speed == 1 else ((1.0, float(speed)),)
-    if logged_start:
-        return Start(logged_start, fixes_from), pace
     real_duration_s = file.duration_s * (speed or 1)
     tagged = _tag_time(file.tags.get("com.apple.quicktime.creationdate") or file.tags.get("date"))
     header = _header_start(file, hints, real_duration_s)
-    evidence = {
-        "tag": tagged if tagged and tagged.tzinfo else file.stream_time,
-        "name": _name_start(file, zone, header),
-        "header": header,
-        "takeout": _in_zone(sidecar.time, zone),
-    }
+    evidence = [
+        ("xmp", _zoned(xmp_sidecar_time(file.path), zone)),
+        (fixes_from, logged_start),
+        ("sidecar", _in_zone(eye_tracker_start(file.path), zone)),
+        ("tag", tagged if tagged and tagged.tzinfo else file.stream_time),
+        ("name", _name_start(file, zone, header)),
+        ("header", header),
+        ("takeout", _in_zone(sidecar.time, zone)),
+        ("name", _in_zone(unix_time_within(file.path.stem) or time_in_hour_folder(file.path), zone)),
+    ]
     return choose_start(evidence, file.path, real_duration_s, zone), pace
 
 
 def photo_start(
     path: Path, exif: datetime | None, xmp: datetime | None, sidecar: Takeout, zone: tzinfo
 ) -> Start:
-    """A photo's own tags keep the offset that they have."""
-    evidence = {
-        "exif": exif and exif.replace(tzinfo=exif.tzinfo or zone),
-        "xmp": xmp and xmp.replace(tzinfo=xmp.tzinfo or zone),
-        "takeout": _in_zone(sidecar.time, zone),
-        "name": _in_zone(time_in_path(path), zone),
-    }
+    evidence = [
+        ("xmp", _zoned(xmp_sidecar_time(path), zone)),
+        ("exif", _zoned(exif, zone)),
+        ("xmp", _zoned(xmp, zone)),
+        ("takeout", _in_zone(sidecar.time, zone)),
+        ("name", _in_zone(time_in_path(path) or unix_time_within(path.stem), zone)),
+    ]
     return choose_start(evidence, path, 0, zone)
 
 
@@ -152,6 +164,11 @@ def _name_start(file: VideoFile, zone: tzinfo, header: datetime | None) -> datet
     readings = [named.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
     close = [each for each in readings if abs(each.timestamp() - hint_s) < 1800]
     return (close or readings)[0]
+
+
+def _zoned(time: datetime | None, zone: tzinfo) -> datetime | None:
+    """A tag keeps the offset that it has."""
+    return time and time.replace(tzinfo=time.tzinfo or zone)
 
 
 def _in_zone(time: datetime | None, zone: tzinfo) -> datetime | None:

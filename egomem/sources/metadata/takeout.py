@@ -22,6 +22,7 @@ _MALFORMED = KeyError, TypeError, ValueError, OverflowError, OSError
 class Takeout:
     time: datetime | None = None
     position: LatLon | None = None
+    is_deleted: bool = False
 
 
 def read_takeout(media: Path) -> Takeout:
@@ -38,7 +39,7 @@ def parse_takeout(text: str) -> Takeout:
         about = json.loads(text)
     except (ValueError, RecursionError):
         return Takeout()
-    return Takeout(_time(about), _position(about))
+    return Takeout(_time(about), _position(about), isinstance(about, dict) and about.get("trashed") is True)
 
 
 def _time(about: Any) -> datetime | None:

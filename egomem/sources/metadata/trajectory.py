@@ -25,20 +25,29 @@ _SEPARATORS = ";\t, "  # the earlier wins: beside a semicolon or a tab, a comma 
 _HEADER_LINES = 20  # a title or comments may come first
 _TUM = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"]
 _ARIA = "_(?:world|odometry)_device"
+_METRES = {
+    "mm|millimet(?:re|er)s?": 0.001,
+    "cm|centimet(?:re|er)s?": 0.01,
+    "ft|feet": 0.3048,
+    "inch(?:es)?": 0.0254,
+}
 _DAY_S = 86_400
 _SPREADSHEET_1970, _SPREADSHEET_DAYS = 25_569, (36_526, 73_051)  # days since 1899; those of 2000 to 2100
 _SPREADSHEET_STEP = 5e-4  # 43 s in days, and in seconds faster than any tracker
 _DATE_FORMS = ("%d.%m.%Y %H:%M:%S", "%Y/%m/%d %H:%M:%S")
-# For names in lower case without their units, as EuRoC, evo, Aria and `rostopic echo -p` write them.
+# For names in lower case without their units, from EuRoC, evo, Aria, PlotJuggler and `rostopic echo -p`.
 _COLUMNS = {
     "utc": r"utc(?:_time(?:stamp)?)?",
     "time": r"t|ts|(?:date_?)?time|(?:tracking_)?timestamp|stamp|secs?|seconds|offset|(?:time|offset)_s",
-    **{axis: rf"(?:t|p_?|p_\w+_|(?:.*[._])?pos(?:ition)?[._])?{axis}(?:_m|{_ARIA})?" for axis in "xyz"},
+    **{
+        axis: rf"(?:t|p_?|p_\w+_|(?:.*[._])?(?:pos|position|translation)[._])?{axis}(?:{_ARIA})?"
+        for axis in "xyz"
+    },
     **{
         f"q{axis}": rf"(?:q_?|q_\w+_|(?:.*[._])?(?:orientation|quat|rotation)[._]){axis}(?:{_ARIA})?"
         for axis in "xyzw"
     },
-    "yaw": r"(?:yaw|theta|heading)(?:_rad|_deg)?",
+    "yaw": r"(?:.*\.)?(?:yaw|theta|heading)(?:_rad|_deg)?",
     "frame": r"(?:.*header\.)?frame(?:_id)?",
 }
 
@@ -110,7 +119,9 @@ def _parsed(names: list[str], rows: list[Row]) -> tuple[str, Motion, bool]:
         times_s = _seconds(times, names[columns["time"]])
         dates = [_date(cells[columns["time"]]) for _, cells in rows[:_HEADER_LINES]]
         is_local = any(each and not each.tzinfo for each in dates)
-    motion = Motion.of(times_s, np.column_stack([*map(column, "xyz"), *quaternion]))
+    position = column("x"), column("y"), column("z")
+    metres = _metres_in(names[columns["x"]])
+    motion = Motion.of(times_s, np.column_stack([*(metres * each for each in position), *quaternion]))
     if not len(motion.times_s):
         raise ValueError("it holds no poses")
     _, first_cells = rows[0]
@@ -155,7 +166,10 @@ def _table(text: str) -> tuple[list[str], list[Row]]:
 
 def _columns(names: list[str]) -> dict[str, int]:
     bare = [re.sub(r"\s*[\[(].*", "", name).lower().replace(" ", "_") for name in names]
-    bare = [re.sub(r"_(?:ns|us|ms)$", "", name) for name in bare]
+    bare = [
+        re.sub(rf"_(?:ns|us|ms|m|{'|'.join(_METRES)})$", "", name).replace("/", ".").lstrip("_.")
+        for name in bare
+    ]
     found = {
         key: [at for at, name in enumerate(bare) if re.fullmatch(pattern, name)]
         for key, pattern in _COLUMNS.items()
@@ -192,6 +206,12 @@ def _are_spreadsheet_days(times: np.ndarray) -> bool:
     first, last = _SPREADSHEET_DAYS
     in_range = len(days) > 1 and first < days[0] and days[-1] < last
     return bool(in_range and np.median(np.diff(days)) < _SPREADSHEET_STEP)
+
+
+def _metres_in(name: str) -> float:
+    """The unit in a column's name."""
+    units = (metres for unit, metres in _METRES.items() if re.search(rf"[\[(_ ](?:{unit})\b", name.lower()))
+    return next(units, 1.0)
 
 
 def _seconds(times: np.ndarray, name: str) -> np.ndarray:

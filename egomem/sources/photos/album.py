@@ -29,6 +29,7 @@ class Photo:
     taken: Start
     gps: LatLon | None = None
     identifiers: frozenset[str] = frozenset()  # by which a Live Photo's clip is known
+    is_deleted: bool = False  # by its owner
 
 
 def probe_photo(path: Path, zone: tzinfo) -> Photo:
@@ -37,7 +38,8 @@ def probe_photo(path: Path, zone: tzinfo) -> Photo:
         size, exif = upright_size(image, path), image.getexif()
         in_exif, in_xmp = exif_time(exif), xmp_time(image.info.get("xmp") or b"")
         gps, identifiers = exif_position(exif) or sidecar.position, apple_identifiers(exif)
-    return Photo(path, identity, size, photo_start(path, in_exif, in_xmp, sidecar, zone), gps, identifiers)
+    taken = photo_start(path, in_exif, in_xmp, sidecar, zone)
+    return Photo(path, identity, size, taken, gps, identifiers, sidecar.is_deleted)
 
 
 class AlbumSource:

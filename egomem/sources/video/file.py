@@ -25,7 +25,9 @@ LENIENT_TAGS: dict[str, Any] = (
 )
 _PROBE_PACKETS = 600
 # Named, because FFmpeg would also "play" a text file, and follow a playlist onto the network.
-_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,gif,ivf,h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe"
+_FORMATS = (
+    "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,dhav,gif,ivf,h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe"
+)
 
 
 @dataclass(frozen=True)

@@ -63,9 +63,9 @@ def _repaired(store: Store) -> list[str]:
     migrations.migrate(store, (store.stamp() or {})["format"])
     said += [_table_report(store, name, rows) for name, rows in rows_before.items()]
 
-    erasing.hide(store)
     if mend_ids(store):
         said.append("Some rows had a damaged id, and were given back to their recording.")
+    erasing.hide(store)
     erasing.delete_forgotten(store, list(store.stored().values()))
     found = scan(store)
     said += _drop_broken_photos(store, found)

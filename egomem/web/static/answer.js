@@ -10,7 +10,7 @@ import { noteCard } from "./notes.js";
 import { pathPlot } from "./path.js";
 import { photoFields } from "./photos.js";
 import { play } from "./player.js";
-import { go, showAgain } from "./routing.js";
+import { address, amend, go, remember, showAgain } from "./routing.js";
 import { verdict } from "./verdict.js";
 
 // Close-ups to look at while the judge works. They have no place and no time, since none has been checked.
@@ -28,6 +28,14 @@ export async function answerView(query, signal, showMeanwhile) {
   return [answer, ...answer.also].map((each) => oneAnswer(each, query));
 }
 
+// A question that is asked again may number its pictures otherwise.
+const keyOf = ({ recording_id, offset_s, object_id }) => [recording_id, offset_s, object_id].join("_");
+
+function answerAnew() {
+  amend({ shown: null });
+  showAgain();
+}
+
 function oneAnswer(answer, query) {
   for (const [number, sighting] of answer.sightings.entries()) {
     sighting.closeup = sighting.has_closeup && `api/answers/${answer.id}/closeups/${number}`;
@@ -36,6 +44,7 @@ function oneAnswer(answer, query) {
   const cards = answer.sightings.map((sighting, number) => {
     const onclick = () => {
       select(number);
+      if (address().shown !== keyOf(sighting)) remember({ ...query, shown: keyOf(sighting) });
       main.firstChild.scrollIntoView({ block: "nearest" });
     };
     return isCloseupCard(answer, sighting) ? closeupCard(answer, number, onclick) : stripCard(sighting, onclick);
@@ -45,18 +54,24 @@ function oneAnswer(answer, query) {
     cards.forEach((card, each) => (card.ariaPressed = each === number));
     const reject = async () => {
       await post(`answers/${answer.id}/reject`, { number });
-      toast("That thing will be passed over for this question.");
-      showAgain();
+      toast("That thing will be passed over for this question.", actionButton("Undo", restore));
+      answerAnew();
     };
     showSighting(main, answer, number, actionButton("Not it", reject));
   }
 
   const leading = answer.notes.filter((note) => note.leads);
   // A candidate is enlarged only on request: in the answer's place, it would read as one.
-  if (answer.sightings[0]?.role === "sighting") select(0);
+  const addressed = answer.sightings.findIndex((each) => keyOf(each) === query.shown);
+  if (addressed >= 0) select(addressed);
+  else if (answer.sightings[0]?.role === "sighting") select(0);
   else fill(main, el("div.card", {}, verdict(answer), !leading.length && el("p.muted", {}, "Try other words for it, or a photo.")));
-  const everyTime = () => go({ ...query, all: "1" });
-  const restore = () => post(`answers/${answer.id}/restore`).then(showAgain);
+  const everyTime = () => go({ ...query, shown: null, all: "1" });
+  const restore = async () => {
+    await post(`answers/${answer.id}/restore`);
+    toast("That is taken back.");
+    showAgain();
+  };
   return el(
     `section.answer.${answer.status}`,
     { ariaLive: "polite" },
@@ -91,7 +106,7 @@ function pickButton(answer, number) {
   const pick = async () => {
     await post(`answers/${answer.id}/pick`, { number });
     toast("Noted for this question. Corrections lets you undo it.");
-    showAgain();
+    answerAnew();
   };
   const button = actionButton(number === undefined ? "None of these" : "This one", pick);
   button.classList.add("pick");

@@ -1,9 +1,15 @@
 // Talking to the server.
 
-export const NO_ANSWER = "egomem does not answer. Start egomem serve again, and open the address that it prints.";
+export const NO_ANSWER = "egomem does not answer. Check that its computer is awake, and that egomem is running there.";
 
+// A device that has been shut out must not go on showing what it has.
 export function refusal(contentType, body) {
-  return new Error((contentType?.includes("json") ? JSON.parse(body).error : body) ?? "That address is damaged.");
+  const { error, is_unpaired } = contentType?.includes("json") ? JSON.parse(body) : { error: body };
+  if (is_unpaired) {
+    document.body.hidden = true;
+    location.replace("./");
+  }
+  return new Error(error ?? "That address is damaged.");
 }
 
 export async function request(path, options) {

@@ -15,11 +15,11 @@ export function fill(element, ...children) {
 
 let toastTimer;
 
-export function toast(text) {
-  const line = document.querySelector("#toast");
-  line.textContent = text;
+// One with a button stays longer, so that the button can be reached.
+export function toast(text, button) {
+  const line = fill(document.querySelector("#toast"), text, button);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (line.textContent = ""), 6000);
+  toastTimer = setTimeout(() => fill(line), button ? 20_000 : 6000);
 }
 
 export const problem = (error) => el("p.problem", { role: "alert" }, error.message);

@@ -4,6 +4,7 @@ import { answerView } from "./answer.js";
 import { contents, get, loadContents } from "./api.js";
 import { correctionsView } from "./corrections.js";
 import { el, fill, problem } from "./dom.js";
+import { focusTheView } from "./focus.js";
 import { emptyView, recordingsView } from "./recordings.js";
 import { address } from "./routing.js";
 import { showQuestion } from "./search.js";
@@ -47,6 +48,7 @@ async function show() {
     link.ariaCurrent = link.dataset.view === (query.view ?? (isQuestion(query) ? null : "things")) ? "page" : null;
   }
   showQuestion(query);
+  focusTheView();
   document.title = query.q ? `${query.q} · egomem` : "egomem";
   await replaceView("dialog");
 }
@@ -58,7 +60,7 @@ async function showChanges() {
   else if (JSON.stringify(latest) !== JSON.stringify(contents) && !isInUse()) refresh();
 }
 
-const isInUse = () => document.querySelector("dialog") || view.querySelector(".answer, .busy, :focus-visible, select:focus");
+const isInUse = () => document.querySelector("dialog[open]") || view.querySelector(".answer, .busy");
 
 async function poll() {
   if (!document.hidden) await Promise.all([showChanges(), showStatus(), showUploads()]);

@@ -16,9 +16,7 @@ export function emptyView(title = "This memory is empty") {
     el("h1", {}, title),
     el("div.row", {}, videoButton(), noteButton()),
     uploadTerms(),
-    el("p", {}, "A terminal also takes a folder of photos, or a camera's whole card:"),
-    el("p", {}, el("code", {}, "egomem ingest my_video.mp4")),
-    el("p.muted", {}, "If you gave --memory to egomem serve, give the same one there. Leave this page open: footage appears as it is stored."),
+    el("p.muted", {}, "Leave this page open: footage appears as it is stored."),
   );
 }
 

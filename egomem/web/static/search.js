@@ -5,22 +5,22 @@ import { keepPhoto } from "./photos.js";
 import { address, go } from "./routing.js";
 import { upload } from "./uploads.js";
 
-const [question, chooser, choose, leaveOut] = ["#question", "#photo", "#choose", "#leave-out"].map((id) => document.querySelector(id));
+const [question, chooser, choose, withPhoto] = ["#question", "#photo", "#choose", "#with-photo"].map((id) => document.querySelector(id));
 
 export function showQuestion({ q, photo, frame }) {
   question.value = q ?? "";
   choose.hidden = Boolean(photo || frame);
-  leaveOut.hidden = !choose.hidden;
-  question.placeholder = choose.hidden ? "Which thing in it?" : "Where are my keys?";
+  withPhoto.hidden = !choose.hidden;
 }
 
 // A browser knows no type for the videos of many cameras, so whatever is no picture is taken for one.
-const isPhoto = ({ type, name }) => type.startsWith("image/") || /\.(heic|heif|hif|avif|webp|jfif|dng|insp)$/i.test(name);
+const isPhoto = ({ type, name }) => type.startsWith("image/") || /\.(jpe?g|png|heic|heif|hif|avif|webp|jfif|dng|insp)$/i.test(name);
 
 const showProblem = (error) => fill(document.querySelector("#view"), problem(error));
 
 async function take(files) {
   const [photos, videos] = [files.filter(isPhoto), files.filter((each) => !isPhoto(each))];
+  if (document.querySelector("dialog[open] form")) return; // a new view would throw away what is being typed
   try {
     if (videos.length) upload(videos);
     if (photos.length) await askWith(photos[0]);
@@ -38,16 +38,23 @@ async function askWith(file) {
 document.querySelector("#search").onsubmit = (event) => {
   event.preventDefault();
   if (matchMedia("(pointer: coarse)").matches) question.blur(); // or the keyboard would cover the answer
+  go({ q: question.value.trim() });
+};
+choose.onclick = () => chooser.click();
+withPhoto.onclick = () => {
   const { photo, frame, box } = address();
   go({ q: question.value.trim(), photo, frame, box });
 };
-choose.onclick = () => chooser.click();
-leaveOut.onclick = () => go({ q: question.value.trim() });
 chooser.onchange = () => {
   if (chooser.files.length) askWith(chooser.files[0]).catch(showProblem);
   chooser.value = "";
 };
-addEventListener("paste", (event) => take([...event.clipboardData.files]));
+addEventListener("paste", ({ target, clipboardData }) => {
+  // Text that is copied from a document often comes with a picture of itself.
+  const isText = ["text/html", "text/plain"].every((type) => clipboardData.types.includes(type));
+  const isForAField = target === question ? isText : target.matches?.("input, textarea");
+  if (!isForAField) take([...clipboardData.files]);
+});
 for (const type of ["dragover", "dragleave", "drop"]) {
   addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;

@@ -4,15 +4,14 @@ import { actionButton } from "./actions.js";
 import { showSighting } from "./answer.js";
 import { get, pictureUrl, post } from "./api.js";
 import { dialog } from "./dialog.js";
-import { el, fill, problem } from "./dom.js";
-import { showAgain } from "./routing.js";
+import { el, fill, problem, toast } from "./dom.js";
+import { address, addressThing, showAgain } from "./routing.js";
 
 const FRESH_MS = 60_000;
 const EXAMPLES = ["Where are my keys?", "Where was my phone yesterday evening?", "When was I last in the kitchen?"];
 const TAGS = { inside: "Put away", in_hand: "In a hand" };
 
 let kept = { lists: new Map() };
-let removed; // the thing that was last called "not mine", until the offer to undo that has been shown here
 
 // It returns at once and fills in later, so that a question need not wait for the list.
 export function thingsView(contents, place) {
@@ -20,7 +19,7 @@ export function thingsView(contents, place) {
   const hasFootage = contents.has_frames;
   if (hasFootage) listing(contents, place).catch(problem).then((built) => fill(body, built));
   const heading = el("h1", {}, "Things, as last seen");
-  return el("section.things", {}, hasFootage && [heading, undoLine(), body], invitation(contents));
+  return el("section.things", {}, hasFootage && [heading, body], invitation(contents));
 }
 
 // A list takes seconds to make. Footage that is still arriving renews it only once a minute.
@@ -40,6 +39,8 @@ async function listing(contents, place) {
   const { things, is_full } = place && all.is_full ? await fetchList(contents, place) : all;
   const shown = things.filter((each) => !place || placeOf(each) === place);
   const rooms = [...new Set([...all.things.map(placeOf), place].filter(Boolean))].sort();
+  const named = things.find(({ sightings: [{ object_id }] }) => object_id === address().thing);
+  if (named && !document.querySelector("dialog[open]")) open(named);
   return [
     rooms.length > 0 && el("div.row.rooms", {}, [undefined, ...rooms].map((room) => roomLink(room, room === place))),
     el("ol.grid", {}, shown.map((each) => el("li", {}, thingCard(each)))),
@@ -61,14 +62,15 @@ function roomLink(place, isCurrent) {
   return link;
 }
 
+const closeupOf = (thing) => pictureUrl(`things/${thing.object_id}/closeup`);
+
 function thingCard(answer) {
   const [thing] = answer.sightings;
-  thing.closeup = pictureUrl(`things/${thing.object_id}/closeup`);
   const tag = TAGS[thing.ending] ?? (thing.taught ? "Yours" : thing.handled && "Handled");
   return el(
     "button",
     { onclick: () => open(answer) },
-    el("img", { src: thing.closeup, alt: "", loading: "lazy" }),
+    el("img", { src: closeupOf(thing), alt: "", loading: "lazy" }),
     thing.name ? el("strong.capital", {}, thing.name) : el("strong.muted", {}, "Name it"),
     thing.place && el("span.muted.capital", {}, thing.place),
     el("span.muted.capital", {}, thing.when),
@@ -78,23 +80,19 @@ function thingCard(answer) {
 
 function open(answer) {
   const [thing] = answer.sightings;
+  thing.closeup = closeupOf(thing);
   const notMine = actionButton("Not mine", () => reject(thing, false));
   const caveats = el("ul.muted", {}, answer.caveats.map((line) => el("li", {}, line)));
   const box = dialog("thing", thing.name || "A thing without a name", el("section.answer.seen", {}, showSighting(el("div.main"), answer, 0, notMine), caveats));
   box.querySelector("h1").classList.add("capital");
+  addressThing(box, thing.object_id);
 }
 
 async function reject(thing, undo) {
   await post(`things/${thing.object_id}/reject`, { undo });
-  removed = undo ? null : thing;
+  if (undo) toast("That is taken back.");
+  else toast(`${thing.name ? `“${thing.name}”` : "That thing"} is left out from now on.`, actionButton("Undo", () => reject(thing, true)));
   showAgain();
-}
-
-function undoLine() {
-  const thing = removed;
-  removed = null;
-  const undo = actionButton("Undo", () => reject(thing, true));
-  return thing && el("div.row.undo", { role: "status" }, el("span", {}, `${thing.name ? `“${thing.name}”` : "That thing"} is left out from now on.`), undo);
 }
 
 function invitation({ names }) {

@@ -50,7 +50,7 @@ function gapEntry(gap) {
 }
 
 function episodeEntry(episode) {
-  const { recording_id: recording, start_s: first, end_s: last, previews_s, clock, place, source } = episode;
+  const { moment, previews, clock, place, source } = episode;
   return el(
     "li.entry",
     {},
@@ -60,8 +60,8 @@ function episodeEntry(episode) {
       {},
       el("p.capital", {}, el("strong", {}, place ?? "somewhere")),
       el("p.muted", {}, `${lasted(episode)} · ${source}`),
-      namePlaceButton(() => [recording, (first + last) / 2]),
+      namePlaceButton(() => moment),
     ),
-    el("div.thumbs", {}, previews_s.map((at) => thumb(recording, at))),
+    el("div.thumbs", {}, previews.map(([recording, at]) => thumb(recording, at))),
   );
 }

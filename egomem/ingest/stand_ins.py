@@ -1,0 +1,81 @@
+"""The recordings that only stood in for a file that has now arrived, and that it takes the place of."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from egomem.errors import InputError
+from egomem.records import Recording
+from egomem.sources.base import fingerprint
+from egomem.sources.kinds import is_proxy, kind_of, namesakes, recording_name
+from egomem.sources.metadata.apple import live_photo_id, photo_name_of
+from egomem.sources.video.clip import has_video
+from egomem.sources.video.file import probe_video
+
+SAME_LENGTH_S = 2.0
+MAX_CLIP_S = 10.0  # a Live Photo's has about three
+
+
+class StandIns:
+    def __init__(self, stored: dict[str, Recording]) -> None:
+        self._stored = stored
+        self._by_name: dict[str, list[Recording]] = defaultdict(list)
+        self._proxies: dict[tuple[Path, str], list[Recording]] = defaultdict(list)
+        self._clips: dict[Path, list[Recording]] = defaultdict(list)  # by folder
+        self._proxy_files: dict[Path, list[Path]] = {}  # by folder
+        for each in (each for each in stored.values() if each.file_bytes):
+            self._by_name[each.source.name].append(each)
+            if is_proxy(each.source):
+                self._proxies[recording_name(each.source)].append(each)
+            if each.duration_s <= MAX_CLIP_S:
+                self._clips[each.source.parent].append(each)
+
+    def of_video(self, new: Recording) -> list[Recording]:
+        """Its proxy, and copies of it that were cut off or had stalled. They share its offsets."""
+        if not new.file_bytes:
+            return []
+        copies = [each for each in self._by_name[new.source.name] if each.id != new.id and _begins(each, new)]
+        return copies if is_proxy(new.source) else [*copies, *self._proxies_of(new)]
+
+    def of_photos(self, new: Recording) -> Iterator[Recording]:
+        """The clips of its Live Photos."""
+        folder = new.source if new.source.is_dir() else new.source.parent
+        for clip in self._clips[folder] if new.is_photos else ():
+            with suppress(InputError):
+                photos = (each for each in namesakes(photo_name_of(clip.source)) if kind_of(each) == "photo")
+                if any(fingerprint(each) in new.parts for each in photos):
+                    file = probe_video(clip.source)
+                    if file.fingerprint == clip.id and live_photo_id(file):
+                        yield clip
+
+    def was_forgotten(self, new: Recording) -> bool:
+        """As its proxy. Nothing is left of that but its id, so its file has to lie beside this one."""
+        if not new.file_bytes or is_proxy(new.source):
+            return False
+        folder = new.source.parent
+        if folder not in self._proxy_files:
+            self._proxy_files[folder] = list(filter(is_proxy, folder.glob("*")))
+        for path in (
+            each for each in self._proxy_files[folder] if recording_name(each) == recording_name(new.source)
+        ):
+            with suppress(InputError):
+                if (proxy := self._stored.get(fingerprint(path))) and proxy.forgotten:
+                    return True
+        return False
+
+    def _proxies_of(self, new: Recording) -> Iterator[Recording]:
+        """A card reuses its names, so the proxy must still be there, or else have the same clock."""
+        for each in self._proxies[recording_name(new.source)]:
+            is_as_long = abs(each.duration_s - new.duration_s) <= SAME_LENGTH_S
+            is_then = abs((each.start - new.start).total_seconds()) <= SAME_LENGTH_S
+            if is_as_long and (is_then or has_video(each)):
+                yield each
+
+
+def _begins(old: Recording, new: Recording) -> bool:
+    """Whether all that was written of the old file is the beginning of the new one."""
+    length, identity = (old.written_bytes, old.written_id) if old.written_id else (old.file_bytes, old.id)
+    with suppress(InputError):
+        return length < (new.written_bytes or new.file_bytes) and fingerprint(new.source, length) == identity
+    return False
