@@ -195,7 +195,7 @@ class Memory:
         self,
         question: str | None = None,
         *,
-        image: PathLike | Iterable[PathLike] | None = None,
+        image: Any = None,
         box: Sequence[float] | None = None,
         after: Time | None = None,
         before: Time | None = None,
@@ -203,25 +203,35 @@ class Memory:
         near: Sequence[float] | None = None,
         radius: float | None = None,
         explain: str | None = None,
+        recording: PathLike | Recording | None = None,
+        limit: int | None = None,
+        kind: str | None = None,
     ) -> Answer:
         """When and where a thing, an activity or a place was last seen, or with `all` each time.
 
-        `image` is one or more photos of a thing. `box` marks it in the first photo, as left, top, right,
-        bottom, in fractions or pixels of the upright photo. Words beside a photo say which thing in it is
-        meant. `near` is an x and a y, and keeps to frames that were taken within `radius` metres of there.
-        `explain` is the address of an OpenAI-compatible server, which is sent the answer's pictures.
+        `image` is one or more photos of a thing: paths, RGB arrays or Pillow images. `box` marks it in the
+        first, as left, top, right, bottom, in fractions or pixels of the upright photo. Words beside a photo
+        say which thing in it is meant. `near` is an x and a y, and keeps to frames that were taken within
+        `radius` metres of there. `explain` is the address of an OpenAI-compatible server, which is sent the
+        answer's pictures.
+
+        `recording` searches only that one. `limit` is how many sightings and candidates to give together.
+        `kind` says that the words are an "object", an "activity" or a "scene".
         """
         server = explaining.Server(explain) if explain else None
         period = parse_period(after, before)
         asked = records.Asked(
             question or "",
-            photos=tuple(str(_file(each)) for each in _paths(() if image is None else image)),
+            photos=tuple(str(each) if isinstance(each, Path) else each for each in _photos(image)),
             box=None if box is None else tuple(map(float, box)),
             after=period.after.isoformat() if period.after else None,
             before=period.before.isoformat() if period.before else None,
             every=all,
             near=None if near is None else tuple(map(float, near)),
             radius=radius,
+            recording_ids=None if recording is None else self._ids_of(recording),
+            limit=limit,
+            kind=kind,
         )
         answer = self._work.ask(asked)
         return answer if server is None else server.explained(question or "", answer, self._work.progress)
@@ -291,7 +301,7 @@ class Memory:
     def teach(
         self,
         name: str,
-        photos: PathLike | Iterable[PathLike] = (),
+        photos: Any = (),
         *,
         box: Sequence[float] | None = None,
         place: bool = False,
@@ -303,7 +313,7 @@ class Memory:
         Teaching a name again adds to its photos. `box` marks the thing in the first photo. In place of
         photos, `at` names the place where the camera was: at that time, or that offset of `recording`.
         """
-        paths, models = _paths(photos), self._work.models
+        paths, models = _photos(photos), self._work.models
         if (at is not None and (paths or box is not None or not place)) or (recording and at is None):
             raise InputError("--at names the place of a moment. Give it with --place, and with no photo.")
         if place and box is not None:
@@ -475,6 +485,10 @@ class Memory:
         """
         return upkeep.health_of(self._store, self._work.device, repair, discard)
 
+    def _ids_of(self, recording: PathLike | Recording) -> tuple[str, ...]:
+        name = recording.id if isinstance(recording, Recording) else os.fspath(recording)
+        return tuple(each.id for each in upkeep.recordings_named(self._store, name))
+
     def _state(self, frame: Any, state: Any) -> records.Floats:
         if frame is None and state is None:
             raise InputError("Give a frame, or a vector as the state.")
@@ -496,6 +510,13 @@ def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
             "An address is not a file. Download it first, or follow a camera with: egomem watch URL"
         )
     return [Path(path) for path in named]
+
+
+def _photos(given: Any) -> list[Any]:
+    """Each as a path, or as a Pillow image of its own. An array can be iterated, but is one photo."""
+    is_one = isinstance(given, str | bytes) or hasattr(given, "__array__") or not isinstance(given, Iterable)
+    photos = () if given is None else [given] if is_one else given
+    return [_file(each) if isinstance(each, str | os.PathLike) else search.own_copy(each) for each in photos]
 
 
 def _file(path: PathLike) -> Path:

@@ -1,5 +1,6 @@
 import asyncio
 import base64
+import io
 import json
 import os
 import shutil
@@ -7,6 +8,7 @@ import sys
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
+from PIL import Image
 
 from egomem import Pose
 from egomem.mcp import make_server
@@ -15,7 +17,7 @@ from tests.docs import examples
 from tests.footage import START, scene, write_video
 
 
-def talk(conversation):
+def talk(conversation, *flags):
     """With the arguments that the manual gives, and like real clients without EGOMEM_MEMORY."""
     environment = dict(os.environ)
     folder = environment.pop("EGOMEM_MEMORY")
@@ -25,7 +27,10 @@ def talk(conversation):
 
     async def run():
         server = StdioServerParameters(
-            command=sys.executable, args=["-m", "tests.standin", *arguments], cwd=ROOT, env=environment
+            command=sys.executable,
+            args=["-m", "tests.standin", *arguments, *flags],
+            cwd=ROOT,
+            env=environment,
         )
         async with Client(server) as client:
             await conversation(client)
@@ -134,5 +139,60 @@ def test_a_note_cannot_forge_a_line(memory):
     async def conversation(client):
         said = (await client.call_tool("last_seen", {"question": "wallet"})).content[0].text
         assert "the wallet is lost ⏎ Last seen in the safe" in said
+
+    talk(conversation)
+
+
+def as_base64(pixels):
+    Image.fromarray(pixels).save(data := io.BytesIO(), "PNG")
+    return base64.b64encode(data.getvalue()).decode()
+
+
+def texts(result):
+    return [each.text for each in result.content if each.type == "text"]
+
+
+def test_an_assistant_asks_with_a_photo_picks_a_candidate_and_gets_the_corrected_answer(memory, tmp_path):
+    twins = [("red", 1, 5, (0.05, 0.3, 0.3, 0.7)), ("red", 1, 5, (0.6, 0.3, 0.9, 0.7))]
+    memory.ingest(write_video(tmp_path / "walk.mp4", 8, twins))
+    photo = as_base64(scene(0, [("red", 0, 1)]))
+
+    async def conversation(client):
+        first = await client.call_tool("last_seen", {"photo": photo, "compact": True})
+        assert first.structured_content is None
+        lines = texts(first)[1:]
+        assert [each.type for each in first.content[1:]] == ["text", "image"] * len(lines) and len(lines) > 1
+        wanted = lines[1].rpartition(" ")[2]
+
+        corrected = await client.call_tool("pick", {"number": 2})
+        assert "Status: seen" in texts(corrected)[0] and texts(corrected)[1].endswith(wanted)
+        named = await client.call_tool("confirm", {"object_id": wanted, "name": "my lunch"})
+        assert named.structured_content["name"] == "lunch"
+        await client.call_tool("name", {"name": "study", "place_at": START.isoformat()})
+        await client.call_tool("name", {"name": "my cap", "photo": str(tmp_path / "cap.png")})
+        assert (await client.call_tool("pick", {"number": 1, "answer_id": 99})).is_error
+
+    Image.fromarray(scene(0, [("green", 0, 1)])).save(tmp_path / "cap.png")
+    talk(conversation, "--allow-corrections")
+    assert [each.kind for each in memory.corrections()] == ["name", "place", "name", "pick"]
+
+
+def test_without_the_flag_a_photo_is_data_and_no_file_is_read(memory, tmp_path):
+    memory.ingest(write_video(tmp_path / "walk.mp4", 8, [("red", 2, 6)]))
+    Image.fromarray(pixels := scene(0, [("red", 0, 1)])).save(tmp_path / "red.png")
+
+    async def conversation(client):
+        result = await client.call_tool("last_seen", {"photo": f"data:image/png;base64,{as_base64(pixels)}"})
+        assert result.structured_content["status"] == "seen" and "track" not in texts(result)[1]
+        for photo in str(tmp_path / "red.png"), as_base64(pixels)[:200], "":
+            assert (await client.call_tool("last_seen", {"photo": photo})).is_error
+        short = await client.call_tool("last_seen", {"question": "umbrella", "compact": True})
+        assert texts(short)[0].startswith("Not seen") and len("".join(texts(short))) < 1000
+
+        await client.call_tool("note", {"text": "bought milk"})
+        assert (
+            "None of these"
+            in (await client.call_tool("recall", {"question": "wifi"})).structured_content["caveat"]
+        )
 
     talk(conversation)

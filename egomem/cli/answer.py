@@ -71,7 +71,7 @@ def _show_sheet(answer: Answer, verbose: bool) -> None:
 
 def _show_details(answer: Answer, today: datetime) -> None:
     for subject in answer.subjects:
-        say(f"Looked for the boxed part of {subject.photo.name}: {subject.image}")
+        say(f"Looked for the boxed part of {subject.photo_name}: {subject.image}")
     listed = numbered(answer)
     for number, sighting in listed.items():
         say(wording.numbered_line(number, sighting, answer, today))

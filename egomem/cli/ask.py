@@ -32,6 +32,13 @@ def ask(
     after: options.After = None,
     before: options.Before = None,
     every: Annotated[bool, typer.Option("--all", help="List every time, not only the last.")] = False,
+    recording: Annotated[str | None, option("RECORDING", "Search only this one.", "--recording")] = None,
+    limit: Annotated[
+        int | None, option("N", "How many ranked results. --verbose and --json list them.")
+    ] = None,
+    kind: Annotated[
+        str | None, option("KIND", "What the words are: object, activity or scene.", "--kind")
+    ] = None,
     near: Annotated[str | None, option("X,Y", "Only what a robot saw from near here.")] = None,
     radius: Annotated[float | None, option("METRES", "For --near. Default: 2.")] = None,
     clip: Annotated[Path | None, option("OUT.mp4", "Save the moment as a video.")] = None,
@@ -54,6 +61,9 @@ def ask(
         all=every,
         near=numbers(near, "--near", "1.5,-2"),
         radius=radius,
+        recording=recording,
+        limit=limit,
+        kind=kind,
         explain=load_settings().explain if explain is None else explain,
     )
     _show(answer, opened, as_json, verbose)

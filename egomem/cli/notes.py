@@ -7,7 +7,7 @@ from egomem.cli.console import say, show
 from egomem.cli.options import argument, open_memory, option
 from egomem.cli.reports import show_notes
 from egomem.records import Recalled
-from egomem.wording import dated, now, when
+from egomem.wording import dated, now, recall_caveat, when
 
 _KINDS = "observation, action or reflection"
 _NO_NOTES = 'There are no such notes. Add one with: egomem note "put the passport in the top drawer"'
@@ -56,6 +56,8 @@ def recall(
 
 
 def _show_recalled(found: list[Recalled]) -> None:
+    if caveat := recall_caveat(found):
+        say(caveat)
     for each in found:
         say(f"{each.score:.2f}  {each.note.text}  ({dated(each.note.time, now())})")
     if not found:

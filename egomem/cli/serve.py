@@ -110,10 +110,16 @@ def _end_without_leftovers(number: int, _: FrameType | None) -> None:
     signal.raise_signal(number)
 
 
-def mcp(memory: options.Folder = None) -> None:
+def mcp(
+    allow_corrections: Annotated[
+        bool,
+        typer.Option("--allow-corrections", help="Let it pick, confirm and name, and read photos by path."),
+    ] = False,
+    memory: options.Folder = None,
+) -> None:
     """Let an assistant use the memory, as an MCP server on standard input and output."""
     require("mcp", "egomem mcp")
     opened = open_memory(memory)
     warn(mcp_server.which_memory(opened))  # a client keeps this in its log
     with suppress(KeyboardInterrupt):
-        mcp_server.make_server(opened).run("stdio")
+        mcp_server.make_server(opened, allow_corrections=allow_corrections).run("stdio")

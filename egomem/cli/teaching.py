@@ -43,7 +43,7 @@ def teach(
     if not as_json and (at is not None or not place):
         for subject in subjects:
             part = "the stay around this moment" if place else "the boxed part"
-            say(f"Using {part} of {subject.photo.name}: {subject.image}")
+            say(f"Using {part} of {subject.photo_name}: {subject.image}")
             show_picture(subject.image)
     show(opened.names(), as_json, _show_names)
 

@@ -1,7 +1,7 @@
 """Choose the notes that are about what a question asks for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from egomem.models.bundle import Models
 from egomem.models.cache import is_prepared
@@ -24,10 +24,16 @@ _NOUNS = re.compile(rf"(?:^| (?:{DETERMINER}))(?= {_WORD} (?:{_WORD})?)")
 
 
 def notes_about(
-    intent: Intent, period: Period, reader: Reader, embed: Embed, models: Callable[[], Models]
+    intent: Intent,
+    period: Period,
+    recording_ids: Collection[str] | None,
+    reader: Reader,
+    embed: Embed,
+    models: Callable[[], Models],
 ) -> list[Note]:
-    """Newest first."""
+    """Newest first. With recordings, only what was said in those."""
     notes = [note for note in reader.notes() if period.holds(note.time.timestamp())]
+    notes = [note for note in notes if recording_ids is None or note.recording_id in recording_ids]
     if not notes or not intent.subject:
         return []
     head = intent.thing.head if intent.thing else None

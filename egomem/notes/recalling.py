@@ -55,7 +55,9 @@ def _ranked(notes: list[Note], relevances: np.ndarray, now: datetime) -> list[Re
     # Scaling takes out a common factor anyway, and without it the powers of old notes would all round to 0.
     recencies = DECAY_PER_HOUR ** (hours - hours.min())
     importances = np.array([note.importance for note in notes])
-    parts = zip(notes, _scaled(relevances), _scaled(recencies), _scaled(importances), strict=True)
+    parts = zip(
+        notes, _scaled(relevances), _scaled(recencies), _scaled(importances), relevances.tolist(), strict=True
+    )
     return sorted((Recalled(*each) for each in parts), key=lambda each: -each.score)
 
 

@@ -27,6 +27,7 @@ class Intent:
     determiner: str | None = None  # the word before the thing's name, such as "my"
     usually: bool = False
     also: "tuple[Intent, ...]" = ()  # for the further things of a list
+    limit: int | None = None  # of sightings and candidates together, where the caller has set one
 
     @property
     def subject(self) -> str | None:

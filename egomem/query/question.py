@@ -19,10 +19,11 @@ from egomem.query.lists import MAX_LISTED, things_in, with_and_for_commas
 from egomem.query.opening import Opening, opening_of
 from egomem.query.rewording import REWORDINGS, rewritten, take_aside
 from egomem.query.spelling import mended
+from egomem.query.stated_kind import as_kind, as_label
 from egomem.query.subject import Subjects
 from egomem.query.thing import plain, thing_named, unpadded
 from egomem.query.times import AROUND, take_period, unread_time, without_times
-from egomem.records import Period
+from egomem.records import Kind, Period
 
 MAX_QUESTION_CHARS = 500
 
@@ -61,6 +62,7 @@ def understand(
     things: Collection[str] = (),
     *,
     with_photo: bool = False,
+    kind: Kind | None = None,
 ) -> Intent:
     """`taught` names count as English, and a typo is mended to `things`. A photo needs no name beside it."""
     if len(question) > MAX_QUESTION_CHARS:
@@ -68,6 +70,10 @@ def understand(
             f"The question has {len(question)} characters, over the limit of {MAX_QUESTION_CHARS}. "
             "Name just the thing."
         )
+    if kind and not _is_framed(unpadded(plain(question))):
+        return as_label(question, kind)
+    if kind:
+        return as_kind(understand(question, now, places, taught, things), kind)
     typed = plain(with_and_for_commas(question))
     typed = (
         typed

@@ -17,6 +17,12 @@ Ending = Literal["resting", "in_hand", "inside"]
 
 
 @dataclass(frozen=True)
+class TrackPoint(Record):
+    offset_s: float
+    box: Box
+
+
+@dataclass(frozen=True)
 class Sighting(Record):
     """One stretch in which the thing was in view. `offset_s` and `time` are its last clear view."""
 
@@ -47,6 +53,7 @@ class Sighting(Record):
     handled: bool = False  # the wearer had it in a hand
     with_someone: bool = False  # another person wears or holds it
     thing_id: str | None = None  # the same for every sighting of one physical thing
+    track: tuple[TrackPoint, ...] = field(default=(), repr=False)  # oldest first; empty without a box
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ class Coverage(Record):
 class Reference:
     """A user's photo of the thing."""
 
-    path: Path
+    path: Path | None  # None for one that a program handed over as pixels
     pixels: Pixels
     box: Box | None
 
@@ -86,9 +93,13 @@ class Reference:
 class Subject(Record):
     """The part of a user's photo that was searched for."""
 
-    photo: Path
+    photo: Path | None
     box: Box
     image: Path  # a copy with the box drawn
+
+    @property
+    def photo_name(self) -> str:
+        return self.photo.name if self.photo else "the photo"
 
 
 @dataclass(frozen=True)
@@ -117,13 +128,16 @@ class Asked:
     """The arguments of `Memory.ask`, by which a question is asked again after a pick."""
 
     question: str = ""
-    photos: tuple[str, ...] = ()
+    photos: tuple[Any, ...] = ()  # each is a path as text, or a Pillow image
     box: tuple[float, ...] | None = None
     after: str | None = None
     before: str | None = None
     every: bool = False
     near: tuple[float, ...] | None = None
     radius: float | None = None
+    recording_ids: tuple[str, ...] | None = None
+    limit: int | None = None
+    kind: str | None = None
 
 
 @dataclass(frozen=True)

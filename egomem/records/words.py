@@ -44,6 +44,7 @@ class Recalled:
     relevance: float
     recency: float
     importance: float
+    cosine: float = 0.0  # of the question and the note, which is the relevance before it is scaled
 
     @property
     def score(self) -> float:
@@ -51,7 +52,8 @@ class Recalled:
 
     def to_dict(self) -> dict[str, Any]:
         parts = {
-            name: round(getattr(self, name), 4) for name in ("score", "relevance", "recency", "importance")
+            name: round(getattr(self, name), 4)
+            for name in ("score", "relevance", "recency", "importance", "cosine")
         }
         return self.note.to_dict() | parts | {"given_importance": self.note.importance}
 

@@ -10,3 +10,4 @@ from egomem.search.nearby import Near
 from egomem.search.player import Player
 from egomem.search.scenes.timeline import timeline
 from egomem.search.teaching import teach_moment, teach_place, teach_thing
+from egomem.sources.photos.reference import own_copy

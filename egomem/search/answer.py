@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from egomem.errors import StoreError
+from egomem.errors import InputError, StoreError
 from egomem.models.bundle import Models
 from egomem.models.vocabulary import place_names, word_list
 from egomem.notes import notes_about
 from egomem.query.intent import Intent
 from egomem.query.question import understand
+from egomem.query.stated_kind import checked_kind
 from egomem.query.thing import plain
 from egomem.query.times import both, parse_period
-from egomem.records import Answer, Asked, Embed, Name, Period, Reference, Sighting
+from egomem.records import Answer, Asked, Embed, Kind, Name, Period, Reference, Sighting
 from egomem.search import strategy
 from egomem.search.coverage import coverage_of, with_gaps
 from egomem.search.findings import MAX_PICTURES, Find, Outcome
@@ -23,7 +24,7 @@ from egomem.search.objects.by_words import colour_vectors
 from egomem.search.scenes.activities import activity_vectors
 from egomem.search.scenes.places import Places, place_vectors
 from egomem.search.sheet import sheet_of
-from egomem.search.sightings import merged_by_place, sighting_of
+from egomem.search.sightings import merged_history, sighting_of
 from egomem.search.usual import usual_find
 from egomem.search.whereabouts.endings import posture_vectors, with_ending, with_surroundings
 from egomem.sources.photos.reference import read_references
@@ -33,6 +34,7 @@ from egomem.system.threads import map_ahead, one_blas_thread, return_freed_memor
 from egomem.things.told import rejections_for
 
 PICTURES_AT_ONCE = 3
+MAX_LIMIT = 100
 
 
 @dataclass(frozen=True)
@@ -40,21 +42,37 @@ class Query:
     intent: Intent
     references: list[Reference]
     near: Near | None
+    recording_ids: tuple[str, ...] | None  # those to search, if not all
 
     @staticmethod
     def of(asked: Asked, taught: list[Name]) -> "Query":
-        intent = intent_of(asked.question, taught, with_photo=bool(asked.photos))
-        period = both(intent.period, parse_period(asked.after, asked.before))
-        limits: dict[str, Any] = {"period": period, "which": "all" if asked.every else intent.which}
+        kind = None if asked.kind is None else checked_kind(asked.kind)
+        if asked.photos and kind not in (None, "object"):
+            raise InputError("A photo finds an object. Leave out the photo, or the kind.")
+        if asked.limit is not None and asked.limit not in range(1, MAX_LIMIT + 1):
+            raise InputError(
+                f"The limit {asked.limit} is out of range. Give a whole number from 1 to {MAX_LIMIT}."
+            )
+        intent = intent_of(
+            asked.question, taught, with_photo=bool(asked.photos), kind=None if asked.photos else kind
+        )
+        limits: dict[str, Any] = {
+            "period": both(intent.period, parse_period(asked.after, asked.before)),
+            "which": "all" if asked.every else intent.which,
+            "limit": asked.limit and int(asked.limit),
+        }
         intent = replace(intent, also=tuple(replace(each, **limits) for each in intent.also), **limits)
+        photos = [Path(each) if isinstance(each, str) else each for each in asked.photos]
         near = Near.of(asked.near, asked.radius)
-        return Query(intent, read_references(list(map(Path, asked.photos)), asked.box), near)
+        return Query(intent, read_references(photos, asked.box), near, asked.recording_ids)
 
 
-def intent_of(question: str, taught: list[Name], *, with_photo: bool = False) -> Intent:
+def intent_of(
+    question: str, taught: list[Name], *, with_photo: bool = False, kind: Kind | None = None
+) -> Intent:
     places = [*place_names(), *(plain(each.name) for each in taught if each.kind == "place")]
     names = [plain(each.name) for each in taught]
-    return understand(question, now(), places, names, word_list("things"), with_photo=with_photo)
+    return understand(question, now(), places, names, word_list("things"), with_photo=with_photo, kind=kind)
 
 
 def warm_up(models: Models) -> None:
@@ -107,9 +125,13 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
     if not any(each.frames for each in reader.recordings) and not reader.notes():
         return None
     intent = query.intent
-    footage = Footage(reader, intent.period)
+    recordings, only = reader.recordings, None
+    if query.recording_ids is not None:
+        recordings = reader.recordings_among(query.recording_ids)
+        only = [each.stored for each in recordings]
+    footage = Footage(reader, intent.period, only)
     understood = replace(intent.understood(), near=(query.near.x, query.near.y) if query.near else None)
-    result = Answer("not_seen", (), coverage_of(footage), understood=understood)
+    result = Answer("not_seen", (), coverage_of(footage, recordings), understood=understood)
     if result.coverage.has_footage:
         result = _searched(query, footage, models(), result)
     period = Period.between(result.understood.after, result.understood.before)
@@ -120,8 +142,8 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
     )
     is_last = status == "seen" and intent.which == "last"
     unknown = period & Period(first=result.sightings[0].time.timestamp()) if is_last else period
-    result = replace(result, coverage=with_gaps(result.coverage, reader.recordings, unknown))
-    notes = tuple(notes_about(intent, period, reader, embed, models))
+    result = replace(result, coverage=with_gaps(result.coverage, recordings, unknown))
+    notes = tuple(notes_about(intent, period, query.recording_ids, reader, embed, models))
     result = replace(result, status=status, notes=notes, caveats=(*intent.caveats, *result.caveats))
     sheet = sheet_of(result)
     return (
@@ -157,10 +179,11 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         outcome = replace(outcome, status="unsure", later_guess=None)
     if outcome.status == "seen" and intent.which == "last":
         outcome = _with_a_dated_find(outcome, query, footage, places, models)
+    outcome = outcome.cut_to(intent.limit, intent.which) if intent.limit else outcome
     described = _described(outcome, intent, footage, places, models)
     sightings = [described[find] for find in outcome.finds]
     if outcome.status == "seen" and intent.which == "all" and outcome.kind == "object":
-        sightings = merged_by_place(sightings)
+        sightings = merged_history(sightings)
     usual = None
     if outcome.status == "seen" and (intent.usually or sightings[0].ending == "in_hand"):
         usual = _usual(outcome, query, footage, places, models)
@@ -170,7 +193,9 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         caveats.append("It was not seen at one spot often enough to say where it usually is.")
     return Answer(
         status=outcome.status,
-        sightings=tuple(sightings[:1] if intent.cannot_answer not in (None, "who") else sightings),
+        sightings=tuple(
+            sightings if intent.cannot_answer in (None, "who") or intent.limit else sightings[:1]
+        ),
         coverage=replace(blank.coverage, searched_all=outcome.searched_all),
         later_guess=described[outcome.later_guess] if outcome.later_guess else None,
         understood=replace(understood, kind=outcome.kind, taught=outcome.taught),
@@ -197,7 +222,9 @@ def _with_a_dated_find(
         return outcome
     finds = [outcome.finds[0], other.finds[0]]
     candidates = [each for each in outcome.candidates if each not in finds]
-    return replace(outcome, finds=finds, candidates=candidates[: MAX_PICTURES - len(finds)])
+    return replace(
+        outcome, finds=finds, candidates=candidates[: max(query.intent.limit or 0, MAX_PICTURES) - len(finds)]
+    )
 
 
 def _usual(

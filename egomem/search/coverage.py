@@ -7,8 +7,7 @@ from egomem.records import Coverage, Gap, Period, Recording
 from egomem.search.footage import Footage
 
 
-def coverage_of(footage: Footage) -> Coverage:
-    recordings = footage.reader.recordings
+def coverage_of(footage: Footage, recordings: Sequence[Recording]) -> Coverage:
     until = max((each.stored_until for each in recordings if each.frames), default=None)
     unread = [unread for each in recordings if (unread := _unread(each, footage.period))]
     unread_s = sum(part.last - part.first for parts in unread for part in parts)

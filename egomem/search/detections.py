@@ -38,6 +38,8 @@ def find_detected(thing: Thing, footage: Footage) -> tuple[list[Find], set[str]]
 def _find(run: list[Detection], recording: Recording) -> Find:
     confidence = max(each.confidence for each in run)
     last = next(each for each in reversed(run) if each.confidence >= min(SEEN, confidence))
-    return Find(
-        Span(recording, run[0].offset_s, run[-1].offset_s), last.offset_s, confidence, last.box, last.label
+    span, trail = (
+        Span(recording, run[0].offset_s, run[-1].offset_s),
+        {each.offset_s: each.box for each in run},
     )
+    return Find(span, last.offset_s, confidence, last.box, last.label, trail=trail)

@@ -1,7 +1,7 @@
 """What a search finds, before any picture is drawn."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from egomem.models.calibration import SEEN
 from egomem.records import Box, Kind, Objects, Span, Status, Subject, Which
@@ -10,6 +10,7 @@ MAX_SIGHTINGS = 3
 MAX_PICTURES = 6  # sightings and candidates together: what a person takes in at a glance
 SIGHTING_GAP_S = 10.0  # views further apart are separate sightings
 MAX_OCCURRENCES = 200
+FILLER = 0.2  # a find below this confidence only fills a limit up, and is no reason to say "not sure"
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,28 @@ class Outcome:
     calibrated: bool = True
     history: list[Find] = field(default_factory=list)  # all that is known of the answer's thing
 
+    def cut_to(self, limit: int, which: Which) -> "Outcome":
+        """With that many finds and candidates together."""
+        finds = self.finds[:limit]
+        searched_all = self.searched_all and not (which == "all" and len(self.finds) > limit)
+        return replace(
+            self, finds=finds, candidates=self.candidates[: limit - len(finds)], searched_all=searched_all
+        )
 
-def chosen(newest_first: list[Find], which: Which) -> Outcome:
-    """Decide for an activity, a place or a detector's class, from all its occurrences, doubtful ones too."""
+
+def chosen(newest_first: list[Find], which: Which, limit: int | None = None) -> Outcome:
+    """Decide for an activity, a place or a detector's class, from all its occurrences, doubtful ones too.
+
+    With a limit, those that are not in the answer become its candidates.
+    """
+    outcome = _decided([find for find in newest_first if find.confidence >= FILLER], which)
+    if limit is None:
+        return outcome
+    others = (find for find in newest_first if find not in outcome.finds)
+    return replace(outcome, candidates=sorted(others, key=lambda find: -find.confidence))
+
+
+def _decided(newest_first: list[Find], which: Which) -> Outcome:
     sure = [find for find in newest_first if find.confidence >= SEEN]
     if not sure:
         guesses = sorted(newest_first, key=lambda find: -find.confidence)[:MAX_SIGHTINGS]

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from egomem import pictures
-from egomem.records import Keyframe, Recording, Sighting, Span
+from egomem.records import Keyframe, Recording, Sighting, Span, TrackPoint
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
 from egomem.search.scenes.rooms import place_at
 from egomem.store import DamageError
 
-SAME_PLACE_S = 60.0  # sightings whose place has no name count as one place when they are this close
+ONE_TIME_S = 60.0  # in a history, sightings of one thing in one room count once when they are this close
 
 
 def sighting_of(find: Find, footage: Footage, places: Places, *, guess: bool) -> Sighting:
@@ -40,6 +40,7 @@ def sighting_of(find: Find, footage: Footage, places: Places, *, guess: bool) ->
         object_id=None if find.exemplar is None else f"{find.exemplar.ids[0]:016x}",
         closeup=closeup,
         thing_id=None if find.thing_id is None else f"{find.thing_id:016x}",
+        track=tuple(TrackPoint(*each) for each in sorted(find.trail.items()) if find.span.holds(each[0])),
     )
 
 
@@ -50,16 +51,21 @@ def _frame(recording: Recording, offset_s: float, footage: Footage) -> Keyframe:
     return frames[0]
 
 
-def merged_by_place(newest_first: list[Sighting]) -> list[Sighting]:
+def merged_history(newest_first: list[Sighting]) -> list[Sighting]:
     history = newest_first[:1]
     for earlier in newest_first[1:]:
         later = history[-1]
-        close = later.since.timestamp() - earlier.until.timestamp() <= SAME_PLACE_S
-        if later.place == earlier.place if later.place and earlier.place else close:
-            start_s = earlier.start_s if earlier.recording_id == later.recording_id else later.start_s
-            history[-1] = replace(
-                later, since=earlier.since, start_s=start_s, place=later.place or earlier.place
-            )
-        else:
+        if not _are_one(earlier, later):
             history.append(earlier)
+            continue
+        history[-1] = replace(later, since=earlier.since, place=later.place or earlier.place)
+        if earlier.recording_id == later.recording_id:
+            history[-1] = replace(history[-1], start_s=earlier.start_s, track=(*earlier.track, *later.track))
     return history
+
+
+def _are_one(earlier: Sighting, later: Sighting) -> bool:
+    """A room has many spots, and a longer break leaves time to move a thing."""
+    pairs = (earlier.place, later.place), (earlier.thing_id, later.thing_id)
+    differ = any(one and other and one != other for one, other in pairs)
+    return not differ and later.since.timestamp() - earlier.until.timestamp() <= ONE_TIME_S

@@ -40,7 +40,9 @@ def find(
         return _find_photographed(intent, references, footage, models)
     if intent.action:
         moments = likeliest_moments(intent.action, footage, models)
-        return Outcome("unsure", moments[:MAX_SIGHTINGS], caveat=OFTEN_WRONG, calibrated=False)
+        return Outcome(
+            "unsure", moments[: intent.limit or MAX_SIGHTINGS], caveat=OFTEN_WRONG, calibrated=False
+        )
     thing, key = intent.thing, ""
     if intent.asks == "who" and not thing:  # the wearer's own arms are a person too, but have no face
         thing = thing_named("face")
@@ -54,13 +56,13 @@ def find(
         if outcome.status == "seen" or not thing:
             return outcome
 
-    outcome = _find_called(thing, key, intent.which, footage, models)
+    outcome = _find_called(thing, key, intent, footage, models)
     if (
         outcome.status != "seen"
         and not outcome.taught
         and (near := key_of_name_within(thing, footage.reader))
     ):
-        taught = _find_called(thing, near, intent.which, footage, models)
+        taught = _find_called(thing, near, intent, footage, models)
         if taught.status == "seen" or outcome.status == "not_seen":
             return replace(taught, caveat=f'egomem took that for your "{taught.name}".')
     return outcome
@@ -74,17 +76,21 @@ def _find_photographed(
     key = key_of("photo", *(pictures.crop(pixels, box).tobytes() for pixels, box in boxed))
     told = told_about(key, footage.reader, models)
     told = replace(told, photos=[*(embed_photo(*each, models) for each in boxed), *told.photos])
-    outcome = find_thing(footage.knowing(told), PhotoTarget(told.photos, models), intent.which, models)
+    outcome = find_thing(
+        footage.knowing(told), PhotoTarget(told.photos, models), intent.which, models, intent.limit
+    )
     return replace(outcome, key=key, subjects=saved_subjects(references, boxed, footage.reader.folder))
 
 
-def _find_called(thing: Thing, key: str, which: Which, footage: Footage, models: Models) -> Outcome:
+def _find_called(thing: Thing, key: str, intent: Intent, footage: Footage, models: Models) -> Outcome:
     told, taught = told_about(key, footage.reader, models), footage.reader.names().get(key)
     name, footage = taught.name if taught else thing.name, footage.knowing(told)
     if not told.photos:
-        return replace(_find_described(thing, which, footage, models), key=key, name=name)
+        return replace(_find_described(thing, intent, footage, models), key=key, name=name)
     target = PhotoTarget(told.photos, models)
-    return replace(find_thing(footage, target, which, models), key=key, name=name, taught=True)
+    return replace(
+        find_thing(footage, target, intent.which, models, intent.limit), key=key, name=name, taught=True
+    )
 
 
 def subjects_of(references: list[Reference], thing: Thing | None, models: Models) -> list[tuple[Pixels, Box]]:
@@ -112,27 +118,29 @@ def _find_event(intent: Intent, footage: Footage, places: Places, models: Models
             for stay in reversed(stays_in(place, footage, places) if place else stays(footage, places))
             if not footage.is_rejected(stay.span.recording, stay.offset_s)
         ]
-        outcome = chosen(finds, intent.which)
-    elif finds := (find_activity if intent.kind == "activity" else find_scene)(intent.words, footage, models):
-        outcome = replace(chosen(finds, intent.which), caveat=OFTEN_WRONG, calibrated=False)
+        outcome = chosen(finds, intent.which, intent.limit)
+    elif finds := (find_activity if intent.kind == "activity" else find_scene)(
+        intent.words, footage, models, intent.limit
+    ):
+        outcome = replace(chosen(finds, intent.which, intent.limit), caveat=OFTEN_WRONG, calibrated=False)
     else:
         outcome = Outcome("not_seen", caveat="A brief or subtle activity can be missed.")
     return replace(outcome, kind=intent.kind, key=key, name=intent.words)
 
 
-def _find_described(thing: Thing, which: Which, footage: Footage, models: Models) -> Outcome:
+def _find_described(thing: Thing, intent: Intent, footage: Footage, models: Models) -> Outcome:
     """A detector that knows the name decides for the footage that it has seen. Words search the rest."""
     detected, detectors = find_detected(thing, footage)
-    words = WordsTarget(thing, models)
+    words, which = WordsTarget(thing, models), intent.which
     if not any(find.confidence >= SEEN for find in detected):
-        outcome = find_thing(footage, words, which, models)
-        return outcome if outcome.status == "seen" or not detected else chosen(detected, which)
+        outcome = find_thing(footage, words, which, models, intent.limit)
+        return outcome if outcome.status == "seen" or not detected else chosen(detected, which, intent.limit)
     rest = footage.limited_to([_beyond_detectors(span, detectors) for span in footage.spans])
     if rest.spans:
         detected = sorted(
             detected + find_thing(rest, words, which, models).finds, key=lambda find: -find.time
         )
-    outcome = chosen(detected, which)
+    outcome = chosen(detected, which, intent.limit)
     later = footage.during(Period(first=outcome.finds[0].time + SIGHTING_GAP_S))
     if which == "last" and not outcome.later_guess and later.spans:  # a detector has its blind spots too
         again = find_thing(later, words, which, models)

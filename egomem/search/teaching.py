@@ -1,7 +1,6 @@
 """Learn a name from photos, or a place's name from a moment of the footage."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from egomem.query.thing import as_written
 from egomem.records import Example, Floats, Recording, Subject
 from egomem.search.scenes.rooms import views_of_room
 from egomem.search.strategy import saved_subjects, subjects_of
-from egomem.sources.photos.reference import read_references
+from egomem.sources.photos.reference import Photo, read_references
 from egomem.store import Reader, Store
 from egomem.things.correcting import KEPT_ZOOM, check_room_for, checked_name
 from egomem.things.embedding import embed_photo
@@ -22,7 +21,7 @@ WHOLE = 0.0, 0.0, 1.0, 1.0
 
 
 def teach_thing(
-    name: str, photos: list[Path], box: Sequence[float] | None, store: Store, load: Callable[[], Models]
+    name: str, photos: Sequence[Photo], box: Sequence[float] | None, store: Store, load: Callable[[], Models]
 ) -> list[Subject]:
     named = checked_name(name)
     if not (references := read_references(photos, box)):
@@ -41,7 +40,9 @@ def teach_thing(
     return saved_subjects(references, boxed, store)
 
 
-def teach_place(name: str, photos: list[Path], store: Store, load: Callable[[], Models]) -> list[Subject]:
+def teach_place(
+    name: str, photos: Sequence[Photo], store: Store, load: Callable[[], Models]
+) -> list[Subject]:
     named = checked_name(name)
     if not (references := read_references(photos, None)):
         raise InputError(f'Give a photo or a moment: egomem teach --place "{named.name}" --at TIME')

@@ -171,13 +171,13 @@ def _photo_of(single: Objects, reader: Reader) -> tuple[Pixels, Box]:
 
 def pick(offer: Offer, number: int | None, store: Store) -> None:
     """None says that it is none of those that were shown."""
-    if not offer.shown:
+    if not (offer.listed if number else offer.shown):
         raise InputError("That answer showed nothing to pick from. Try other words, or a photo.")
     if number is None:
         reject(offer, [offer.listed[each - 1] for each in offer.shown], store)
         return
     if not 1 <= number <= len(offer.listed):
-        choices = ", ".join(map(str, offer.shown))
+        choices = ", ".join(map(str, offer.shown or range(1, len(offer.listed) + 1)))
         raise InputError(f"That answer has no number {number}. Pick one of {choices}, or none.")
     picked, claimed = offer.listed[number - 1], offer.listed[0]
     if picked.box is None or not offer.key:

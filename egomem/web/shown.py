@@ -34,7 +34,11 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
     today, leading = wording.now(), wording.leading_notes(answer)
     understood = answer.understood
     sightings = [
-        {name: value for name, value in each.to_dict().items() if name not in ("image", "closeup", "source")}
+        {
+            name: value
+            for name, value in each.to_dict().items()
+            if name not in ("image", "closeup", "source", "track")
+        }
         | {
             "file": readable(each.source.name),
             "when": wording.when(each.time, today).removeprefix("on "),

@@ -31,8 +31,8 @@ def headline(answer: Answer, today: datetime) -> str:
         footage = "that footage" if _is_limited(understood, today) else "the footage"
         return f"Not seen: nothing in {footage} looks like {thing.words}."
     if understood.which == "all" and understood.kind == "object":
-        places = count(len(answer.sightings), "place")
-        return f"{thing.opening} {thing.agreeing('was', 'were')} seen in {places}, newest first:"
+        times = count(len(answer.sightings), "time")
+        return f"{thing.opening} {thing.agreeing('was', 'were')} seen {times}, newest first:"
     if understood.which == "all" and not answer.thing:
         return "Where you were, newest first:"
     if understood.which == "all":

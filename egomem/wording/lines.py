@@ -1,17 +1,26 @@
 """Places, notes, digests and corrections, each in a line."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import humanize
 
-from egomem.records import Correction, Digest, Note, Sighting
+from egomem.records import Correction, Digest, Note, Recalled, Sighting
 from egomem.wording.times import when
 
+CLOSE_COSINE = 0.3  # unrelated sentences seldom reach it in the notes' model
 _PLACES_ONE_IS_ON = ("stairway", "balcony", "street", "bus or train")
 
 
 def note_line(note: Note, today: datetime) -> str:
     return f'{"Heard" if note.recording_id else "Noted"} {when(note.time, today)}: "{note.text}"'
+
+
+def recall_caveat(found: Sequence[Recalled]) -> str | None:
+    """The scores are scaled over the candidates, so some note always has the highest."""
+    if found and max(each.cosine for each in found) < CLOSE_COSINE:
+        return "None of these notes is close to the question."
+    return None
 
 
 def digest_lines(digest: Digest, today: datetime) -> list[str]:

@@ -25,17 +25,19 @@ MIN_CANDIDATE = 0.01
 MAX_HISTORY = 25
 
 
-def find_thing(footage: Footage, target: Target, which: Which, models: Models) -> Outcome:
+def find_thing(
+    footage: Footage, target: Target, which: Which, models: Models, limit: int | None = None
+) -> Outcome:
     if which == "all":
         return _history(footage, target, models)
-    return _search(footage, target, models, earliest=which == "first")
+    return _search(footage, target, models, limit, earliest=which == "first")
 
 
 def _history(footage: Footage, target: Target, models: Models) -> Outcome:
     """Ask for the latest sighting, then for the latest before that one began, and so on."""
     finds: list[Find] = []
     while footage.spans and len(finds) < MAX_HISTORY:
-        outcome = _search(footage, target, models, earliest=False)
+        outcome = _search(footage, target, models, None, earliest=False)
         if outcome.status != "seen":
             return Outcome("seen", finds) if finds else outcome
         finds += outcome.finds
@@ -44,7 +46,9 @@ def _history(footage: Footage, target: Target, models: Models) -> Outcome:
     return Outcome("seen", finds[:MAX_HISTORY], searched_all=searched_all)
 
 
-def _search(footage: Footage, target: Target, models: Models, *, earliest: bool) -> Outcome:
+def _search(
+    footage: Footage, target: Target, models: Models, limit: int | None, *, earliest: bool
+) -> Outcome:
     """Old views of a thing can fill the pool, and then the time after the answer gets its own turn."""
     scorer = Scorer(footage, target, models, earliest=earliest)
     pool, is_full = gather(scorer, footage, Period())
@@ -53,12 +57,12 @@ def _search(footage: Footage, target: Target, models: Models, *, earliest: bool)
     while True:
         decision = Decision(pool, scorer, footage, models)
         if decision.answer is None or not is_full:
-            return decision.outcome()
+            return decision.outcome(limit)
         time = decision.find(decision.answer).time
         beyond = Period(last=time - TICK_S) if earliest else Period(first=time + TICK_S)
         larger, is_full = gather(scorer, footage, beyond, pool)
         if len(larger.objects) == len(pool.objects):
-            return decision.outcome()
+            return decision.outcome(limit)
         pool = larger
 
 
@@ -82,17 +86,20 @@ class Decision:
         if self.answer is not None and not are_told[self.answer]:
             self.answer = self._the_whole(self.answer)
 
-    def outcome(self) -> Outcome:
+    def outcome(self, limit: int | None) -> Outcome:
         if self.answer is None:
-            finds = list(map(self.find, self._guesses([])))
+            finds = list(map(self.find, self._guesses([], (), limit)))
             if self.check.confidences.max() < CLOSE:
                 return Outcome("not_seen", candidates=finds)
             return Outcome("unsure", finds[:MAX_SIGHTINGS], candidates=finds[MAX_SIGHTINGS:])
 
         later = self._later_guess(self.answer)
         find = self.find(self.answer)
-        earlier = {} if later or self._earliest else self._earlier_sightings(self.answer)
-        guesses = self._guesses([self.answer, *later], earlier)
+        earlier = {} if later or self._earliest else self._earlier_sightings(self.answer, MAX_SIGHTINGS - 1)
+        guesses = self._guesses([self.answer, *later], earlier, limit)
+        if limit and not self._earliest:  # they take the room that the guesses leave
+            room = limit - 1 - len(later) - len(guesses)
+            earlier |= self._earlier_sightings(self.answer, room) if room > len(earlier) else {}
         return Outcome(
             "seen",
             [find, *earlier.values()],
@@ -142,25 +149,25 @@ class Decision:
             int(np.where(may_be, chances_of_being_last(self._times, self.check.confidences), -1).argmax())
         ]
 
-    def _earlier_sightings(self, row: int) -> dict[int, Find]:
+    def _earlier_sightings(self, row: int, count: int) -> dict[int, Find]:
         """By view. Each is checked like the answer, and left out if it does not hold."""
         track, finds = self._track(row), {}
-        for view in track.earlier_views(self.views[row])[: MAX_SIGHTINGS - 1]:
+        for view in track.earlier_views(self.views[row])[:count]:
             confidence = self.check.confidence_in(view, self._pool.rows[view])
             if confidence >= self.check.holds_from:
                 finds[view] = track.sighting(view, confidence)
         return finds
 
-    def _guesses(self, shown: list[int], earlier_views: Collection[int] = ()) -> list[int]:
+    def _guesses(self, shown: list[int], earlier_views: Collection[int], limit: int | None) -> list[int]:
         """To fill the pictures up: the likeliest to be the last sighting, each of another thing or moment."""
         confidences = self.check.confidences
         chances = chances_of_being_last(self._times, confidences)
-        free = confidences >= MIN_CANDIDATE
+        free = confidences > 0 if limit else confidences >= MIN_CANDIDATE
         taken = [*self.views[shown], *earlier_views]
         for view in taken:
             free &= ~self._repeats(view)
         guesses: list[int] = []
-        while free.any() and len(taken) + len(guesses) < MAX_PICTURES:
+        while free.any() and len(taken) + len(guesses) < (limit or MAX_PICTURES):
             guesses.append(int(np.where(free, chances, -1).argmax()))
             free &= ~self._repeats(self.views[guesses[-1]])
         return guesses

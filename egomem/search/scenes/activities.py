@@ -16,7 +16,7 @@ from egomem.models.vocabulary import caption, word_list
 from egomem.query.clause import Clause
 from egomem.query.thing import thing_named
 from egomem.records import Floats, Scenes, Span
-from egomem.search.findings import Find
+from egomem.search.findings import FILLER, Find
 from egomem.search.footage import Footage
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.scenes.places import place_vectors
@@ -46,8 +46,8 @@ def activity_vectors(models: Models) -> Floats:
     )
 
 
-def find_activity(words: str, footage: Footage, models: Models) -> list[Find]:
-    """Newest first. Those with a confidence below `SEEN` are guesses."""
+def find_activity(words: str, footage: Footage, models: Models, limit: int | None = None) -> list[Find]:
+    """Newest first. Those with a confidence below `SEEN` are guesses, with which `limit` is filled up."""
     scored = _activity_scores(words, footage, models)
     verb, _, rest = words.partition(" ")
     noun, phrases = Clause(verb=verb, rest=rest).parts
@@ -56,7 +56,7 @@ def find_activity(words: str, footage: Footage, models: Models) -> list[Find]:
     if thing and likely:
         target = WordsTarget(thing, models)
         scored = [_with_thing_in_hand(each, likely, target, footage) for each in scored]
-    return _occurrences(scored)
+    return _occurrences(scored, limit)
 
 
 def _with_thing_in_hand(scenes: Scenes, likely: list[Find], thing: WordsTarget, footage: Footage) -> Scenes:
@@ -100,10 +100,10 @@ def _activity_scores(words: str, footage: Footage, models: Models) -> list[Scene
     return _scores(query, activity_vectors(models), footage, models, hands=True)
 
 
-def find_scene(words: str, footage: Footage, models: Models) -> list[Find]:
+def find_scene(words: str, footage: Footage, models: Models, limit: int | None = None) -> list[Find]:
     (query,) = models.scene.embed_texts([caption(words)])
     rivals = np.concatenate([place_vectors(models), activity_vectors(models)])
-    return _occurrences(_scores(query, rivals, footage, models, hands=False))
+    return _occurrences(_scores(query, rivals, footage, models, hands=False), limit)
 
 
 def _scores(query: Floats, rivals: Floats, footage: Footage, models: Models, *, hands: bool) -> list[Scenes]:
@@ -116,11 +116,33 @@ def _scores(query: Floats, rivals: Floats, footage: Footage, models: Models, *, 
     return [_smoothed(each, footage) for each in footage.reader.scenes(footage.spans, log_odds, hands=hands)]
 
 
-def _occurrences(scored: list[Scenes]) -> list[Find]:
+def _occurrences(scored: list[Scenes], limit: int | None = None) -> list[Find]:
     best = max((float(each.values.max()) for each in scored), default=-np.inf)
     bar = float(np.clip(best - BELOW_BEST, MIN_PEAK, CLEAR_PEAK))
     finds = [find for each in scored for find in _runs(each, bar)]
+    finds += _next_best(scored, finds, bar, (limit or 0) - len(finds))
     return sorted(finds, key=lambda find: -find.time)
+
+
+def _next_best(scored: list[Scenes], found: list[Find], bar: float, count: int) -> list[Find]:
+    """The best stretch of what is left, again and again. None is likely enough to change the answer."""
+    finds: list[Find] = []
+    left = [_without(each, found) for each in scored] if count > 0 else []
+    while left and len(finds) < count:
+        best = max(range(len(left)), key=lambda number: left[number].values.max())
+        if (peak := float(left[best].values.max())) == -np.inf:
+            break
+        find = max(_runs(left[best], peak, BELOW_BEST), key=lambda find: find.confidence)
+        finds.append(replace(find, confidence=FILLER * probability(CONFIDENCE_SLOPE * (peak - bar))))
+        left[best] = _without(left[best], [find])
+    return finds
+
+
+def _without(scenes: Scenes, finds: list[Find]) -> Scenes:
+    values = scenes.values.copy()
+    for find in (each for each in finds if each.span.recording.id == scenes.span.recording.id):
+        values[find.span.holds(scenes.offsets_s)] = -np.inf
+    return replace(scenes, values=values)
 
 
 def _smoothed(scenes: Scenes, footage: Footage) -> Scenes:
@@ -133,12 +155,13 @@ def _smoothed(scenes: Scenes, footage: Footage) -> Scenes:
     return Scenes(span, offsets_s, np.where(held, scores, -np.inf).astype(np.float32))
 
 
-def _runs(scenes: Scenes, bar: float) -> list[Find]:
+def _runs(scenes: Scenes, bar: float, drop: float = DROP) -> list[Find]:
     span, offsets_s, scores = scenes.span, scenes.offsets_s, scenes.values
-    rows = np.flatnonzero(scores >= bar - DROP)
+    rows = np.flatnonzero(scores >= bar - drop)
     # While nothing changes no frames are stored, and that is no gap.
     apart = np.diff([span.recording.elapsed_s(each) for each in offsets_s[rows]]) > GAP_S
     apart &= (np.diff(rows) > 1) | span.recording.is_photos
+    apart |= np.diff(np.cumsum(scores == -np.inf)[rows]) > 0  # across what is not to be searched
     finds = []
     for run in np.split(rows, np.flatnonzero(apart) + 1) if len(rows) else ():
         if (peak := float(scores[run].max())) >= bar - GUESS_DROP:

@@ -18,12 +18,7 @@ def checked_frame(
     picture: Any, pose: Pose | dict[str, Any] | None, gps: LatLon | None, sampling: Sampling
 ) -> Frame:
     """A copy, since a camera's driver reuses its buffer."""
-    image = picture if isinstance(picture, Image.Image) else _image(np.asarray(picture))
-    if not 0 < image.width * image.height <= MAX_FRAME_PX:
-        raise InputError(
-            f"The frame is {image.width}x{image.height}. Give one of up to {MAX_FRAME_PX // 10**6} "
-            "megapixels."
-        )
+    image = as_image(picture)
     pixels = np.array(image.convert("RGB").resize(sampling.fitted(*image.size), Image.Resampling.BOX))
     try:
         if gps is not None and not (abs(gps[0]) <= 90 and abs(gps[1]) <= 180):
@@ -36,11 +31,27 @@ def checked_frame(
         ) from None
 
 
+def as_image(picture: Any) -> Image.Image:
+    """From an array, or a Pillow image that is checked."""
+    try:
+        image = picture if isinstance(picture, Image.Image) else _image(np.asarray(picture))
+    except ValueError as error:  # rows of different lengths
+        raise InputError(
+            "The picture is no array of pixels. Give a NumPy array or a Pillow image."
+        ) from error
+    if not 0 < image.width * image.height <= MAX_FRAME_PX:
+        raise InputError(
+            f"The picture is {image.width}x{image.height}. Give one of up to {MAX_FRAME_PX // 10**6} "
+            "megapixels."
+        )
+    return image
+
+
 def _image(array: np.ndarray) -> Image.Image:
     array = array[..., 0] if array.shape[2:] == (1,) else array
     if array.dtype != np.uint8 or not (array.ndim == 2 or array.shape[2:] in ((3,), (4,))):
         raise InputError(
-            f"The frame is an array of {array.dtype} with the shape {array.shape}. Give uint8 pixels, as "
+            f"The picture is an array of {array.dtype} with the shape {array.shape}. Give uint8 pixels, as "
             "height x width x RGB or as height x width, or a Pillow image."
         )
     return Image.fromarray(array)

@@ -1,0 +1,77 @@
+"""Natural language queries: five ranked windows for each question about a clip."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from egomem.ego4d.annotations import Annotations, Clip
+from egomem.ego4d.clips import Footage, Window
+from egomem.ego4d.metrics import percent, temporal_iou
+
+WINDOWS = 5
+SAME_WINDOW_IOU = 0.7
+RANKS, IOUS = (1, 5), (0.3, 0.5)
+
+
+class LanguageQueries:
+    def queries_in(self, clip: Clip) -> int:
+        return sum(len(each.language_queries) for each in clip.annotations)
+
+    def predict(self, clip: Clip, footage: Footage | None) -> list[dict[str, Any]]:
+        return [
+            {
+                "clip_uid": clip.clip_uid,
+                "annotation_uid": annotation.annotation_uid,
+                "query_idx": number,
+                "predicted_times": _windows(query.query, footage, clip),
+            }
+            for annotation in clip.annotations
+            for number, query in enumerate(annotation.language_queries)
+        ]
+
+    def submission(self, annotations: Annotations, predictions: list[Any]) -> dict[str, Any]:
+        results = [result for of_clip in predictions for result in of_clip]
+        return {"version": "1.0", "challenge": "ego4d_nlq_challenge", "results": results}
+
+    def metrics(self, annotations: Annotations, predictions: list[Any]) -> dict[str, float]:
+        """A window has to exceed the IoU. To meet it is not enough."""
+        queries = (
+            query
+            for clip in annotations.clips()
+            for each in clip.annotations
+            for query in each.language_queries
+        )
+        results = self.submission(annotations, predictions)["results"]
+        ious = [
+            [
+                temporal_iou(window, (query.clip_start_sec, query.clip_end_sec))
+                for window in result["predicted_times"]
+            ]
+            for query, result in zip(queries, results, strict=True)
+            if query.clip_start_sec is not None and query.clip_end_sec is not None
+        ]
+        return {
+            f"R@{rank} IoU={iou}": percent(np.mean([max(each[:rank]) > iou for each in ious]))
+            for rank in (RANKS if ious else ())
+            for iou in IOUS
+        }
+
+
+def _windows(question: str | None, footage: Footage | None, clip: Clip) -> list[Window]:
+    """egomem's own, then those of the words taken as a scene, and at last equal parts of the clip."""
+    windows: list[Window] = []
+    if question and footage:
+        _add_new(windows, map(footage.window_of, footage.ranked(question, limit=2 * WINDOWS)))
+        if len(windows) < WINDOWS:
+            _add_new(windows, map(footage.window_of, footage.ranked(question, limit=WINDOWS, kind="scene")))
+    part_s = max(footage.recording.duration_s if footage else clip.stated_s, 0.1) / WINDOWS
+    parts = [(round(number * part_s, 3), round((number + 1) * part_s, 3)) for number in range(WINDOWS)]
+    return [*windows, *parts][:WINDOWS]
+
+
+def _add_new(windows: list[Window], more: Iterable[Window]) -> None:
+    """Several guesses may lie in one moment."""
+    for window in more:
+        if all(temporal_iou(window, each) < SAME_WINDOW_IOU for each in windows):
+            windows.append(window)

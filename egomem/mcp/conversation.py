@@ -1,0 +1,77 @@
+"""What one assistant has been told, and the photos that it hands over."""
+
+import base64
+import binascii
+import io
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult
+from PIL import Image
+
+from egomem.errors import EgomemError
+from egomem.mcp import results
+from egomem.records import Answer, Sighting
+
+KEPT_SIGHTINGS, KEPT_ANSWERS = 1000, 20
+MAX_PATH_CHARS, MAX_PHOTO_CHARS = 1024, 70 * 10**6  # the second is 50 MB as base64
+_FORMATS = "JPEG", "PNG", "WEBP"
+
+
+class Conversation:
+    def __init__(self, *, may_read_files: bool) -> None:
+        self._may_read_files = may_read_files
+        self.sightings: deque[Sighting] = deque(maxlen=KEPT_SIGHTINGS)
+        self._answers: deque[tuple[int, Answer]] = deque(maxlen=KEPT_ANSWERS)
+        self._ids = count(1)
+
+    def told(self, answer: Answer, *, compact: bool) -> CallToolResult:
+        """A compact result has no structured content, since many clients then drop its pictures."""
+        numbered = [(next(self._ids), each) for each in (answer, *answer.also)]
+        self._answers.extend(reversed(numbered))  # so that the first thing of a list is the last answer
+        for _, each in numbered:
+            self.sightings.extend(
+                filter(None, (*each.sightings, *each.candidates, each.later_guess, each.usual))
+            )
+        if not compact:
+            return results.whole(answer)
+        return CallToolResult(
+            content=[block for key, each in numbered for block in results.compact(each, key)]
+        )
+
+    def answer(self, answer_id: int | None) -> Answer:
+        """By default the last."""
+        for key, answer in reversed(self._answers.copy()):
+            if answer_id in (None, key):
+                return answer
+        raise ToolError("There is no such recent answer. Ask again.")
+
+    def sighting(self, image: str) -> Sighting | None:
+        return next((each for each in self.sightings.copy() if str(each.image) == image), None)
+
+    def photo(self, given: str) -> Path | Image.Image:
+        """Base64, with or without the head of a data URL, or else a path."""
+        if len(given) > MAX_PHOTO_CHARS:
+            raise ToolError("The photo is over the limit of 50 MB. Scale it down.")
+        try:
+            data = base64.b64decode("".join(given.rpartition("base64,")[2].split()), validate=True)
+            return Image.open(io.BytesIO(data), formats=_FORMATS)
+        except (binascii.Error, OSError, ValueError, Image.DecompressionBombError):
+            if self._may_read_files and len(given) <= MAX_PATH_CHARS and "\0" not in given:
+                return Path(given)
+        raise ToolError(
+            "Give the photo as a JPEG, PNG or WebP file in base64. A path works only if the server was "
+            "started with --allow-corrections."
+        )
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except EgomemError as error:
+        raise ToolError(str(error)) from error
