@@ -81,7 +81,8 @@ def understand(
         else unpadded(typed)
     )
     untaught, is_framed = _names_replaced(typed, taught, ""), _is_framed(typed)
-    if is_english(untaught, framed=is_framed) and (is_framed or not is_framed_abroad(untaught)):
+    seems_english = is_english(untaught, framed=is_framed) and (is_framed or not is_framed_abroad(untaught))
+    if seems_english or typed in things:  # alone, "jug" is a commoner word in another language
         intent = _read(mended(typed, [*things, *places], taught), now, places, taught, with_photo)
         return intent if with_photo else _as_list(intent, [*things, *taught])
     if (translation := translated(question)) is None:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from egomem.models.vocabulary import word_list
 from egomem.query.question import understand
 from egomem.query.thing import thing_named
 from tests.footage import START
@@ -87,3 +88,7 @@ def test_a_list_is_one_question_for_each_thing(question, subjects):
 def test_a_question_for_the_usual_place(question):
     intent = understand(question, datetime.now(UTC), [])
     assert (intent.subject, intent.usually, intent.asks) == ("scissors", True, "where")
+
+
+def test_every_listed_thing_can_be_asked_for_by_its_name_alone(memory):
+    assert [thing for thing in word_list("things") if memory.understand(thing).translation] == []
