@@ -12,7 +12,7 @@ from PIL import Image
 from egomem.records import Box, Floats, Pixels
 
 WEBP_EFFORT = 2  # of 6: half the time of the usual 4, for 5% more bytes
-DIM_LEVEL, LIT_LEVEL = 64, 220  # of 255
+DIM_LEVEL, LIT_LEVEL = 60, 220  # of 255
 MAX_GAIN = 12  # beyond it there is only noise
 EDGE = 0.01  # of the picture; a thing whose box comes this close to the border is probably cut off
 ANSWER_COLOUR, GUESS_COLOUR = (70, 255, 110), (255, 176, 32)
@@ -96,8 +96,8 @@ def shrunk(picture: Pixels, long_side_px: int) -> Pixels:
 
 
 def brightened(picture: Pixels) -> Pixels:
-    """The models miss plain things in a dim picture. One with any brightness in it stays as it is."""
-    brightest = float(np.percentile(picture[::4, ::4].max(axis=2), 99))
+    """The models miss plain things in a dim picture. One that is lit stays as it is."""
+    brightest = float(np.percentile(picture[::4, ::4].max(axis=2), 95))  # a lamp may be the rest
     if brightest >= DIM_LEVEL:
         return picture
     # The gain sets in gradually, so that two frames on both sides of the level still look alike.

@@ -171,6 +171,7 @@ def test_an_assistant_asks_with_a_photo_picks_a_candidate_and_gets_the_corrected
         await client.call_tool("name", {"name": "study", "place_at": START.isoformat()})
         await client.call_tool("name", {"name": "my cap", "photo": str(tmp_path / "cap.png")})
         assert (await client.call_tool("pick", {"number": 1, "answer_id": 99})).is_error
+        assert (await client.call_tool("last_seen", {"photo": ""})).is_error
 
     Image.fromarray(scene(0, [("green", 0, 1)])).save(tmp_path / "cap.png")
     talk(conversation, "--allow-corrections")

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from egomem import InputError
 
@@ -43,6 +43,12 @@ class QuerySet(BaseModel):
     query_frame: FrameNumber | None = None
     visual_crop: FrameBox | None = None
     response_track: list[FrameBox] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unless_invalid(cls, fields: Any) -> Any:
+        """An invalid one may hold anything."""
+        return {"is_valid": False} if isinstance(fields, dict) and fields.get("is_valid") is False else fields
 
 
 class Moment(BaseModel):
@@ -97,8 +103,8 @@ def read_annotations(path: Path, task: str) -> Annotations:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"])) or "the top"
         raise InputError(
-            f"{path}: this is not in Ego4D's format (at {where}: {fault['msg']}). Name a file such as "
-            "nlq_val.json."
+            f"{path}: this is not in Ego4D's format (at {where}: {fault['msg']}). Name one of the "
+            "benchmark's annotation files."
         ) from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: this is not JSON, or it is cut off. Download it again.") from error

@@ -23,6 +23,8 @@ def labels_in(annotations: Annotations) -> list[str]:
 class MomentQueries:
     """Each clip is asked for every label, and not only for those that it has."""
 
+    challenge = "ego4d_moment_queries"
+
     def __init__(self, labels: list[str]) -> None:
         self._labels = labels
 
@@ -41,7 +43,7 @@ class MomentQueries:
         results = _by_clip(annotations, predictions)
         return {
             "version": "1.0",
-            "challenge": "ego4d_moment_queries",
+            "challenge": self.challenge,
             "detect_results": results,
             "retrieve_results": results,
         }

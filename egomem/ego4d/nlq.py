@@ -1,10 +1,12 @@
 """Natural language queries: five ranked windows for each question about a clip."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from egomem import InputError
 from egomem.ego4d.annotations import Annotations, Clip
 from egomem.ego4d.clips import Footage, Window
 from egomem.ego4d.metrics import percent, temporal_iou
@@ -15,6 +17,8 @@ RANKS, IOUS = (1, 5), (0.3, 0.5)
 
 
 class LanguageQueries:
+    challenge = "ego4d_nlq_challenge"
+
     def queries_in(self, clip: Clip) -> int:
         return sum(len(each.language_queries) for each in clip.annotations)
 
@@ -32,7 +36,7 @@ class LanguageQueries:
 
     def submission(self, annotations: Annotations, predictions: list[Any]) -> dict[str, Any]:
         results = [result for of_clip in predictions for result in of_clip]
-        return {"version": "1.0", "challenge": "ego4d_nlq_challenge", "results": results}
+        return {"version": "1.0", "challenge": self.challenge, "results": results}
 
     def metrics(self, annotations: Annotations, predictions: list[Any]) -> dict[str, float]:
         """A window has to exceed the IoU. To meet it is not enough."""
@@ -59,15 +63,25 @@ class LanguageQueries:
 
 
 def _windows(question: str | None, footage: Footage | None, clip: Clip) -> list[Window]:
-    """egomem's own, then those of the words taken as a scene, and at last equal parts of the clip."""
-    windows: list[Window] = []
-    if question and footage:
-        _add_new(windows, map(footage.window_of, footage.ranked(question, limit=2 * WINDOWS)))
-        if len(windows) < WINDOWS:
-            _add_new(windows, map(footage.window_of, footage.ranked(question, limit=WINDOWS, kind="scene")))
+    """Equal parts of the clip fill up what egomem finds."""
+    windows = _found(question, footage) if question and footage else []
     part_s = max(footage.recording.duration_s if footage else clip.stated_s, 0.1) / WINDOWS
     parts = [(round(number * part_s, 3), round((number + 1) * part_s, 3)) for number in range(WINDOWS)]
     return [*windows, *parts][:WINDOWS]
+
+
+def _found(question: str, footage: Footage) -> list[Window]:
+    """A room, time or event in the question may rule everything out, so its subject follows alone."""
+    searches: list[tuple[str, str | None]] = [(question, None)]
+    with suppress(InputError):
+        understood = footage.memory.understand(question)
+        subject = understood.subject or understood.place or ""
+        searches += [(subject, understood.kind), (subject, "scene")]
+    windows: list[Window] = []
+    for words, kind in searches:
+        if len(windows) < WINDOWS:
+            _add_new(windows, map(footage.window_of, footage.ranked(words, kind=kind, limit=2 * WINDOWS)))
+    return windows
 
 
 def _add_new(windows: list[Window], more: Iterable[Window]) -> None:

@@ -51,7 +51,7 @@ def run(
     task = tasks[task_name]
     needed = list(dict.fromkeys(str(each.clip_uid) for each in annotations.clips() if task.queries_in(each)))
     files = _clip_files(clips, needed)
-    _check_output(out)
+    _check_output(out, task.challenge)
 
     journal, predictions, missing = _Journal(out), [], set(needed) - files.keys()
     for clip in annotations.clips():
@@ -93,12 +93,14 @@ def _clip_files(folder: Path, uids: list[str]) -> dict[str, Path]:
     return {uid: videos[uid] for uid in uids if uid in videos}
 
 
-def _check_output(out: Path) -> None:
-    """It replaces only earlier predictions."""
-    with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
-        if not out.exists() or json.loads(out.read_bytes())["challenge"].startswith("ego4d_"):
+def _check_output(out: Path, challenge: str) -> None:
+    """It replaces only earlier predictions for the same task."""
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        if not out.exists() or json.loads(out.read_bytes())["challenge"] == challenge:
             return
-    raise InputError(f"{out}: that exists, and holds no predictions. Name a new file with --out.")
+    raise InputError(
+        f"{out}: that exists, and holds no predictions for this task. Name a new file with --out."
+    )
 
 
 def _ingested(path: Path, memory: Memory, progress: Progress) -> Footage | None:

@@ -15,12 +15,13 @@ from egomem.ego4d.metrics import average_precision, percent, temporal_iou
 Boxes = NDArray[np.float64]  # a row of left, top, right, bottom for each frame
 
 EDGES = "x1", "y1", "x2", "y2"
-# Over a longer gap a thing has left the view, unless it is where it was: a still camera stores few frames.
-MAX_GAP_S, STILL = 2.5, 0.02
+MAX_GAP_S = 2.5  # over a longer one the object has left the view
 AP_IOU, RECOVERY_IOU, SUCCESS_IOU = 0.25, 0.5, 0.05
 
 
 class VisualQueries:
+    challenge = "ego4d_vq2d_challenge"
+
     def queries_in(self, clip: Clip) -> int:
         return sum(query.is_valid for each in clip.annotations for query in each.query_sets.values())
 
@@ -47,7 +48,7 @@ class VisualQueries:
         ]
         return {
             "version": annotations.version,
-            "challenge": "ego4d_vq2d_challenge",
+            "challenge": self.challenge,
             "results": {"videos": videos},
         }
 
@@ -108,8 +109,7 @@ def _unbroken_run(sighting: Sighting) -> tuple[NDArray[np.float64], Boxes]:
     """The offsets and boxes of the part of its track that has the view that was checked."""
     offsets_s = np.array([each.offset_s for each in sighting.track])
     boxes = np.array([each.box for each in sighting.track])
-    breaks = (np.diff(offsets_s) > MAX_GAP_S) & (np.abs(np.diff(boxes, axis=0)).max(axis=1) > STILL)
-    runs = np.r_[0, breaks.cumsum()]
+    runs = np.r_[0, (np.diff(offsets_s) > MAX_GAP_S).cumsum()]
     is_in_it = runs == runs[np.abs(offsets_s - sighting.offset_s).argmin()]
     return offsets_s[is_in_it], boxes[is_in_it]
 

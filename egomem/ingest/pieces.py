@@ -17,7 +17,7 @@ import numpy as np
 from egomem.ingest.grouping import LIFESPAN_S, Grouper
 from egomem.ingest.privacy import Gate, Privacy
 from egomem.ingest.stillness import Kept, worth_keeping
-from egomem.records import TICK_S, Frame, Ranges, Recording, Span
+from egomem.records import TICK_S, Frame, Ranges, Recording, Span, merged
 from egomem.sources.base import Sampling, Source
 from egomem.store import Store, erase_excluded
 
@@ -99,13 +99,13 @@ class Piece:
         gaps_s = tuple((first_s, last_s) for first_s, last_s in clipped_s if first_s <= last_s)
         if not (gaps_s and self.recording.has_holes):
             return gaps_s
+        if privacy.applies_to_stored:
+            (now,) = store.stored([self.recording.id]).values()
+            if new_s := tuple(each for each in gaps_s if merged([*now.private_s, each]) != now.private_s):
+                erase_excluded(store, now.id, new_s)
+            return gaps_s
         stored_s = np.array(store.frame_offsets(self.recording.id))
-        filled_s = tuple(each for each in gaps_s if Span(self.recording, *each).holds(stored_s).any())
-        if not privacy.applies_to_stored:
-            return tuple(each for each in gaps_s if each not in filled_s)
-        if filled_s:
-            erase_excluded(store, self.recording.id, filled_s)
-        return gaps_s
+        return tuple(each for each in gaps_s if not Span(self.recording, *each).holds(stored_s).any())
 
     def read_until(self, offset_s: float, private_s: Ranges, now: Recording) -> Recording:
         """The recording, once the piece's frames up to that offset are stored."""

@@ -14,7 +14,7 @@ from egomem.ingest.pipeline import store_recording
 from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import Quality
 from egomem.ingest.speech_and_detector import Passes
-from egomem.ingest.stand_ins import StandIns
+from egomem.ingest.stand_ins import StandIns, is_covered
 from egomem.models.bundle import Models
 from egomem.records import EVERYTHING_S, IngestReport, Recording, Span, merged
 from egomem.sources.base import Source, fingerprint
@@ -59,6 +59,7 @@ class Run:
         self._known: list[Recording] = []
         self._failures: list[str] = []
         self._stand_ins: dict[str, list[Recording]] = {}  # by the id of the recording that takes their place
+        self._proxy_ids: dict[str, list[str]] = {}  # likewise, of those that may not be stored
 
     def ingest(
         self,
@@ -74,6 +75,11 @@ class Run:
         found = survey(paths, hints, [each for each in remembered if not (again and each.forgotten)])
         self._known, self._failures = list(found.known), list(found.failures)
         warnings = (each for source in found.sources for each in source.warnings) if dry_run else ()
+        if again and self._privacy.keeps_out and (albums := {each.source for each in found.known}):
+            self._progress.message(
+                f"{min(albums)}: not all of its photos were given, so --again leaves it as it is. To "
+                "erase some, use: egomem forget"
+            )
         for line in *found.left_out.lines(), *warnings:
             self._progress.message(line)
         if dry_run:
@@ -89,12 +95,18 @@ class Run:
     def _report(self, hints: Hints) -> IngestReport:
         known = {each.id: each for each in self._known}.values()
         kept = tuple(each for each in known if not each.forgotten)
+        if replaced := sum(each.is_replaced and each.forgotten for each in known):
+            self._progress.message(
+                f"Left out {replaced} file(s) of which a better copy was ingested. --again reads them."
+            )
         if kept and (hints.log or hints.trajectory):
             self._progress.message(
                 "Positions are not added to a recording that is there already. Forget it, then ingest it "
                 "with --again."
             )
-        return IngestReport(tuple(self._added), kept, tuple(self._failures), left_out=len(known) - len(kept))
+        return IngestReport(
+            tuple(self._added), kept, tuple(self._failures), left_out=len(known) - len(kept) - replaced
+        )
 
     def _add(self, found: Survey, again: bool) -> None:
         purge(self._store)
@@ -113,12 +125,20 @@ class Run:
         self._erase_replaced(found.outdated)
 
     def _erase_replaced(self, outdated: dict[str, list[str]]) -> None:
-        """Only once all that takes a recording's place is stored."""
-        successors = outdated | {old.id: [new] for new, olds in self._stand_ins.items() for old in olds}
-        stored = self._store.stored() if successors else {}
-        done = {each.id for each in stored.values() if each.complete and each.frames}
-        replaced = [stored[old] for old, new in successors.items() if old in stored and done.issuperset(new)]
-        if replaced:
+        """Only once all that takes a recording's place is stored, and reaches as far."""
+        stored = self._store.stored()
+        done = {each.id: each for each in stored.values() if each.complete and each.frames}
+        ids = [old for old, new in outdated.items() if done.keys() >= set(new)]
+        for new in (done[each] for each in self._stand_ins if each in done):
+            ids += [old.id for old in self._stand_ins[new.id] if is_covered(old, new)]
+            # So that a proxy does not bring the footage back once its original is forgotten and deleted.
+            unread = (
+                replace(new, id=each, is_replaced=True)
+                for each in self._proxy_ids[new.id]
+                if each not in stored
+            )
+            self._store.put(*(replace(each, written_id="").as_tombstone() for each in unread))
+        if replaced := self._store.update(ids, partial(replace, is_replaced=True)):
             erase(self._store, [Span(each, 0, each.duration_s) for each in replaced])
         for each in replaced:
             self._progress.message(f"{each.source}: a better copy has taken the place of what was stored.")
@@ -133,7 +153,9 @@ class Run:
                 stored = self._store.stored([recording.id]).get(recording.id)
                 if stored and stored.forgotten:
                     self._store.remove(recording.id)
-                elif stored and (stored.erased_s or stored.is_thinned or self._privacy.keeps_out):
+                elif stored and (
+                    stored.erased_s or stored.unheard_s or stored.is_thinned or self._privacy.keeps_out
+                ):
                     self._store.put(self._reopened(stored))
 
     def _reopened(self, stored: Recording) -> Recording:
@@ -143,7 +165,7 @@ class Run:
             stored = replace(stored, has_orphans=True)
             self._store.put(stored)
             self._store.delete_offsets(stored.id, 0.0, tables=["objects"])
-        return replace(stored, erased_s=(), private_s=(), is_thinned=False).with_holes()
+        return replace(stored, erased_s=(), private_s=(), unheard_s=(), is_thinned=False).with_holes()
 
     def _register(self, sources: list[Source], again: bool) -> list[Source]:
         """List the recordings first, so that `ask` can say what is pending. Returns those to read."""
@@ -155,8 +177,10 @@ class Run:
                 if old is None and not again and stand_ins.was_forgotten(new):
                     self._known.append(replace(new, erased_s=EVERYTHING_S))
                     continue
-                videos = stand_ins.of_video(new)
-                self._stand_ins[new.id] = [*videos, *stand_ins.of_photos(new)]
+                videos = [] if old and old.complete else stand_ins.of_video(new)
+                if not (old and old.complete):
+                    self._stand_ins[new.id] = [*videos, *stand_ins.of_photos(new)]
+                    self._proxy_ids[new.id] = list(stand_ins.proxy_ids(new))
                 if old is None:
                     changed.append(self._listed(_in_place_of(videos, new)))
                 elif not old.forgotten and (corrected := _corrected(old, new)) != old:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from egomem.errors import InputError
@@ -23,8 +25,12 @@ class StandIns:
         self._by_name: dict[str, list[Recording]] = defaultdict(list)
         self._proxies: dict[tuple[Path, str], list[Recording]] = defaultdict(list)
         self._clips: dict[Path, list[Recording]] = defaultdict(list)  # by folder
-        self._proxy_files: dict[Path, list[Path]] = {}  # by folder
+        self._stalled: dict[int, list[Recording]] = defaultdict(list)  # forgotten ones, by their size
+        self._proxy_files = cache(_proxy_files_in)
         for each in (each for each in stored.values() if each.file_bytes):
+            if each.forgotten:
+                self._stalled[each.file_bytes].append(each)
+                continue
             self._by_name[each.source.name].append(each)
             if is_proxy(each.source):
                 self._proxies[recording_name(each.source)].append(each)
@@ -35,7 +41,8 @@ class StandIns:
         """Its proxy, and copies of it that were cut off or had stalled. They share its offsets."""
         if not new.file_bytes:
             return []
-        copies = [each for each in self._by_name[new.source.name] if each.id != new.id and _begins(each, new)]
+        same_name = (each for each in self._by_name[new.source.name] if each.id != new.id)
+        copies = [each for each in same_name if _may_be_from_then(each, new) and _begins(each, new)]
         return copies if is_proxy(new.source) else [*copies, *self._proxies_of(new)]
 
     def of_photos(self, new: Recording) -> Iterator[Recording]:
@@ -50,19 +57,17 @@ class StandIns:
                         yield clip
 
     def was_forgotten(self, new: Recording) -> bool:
-        """As its proxy. Nothing is left of that but its id, so its file has to lie beside this one."""
-        if not new.file_bytes or is_proxy(new.source):
-            return False
-        folder = new.source.parent
-        if folder not in self._proxy_files:
-            self._proxy_files[folder] = list(filter(is_proxy, folder.glob("*")))
-        for path in (
-            each for each in self._proxy_files[folder] if recording_name(each) == recording_name(new.source)
-        ):
+        """As its proxy, or as a stalled copy."""
+        proxies = filter(None, map(self._stored.get, self.proxy_ids(new)))
+        stalled = (each for each in self._stalled[new.file_bytes] if _begins(each, new))
+        return any(each.forgotten and not each.is_replaced for each in chain(proxies, stalled))
+
+    def proxy_ids(self, new: Recording) -> Iterator[str]:
+        """Of the proxies that lie beside its file."""
+        is_original = new.file_bytes and not is_proxy(new.source)
+        for path in self._proxy_files(new.source.parent)[recording_name(new.source)] if is_original else ():
             with suppress(InputError):
-                if (proxy := self._stored.get(fingerprint(path))) and proxy.forgotten:
-                    return True
-        return False
+                yield fingerprint(path)
 
     def _proxies_of(self, new: Recording) -> Iterator[Recording]:
         """A card reuses its names, so the proxy must still be there, or else have the same clock."""
@@ -71,6 +76,29 @@ class StandIns:
             is_then = abs((each.start - new.start).total_seconds()) <= SAME_LENGTH_S
             if is_as_long and (is_then or has_video(each)):
                 yield each
+
+
+def is_covered(old: Recording, new: Recording) -> bool:
+    """An original may itself be cut off or have stalled, though its header gives the whole length."""
+    return new.is_photos or (new.stored_until_s or 0.0) >= (old.stored_until_s or 0.0) - SAME_LENGTH_S
+
+
+def _proxy_files_in(folder: Path) -> dict[tuple[Path, str], list[Path]]:
+    proxies = defaultdict(list)
+    for path in filter(is_proxy, folder.glob("*")):
+        proxies[recording_name(path)].append(path)
+    return proxies
+
+
+def _may_be_from_then(old: Recording, new: Recording) -> bool:
+    """Recorders repeat their names every hour, and comparing contents takes time."""
+    is_near = abs((old.start - new.start).total_seconds()) <= new.duration_s + SAME_LENGTH_S
+    return (
+        is_near
+        or old.source == new.source
+        or old.start_is_guess
+        or "user" in (old.start_from, new.start_from)
+    )
 
 
 def _begins(old: Recording, new: Recording) -> bool:

@@ -6,6 +6,7 @@ import io
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -15,7 +16,8 @@ from PIL import Image
 
 from egomem.errors import EgomemError
 from egomem.mcp import results
-from egomem.records import Answer, Sighting
+from egomem.records import Answer, Offer, Sighting
+from egomem.records.shown import numbered
 
 KEPT_SIGHTINGS, KEPT_ANSWERS = 1000, 20
 MAX_PATH_CHARS, MAX_PHOTO_CHARS = 1024, 70 * 10**6  # the second is 50 MB as base64
@@ -26,28 +28,29 @@ class Conversation:
     def __init__(self, *, may_read_files: bool) -> None:
         self._may_read_files = may_read_files
         self.sightings: deque[Sighting] = deque(maxlen=KEPT_SIGHTINGS)
-        self._answers: deque[tuple[int, Answer]] = deque(maxlen=KEPT_ANSWERS)
+        self._answers: deque[tuple[int, Offer]] = deque(maxlen=KEPT_ANSWERS)
         self._ids = count(1)
 
     def told(self, answer: Answer, *, compact: bool) -> CallToolResult:
         """A compact result has no structured content, since many clients then drop its pictures."""
-        numbered = [(next(self._ids), each) for each in (answer, *answer.also)]
-        self._answers.extend(reversed(numbered))  # so that the first thing of a list is the last answer
-        for _, each in numbered:
+        with_ids = [(next(self._ids), each) for each in (answer, *answer.also)]
+        for key, each in reversed(with_ids):  # so that the first thing of a list is the last answer
+            offer = Offer.of(each)
+            self._answers.append((key, replace(offer, shown=list(numbered(each))) if compact else offer))
             self.sightings.extend(
                 filter(None, (*each.sightings, *each.candidates, each.later_guess, each.usual))
             )
         if not compact:
             return results.whole(answer)
         return CallToolResult(
-            content=[block for key, each in numbered for block in results.compact(each, key)]
+            content=[block for key, each in with_ids for block in results.compact(each, key)]
         )
 
-    def answer(self, answer_id: int | None) -> Answer:
+    def offer(self, answer_id: int | None) -> Offer:
         """By default the last."""
-        for key, answer in reversed(self._answers.copy()):
+        for key, offer in reversed(self._answers.copy()):
             if answer_id in (None, key):
-                return answer
+                return offer
         raise ToolError("There is no such recent answer. Ask again.")
 
     def sighting(self, image: str) -> Sighting | None:
@@ -61,7 +64,7 @@ class Conversation:
             data = base64.b64decode("".join(given.rpartition("base64,")[2].split()), validate=True)
             return Image.open(io.BytesIO(data), formats=_FORMATS)
         except (binascii.Error, OSError, ValueError, Image.DecompressionBombError):
-            if self._may_read_files and len(given) <= MAX_PATH_CHARS and "\0" not in given:
+            if self._may_read_files and 0 < len(given) <= MAX_PATH_CHARS and "\0" not in given:
                 return Path(given)
         raise ToolError(
             "Give the photo as a JPEG, PNG or WebP file in base64. A path works only if the server was "

@@ -86,7 +86,7 @@ def make_server(memory: Memory, *, allow_corrections: bool = False) -> MCPServer
     def occurrences(
         question: Question, after: Time = None, before: Time = None, compact: Compact = False
     ) -> CallToolResult:
-        """Every time an activity happened, or a thing was seen, newest first."""
+        """Every time an activity happened, or every place that a thing has been, newest first."""
         with explained():
             answer = memory.ask(question, after=after, before=before, all=True)
         return conversation.told(answer, compact=compact)

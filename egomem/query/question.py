@@ -70,7 +70,7 @@ def understand(
             f"The question has {len(question)} characters, over the limit of {MAX_QUESTION_CHARS}. "
             "Name just the thing."
         )
-    if kind and not _is_framed(unpadded(plain(question))):
+    if kind and not _opens_as_a_question(unpadded(plain(question))):
         return as_label(question, kind)
     if kind:
         return as_kind(understand(question, now, places, taught, things), kind)
@@ -178,9 +178,12 @@ def _determiner(name: str | None, text: str) -> str | None:
 
 def _is_framed(text: str) -> bool:
     """Whether it begins as an English question does."""
+    return bool(re.match(rf"(?:my|our|the|{_WHO}) ", text)) or _opens_as_a_question(text)
+
+
+def _opens_as_a_question(text: str) -> bool:
     opening = opening_of(text)
-    begins_in_english = re.match(rf"(?:my|our|the|{_WHO}) ", text) or opening.asks not in (None, "state")
-    return bool(begins_in_english or (opening.asks and Clause.of(opening.rest).has_doer))
+    return opening.asks not in (None, "state") or bool(opening.asks and Clause.of(opening.rest).has_doer)
 
 
 def _about(text: str, subjects: Subjects) -> Intent:

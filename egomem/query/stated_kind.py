@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import cast, get_args
 
+import simplemma
+
 from egomem.errors import InputError
 from egomem.query.english import gerund
 from egomem.query.intent import Intent
@@ -38,7 +40,9 @@ def _from_its_verbs(text: str) -> str:
     """ "stir or mix food" becomes "stirring or mixing food", as the rival activities are worded."""
     words = text.split()
     for at in range(0, len(words), 2):
-        words[at] = gerund(words[at])
+        verb, *rest = words[at].split("-")
+        if simplemma.is_known(doing := gerund(verb), "en"):  # "laundry" is no verb
+            words[at] = "-".join([doing, *rest])
         if words[at + 1 : at + 2] != ["or"]:
             break
     return " ".join(words)

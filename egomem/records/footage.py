@@ -70,6 +70,8 @@ class Recording:
     # Of a video that ends in zeros: the length and the fingerprint of all before them.
     written_bytes: int = 0
     written_id: str = ""
+    is_replaced: bool = False  # a better copy has taken its place, and nobody had it forgotten
+    unheard_s: Ranges = ()  # where speech was forgotten by itself, and is not transcribed again
 
     @property
     def start_is_guess(self) -> bool:
@@ -97,6 +99,16 @@ class Recording:
         gps = None if min(gaps_s)[0] <= 0 else self.gps  # which is where it began
         erased_s, private_s = merged([*self.erased_s, *gaps_s]), merged([*self.private_s, *gaps_s])
         return replace(self, erased_s=erased_s, private_s=private_s, gps=gps)
+
+    def as_tombstone(self) -> "Recording":
+        """Only hashes and sizes remain, by which the same files are recognised and left out."""
+        blank = Recording(self.id, Path(), datetime.fromtimestamp(0, UTC), "", 0.0, (0, 0), parts=self.parts)
+        blank = replace(blank, complete=True, erased_s=EVERYTHING_S, is_replaced=self.is_replaced)
+        if not self.written_id:
+            return blank
+        return replace(
+            blank, file_bytes=self.file_bytes, written_bytes=self.written_bytes, written_id=self.written_id
+        )
 
     def with_holes(self) -> "Recording":
         """The next ingest of its file then adds the frames that it lacks, and repeats the extra passes."""

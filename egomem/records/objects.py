@@ -122,10 +122,18 @@ class Batch:
 
     def less_erased(self, recording: Recording) -> "Batch":
         erased = recording.is_erased
+
+        def is_kept(note: Note) -> bool:
+            was_forgotten = any(
+                first_s < (note.end_s or 0) and (note.offset_s or 0) < last_s
+                for first_s, last_s in recording.unheard_s
+            )
+            return not (was_forgotten or erased(note.offset_s or 0, note.end_s))
+
         return Batch(
             [each for each in self.keyframes if not erased(each.offset_s)],
             [each for each in self.views if not erased(each.offset_s)],
             [each for each in self.objects if not erased(each.offsets_s[0])],
             [each for each in self.detections if not erased(each.offset_s)],
-            [(note, vector) for note, vector in self.speech if not erased(note.offset_s or 0, note.end_s)],
+            [(note, vector) for note, vector in self.speech if is_kept(note)],
         )

@@ -179,11 +179,17 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         outcome = replace(outcome, status="unsure", later_guess=None)
     if outcome.status == "seen" and intent.which == "last":
         outcome = _with_a_dated_find(outcome, query, footage, places, models)
-    outcome = outcome.cut_to(intent.limit, intent.which) if intent.limit else outcome
+    is_history = outcome.status == "seen" and intent.which == "all"
+    if intent.limit and not is_history:
+        outcome = outcome.cut_to(intent.limit)
+    elif is_history:
+        outcome = replace(outcome, candidates=[])
     described = _described(outcome, intent, footage, places, models)
     sightings = [described[find] for find in outcome.finds]
-    if outcome.status == "seen" and intent.which == "all" and outcome.kind == "object":
-        sightings = merged_history(sightings)
+    if is_history and outcome.kind == "object":
+        sightings = merged_history(sightings, footage, places)
+    if intent.limit and len(sightings) > intent.limit:
+        sightings, outcome = sightings[: intent.limit], replace(outcome, searched_all=False)
     usual = None
     if outcome.status == "seen" and (intent.usually or sightings[0].ending == "in_hand"):
         usual = _usual(outcome, query, footage, places, models)

@@ -50,13 +50,10 @@ class Outcome:
     calibrated: bool = True
     history: list[Find] = field(default_factory=list)  # all that is known of the answer's thing
 
-    def cut_to(self, limit: int, which: Which) -> "Outcome":
+    def cut_to(self, limit: int) -> "Outcome":
         """With that many finds and candidates together."""
         finds = self.finds[:limit]
-        searched_all = self.searched_all and not (which == "all" and len(self.finds) > limit)
-        return replace(
-            self, finds=finds, candidates=self.candidates[: limit - len(finds)], searched_all=searched_all
-        )
+        return replace(self, finds=finds, candidates=self.candidates[: limit - len(finds)])
 
 
 def chosen(newest_first: list[Find], which: Which, limit: int | None = None) -> Outcome:

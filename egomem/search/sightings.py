@@ -2,15 +2,20 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from egomem import pictures
-from egomem.records import Keyframe, Recording, Sighting, Span, TrackPoint
+from egomem.models.scene.thresholds import PERHAPS_SAME_ROOM, SAME_VIEW
+from egomem.records import Floats, Keyframe, Recording, Sighting, Span, TrackPoint
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
 from egomem.search.scenes.rooms import place_at
 from egomem.store import DamageError
 
-ONE_TIME_S = 60.0  # in a history, sightings of one thing in one room count once when they are this close
+SOON_S = 60.0  # a thing that is seen again this soon has seldom been moved
+KEPT_BOX_OVERLAP = 0.7
+SCENE_REACH_S = 8.0  # ingest keeps a scene vector at least this often
 
 
 def sighting_of(find: Find, footage: Footage, places: Places, *, guess: bool) -> Sighting:
@@ -51,12 +56,26 @@ def _frame(recording: Recording, offset_s: float, footage: Footage) -> Keyframe:
     return frames[0]
 
 
-def merged_history(newest_first: list[Sighting]) -> list[Sighting]:
-    history = newest_first[:1]
-    for earlier in newest_first[1:]:
+def scene_near(recording: Recording, at_s: float, footage: Footage) -> Floats | None:
+    frames = footage.reader.frames(Span(recording, at_s - SCENE_REACH_S, at_s + SCENE_REACH_S), "scene")
+    frames.sort(key=lambda frame: abs(frame.offset_s - at_s))
+    return next((frame.scene for frame in frames if frame.scene is not None), None)
+
+
+def merged_history(newest_first: list[Sighting], footage: Footage, places: Places) -> list[Sighting]:
+    """Neighbours that show one thing at one spot become one sighting."""
+    scenes = [
+        scene_near(footage.reader.recording(each.recording_id), each.offset_s, footage)
+        for each in newest_first
+    ]
+    history, later_scene = newest_first[:1], scenes[0]
+    for earlier, scene in zip(newest_first[1:], scenes[1:], strict=True):
         later = history[-1]
-        if not _are_one(earlier, later):
+        is_unknown = scene is None or later_scene is None
+        likeness = 0.0 if is_unknown else places.cosines(np.array([scene]), np.array([later_scene])).item()
+        if not is_same_spot(earlier, later, likeness):
             history.append(earlier)
+            later_scene = scene
             continue
         history[-1] = replace(later, since=earlier.since, place=later.place or earlier.place)
         if earlier.recording_id == later.recording_id:
@@ -64,8 +83,18 @@ def merged_history(newest_first: list[Sighting]) -> list[Sighting]:
     return history
 
 
-def _are_one(earlier: Sighting, later: Sighting) -> bool:
-    """A room has many spots, and a longer break leaves time to move a thing."""
+def is_same_spot(earlier: Sighting, later: Sighting, likeness: float) -> bool:
+    """`likeness` is that of their whole frames. A room has many spots, so its name is not enough."""
     pairs = (earlier.place, later.place), (earlier.thing_id, later.thing_id)
-    differ = any(one and other and one != other for one, other in pairs)
-    return not differ and later.since.timestamp() - earlier.until.timestamp() <= ONE_TIME_S
+    if any(one and other and one != other for one, other in pairs):
+        return False
+    if later.since.timestamp() - earlier.until.timestamp() > SOON_S:
+        return likeness >= SAME_VIEW and later.place is not None
+    return likeness >= PERHAPS_SAME_ROOM or _has_kept_its_box(earlier, later)
+
+
+def _has_kept_its_box(earlier: Sighting, later: Sighting) -> bool:
+    """As before a camera that stands still, while something else fills the picture."""
+    if earlier.box is None or later.box is None or earlier.recording_id != later.recording_id:
+        return False
+    return pictures.overlaps(np.array([earlier.box]), np.array([later.box])).item() >= KEPT_BOX_OVERLAP

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from egomem.models.scene.thresholds import PERHAPS_SAME_ROOM
-from egomem.records import Floats, Span
+from egomem.records import Floats
 from egomem.search.findings import Find, Outcome
 from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
 from egomem.search.scenes.rooms import place_at
+from egomem.search.sightings import scene_near
 from egomem.search.whereabouts.hands import is_touched
 
 OCCASION_S = 1800.0  # sightings that are closer than this count once for their spot
 MIN_OCCASIONS = 2
-SCENE_REACH_S = 8.0  # ingest keeps a scene vector at least this often
 
 
 def usual_find(
@@ -48,6 +48,4 @@ def _resting_scene(find: Find, footage: Footage) -> Floats | None:
     (views,) = footage.reader.frame_views(recording, [at_s])
     if find.box is None or is_touched(views, find.box):
         return None
-    frames = footage.reader.frames(Span(recording, at_s - SCENE_REACH_S, at_s + SCENE_REACH_S), "scene")
-    frames.sort(key=lambda frame: abs(frame.offset_s - at_s))
-    return next((frame.scene for frame in frames if frame.scene is not None), None)
+    return scene_near(recording, at_s, footage)

@@ -66,7 +66,15 @@ def kind_of(path: Path) -> FileKind:
     if suffix in RAW_SUFFIXES:
         return "raw"
     media_type, _ = mimetypes.guess_type(f"a{suffix}")
-    if suffix in _UNFINISHED_SUFFIXES or (media_type or "").startswith(("text/", "audio/", "image/gif")):
+    # An unfinished download or an editor's backup, as in a.mp4.!qB and a.mp4_original
+    is_a_leftover = not (VIDEO_SUFFIXES | photo.SUFFIXES).isdisjoint(
+        re.findall(r"\.[a-z\d]+", path.name.lower())
+    )
+    if (
+        is_a_leftover
+        or suffix in _UNFINISHED_SUFFIXES
+        or (media_type or "").startswith(("text/", "audio/", "image/gif"))
+    ):
         return "other"
     with suppress(OSError):
         if path.is_file():

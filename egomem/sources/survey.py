@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 else:
     bags = lazy_import("egomem.sources.bags.source")
 
-_DELETED = "its owner had deleted it"
+_DELETED = "its owner had deleted it. If it was ingested before, forget it"
 
 
 @dataclass

@@ -6,11 +6,10 @@ file then gives way to `purging`, which stays until `purge` has removed the byte
 
 import json
 import shutil
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
-from pathlib import Path
 
 import pyarrow.compute as pc
 
@@ -132,6 +131,7 @@ def _hide(store: Writer, plan: _Plan) -> None:
     shutil.rmtree(store.set_aside, ignore_errors=True)  # nobody can tell what it holds
     remove_old_versions(store)  # which frees room too
     mend_ids(store)  # or a row whose id is damaged would escape, or not be counted
+    _mark_unheard(store, plan.note_ids)
     store.delete("notes", "id", plan.note_ids)
     store.delete_corrections(plan.correction_ids)
     store.delete("names", "key", plan.name_keys)
@@ -146,6 +146,19 @@ def _hide(store: Writer, plan: _Plan) -> None:
     store.answers.delete_all()  # of a question that ended meanwhile
     write_durably(store.purging, b"")
     store.erasing.unlink(missing_ok=True)
+
+
+def _mark_unheard(store: Writer, note_ids: list[str]) -> None:
+    spoken = f"{filters.one_of('id', note_ids)} AND recording_id IS NOT NULL"
+    rows = (
+        store.open_table("notes").to_table(["recording_id", "offset_s", "end_s"], filter=spoken).to_pylist()
+    )
+    ranges_s = defaultdict(list)
+    for row in rows:
+        ranges_s[row["recording_id"]].append((row["offset_s"], row["end_s"]))
+    store.update(
+        ranges_s, lambda each: replace(each, unheard_s=merged([*each.unheard_s, *ranges_s[each.id]]))
+    )
 
 
 def _marked(recording: Recording, span_s: tuple[float, float], is_private: bool) -> Recording:
@@ -187,7 +200,7 @@ def emptied(store: Writer, recordings: list[Recording]) -> list[Recording]:
         .to_pylist()
     )
     return [
-        _tombstone(each) if _is_all_gone(each) and each.id not in with_steps else each for each in counted
+        each.as_tombstone() if _is_all_gone(each) and each.id not in with_steps else each for each in counted
     ]
 
 
@@ -200,10 +213,3 @@ def _with_kept_position(store: Writer, recording: Recording) -> Recording:
 
 def _is_all_gone(recording: Recording) -> bool:
     return recording.forgotten or (bool(recording.erased_s) and recording.complete and not recording.frames)
-
-
-def _tombstone(recording: Recording) -> Recording:
-    """Only hashes remain, by which the same files are recognised and left out."""
-    never = datetime.fromtimestamp(0, UTC)
-    blank = Recording(recording.id, Path(), never, "", 0.0, (0, 0), parts=recording.parts)
-    return replace(blank, complete=True, erased_s=EVERYTHING_S)

@@ -20,7 +20,7 @@ def _recording(row: Row, _: int) -> Row:
     """Four flags lay among its passes."""
     if "has_holes" in row:
         return row
-    row |= {"written_bytes": 0, "written_id": ""}
+    row |= {"written_bytes": 0, "written_id": "", "is_replaced": False}
     until_s = {each["name"]: each["until_s"] for each in row.pop("passes_s")}
     grouped_s = until_s.pop("regroup", None)
     row["ungrouped_from_s"] = None if grouped_s is None else max(0.0, grouped_s + _HALF_A_MICROSECOND)

@@ -17,7 +17,7 @@ from egomem.store import legacy, schema
 from egomem.store.filters import within
 from egomem.store.folder import FORMAT
 from egomem.store.reader import Reader
-from egomem.store.rows import matrix
+from egomem.store.rows import matrix, recording_rows, recordings_from
 from egomem.store.tidying import remove_old_versions
 from egomem.store.writer import Writer
 
@@ -70,8 +70,11 @@ def _with_true_gaps(store: Writer, recording: Recording) -> Recording:
 def rewrite(store: Writer, name: str) -> None:
     """With this format's columns."""
     table = store.open_table(name)
-    rows = legacy.current(name, table.to_table().to_pylist())
-    table.insert(pa.Table.from_pylist(rows, schema.TABLES[name]), mode="overwrite")
+    if name == "recordings":
+        rows = recording_rows(recordings_from(table.to_table()))
+    else:
+        rows = pa.Table.from_pylist(legacy.current(name, table.to_table().to_pylist()), schema.TABLES[name])
+    table.insert(rows, mode="overwrite")
     remove_old_versions(store, [name])
 
 

@@ -1,9 +1,11 @@
 """Records as rows of the tables, and back."""
 
+import json
 import os
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from datetime import timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +48,17 @@ def recording_rows(recordings: Sequence[Recording]) -> pa.Table:
         }
         for recording in recordings
     ]
-    return pa.Table.from_pylist(rows, RECORDINGS)
+    table = pa.Table.from_pylist(rows, RECORDINGS).drop_columns("checksum")
+    return table.append_column(
+        RECORDINGS.field("checksum"), pa.array(map(_checksum, table.to_pylist()), pa.int64())
+    )
+
+
+def _checksum(row: dict[str, Any]) -> int:
+    def plain(value: bytes | datetime) -> str | float:
+        return value.hex() if isinstance(value, bytes) else value.timestamp()
+
+    return zlib.crc32(json.dumps(row, default=plain).encode())
 
 
 def recordings_from(table: pa.Table) -> list[Recording]:
@@ -54,13 +66,16 @@ def recordings_from(table: pa.Table) -> list[Recording]:
     try:
         return list(map(_recording_from, rows))
     except (ValueError, OverflowError, TypeError) as error:
-        raise pa.ArrowInvalid("a recording has an impossible value") from error
+        raise pa.ArrowInvalid("the row of a recording has changed by itself") from error
 
 
 def _recording_from(row: dict[str, Any]) -> Recording:
+    if "checksum" in row and row.pop("checksum") != _checksum(row):
+        raise ValueError
     zone = timezone(timedelta(seconds=row.pop("utc_offset_s")))
     lists: dict[str, Any] = {
-        name: tuple(map(tuple, row.get(name) or ())) for name in ("pace", "erased_s", "private_s", "unread_s")
+        name: tuple(map(tuple, row.get(name) or ()))
+        for name in ("pace", "erased_s", "private_s", "unread_s", "unheard_s")
     }
     converted: dict[str, Any] = {
         "source": Path(os.fsdecode(row["source"])),

@@ -37,6 +37,12 @@ RECORDINGS = pa.schema(
         ("ungrouped_from_s", pa.float64()),
         ("written_bytes", pa.int64()),
         ("written_id", pa.string()),
+        ("is_replaced", pa.bool_()),
+        ("unheard_s", pa.list_(_PAIR)),
+        (
+            "checksum",
+            pa.int64(),
+        ),  # of the other columns, since one changed bit could call any frames forgotten
     ]
 )
 FRAMES = pa.schema(

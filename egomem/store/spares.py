@@ -31,4 +31,5 @@ def load(folder: Folder) -> list[Recording]:
 
 def ids(folder: Folder) -> set[str]:
     """A copy is saved after its row and removed before it, so a sound table has all of these."""
-    return {path.stem for path in folder.spare.glob("*.arrow")}
+    names = (path.stem for path in folder.spare.glob("*.arrow"))
+    return set(filter(str.isalnum, names))  # macOS and sync programs put files of their own beside them

@@ -191,6 +191,8 @@ def pick(offer: Offer, number: int | None, store: Store) -> None:
         example = replace(example, recording_id=picked.recording_id, offset_s=float(single.offsets_s[0]))
         is_overruled = offer.is_claim and number > 1 and claimed.time >= picked.time
         rejections = _new_rejections(offer, [claimed] if is_overruled else [], reader)
+        # An earlier view of the answer's own object is no reason to rule that object out.
+        rejections = [each for each in rejections if each.object_id != example.object_id]
         is_known = any(each.object_id == example.object_id for each in reader.examples.get(offer.key, []))
         store.add_correction([] if is_known else [example], _photo_of(single, reader), rejections)
 

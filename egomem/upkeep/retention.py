@@ -79,8 +79,8 @@ def _shrink(store: Store, limit_bytes: float) -> list[Span]:
 
 
 def _size_of(store: Store) -> int:
-    """Videos that wait to be ingested do not count."""
-    return size_of(store.path) - size_of(store.uploads)
+    """Videos that wait to be ingested do not count, nor does what a repair has set aside."""
+    return size_of(store.path) - size_of(store.uploads) - size_of(store.set_aside)
 
 
 def _as_aged(recording: Recording) -> Recording:

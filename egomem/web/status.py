@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request
 
 from egomem.web.activity import Activity
 from egomem.web.certificate import Certificate
+from egomem.web.shown import without_commands
 from egomem.web.watching import Watcher
 from egomem.wording import readable
 
@@ -25,7 +26,7 @@ def routes(activity: Activity, watcher: Watcher, certificate: Certificate | None
             "read_only": request.state.read_only,
             "watching": [readable(each.name or each) for each in watcher.folders],
             "ingesting": {"label": readable(task.label), "share": task.share} if task else None,
-            "problems": list(map(readable, problems)),
+            "problems": list(map(without_commands, problems)),
         }
 
     return router

@@ -40,6 +40,7 @@ class Uploads:
         self._memory, self._store = memory, workspace_of(memory).store
         self._uploads: dict[str, Upload] = {}
         self._locks: dict[str, FileLock] = {}
+        self._taken_over: set[str] = set()
         self._queue: SimpleQueue[tuple[Upload, bool]] = SimpleQueue()
 
     def listed(self) -> list[Upload]:
@@ -91,6 +92,7 @@ class Uploads:
             with suppress(Timeout, OSError):  # another server has it
                 self._lock(folder.name)
                 if video := next((folder / _WHOLE).glob("*"), None):
+                    self._taken_over.add(folder.name)
                     self.accept(Upload(folder.name, video.name))
                 else:
                     self.discard(Upload(folder.name, ""))
@@ -103,6 +105,8 @@ class Uploads:
                 self._uploads[outcome.id] = outcome
                 for old in [each for each in self.listed() if each.id not in self._locks][:-KEPT_OUTCOMES]:
                     self._uploads.pop(old.id, None)
+        for upload in (each for each in self.listed() if each.state == "forgotten"):
+            self.discard(upload)
         for lock in list(self._locks.values()):
             lock.release()
 
@@ -125,6 +129,8 @@ class Uploads:
                 return replace(
                     upload, state=state, message=f"{message} It is tried again when egomem restarts."
                 )
+        if state == "forgotten" and upload.id in self._taken_over:  # nobody is there to want it back
+            state = "done"
         if state != "forgotten":
             self.discard(upload)
         return replace(upload, state=state, message=message)

@@ -31,8 +31,7 @@ def headline(answer: Answer, today: datetime) -> str:
         footage = "that footage" if _is_limited(understood, today) else "the footage"
         return f"Not seen: nothing in {footage} looks like {thing.words}."
     if understood.which == "all" and understood.kind == "object":
-        times = count(len(answer.sightings), "time")
-        return f"{thing.opening} {thing.agreeing('was', 'were')} seen {times}, newest first:"
+        return f"Where {thing.words} {thing.agreeing('was', 'were')} seen, newest first:"
     if understood.which == "all" and not answer.thing:
         return "Where you were, newest first:"
     if understood.which == "all":

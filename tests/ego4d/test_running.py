@@ -55,7 +55,7 @@ def test_a_visual_query_looks_only_before_its_frame(run):
     sets = {
         "1": query_set(90, second[5], first),
         "2": query_set(149, second[5], second),
-        "3": {"is_valid": False, "errors": ["no object"]},
+        "3": {"is_valid": False, "visual_crop": {}, "query_frame": -1},
     }
     report, _ = run("vq2d", {"one": {"query_sets": sets}}, version="2.0")
     assert report["metrics"] == {"tAP25": 100, "stAP25": 100, "recovery": 100, "success": 100}
@@ -141,3 +141,10 @@ def test_only_the_public_api_is_used():
     own = [node for node in imports if node.module.startswith("egomem") and "ego4d" not in node.module]
     assert {node.module for node in own} == {"egomem"}
     assert {name.name for node in own for name in node.names} <= set(egomem.__all__)
+
+
+def test_a_limit_in_a_question_that_rules_everything_out_still_leaves_a_guess(run):
+    queries = [
+        question(f"Where was the blue square {limit}?", 10, 14) for limit in ("in the garage", "in 2001")
+    ]
+    assert run("nlq", {"one": {"language_queries": queries}})[0]["metrics"]["R@5 IoU=0.5"] == 100

@@ -84,14 +84,17 @@ def test_no_vector_of_a_forgotten_second_outlives_thinning_and_again(memory, tmp
         rows = lance.dataset(memory.path / "tables/objects.lance").to_table(["offset_s", "scene"]).to_pylist()
         return {tuple(row["scene"]): row["offset_s"] for row in rows}
 
-    memory.ingest(video := write_video(tmp_path / "a.mp4", 20, [("red", 0, 19)], size=(160, 90)), start=BEGAN)
+    # The yellow spot is on the square only at first, so that its vector tells the two times apart.
+    squares = [("red", 0, 19), ("yellow", 0, 15, (0.3, 0.3, 0.31, 0.33))]
+    memory.ingest(video := write_video(tmp_path / "a.mp4", 20, squares), start=BEGAN)
     made_from_s = vectors()
     memory.retain(thin_after=1)
     memory._work.apply_retention()
     moved = {each for each, offset_s in vectors().items() if offset_s != made_from_s[each]}
     memory.retain()
     memory.ingest(video, again=True)
-    assert moved and not any(vectors().get(each, made_from_s[each]) > 16 for each in moved)
+    memory.forget(after=at(0), before=at(15))
+    assert any(each[3] for each in moved) and not any(each[3] for each in vectors())
 
 
 @pytest.mark.parametrize("how", ["forgotten", "excluded"])
@@ -133,6 +136,10 @@ def test_speech_of_excluded_hours_and_places_is_left_out(study, ffmpeg, tmp_path
     monkeypatch.setattr(speech_and_detector.Passes, "_whisper", Whisper())
     study.ingest(video, speech=True)
     assert [each.text for each in study.notes()] == ["open"]
+
+    study.forget(note=study.notes()[0].id)
+    newest(study, "tables/notes.lance/_versions/*.manifest").write_bytes(b"")
+    assert study.health(repair=True).repairs and not study.ingest(video, speech=True).notes
 
 
 def test_a_live_cameras_last_frames_and_steps_are_stored_at_its_exit(study):  # noqa: F811

@@ -92,8 +92,7 @@ def test_late_sidecars_correct_the_photos_of_a_folder_one_by_one(memory, arrive,
 
 
 def test_a_finished_copy_replaces_the_stalled_one_that_had_its_full_size(arrive, tmp_path):
-    whole = write_video(tmp_path / "sync/a.mp4", 40, options={"movflags": "faststart"}).read_bytes()
-    (tmp_path / "sync/a.mp4").write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
+    whole = stall(tmp_path / "sync/a.mp4")
     assert 0 < arrive()[0].frames < 40
     (tmp_path / "sync/a.mp4").write_bytes(whole)
     assert [each.frames for each in arrive()] == [40]
@@ -109,3 +108,36 @@ def test_what_a_watched_folder_leaves_out_is_told_once(tmp_path):
     arrivals = Arrivals(tmp_path, 1, Listening())
     assert arrivals.poll() == arrivals.poll() == []
     assert len(heard) == 1 and "RAW" in heard[0]
+
+
+def stall(path):
+    """Returns the whole."""
+    whole = write_video(path, 40, options={"movflags": "faststart"}).read_bytes()
+    path.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
+    return whole
+
+
+def test_a_stalled_original_does_not_take_its_proxys_place(arrive, tmp_path):
+    write_video(tmp_path / "sync/made.mp4", 40, size=(160, 90)).rename(tmp_path / "sync/GL010300.LRV")
+    arrive()
+    whole = stall(tmp_path / "sync/GX010300.MP4")
+    assert max(each.frames for each in arrive()) == 40
+    (tmp_path / "sync/GX010300.MP4").write_bytes(whole)
+    assert [(each.size, each.frames) for each in arrive()] == [((320, 180), 40)]
+
+
+def test_both_lenses_are_kept_after_their_proxy(arrive, tmp_path):
+    for name, colour in ("LRV_{}_11", "red"), ("VID_{}_00", "green"), ("VID_{}_10", "blue"):
+        write_video(tmp_path / f"sync/{name.format('20240701_100000')}_001.mp4", 4, [(colour, 0, 4)])
+        recordings = arrive()
+    assert sorted(each.source.name[-10:-8] for each in recordings) == ["00", "10"]
+
+
+def test_neither_a_proxy_nor_a_finished_copy_brings_back_what_was_forgotten(memory, arrive, tmp_path):
+    proxy(tmp_path / "sync"), original(tmp_path / "sync")
+    whole = stall(tmp_path / "sync/a.mp4")
+    arrive()
+    memory.forget(tmp_path / "sync")
+    (tmp_path / "sync/GX010300.MP4").unlink()
+    (tmp_path / "sync/a.mp4").write_bytes(whole)
+    assert arrive() == []

@@ -53,7 +53,8 @@ def rows(memory):
         for name in ("frames", "objects", "views", "recordings")
     )
     timeless = (
-        table.to_table([name for name in table.schema.names if name != "ingested"]) for table in tables
+        table.to_table([name for name in table.schema.names if name not in ("ingested", "checksum")])
+        for table in tables
     )
     return [sorted(map(repr, table.to_pylist())) for table in timeless]
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from egomem import InputError, Memory
 from egomem.learning.neighbours import Neighbours, Rows
+from egomem.store import tidy
 from egomem.workspace import Workspace
 from tests.conftest import ROOT
 from tests.docs import run_examples
@@ -174,13 +175,15 @@ def test_two_programs_cannot_mix_kinds_of_step(memory, other):
 def test_a_repair_does_not_multiply_transitions(memory):
     for number in range(6):
         memory.observe(None, state=[number], action=1, done=True)
+    tidy(memory._store)
     for path in memory.path.glob("tables/steps.lance/_versions/*"):
         path.write_bytes(b"")
     memory.health(repair=True)
-    for number in 6, 7:
+    reader = Memory()
+    for number in range(6, 9):
+        drawn = [sorted(reader.replay(number, seed=seed).states.ravel()) for seed in range(5)]
+        assert drawn == [list(range(number))] * 5
         Memory().observe(None, state=[number], action=1, done=True)
-        drawn = [sorted(memory.replay(number + 1, seed=seed).states.ravel()) for seed in range(5)]
-        assert drawn == [list(range(number + 1))] * 5
 
 
 def test_a_huge_state_is_refused_and_spoils_no_novelty(memory):

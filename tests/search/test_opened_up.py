@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from egomem import InputError
-from egomem.search.sightings import merged_history
+from egomem.search.sightings import is_same_spot
 from tests.footage import SQUARE, START, scene, write_video
 from tests.serving import command
 from tests.sightings import sighting_at
@@ -65,6 +65,11 @@ def test_guesses_that_only_fill_a_limit_leave_it_not_seen(two):
         ("stir / mix food while cooking", "activity", "stirring or mixing food while cooking"),
         ("when did I wash the dishes", "activity", "washing the dishes"),
         ("cut dough", "activity", "cutting dough"),
+        ("turn-on / light the stove", "activity", "turning-on or lighting the stove"),
+        ("do some exercise", "activity", "doing some exercise"),
+        ("a person cooking", "activity", "a person cooking"),
+        ("laundry", "activity", "laundry"),
+        ("the kitchen at night", "scene", "the kitchen at night"),
         ("washing up", "object", "washing up"),
         ("a bowl in the kitchen", "scene", "a bowl in the kitchen"),
         ("where is the sink", "scene", "sink"),
@@ -118,13 +123,31 @@ def test_what_is_no_picture_is_explained(two, image):
         two.ask(image=image)
 
 
-def test_a_history_joins_neither_two_things_nor_two_times():
-    def seen(minute, thing_id):
-        time = START + timedelta(minutes=minute)
-        return sighting_at(0, since=time, until=time, place="kitchen", thing_id=thing_id)
+@pytest.mark.parametrize(
+    ("minutes", "thing_id", "likeness", "is_one"),
+    [
+        (0.5, "jug", 0.8, True),
+        (0.5, "other jug", 1, False),
+        (0.5, "jug", 0.5, False),
+        (30, "jug", 0.8, False),
+        (30, "jug", 0.95, True),
+    ],
+)
+def test_a_history_joins_only_one_thing_at_one_spot(minutes, thing_id, likeness, is_one):
+    later = sighting_at(0, since=START + timedelta(minutes=minutes), place="kitchen", thing_id="jug")
+    earlier = sighting_at(0, until=START, place="kitchen", thing_id=thing_id, box=(0.6, 0.6, 0.8, 0.8))
+    assert is_same_spot(earlier, later, likeness) == is_one
 
-    newest_first = [seen(30, "jug"), seen(29.5, "jug"), seen(29, "other jug"), seen(5, "other jug")]
-    assert [each.until.minute for each in merged_history(newest_first)] == [30, 29, 5]
+
+def test_a_history_is_cut_after_it_is_merged(two):
+    whole = two.ask("red square", all=True).sightings
+    cut = two.ask("red square", all=True, limit=len(whole))
+    assert cut.sightings == whole and cut.coverage.complete
+
+
+def test_picking_an_earlier_view_of_the_answer_does_not_lose_the_thing(two):
+    answer = two.ask("red square", recording="old.mp4")
+    assert two.pick(answer, 2).sightings[0].offset_s == answer.sightings[0].offset_s
 
 
 def test_recall_gives_the_cosine_and_says_when_nothing_is_close(memory):

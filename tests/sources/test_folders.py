@@ -67,7 +67,7 @@ def test_takeouts_trash_is_left_out_in_any_language(tmp_path):
 def test_what_the_decoders_can_read_is_read_and_the_rest_is_named(tmp_path):
     card = tmp_path / "card"
     write_photo(card / "a.insp", kind="JPEG")
-    for seconds, name in enumerate(["b.OSV", "b.LRF", "c.xyz", "d.mp4.part"], start=1):
+    for seconds, name in enumerate(["b.OSV", "b.LRF", "c.xyz", "d.mp4.!qB"], start=1):
         write_video(tmp_path / "made.mp4", seconds).rename(card / name)
     for name in "a.DNG", "e.DNG":
         write_photo(card / name, kind="TIFF")
@@ -75,7 +75,7 @@ def test_what_the_decoders_can_read_is_read_and_the_rest_is_named(tmp_path):
     recordings, said = found(card)
     assert {each["source"].rpartition("/")[2] for each in recordings} == {"card", "b.OSV", "c.xyz"}
     assert "e.DNG: egomem cannot read RAW" in said and "b.LRF: a small copy" in said
-    assert "d.mp4.part and 1 more (.part, .pdf): no video or photo" in said
+    assert "d.mp4.!qB and 1 more (.!qB, .pdf): no video or photo" in said
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,11 @@ def test_what_the_decoders_can_read_is_read_and_the_rest_is_named(tmp_path):
         ("VID_20240701_183005-0100.mp4", True),  # a counter
         ("20240701_183005 (conflicted copy 2024-07-05 101112).mp4", True),
         ("C7.sync-conflict-20240705-101112-ABCDEFG.mp4", False),
+        *((f"2024-07-01T18-30-05{rest}.mp4", True) for rest in ("-10-30-00", "-1030", "-100", "Zimmer")),
+        *((f"2024-07-01 19.30.05{zone}.mp4", True) for zone in (" +0300", "_+0300", "+03")),
+        ("mmexport1719851405000.mp4", True),
+        ("2024-07-01/183005.mp4", True),
+        ("2024-07-01/000123.mp4", False),
         ("1719851405-camera_person.mp4", True),
         ("door_1719851405000.mp4", True),
         ("id1719851405.mp4", False),
@@ -104,7 +109,13 @@ def test_a_time_in_a_path(tmp_path, name, is_dated):
 
 def test_numbers_that_may_be_no_time_do_not_beat_the_header(tmp_path):
     assert start_of(write_video(tmp_path / "20240701/18/30.mp4", 1, tags={})) == SHOT - timedelta(seconds=5)
-    for name in "20240701/18/31.mp4", "clip-1719851405.mp4", "a.sync-conflict-20240705-101112-A.mp4":
+    for name in (
+        "2024-07-01/01-07-2024.mp4",
+        "2024-12-25/phone/03.07.24 beach.mp4",
+        "20240701/18/31.mp4",
+        "clip-1719851405.mp4",
+        "a.sync-conflict-20240705-101112-A.mp4",
+    ):
         assert start_of(write_video(tmp_path / name, 1)) == START
 
 
@@ -156,6 +167,9 @@ def test_a_gzipped_track_is_read_and_a_cut_one_is_named(tmp_path):
         ("time,x_cm,y_cm", "500,200"),
         ("Time (ms),X (millimetres),Y (millimetres)", "5000,2000"),
         ("time,x_m,y_m", "5,2"),
+        ("time/s,x/mm,y/mm", "5000,2000"),
+        ("# units: mm\ntime,x,y", "5000,2000"),
+        ("# lens 35 mm\ntime,x,y", "5,2"),
     ],
 )
 def test_poses_are_in_metres_whatever_wrote_them(tmp_path, header, cells):
@@ -167,7 +181,9 @@ def test_poses_are_in_metres_whatever_wrote_them(tmp_path, header, cells):
 def test_a_dim_frame_is_brightened_and_a_lit_one_is_not(memory):
     lit = scene(0, [("red", 0, 1)])
     assert pictures.brightened(lit) is lit and not pictures.brightened(np.zeros_like(lit)).any()
-    memory.observe(lit // 8)
+    dim = lit // 8
+    dim[:20, :60] = 255  # a lamp
+    memory.observe(dim)
     assert memory.ask("red square").status == "seen"
 
 
@@ -184,3 +200,10 @@ def test_undated_footage_does_not_silently_beat_dated(memory, tmp_path):
 def test_a_card_that_macos_blocks_names_full_disk_access(monkeypatch, tmp_path):
     monkeypatch.setattr(base, "sys", SimpleNamespace(platform="darwin"))
     assert "Full Disk Access" in str(base.unreadable(tmp_path, PermissionError(1, "Operation not permitted")))
+
+
+def test_a_sidecar_without_an_offset_keeps_that_of_its_file(tmp_path):
+    tags = {"com.apple.quicktime.creationdate": "2024-07-02T01:30:05+0900"}
+    video = write_video(tmp_path / "a.mov", 1, tags=tags, options={"movflags": "use_metadata_tags"})
+    (tmp_path / "a.xmp").write_text(XMP.replace("01T18:30:05+02:00", "02T01:30:05"))
+    assert start_of(video) == SHOT

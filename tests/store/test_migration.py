@@ -52,21 +52,20 @@ def rows(folder, name):
     return lance.dataset(folder / f"tables/{name}.lance").to_table().to_pylist()
 
 
+EMPTY_AFTER_MIGRATION = (
+    *("private_s", "unread_s", "unheard_s", "ungrouped_from_s", "written_bytes", "written_id"),
+    *("has_holes", "is_thinned", "has_orphans", "is_replaced"),
+)
+
+
 def everything(folder):
     """Without the columns that later formats add, one of which holds the time of the migration."""
     tables = {path.name: rows(folder, path.stem) for path in folder.glob("tables/*")}
     for row in tables["recordings.lance"]:
-        assert not row.pop("private_s", None) and not row.pop("unread_s", None)
-        row.pop("ingested", None)
-        assert not set(
-            filter(
-                None,
-                [
-                    row.pop(each, None)
-                    for each in ("has_holes", "is_thinned", "has_orphans", "ungrouped_from_s")
-                ],
-            )
-        )
+        for column in "ingested", "checksum":
+            row.pop(column, None)
+        for column in EMPTY_AFTER_MIGRATION:
+            assert not row.pop(column, None)
     for row in tables["names.lance"]:
         for column in row.keys() - {"key", "name", "kind", "webp", "box", "scene"}:
             del row[column]

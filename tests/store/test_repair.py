@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import struct
 import sys
 import zipfile
 from pathlib import Path
@@ -210,3 +211,25 @@ def test_a_frame_whose_id_is_damaged_is_forgotten_with_the_rest(memory, card):  
     change_id(memory, "frames", "z")
     memory.forget("late.mp4")
     assert lance.dataset(memory.path / "tables/frames.lance").count_rows() == 6
+
+
+def test_a_changed_bit_in_a_forgotten_range_costs_nothing(memory, card):  # noqa: F811
+    memory.forget(after="2024-07-01T10:00:02Z", before="2024-07-01T10:00:03.25Z")
+    recordings = memory.recordings()
+    for path in memory.path.glob("tables/recordings.lance/data/*"):
+        path.write_bytes(path.read_bytes().replace(struct.pack("<d", 3.25), struct.pack("<d", 3.25 * 2**16)))
+    with pytest.raises(StoreError, match="doctor --repair"):
+        memory.forget(after="2024-07-01T10:00:00Z", before="2024-07-01T10:00:00Z")
+    assert "Lost" not in repaired(memory) and memory.recordings() == recordings
+
+
+def test_a_file_of_the_system_among_the_spare_copies_is_no_damage(memory, card):  # noqa: F811
+    (memory.path / f"spare/._{memory.recordings()[0].id}.arrow").write_bytes(bytes(4096))
+    assert len(seen(memory)) == 2 and memory.health().problems == ()
+
+
+def test_what_is_set_aside_costs_no_footage(memory, card):  # noqa: F811
+    memory.retain(gigabytes=2 * files.size_of(memory.path) / 1e9)
+    (memory.path / "set-aside").mkdir()
+    (memory.path / "set-aside/frames-0.lance").write_bytes(bytes(10**7))
+    assert not memory.ingest(card).expired

@@ -14,7 +14,7 @@ _DATES = (  # the best first. The plain DateTime is only the last edit.
     (_TAG.DateTimeOriginal, _TAG.SubsecTimeOriginal, _TAG.OffsetTimeOriginal),
     (_TAG.DateTimeDigitized, _TAG.SubsecTimeDigitized, _TAG.OffsetTimeDigitized),
 )
-_ZONE_HOURS = (*range(-12, 15), -9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75)
+ZONE_HOURS = (*range(-12, 15), -9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75)
 MAX_FIX_AGE_S = 300  # the GPS clock is that of the last fix
 UTC_WITHIN_DEGREES = 30  # of Greenwich
 
@@ -67,7 +67,7 @@ def _zone_by_gps(time: datetime, exif: Image.Exif) -> timezone | None:
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
     ahead_s = (time.replace(tzinfo=UTC) - fixed_at).total_seconds()
-    hours = min(_ZONE_HOURS, key=lambda each: abs(each * 3600 - ahead_s))
+    hours = min(ZONE_HOURS, key=lambda each: abs(each * 3600 - ahead_s))
     _, longitude = exif_position(exif) or (0, 0)
     both_are_local = hours == 0 and abs(longitude) > UTC_WITHIN_DEGREES  # as some phones write them
     if both_are_local or abs(hours * 3600 - ahead_s) > MAX_FIX_AGE_S:

@@ -6,21 +6,29 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, timezone
 from pathlib import Path
 
+from egomem.sources.metadata.exif import ZONE_HOURS
+
 _DAY = r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)"
 _DATE_TIME = re.compile(
     rf"{_DAY}(?:[-_ T]| (?:at|um|à|a las?|alle|om|às|kl\.) )?(\d\d|(?<= )\d|(?<=_)\d(?=[-.:]))[-_.:h]?(\d\d)"
     r"(?:[-_.:m]?(\d\d)(?:[.]?(\d{3})\d{0,3})?)?(?!\d)(?:[-_\s]?(?i:([ap])\.?\s?m(?![a-z])))?"
 )
-_UTC = re.compile(r"Z|[-_ ]?\(?(?:UTC|GMT)")
-_OFFSET = re.compile(r"([+-])(0\d|1[0-4]|\d)(?:[-:_.]?(00|30|45))?(?!\d)")
+_UTC = re.compile(r"Z(?![A-Za-z])|[-_ ]?\(?(?:UTC|GMT)")
+_OFFSET = re.compile(
+    r"(?P<gap>[ _]?)(?P<sign>[+-])(?P<hours>\d\d?)(?:[-:_.]?(?P<minutes>00|30|45))?"
+    r"(?![A-Za-z\d]|[-:_.]\d\d(?!\d))"
+)
 # A sync program adds this word, and then the time of the conflict, to the name.
 _CONFLICT = re.compile(r"(?<=.)[ck]onfli(?:ct|kt|t).*", re.IGNORECASE)
 # Frigate's day/hour/camera/minute.second. Its older month/day/hour/... is in local time.
 _FRIGATE = re.compile(r"/(20\d\d-\d\d)([-/])(\d\d)/(\d\d)/[^/]+/(\d\d)\.(\d\d)\.mp4$")
 _DAY_FOLDER = r"/(20\d\d)[-_./Y]?(\d\d)[-_./M]?(\d\d)D?"
-_CLOCK_IN_DAY_FOLDER = re.compile(rf"{_DAY_FOLDER}/(?:[^/]+/){{0,3}}(\d\d[-_.:h]\d\d[-_.:m]\d\d[^/]*)$")
+_CLOCK = r"(\d\d[-_.:h]\d\d[-_.:m]\d\d(?!\d)[^/]*)$"
+_CLOCK_IN_DAY_FOLDER = re.compile(rf"{_DAY_FOLDER}/{_CLOCK}")
+_CLOCK_BELOW_DAY_FOLDER = re.compile(rf"{_DAY_FOLDER}/(?:[^/]+/){{0,3}}(?:{_CLOCK}|((?!000)\d{{6}})\.\w+$)")
 _HOUR_FOLDER = re.compile(rf"{_DAY_FOLDER}[-_ /]?(\d\d)H?/(\d\d)(?:[-_.Mm]?(\d\d)|(?!\d))(?!\d)[^/]*$")
-_UNIX_TIME_WITHIN = re.compile(r"(?<![0-9A-Za-z])(1[4-9]\d{8})(\d{3})?(?![0-9A-Za-z])")  # from 2014 on
+# Seconds or milliseconds, from 2014 on.
+_UNIX_TIME_WITHIN = re.compile(r"(?:(?<![0-9A-Za-z])1[4-9]\d{8}|(?<!\d)1[4-9]\d{11})(?![0-9A-Za-z])")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\.(\d{1,9})|(\d{3}|\d{6}|\d{9}))?")
 _GOPRO = re.compile(r"(?:GOPR|GP(\d\d))(\d{4})|G[HXSL](\d\d)(\d{4})", re.IGNORECASE)
 
@@ -41,10 +49,15 @@ def time_in_path(path: Path) -> datetime | None:
     return time_in_name(path.stem)
 
 
-def time_in_hour_folder(path: Path) -> datetime | None:
-    """As in day/hour/minute.mp4. The numbers could be counters, so any date inside the file comes first."""
-    if found := _HOUR_FOLDER.search(path.as_posix()):
+def time_in_folders(path: Path, *, is_video: bool) -> datetime | None:
+    """As in day/hour/minute.mp4. The numbers could mean other things, so a date in the file comes first.
+
+    A photo's plain number is taken for a counter.
+    """
+    if (found := _HOUR_FOLDER.search(path.as_posix())) and (is_video or found[6]):
         return time_in_name("{}-{}-{} {}:{}:{}".format(*found.groups("00")))
+    if (found := _CLOCK_BELOW_DAY_FOLDER.search(path.as_posix())) and (is_video or found[4]):
+        return time_in_name("{}-{}-{} {}{}".format(*found.groups("")))
     return None
 
 
@@ -75,10 +88,12 @@ def time_in_name(stem: str) -> datetime | None:
 def _zone_in(rest: str, *, is_iso: bool) -> timezone | None:
     """From what follows a time. After a minus there may as well be a counter, or the time of the end."""
     utc = _UTC.match(rest)
-    offset = _OFFSET.match(rest, utc.end() if utc else 0)
-    if offset and (utc[0] != "Z" if utc else offset[3] and (is_iso or offset[1] == "+")):
-        length = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return timezone(length if offset[1] == "+" else -length)
+    if offset := _OFFSET.match(rest, utc.end() if utc else 0):
+        hours = int(offset["sign"] + "1") * (int(offset["hours"]) + int(offset["minutes"] or 0) / 60)
+        is_marked = is_iso or offset["gap"] or offset["sign"] == "+"
+        is_whole = len(offset["hours"]) == 2 and (offset["minutes"] or offset["sign"] == "+")
+        if hours in ZONE_HOURS and (utc[0] != "Z" if utc else is_marked and is_whole):
+            return timezone(timedelta(hours=hours))
     return UTC if utc else None
 
 

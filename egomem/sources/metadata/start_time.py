@@ -15,7 +15,7 @@ from egomem.sources.metadata import gpmf
 from egomem.sources.metadata.eye_trackers import eye_tracker_start
 from egomem.sources.metadata.file_names import (
     day_in_name,
-    time_in_hour_folder,
+    time_in_folders,
     time_in_path,
     unix_time_within,
 )
@@ -77,14 +77,17 @@ def video_start(
     tagged = _tag_time(file.tags.get("com.apple.quicktime.creationdate") or file.tags.get("date"))
     header = _header_start(file, hints, real_duration_s)
     evidence = [
-        ("xmp", _zoned(xmp_sidecar_time(file.path), zone)),
+        ("xmp", _zoned(xmp_sidecar_time(file.path), (tagged and tagged.tzinfo) or zone)),
         (fixes_from, logged_start),
         ("sidecar", _in_zone(eye_tracker_start(file.path), zone)),
         ("tag", tagged if tagged and tagged.tzinfo else file.stream_time),
         ("name", _name_start(file, zone, header)),
         ("header", header),
         ("takeout", _in_zone(sidecar.time, zone)),
-        ("name", _in_zone(unix_time_within(file.path.stem) or time_in_hour_folder(file.path), zone)),
+        (
+            "name",
+            _in_zone(unix_time_within(file.path.stem) or time_in_folders(file.path, is_video=True), zone),
+        ),
     ]
     return choose_start(evidence, file.path, real_duration_s, zone), pace
 
@@ -93,11 +96,12 @@ def photo_start(
     path: Path, exif: datetime | None, xmp: datetime | None, sidecar: Takeout, zone: tzinfo
 ) -> Start:
     evidence = [
-        ("xmp", _zoned(xmp_sidecar_time(path), zone)),
+        ("xmp", _zoned(xmp_sidecar_time(path), (exif and exif.tzinfo) or zone)),
         ("exif", _zoned(exif, zone)),
         ("xmp", _zoned(xmp, zone)),
         ("takeout", _in_zone(sidecar.time, zone)),
         ("name", _in_zone(time_in_path(path) or unix_time_within(path.stem), zone)),
+        ("name", _in_zone(time_in_folders(path, is_video=False), zone)),
     ]
     return choose_start(evidence, path, 0, zone)
 

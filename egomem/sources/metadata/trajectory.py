@@ -26,6 +26,7 @@ _HEADER_LINES = 20  # a title or comments may come first
 _TUM = ["time", "x", "y", "z", "qx", "qy", "qz", "qw"]
 _ARIA = "_(?:world|odometry)_device"
 _METRES = {
+    "m|met(?:re|er)s?": 1.0,
     "mm|millimet(?:re|er)s?": 0.001,
     "cm|centimet(?:re|er)s?": 0.01,
     "ft|feet": 0.3048,
@@ -38,7 +39,7 @@ _DATE_FORMS = ("%d.%m.%Y %H:%M:%S", "%Y/%m/%d %H:%M:%S")
 # For names in lower case without their units, from EuRoC, evo, Aria, PlotJuggler and `rostopic echo -p`.
 _COLUMNS = {
     "utc": r"utc(?:_time(?:stamp)?)?",
-    "time": r"t|ts|(?:date_?)?time|(?:tracking_)?timestamp|stamp|secs?|seconds|offset|(?:time|offset)_s",
+    "time": r"t|ts|(?:date_?)?time|(?:tracking_)?timestamp|stamp|secs?|seconds|offset",
     **{
         axis: rf"(?:t|p_?|p_\w+_|(?:.*[._])?(?:pos|position|translation)[._])?{axis}(?:{_ARIA})?"
         for axis in "xyz"
@@ -76,9 +77,10 @@ class Trajectory:
 
 
 def read_trajectory(path: Path) -> Trajectory:
+    text = read_text(path)
     try:
-        names, rows = _table(read_text(path))
-        frame, motion, is_local = _parsed(names, rows)
+        names, rows = _table(text)
+        frame, motion, is_local = _parsed(names, rows, _comments(text))
     except (ValueError, csv.Error) as error:
         raise InputError(
             f"{path}: {error}. Give TUM lines (time x y z qx qy qz qw), or a CSV file with a header such as "
@@ -88,7 +90,7 @@ def read_trajectory(path: Path) -> Trajectory:
     return Trajectory(path, fingerprint(path), frame, motion, is_local, is_tum)
 
 
-def _parsed(names: list[str], rows: list[Row]) -> tuple[str, Motion, bool]:
+def _parsed(names: list[str], rows: list[Row], comments: str) -> tuple[str, Motion, bool]:
     """The name of the coordinate frame, the motion in it, and whether its times are a wall clock's."""
     columns = _columns(names)
     # Aria writes -1 for as long as it does not know the date.
@@ -120,7 +122,7 @@ def _parsed(names: list[str], rows: list[Row]) -> tuple[str, Motion, bool]:
         dates = [_date(cells[columns["time"]]) for _, cells in rows[:_HEADER_LINES]]
         is_local = any(each and not each.tzinfo for each in dates)
     position = column("x"), column("y"), column("z")
-    metres = _metres_in(names[columns["x"]])
+    metres = _metres_in(names[columns["x"]]) or _metres_in(comments) or 1.0
     motion = Motion.of(times_s, np.column_stack([*(metres * each for each in position), *quaternion]))
     if not len(motion.times_s):
         raise ValueError("it holds no poses")
@@ -149,7 +151,7 @@ def _table(text: str) -> tuple[list[str], list[Row]]:
 
     def cells(line: str) -> list[str]:
         if separator == " ":  # TUM allows any run of white space
-            return line.split()
+            return re.findall(r"\S+(?:\s+[\[(]\S+[\])])?", line)  # a unit belongs to the name before it
         return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
     headers = ((number, cells(line.lstrip("#% "))) for number, line in lines[:_HEADER_LINES])
@@ -167,7 +169,7 @@ def _table(text: str) -> tuple[list[str], list[Row]]:
 def _columns(names: list[str]) -> dict[str, int]:
     bare = [re.sub(r"\s*[\[(].*", "", name).lower().replace(" ", "_") for name in names]
     bare = [
-        re.sub(rf"_(?:ns|us|ms|m|{'|'.join(_METRES)})$", "", name).replace("/", ".").lstrip("_.")
+        re.sub(rf"[_/](?:s|ns|us|ms|{'|'.join(_METRES)})$", "", name).replace("/", ".").lstrip("_.")
         for name in bare
     ]
     found = {
@@ -208,15 +210,26 @@ def _are_spreadsheet_days(times: np.ndarray) -> bool:
     return bool(in_range and np.median(np.diff(days)) < _SPREADSHEET_STEP)
 
 
-def _metres_in(name: str) -> float:
-    """The unit in a column's name."""
-    units = (metres for unit, metres in _METRES.items() if re.search(rf"[\[(_ ](?:{unit})\b", name.lower()))
-    return next(units, 1.0)
+def _comments(text: str) -> str:
+    lines = map(str.strip, text.split("\n", _HEADER_LINES)[:_HEADER_LINES])
+    return " ".join(
+        line for line in lines if line.startswith("#") and re.search(r"(?i)unit|position|\bin ", line)
+    )
+
+
+def _metres_in(words: str) -> float | None:
+    """The first unit that they name."""
+    named = [
+        (found.start(), metres)
+        for unit, metres in _METRES.items()
+        if (found := re.search(rf"[\[(_ /:=](?:{unit})\b", words.lower()))
+    ]
+    return min(named)[1] if named else None
 
 
 def _seconds(times: np.ndarray, name: str) -> np.ndarray:
     """By the unit in the column's name, or else by the size that a date has in each unit."""
-    if unit := re.search(r"[\[(_ ](ns|us|ms)\b", name.lower()):
+    if unit := re.search(r"[\[(_ /](ns|us|ms)\b", name.lower()):
         return np.asarray(times / {"ms": 1e3, "us": 1e6, "ns": 1e9}[unit[1]])
     largest = times[np.isfinite(times)].max(initial=0)
     return np.asarray(times / next((scale for scale in (1e9, 1e6, 1e3) if largest > 1e8 * scale), 1))
