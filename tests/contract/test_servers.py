@@ -49,7 +49,8 @@ def test_the_mcp_tools_keep_their_arguments_and_keys(filled):
     for tool, released in TOOLS.items():
         defaults = {name: each.get("default", REQUIRED) for name, each in schemas[tool]["properties"].items()}
         required = {name for name, default in released.items() if default == REQUIRED}
-        assert defaults.items() >= released.items(), tool
+        assert defaults.keys() >= released.keys(), tool
+        assert all(defaults[name] == released[name] for name in released.keys() - required), tool
         assert set(schemas[tool].get("required", ())) <= required, tool
     assert set(schemas["note"]["properties"]["kind"]["enum"]) >= NOTE_KINDS
 

@@ -80,7 +80,7 @@ def memory(monkeypatch):
 def test_a_question_that_names_a_class_uses_its_detections(memory, weights, tmp_path):
     memory.ingest(SAMPLE / "walk.mp4")
     assert memory.ask("where is the striped beaker").status == "not_seen"
-    script = "from tests.standin import *; Workspace.models = standin_models\n"
+    script = "from egomem import Memory; from tests.standin import *; Workspace.models = standin_models\n"
     script += (
         f"print(Memory().ingest({str(SAMPLE / 'walk.mp4')!r}, detector={str(weights)!r}).detections > 0)"
     )

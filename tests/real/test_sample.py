@@ -136,8 +136,13 @@ def test_wordings_of_one_question_get_one_answer(walked):
     assert others == [first, first]
 
 
-def test_a_colour_is_named_and_a_short_name_finds_its_longer_one(walked):
-    assert walked.ask("what colour was the mug in the kitchen").reply == "red"
+def test_a_question_about_a_colour_is_answered_by_the_picture(walked):
+    answer = walked.ask("what colour was the mug in the kitchen")
+    assert_last_view(answer, "red mug", until_s=20)
+    assert answer.reply is None
+
+
+def test_a_short_name_finds_its_longer_one(walked):
     assert walked.ask("where is the remote").status == walked.ask("wo ist die Fernbedienung").status == "seen"
 
 
