@@ -16,7 +16,7 @@ SQUARE = 0.25, 0.25, 0.5, 0.75
 def scene(at_s, squares=(), size=SIZE, *, moving=True):
     """`squares` holds (colour, first second, last second), and optionally a box."""
     width, height = size
-    picture = np.full((height, width, 3), GREY, np.uint8)
+    picture = np.full((height, width, 3), GREY[0], np.uint8)
     if moving:  # a light bar sweeps by, as a camera's motion would change the picture
         left = int(at_s * 0.17 * width) % width
         picture[:, left : left + width // 8] = 190
@@ -54,8 +54,8 @@ def write_video(
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=options or {}) as container:
         container.metadata.update(tags)
-        fixed_keyframes = {"x264-params": "scenecut=0"} if codec == "libx264" else {}
-        stream = container.add_stream(codec, rate=fps, options={"threads": "1"} | fixed_keyframes)
+        x264 = {"preset": "superfast", "x264-params": "scenecut=0"} if codec == "libx264" else {}
+        stream = container.add_stream(codec, rate=fps, options={"threads": "1"} | x264)
         encoder = stream.codec_context
         encoder.width, encoder.height = look.get("size", SIZE)
         encoder.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"

@@ -26,10 +26,13 @@ WORDS = [*COLOURS, "wall", "hand", "face", "person"]
 THINGS = [*WORDS, *word_list("surfaces"), *word_list("containers")]
 ALSO_MEANS = {}  # for a colour, another of the words
 PALETTE = np.array([*COLOURS.values(), GREY], np.float32)
+TO_DISTANCES = np.column_stack([-2 * PALETTE, (PALETTE**2).sum(axis=1)])
 
 
 def colour_indices(picture):
-    return np.linalg.norm(picture[:, :, None].astype(np.float32) - PALETTE, axis=-1).argmin(axis=-1)
+    """Of the nearest colours. Most of the tests' time would go here, were the distances written out."""
+    less_own_square = cv2.transform(picture.astype(np.float32), TO_DISTANCES)
+    return cv2.reduceArgMin(less_own_square.reshape(-1, len(PALETTE)), 1).reshape(picture.shape[:2])
 
 
 def text_vector(text, dims):
@@ -83,7 +86,7 @@ class Detector:
         time.sleep(float(os.environ.get("STANDIN_DELAY_S", 0)))
         indices = colour_indices(cv2.resize(picture, (160, 90), interpolation=cv2.INTER_NEAREST))
         found = [(len(COLOURS), (0, 0, 160, 90))]
-        for index in range(len(COLOURS)):
+        for index in np.flatnonzero(np.bincount(indices.ravel())[: len(COLOURS)]):
             _, _, blobs, _ = cv2.connectedComponentsWithStats((indices == index).astype(np.uint8))
             found += [(index, (x, y, x + w, y + h)) for x, y, w, h, area in blobs[1:] if area >= 9]
         vectors = np.zeros((len(found), REGION_DIMS), np.float32)

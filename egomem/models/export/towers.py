@@ -7,8 +7,8 @@ import transformers
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
 
 SIGLIP_TEXT_TOKENS = 64
 
