@@ -8,7 +8,7 @@ from egomem import pictures
 from egomem.errors import InputError
 from egomem.models.bundle import Models
 from egomem.query.thing import as_written
-from egomem.records import Example, Floats, Recording, Subject
+from egomem.records import Example, Floats, Pixels, Recording, Subject
 from egomem.search.scenes.rooms import views_of_room
 from egomem.search.strategy import saved_subjects, subjects_of
 from egomem.sources.photos.reference import Photo, read_references
@@ -57,15 +57,22 @@ def teach_moment(
     """Name the place where the camera was. Returns the frame of that moment."""
     checked_name(name)
     models = load()
-    with store.writing():  # so that nothing is kept of footage that has been forgotten meanwhile
-        reader = Reader(store)
-        offsets_s = [frame.offset_s for frame in reader.frames(recording.stored)]
+    store.migrate()
+
+    def look(reader: Reader) -> tuple[Floats, Pixels]:
         views = views_of_room(recording, offset_s, reader, models)
-        if not len(views) or recording.is_erased(offset_s):
+        if not len(views) or reader.recording(recording.id).is_erased(offset_s):
             raise InputError(f"{recording.source.name}: no footage of that moment is stored. Choose another.")
-        _add_views(name, views, store)
-        picture = reader.picture(recording, min(offsets_s, key=lambda each: abs(each - offset_s)))
-        return [Subject(recording.source, WHOLE, store.answers.save_picture("place", picture))]
+        offsets_s = [frame.offset_s for frame in reader.frames(recording.stored)]
+        return views, reader.picture(recording, min(offsets_s, key=lambda each: abs(each - offset_s)))
+
+    while True:
+        erasures = store.erasures()
+        views, picture = store.read(look)
+        with store.writing():
+            if store.erasures() == erasures:  # or it may be of footage that has been forgotten meanwhile
+                _add_views(name, views, store)
+                return [Subject(recording.source, WHOLE, store.answers.save_picture("place", picture))]
 
 
 def _add_views(name: str, scenes: Floats, store: Store) -> None:

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from egomem import InputError, wording
+from egomem import InputError, Memory, wording
+from egomem.memory import workspace_of
 from tests import standin
 from tests.footage import START, write_video
 
@@ -60,6 +61,23 @@ def test_teaching_a_moment_again_adds_nothing_and_a_new_name_replaces_the_old(wa
     walked.teach("room in the attic", place=True, at=START)
     assert places(walked) == ["room in the attic", "garage"]
     assert walked.ask("yellow square in the room in the attic").understood.place == "room in the attic"
+
+
+def test_another_program_can_forget_a_moment_while_it_is_taught_and_then_none_of_it_is_kept(
+    walked, monkeypatch
+):
+    embed, other = standin.Scene.embed_pictures, Memory(walked.path)
+    workspace_of(other).store.lock().timeout = 5
+
+    def forget_and_embed(scene, pictures):
+        monkeypatch.setattr(standin.Scene, "embed_pictures", embed)
+        other.forget(before=START + timedelta(seconds=10))
+        return embed(scene, pictures)
+
+    monkeypatch.setattr(standin.Scene, "embed_pictures", forget_and_embed)
+    with pytest.raises(InputError, match="no footage of that moment"):
+        walked.teach("galley", place=True, at=START + timedelta(seconds=5))
+    assert walked.names() == []
 
 
 def test_going_back_to_an_earlier_name_works_and_a_name_keeps_its_capitals(walked):
