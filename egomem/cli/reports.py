@@ -42,9 +42,10 @@ def show_ingest(report: IngestReport, took_s: float | None = None) -> None:
         say(f"Made {count(report.notes, 'note')} from speech.")
     if report.detections:
         say(f"Stored {count(report.detections, 'detection')}.")
-    if private_s := sum(
-        min(last_s, each.duration_s) - first_s for each in report.added for first_s, last_s in each.private_s
-    ):
+    gaps_s = [
+        (first_s, min(last_s, each.duration_s)) for each in report.added for first_s, last_s in each.private_s
+    ]
+    if private_s := sum(last_s - first_s for first_s, last_s in gaps_s):
         say(f"Your exclusions kept out {clock(private_s)} of it.")
     if report.thinned:
         say(f"The retention rule thinned {count(report.thinned, 'recording')}.")

@@ -46,11 +46,7 @@ class VisualQueries:
             }
             for video in annotations.videos
         ]
-        return {
-            "version": annotations.version,
-            "challenge": self.challenge,
-            "results": {"videos": videos},
-        }
+        return {"version": annotations.version, "challenge": self.challenge, "results": {"videos": videos}}
 
     def metrics(self, annotations: Annotations, predictions: list[Any]) -> dict[str, float]:
         compared = [

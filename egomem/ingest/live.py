@@ -93,10 +93,8 @@ class Cameras:
 
     def scene_of(self, picture: Any) -> Floats:
         """The vector of the whole frame, as it would be stored."""
-        models, pixels = (
-            self._models(),
-            checked_frame(picture, None, None, QUALITIES["balanced"].sampling).pixels,
-        )
+        models = self._models()
+        pixels = checked_frame(picture, None, None, QUALITIES["balanced"].sampling).pixels
         with one_blas_thread():
             pixels = faces.without_faces(pixels, models) if self._privacy().exclusions.faces else pixels
             return np.asarray(models.scene.embed_pictures([pixels])[0], np.float32)
@@ -134,10 +132,8 @@ class _Camera:
             offset_s = round(at - self._began, 6)
             passed = taken.gate.push(replace(frame, offset_s=offset_s), privacy)
             stored = self._store_frames(taken, passed, offset_s, is_sparse=at - self._latest >= SPARSE_S)
-            self._open, self._latest = (
-                taken._replace(recording=taken.recording.with_private(taken.gate.gaps_s)),
-                at,
-            )
+            self._open = taken._replace(recording=taken.recording.with_private(taken.gate.gaps_s))
+            self._latest = at
             return stored
 
     def close(self) -> int:

@@ -150,18 +150,16 @@ class Run:
                 self._store.lock(f"{recording.id}-objects"),
                 self._store.writing(),
             ):
-                stored = self._store.stored([recording.id]).get(recording.id)
-                if stored and stored.forgotten:
+                if (stored := self._store.stored([recording.id]).get(recording.id)) is None:
+                    continue
+                if stored.forgotten:
                     self._store.remove(recording.id)
-                elif stored and (
-                    stored.erased_s or stored.unheard_s or stored.is_thinned or self._privacy.keeps_out
-                ):
+                elif stored.erased_s or stored.unheard_s or stored.is_thinned or self._privacy.keeps_out:
                     self._store.put(self._reopened(stored))
 
     def _reopened(self, stored: Recording) -> Recording:
-        if (
-            stored.is_thinned
-        ):  # its objects have vectors of other frames than their own, which forgetting would miss
+        # A thinned object has vectors of other frames than its own, which forgetting would miss.
+        if stored.is_thinned:
             stored = replace(stored, has_orphans=True)
             self._store.put(stored)
             self._store.delete_offsets(stored.id, 0.0, tables=["objects"])

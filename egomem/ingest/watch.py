@@ -52,9 +52,8 @@ class Arrivals:
         ready = [path for path, file in self.files.items() if file.due <= now]
         for path in ready:
             self.files[path].due = math.inf
-        if all(
-            file.due > now + self._settle_s for file in self.files.values()
-        ):  # so that a copy is told of once
+        is_settled = all(file.due > now + self._settle_s for file in self.files.values())
+        if is_settled:  # so that a copy is told of once
             self._tell(found.left_out.lines())
         return ready
 

@@ -186,11 +186,9 @@ def _commit(store: Store, waiting: list[Step]) -> None:
         recordings, kept, later = store.stored({step.recording_id for step in waiting}), [], []
         for step in waiting:
             recording = recordings.get(step.recording_id)
-            if (
-                not recording
-                or recording.is_erased(step.offset_s)
-                or privacy.excludes(recording.time_at(step.offset_s))
-            ):
+            if not recording or recording.is_erased(step.offset_s):
+                continue
+            if privacy.excludes(recording.time_at(step.offset_s)):
                 continue
             if any(recording.size) and (not recording.frames or step.offset_s > recording.stored.last_s):
                 later.append(step)

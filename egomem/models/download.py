@@ -1,7 +1,6 @@
 """Fetch a checkpoint from Hugging Face. This is the only place where egomem uses the network."""
 
 import io
-import re
 import ssl
 from collections.abc import Callable, Iterator
 from http import HTTPStatus
@@ -17,6 +16,7 @@ from egomem.errors import ModelError, first_line
 from egomem.models.catalog import CHECKPOINTS, JUDGE_IMAGE
 from egomem.models.checksums import sha256_of
 from egomem.records import Checkpoint
+from egomem.system.access import is_disk_full
 from egomem.system.progress import Progress
 
 _WITHOUT_JUDGE = " To do without this model, put `judge = false` in the settings."
@@ -84,7 +84,7 @@ def _explained(error: BaseException) -> str:
         if isinstance(cause, HfHubHTTPError):
             status = cause.response.status_code
             return f"{host} answered with HTTP status {status}. {_advice_for(status)}"
-        if re.search(r"No space left|quota exceeded|not enough space", str(cause)):
+        if is_disk_full(cause):
             return f"the disk of {constants.HF_HUB_CACHE} is full. Free some space or set HF_HOME"
         if isinstance(cause, OSError) and cause.filename is not None:
             return f"{cause.filename}: {cause.strerror}. Fix that or set HF_HOME to another folder"

@@ -14,11 +14,8 @@ CELLS = 4  # across a face
 def faces_in(regions: Regions, models: Models) -> Floats:
     logits = regions.vectors @ models.things_for_regions.T
     own = logits[:, models.things.index("face")]
-    return np.asarray(
-        regions.boxes_xyxy[
-            (own >= thresholds.BLURRED_FACE) & (own >= logits.max(axis=1) - thresholds.BLURRED_FACE_SLACK)
-        ]
-    )
+    suits_it_best = own >= logits.max(axis=1) - thresholds.BLURRED_FACE_SLACK
+    return np.asarray(regions.boxes_xyxy[(own >= thresholds.BLURRED_FACE) & suits_it_best])
 
 
 def blurred(pixels: Pixels, boxes_xyxy: Floats) -> Pixels:

@@ -38,11 +38,9 @@ def choose_device(wanted: str) -> str:
     if wanted.partition(":")[0] not in DEVICES:
         raise ModelError(f"There is no device {wanted!r}. Use one of: {', '.join(DEVICES)}.")
     apple_silicon = sys.platform == "darwin" and platform.machine() == "arm64"
-    if (
-        wanted == "cpu"
-        or gpu_has_failed.is_set()
-        or (wanted == "auto" and not apple_silicon and not shutil.which("nvidia-smi"))
-    ):
+    if wanted == "cpu" or gpu_has_failed.is_set():
+        return "cpu"
+    if wanted == "auto" and not apple_silicon and not shutil.which("nvidia-smi"):
         return "cpu"
     if wanted == "auto":
         return gpus.best()

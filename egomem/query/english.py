@@ -10,37 +10,37 @@ simplemma = lazy_import("simplemma")
 wordfreq = lazy_import("wordfreq")
 
 
-def _words(text: str) -> set[str]:
+def word_set(text: str) -> set[str]:
     return set(text.split())
 
 
-SUBJECTS = _words("i we you he she they someone somebody anyone anybody")
-BE = _words("is are was were am be been")
-HELPERS = _words("did do does have has had could can might would should")
-DETERMINERS = _words("my our your his her their the a an any some this that these those")
-ADVERBS = _words(
+SUBJECTS = word_set("i we you he she they someone somebody anyone anybody")
+BE = word_set("is are was were am be been")
+HELPERS = word_set("did do does have has had could can might would should")
+DETERMINERS = word_set("my our your his her their the a an any some this that these those")
+ADVERBS = word_set(
     "last lastly first just ever already recently lately again now earlier previously initially originally "
     "finally exactly actually currently usually normally still yet anywhere before"
 )
-LOCATING = _words(
+LOCATING = word_set(
     "in inside into on onto at from under underneath beneath below above over behind beside near next by "
     "around between through against outside along across"
 )
-JOINING = _words("of with without for to and")  # which can stand inside a thing's name
-PARTICLES = _words("up down away back out off on in over aside around open shut")
-POSTURES = _words("lying laying sitting standing hanging resting leaning sleeping charging running go")
+JOINING = word_set("of with without for to and")  # which can stand inside a thing's name
+PARTICLES = word_set("up down away back out off on in over aside around open shut")
+POSTURES = word_set("lying laying sitting standing hanging resting leaning sleeping charging running go")
 # Verbs after which a question is for the thing, and not for the action.
-SEEING = _words(
+SEEING = word_set(
     "see saw seen spot spotted notice noticed find found lose lost misplace misplaced forget forgot"
 )
-MOVING = _words("move moved return returned carry carried bring brought give gave add added transfer")
-PUTTING = MOVING | _words(
+MOVING = word_set("move moved return returned carry carried bring brought give gave add added transfer")
+PUTTING = MOVING | word_set(
     "put leave left place placed drop dropped set lay laid hang hung hanged keep kept store stored stash "
     "stashed hide hid hidden park parked throw threw thrown toss tossed chuck dump dumped discard dispose "
     "stick stuck pack packed rest stack stacked position insert inserted"
 )
-TAKING = _words("take took taken pick picked grab grabbed get got fetch fetched lift lifted remove removed")
-USING = _words("use used have had hold held")
+TAKING = word_set("take took taken pick picked grab grabbed get got fetch fetched lift lifted remove removed")
+USING = word_set("use used have had hold held")
 FUNCTION_WORDS = SUBJECTS | BE | HELPERS | DETERMINERS | ADVERBS | LOCATING | JOINING | PARTICLES
 DETERMINER = rf"{'|'.join(sorted(DETERMINERS))}|(?:pair|set) of"
 
@@ -56,9 +56,9 @@ _ALWAYS_PLURAL = re.compile(
     r"(?:glasses|spectacles|specs|shades|goggles|binoculars|scissors|shears|clippers|pliers|tongs|tweezers|"
     r"trousers|pants|jeans|shorts|tights|pyjamas|pajamas|clothes|headphones|earphones|scales|stairs|chips|fries)$"
 )
-_ODD_PLURALS = _words("mice dice teeth feet children people men women geese")
+_ODD_PLURALS = word_set("mice dice teeth feet children people men women geese")
 _SINGULAR_IN_S = re.compile(r"(?:ss|'s|\b(?:lens|thermos|gps|gas|canvas|atlas|asparagus|hummus|couscous))$")
-_PARTICIPLES = _words(
+_PARTICIPLES = word_set(
     "put left kept seen laid hung hidden gone went thrown taken took found held used written fed"
 )
 # Past forms that are words in their own right, which the dictionary therefore leaves as they are.

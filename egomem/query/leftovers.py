@@ -3,53 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from egomem.query.english import FUNCTION_WORDS, POSTURES, PUTTING, SEEING, TAKING, USING, gerund, lemma
+from egomem.query.english import (
+    FUNCTION_WORDS,
+    POSTURES,
+    PUTTING,
+    SEEING,
+    TAKING,
+    USING,
+    gerund,
+    lemma,
+    word_set,
+)
 from egomem.query.intent import Intent
 
 # These say only that something is being looked for.
 _FRAMING = {*FUNCTION_WORDS, *POSTURES, *SEEING, *PUTTING, *TAKING, *USING}
-_FRAMING |= {
-    *[
-        "it",
-        "them",
-        "me",
-        "us",
-        "him",
-        "there",
-        "else",
-        "not",
-        "which",
-        "who",
-        "where",
-        "when",
-        "what",
-        "one",
-        "thing",
-        "item",
-        "object",
-        "stuff",
-    ]
-}
-_FRAMING |= {
-    *[
-        "time",
-        "times",
-        "kind",
-        "type",
-        "sort",
-        "went",
-        "gone",
-        "goes",
-        "going",
-        "doing",
-        "done",
-        "happen",
-        "happened",
-        "enter",
-        "visit",
-        "walk",
-    ]
-}
+_FRAMING |= word_set(
+    "it them me us him there else not which who where when what one thing item object stuff time times kind "
+    "type sort went gone goes going doing done happen happened enter visit walk"
+)
 
 
 def with_leftovers(intent: Intent, clauses: Iterable[str]) -> Intent:

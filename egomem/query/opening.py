@@ -70,9 +70,8 @@ def _which_one(preposition: str | None, text: str) -> Opening:
     text = _SORT.sub("", text, count=1) if _SORT.match(text) else text
     has_kind = text.partition(" ")[0] not in {*HELPERS, *BE, *SUBJECTS, "else"}
     kind, rest = noun_phrase(text) if has_kind else ("", text.removeprefix("else "))
-    if coloured := re.fullmatch(rf"{_BE} (.+?)(?:'s)? {_COLOUR}", rest) or re.fullmatch(
-        rf"(.+) {_COLOUR}", kind
-    ):
+    coloured = re.fullmatch(rf"{_BE} (.+?)(?:'s)? {_COLOUR}", rest) or re.fullmatch(rf"(.+) {_COLOUR}", kind)
+    if coloured:
         return Opening("colour", f"{coloured[1]} {rest if kind else ''}".strip())
     stranded = re.search(rf" (?:the|my|our) .+ {_AT}$", rest)
     if kind and (stranded or re.fullmatch(_AT, preposition or "")):

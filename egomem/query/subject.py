@@ -160,9 +160,8 @@ class Subjects:
                     thing=thing_named(kind.rest.removeprefix("of ")), asks="what", cannot_answer="what"
                 )
         rest, place = self._without_place(clause.rest)
-        if not (rest or kind) and (
-            clause.verb in PUTTING or not clause.has_doer
-        ):  # "what did I put in the car"
+        is_for_its_contents = clause.verb in PUTTING or not clause.has_doer  # "what did I put in the car"
+        if is_for_its_contents and not (rest or kind):
             rest, place = clause.rest, None
         noun, phrases = replace(clause, rest=rest).parts
         kind = None if kind and kind.head in _ANY_KIND else kind

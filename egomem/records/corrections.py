@@ -11,6 +11,7 @@ from egomem.records.footage import Box, Floats, Span
 
 REJECTION_MARGIN_S = 10.0
 
+CorrectionKind = Literal["name", "place", "pick", "not_it", "not_mine"]
 Embedding = tuple[Floats, Floats, Floats, Floats]  # scene, identity, region and colour; a row for each crop
 
 
@@ -64,7 +65,7 @@ class Correction(Record):
     """One thing that the user has said, which `Memory.undo` takes back."""
 
     id: str
-    kind: Literal["name", "place", "pick", "not_it", "not_mine"]
+    kind: CorrectionKind
     words: str  # the name, or what was asked for
     time: datetime | None  # earlier releases did not keep it
 

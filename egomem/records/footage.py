@@ -133,17 +133,10 @@ class Recording:
     def lacking(self) -> "list[Span]":
         """What an ingest has yet to read, or a camera still holds back for an excluded place's margin."""
         if self.live and any(self.size):
-            settled_s = max(
-                [
-                    -TICK_S if self.stored_until_s is None else self.stored_until_s,
-                    *(last_s for _, last_s in self.erased_s),
-                ]
-            )
-            return (
-                [Span(self, settled_s + TICK_S, self.duration_s)]
-                if settled_s < self.duration_s - TICK_S / 2
-                else []
-            )
+            stored_s = -TICK_S if self.stored_until_s is None else self.stored_until_s
+            settled_s = max([stored_s, *(last_s for _, last_s in self.erased_s)])
+            is_settled = settled_s >= self.duration_s - TICK_S / 2
+            return [] if is_settled else [Span(self, settled_s + TICK_S, self.duration_s)]
         if self.complete:
             return []
         lacking_s = EVERYTHING_S if self.has_holes else self.unread_s or self.uncommitted_s
@@ -176,15 +169,9 @@ class Recording:
 
     def kept_around(self, at_s: float, first_s: float, last_s: float) -> "Span":
         """As much of a stretch as can be reached from `at_s` without entering forgotten footage."""
-        first_s = max([0.0, first_s, *(end_s + TICK_S for _, end_s in self.erased_s if end_s < at_s)])
-        last_s = min(
-            [
-                self.duration_s,
-                last_s,
-                *(begin_s - TICK_S for begin_s, end_s in self.erased_s if end_s >= at_s),
-            ]
-        )
-        return Span(self, first_s, last_s)
+        gaps_before_s = [end_s + TICK_S for _, end_s in self.erased_s if end_s < at_s]
+        gaps_after_s = [begin_s - TICK_S for begin_s, end_s in self.erased_s if end_s >= at_s]
+        return Span(self, max(0.0, first_s, *gaps_before_s), min(self.duration_s, last_s, *gaps_after_s))
 
     def work_s(self, offset_s: float) -> float:
         """How much ingesting up to an offset takes, in seconds of ordinary video."""
@@ -284,10 +271,8 @@ class Span:
     def frames(self) -> float:
         """About how many are stored."""
         stored_s = self.recording.stored_until_s
-        return max(
-            1.0,
-            self.recording.frames * (min(1.0, (self.last_s - self.first_s) / stored_s) if stored_s else 1),
-        )
+        share = min(1.0, (self.last_s - self.first_s) / stored_s) if stored_s else 1
+        return max(1.0, self.recording.frames * share)
 
     @property
     def is_whole(self) -> bool:

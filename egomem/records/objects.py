@@ -137,3 +137,8 @@ class Batch:
             [each for each in self.detections if not erased(each.offset_s)],
             [(note, vector) for note, vector in self.speech if is_kept(note)],
         )
+
+
+def runs_of(values: NDArray[Any], is_break: NDArray[Any]) -> list[NDArray[Any]]:
+    """Cut an array into runs of neighbours. `is_break` has an entry between each two of them."""
+    return np.split(values, np.flatnonzero(is_break) + 1) if len(values) else []

@@ -6,7 +6,7 @@ import numpy as np
 
 from egomem.models.calibration import SEEN
 from egomem.query.thing import Thing, thing_named
-from egomem.records import Detection, Recording, Span
+from egomem.records import Detection, Recording, Span, runs_of
 from egomem.search.findings import SIGHTING_GAP_S, Find
 from egomem.search.footage import Footage
 
@@ -26,11 +26,7 @@ def find_detected(thing: Thing, footage: Footage) -> tuple[list[Find], set[str]]
         held = footage.searched(span.recording, [each.offset_s for each in own])
         own = [each for each, kept in zip(own, held, strict=True) if kept]
         times_s = [span.recording.elapsed_s(each.offset_s) for each in own]
-        for run in (
-            np.split(np.arange(len(own)), np.flatnonzero(np.diff(times_s) > SIGHTING_GAP_S) + 1)
-            if own
-            else ()
-        ):
+        for run in runs_of(np.arange(len(own)), np.diff(times_s) > SIGHTING_GAP_S):
             finds.append(_find([own[row] for row in run], span.recording))
     return sorted(finds, key=lambda find: -find.time), {each.detector for each in detections}
 
@@ -38,8 +34,6 @@ def find_detected(thing: Thing, footage: Footage) -> tuple[list[Find], set[str]]
 def _find(run: list[Detection], recording: Recording) -> Find:
     confidence = max(each.confidence for each in run)
     last = next(each for each in reversed(run) if each.confidence >= min(SEEN, confidence))
-    span, trail = (
-        Span(recording, run[0].offset_s, run[-1].offset_s),
-        {each.offset_s: each.box for each in run},
-    )
+    span = Span(recording, run[0].offset_s, run[-1].offset_s)
+    trail = {each.offset_s: each.box for each in run}
     return Find(span, last.offset_s, confidence, last.box, last.label, trail=trail)

@@ -10,7 +10,7 @@ import numpy as np
 from egomem.models.bundle import Models
 from egomem.models.calibration import softmax
 from egomem.models.vocabulary import word_list
-from egomem.records import Activity, Digest, Floats, Period, Scenes, Timeline
+from egomem.records import Activity, Digest, Floats, Period, Scenes, Timeline, runs_of
 from egomem.search.footage import Footage
 from egomem.search.listing import list_things
 from egomem.search.scenes.activities import GAP_S, activity_vectors
@@ -57,7 +57,7 @@ def _runs(scenes: Scenes) -> list[Activity]:
     for number in np.unique(scenes.values[scenes.values >= 0]):
         offsets_s = scenes.offsets_s[scenes.values == number]
         gaps_s = np.diff([recording.elapsed_s(each) for each in offsets_s])
-        for run in np.split(offsets_s, np.flatnonzero(gaps_s > GAP_S) + 1):
+        for run in runs_of(offsets_s, gaps_s > GAP_S):
             if len(run) >= MIN_FRAMES:
                 name = word_list("activities")[int(number)]
                 found.append(Activity(name, recording.time_at(run[0]), recording.time_at(run[-1])))

@@ -26,12 +26,8 @@ class Near:
         if point is None and radius_m is None:
             return None
         radius_m = DEFAULT_RADIUS_M if radius_m is None else radius_m
-        if (
-            point is None
-            or len(point) != 2
-            or not all(map(math.isfinite, point))
-            or not 0 < radius_m < math.inf
-        ):
+        point = () if point is None else point
+        if len(point) != 2 or not all(map(math.isfinite, point)) or not 0 < radius_m < math.inf:
             raise InputError("Give a position and a radius above 0, in metres: --near 1.5,-2 --radius 3")
         return Near(point[0], point[1], radius_m)
 
@@ -45,11 +41,8 @@ def parts_near(near: Near, footage: Footage) -> tuple[list[Span], str]:
         moments = footage.reader.frames(span)
         frames = [moment.pose.frame for moment in moments if moment.pose]
         newest = newest or ((span.recording, frames[-1]) if frames else None)
-        if (
-            not newest
-            or newest[1] not in frames
-            or not (newest[1] in SHARED_FRAMES or _one_run(span.recording, newest[0]))
-        ):
+        is_comparable = newest and (newest[1] in SHARED_FRAMES or _one_run(span.recording, newest[0]))
+        if not (newest and is_comparable and newest[1] in frames):
             left_out += 1
             continue
         close = (

@@ -57,11 +57,9 @@ def find(
             return outcome
 
     outcome = _find_called(thing, key, intent, footage, models)
-    if (
-        outcome.status != "seen"
-        and not outcome.taught
-        and (near := key_of_name_within(thing, footage.reader))
-    ):
+    if outcome.status == "seen" or outcome.taught:
+        return outcome
+    if near := key_of_name_within(thing, footage.reader):
         taught = _find_called(thing, near, intent, footage, models)
         if taught.status == "seen" or outcome.status == "not_seen":
             return replace(taught, caveat=f'egomem took that for your "{taught.name}".')
@@ -110,6 +108,7 @@ def saved_subjects(
 def _find_event(intent: Intent, footage: Footage, places: Places, models: Models) -> Outcome:
     key, place = key_of("thing", intent.words), places.called(intent.words)
     footage = footage.knowing(Told(rejections=footage.reader.rejections(key)))
+    search = find_activity if intent.kind == "activity" else find_scene
     if not intent.words and intent.which != "all":
         outcome = chosen(_end_of(footage, intent.which), intent.which)
     elif intent.kind == "scene" and (place or not intent.words):
@@ -119,9 +118,7 @@ def _find_event(intent: Intent, footage: Footage, places: Places, models: Models
             if not footage.is_rejected(stay.span.recording, stay.offset_s)
         ]
         outcome = chosen(finds, intent.which, intent.limit)
-    elif finds := (find_activity if intent.kind == "activity" else find_scene)(
-        intent.words, footage, models, intent.limit
-    ):
+    elif finds := search(intent.words, footage, models, intent.limit):
         outcome = replace(chosen(finds, intent.which, intent.limit), caveat=OFTEN_WRONG, calibrated=False)
     else:
         outcome = Outcome("not_seen", caveat="A brief or subtle activity can be missed.")

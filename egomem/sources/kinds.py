@@ -27,16 +27,7 @@ RAW_SUFFIXES = {
     *(".dng", ".gpr", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".srf", ".sr2", ".raf", ".orf", ".rw2"),
     *(".pef", ".srw", ".rwl", ".x3f", ".3fr", ".iiq", ".raw"),
 }
-_UNFINISHED_SUFFIXES = {
-    ".part",
-    ".partial",
-    ".tmp",
-    ".crdownload",
-    ".download",
-    ".filepart",
-    ".!sync",
-    ".bak",
-}
+_LEFTOVER_SUFFIXES = {".part", ".partial", ".tmp", ".crdownload", ".download", ".filepart", ".!sync", ".bak"}
 # These have a signature. FFmpeg can take any bytes for a raw stream.
 _CONTAINERS = {"mov", "matroska", "avi", "mpegts", "mpeg", "asf", "flv", "ogg", "mxf", "dhav"}
 
@@ -66,20 +57,20 @@ def kind_of(path: Path) -> FileKind:
     if suffix in RAW_SUFFIXES:
         return "raw"
     media_type, _ = mimetypes.guess_type(f"a{suffix}")
-    # An unfinished download or an editor's backup, as in a.mp4.!qB and a.mp4_original
-    is_a_leftover = not (VIDEO_SUFFIXES | photo.SUFFIXES).isdisjoint(
-        re.findall(r"\.[a-z\d]+", path.name.lower())
-    )
-    if (
-        is_a_leftover
-        or suffix in _UNFINISHED_SUFFIXES
-        or (media_type or "").startswith(("text/", "audio/", "image/gif"))
-    ):
+    is_no_picture = (media_type or "").startswith(("text/", "audio/", "image/gif"))
+    if is_no_picture or _is_a_leftover(path):
         return "other"
     with suppress(OSError):
         if path.is_file():
             return _by_content(path, path.stat().st_mtime_ns)
     return "other"
+
+
+def _is_a_leftover(path: Path) -> bool:
+    """An unfinished download or an editor's backup, as in a.part, a.mp4.!qB and a.mp4_original."""
+    suffixes = set(re.findall(r"\.[a-z\d]+", path.name.lower()))
+    was_footage = bool(suffixes & (VIDEO_SUFFIXES | photo.SUFFIXES))
+    return was_footage or path.suffix.lower() in _LEFTOVER_SUFFIXES
 
 
 @lru_cache(maxsize=2**16)  # a watched folder is looked at every few seconds

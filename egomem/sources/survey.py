@@ -41,9 +41,7 @@ class Survey:
     corrected: list[Recording] = field(default_factory=list)  # remembered chapters whose start is now known
     failures: list[str] = field(default_factory=list)
     left_out: LeftOut = field(default_factory=LeftOut)
-    outdated: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # albums, each with those that take its place
+    outdated: dict[str, list[str]] = field(default_factory=dict)  # albums, each with those in its place
 
     @contextmanager
     def trying(self, path: Path) -> Iterator[None]:
@@ -188,10 +186,9 @@ def _redate_albums(result: Survey, photos: list[Photo], hints: Hints, owners: di
 
     That takes all its photos, and none of them may have been forgotten or excluded.
     """
-    dated = (owners.get(photo.fingerprint) for photo in photos if not photo.taken.is_guess)
-    for old in {
-        each.id: each for each in dated if each and each.start_is_guess and each.id not in each.parts
-    }.values():
+    known = filter(None, (owners.get(photo.fingerprint) for photo in photos if not photo.taken.is_guess))
+    guessed = {each.id: each for each in known if each.start_is_guess and each.id not in each.parts}
+    for old in guessed.values():
         files = discover([old.source]).albums.get(old.source, [])
         own = [each for each in _probe_photos(Survey(), files, hints) if each.fingerprint in old.parts]
         if old.erased_s or len(own) < len(old.parts):

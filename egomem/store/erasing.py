@@ -193,12 +193,8 @@ def emptied(store: Writer, recordings: list[Recording]) -> list[Recording]:
     counted = [
         _with_kept_position(store, replace(each, frames=frames.get(each.id, 0))) for each in recordings
     ]
-    with_steps = (
-        store.open_table("steps")
-        .to_table(["recording_id"], filter=where)["recording_id"]
-        .unique()
-        .to_pylist()
-    )
+    steps = store.open_table("steps").to_table(["recording_id"], filter=where)
+    with_steps = steps["recording_id"].unique().to_pylist()
     return [
         each.as_tombstone() if _is_all_gone(each) and each.id not in with_steps else each for each in counted
     ]

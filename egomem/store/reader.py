@@ -32,6 +32,7 @@ from egomem.records import (
     by_name,
     keys_agree,
     newest_piece,
+    runs_of,
 )
 from egomem.store import legacy, schema, spares
 from egomem.store.filters import needs_no_offsets, one_of, open_in, within
@@ -134,7 +135,7 @@ class Reader:
             return []
         indices, offsets_s, values = map(np.concatenate, zip(*parts, strict=True))
         order = np.lexsort((offsets_s, indices))
-        groups = np.split(order, np.flatnonzero(np.diff(indices[order])) + 1)
+        groups = runs_of(order, np.diff(indices[order]))
         return [Scenes(spans[indices[rows[0]]], offsets_s[rows], values[rows]) for rows in groups]
 
     def detections(self, spans: Sequence[Span], wanted: Callable[[str], bool]) -> list[Detection]:

@@ -39,10 +39,7 @@ RECORDINGS = pa.schema(
         ("written_id", pa.string()),
         ("is_replaced", pa.bool_()),
         ("unheard_s", pa.list_(_PAIR)),
-        (
-            "checksum",
-            pa.int64(),
-        ),  # of the other columns, since one changed bit could call any frames forgotten
+        ("checksum", pa.int64()),  # of the other columns, since one changed bit could call frames forgotten
     ]
 )
 FRAMES = pa.schema(

@@ -137,9 +137,8 @@ def _checked(values: dict[str, Any], kinds: dict[str, Any]) -> dict[str, Any]:
             checked[key] = _checked(value, kind)
             continue
         value = [value] if kind == _TEXTS and isinstance(value, str) else value
-        if type(value) is not _TYPES[kind] or (
-            kind == _TEXTS and not all(isinstance(each, str) for each in value)
-        ):
+        has_only_texts = not isinstance(value, list) or all(isinstance(each, str) for each in value)
+        if type(value) is not _TYPES[kind] or not has_only_texts:
             raise _mistake(f"{key} must be {kind}")
         checked[key] = tuple(value) if kind == _TEXTS else value
     return checked

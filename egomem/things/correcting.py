@@ -13,6 +13,7 @@ from egomem.records import (
     NO_THING,
     Box,
     Correction,
+    CorrectionKind,
     Example,
     Name,
     Objects,
@@ -240,17 +241,13 @@ def _object_of(sighting: Offered, reader: Reader) -> Objects | None:
 def corrections(reader: Reader) -> list[Correction]:
     """Newest first."""
     found: dict[str, Correction] = {}
+    kind: CorrectionKind
     for rejection in reader.all_rejections:
-        found[rejection.id] = Correction(
-            rejection.id, "not_mine" if rejection.is_not_mine else "not_it", rejection.words, rejection.time
-        )
+        kind = "not_mine" if rejection.is_not_mine else "not_it"
+        found[rejection.id] = Correction(rejection.id, kind, rejection.words, rejection.time)
     for each in reader.all_examples:
-        found[each.id] = Correction(
-            each.id,
-            "place" if each.kind == "place" else "pick" if each.is_pick else "name",
-            each.name,
-            each.time,
-        )
+        kind = "place" if each.kind == "place" else "pick" if each.is_pick else "name"
+        found[each.id] = Correction(each.id, kind, each.name, each.time)
     return sorted(found.values(), key=lambda each: each.time.timestamp() if each.time else 0, reverse=True)
 
 
@@ -260,9 +257,8 @@ def picture_of(correction_id: str, reader: Reader) -> Pixels | None:
         if example.id == correction_id and example.kind == "thing":
             return reader.photo_of(example)[0]
     for each in reader.all_rejections:
-        if each.id == correction_id and reader.frames(
-            Span(each.span.recording, each.offset_s, each.offset_s)
-        ):
+        frame = Span(each.span.recording, each.offset_s, each.offset_s)
+        if each.id == correction_id and reader.frames(frame):
             picture = reader.picture(each.span.recording, each.offset_s)
             return pictures.closeup(picture, each.box or (0, 0, 1, 1))
     return None

@@ -9,24 +9,9 @@ from PIL import Image
 
 from egomem.errors import InputError, StoreError
 from egomem.query.thing import Thing, plain, thing_named
-from egomem.records import (
-    Erasure,
-    Floats,
-    Note,
-    Period,
-    Pixels,
-    Span,
-    by_name,
-    key_of,
-    spans_in,
-)
+from egomem.records import Erasure, Floats, Note, Period, Pixels, Span, by_name, key_of, spans_in
 from egomem.sources.base import Sampling, fingerprint
-from egomem.store import (
-    Reader,
-    Store,
-    erase,
-    purge,
-)
+from egomem.store import Reader, Store, erase, purge
 from egomem.system.lazy import lazy_import
 from egomem.upkeep.recordings import recordings_named
 

@@ -8,15 +8,9 @@ from pathlib import Path
 
 from egomem.errors import InputError
 from egomem.query.times import parse_duration, parse_time
-from egomem.records import (
-    Period,
-    Recording,
-    spans_in,
-)
+from egomem.records import Period, Recording, spans_in
 from egomem.sources.base import fingerprint
-from egomem.store import (
-    Store,
-)
+from egomem.store import Store
 
 MIN_ID_CHARS = 4
 MAX_MISS = timedelta(minutes=1)  # a time is often given only to the minute

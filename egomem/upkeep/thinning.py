@@ -64,12 +64,10 @@ def thinned(recordings: Sequence[Recording], reader: Reader, models: Models) -> 
     for recording in recordings:
         objects = reader.objects([recording.stored])
         views = reader.views_of(objects.ids, [recording.stored])
-        choices.append(
-            choice := _Choice(recording, objects, views[views.resemblances >= thresholds.GOOD_VIEW])
-        )
-        left_bytes -= sum(
-            _keep_frame(choice, each, reader) for each in _needed_frames(recording.stored, reader)
-        )
+        choice = _Choice(recording, objects, views[views.resemblances >= thresholds.GOOD_VIEW])
+        choices.append(choice)
+        for offset_s in _needed_frames(recording.stored, reader):
+            left_bytes -= _keep_frame(choice, offset_s, reader)
         ranked += [(merit, len(choices) - 1, row) for merit, row in _merits(choice, needed, reader, models)]
     for merit, number, row in sorted(ranked, reverse=True):
         if left_bytes > 0 or merit == np.inf:
@@ -138,10 +136,8 @@ def _keep_object(choice: _Choice, row: int, reader: Reader) -> int:
     views = choice.views
     own = np.flatnonzero(views.object_ids == choice.objects.ids[row])
     own = own[views.offsets_s[own] >= views.offsets_s[own].max() - LAST_S]
-    is_whole, is_kept = (
-        ~pictures.touch_edge(views.boxes_xyxy[own]),
-        np.isin(views.offsets_s[own], list(choice.frames)),
-    )
+    is_whole = ~pictures.touch_edge(views.boxes_xyxy[own])
+    is_kept = np.isin(views.offsets_s[own], list(choice.frames))
     view = int(own[np.lexsort((views.offsets_s[own], is_whole, is_kept))[-1]])
     choice.shown_by[row] = view
     return OBJECT_BYTES + _keep_frame(choice, float(views.offsets_s[view]), reader)

@@ -16,12 +16,7 @@ _OWN_PREFIX = f"{_PREFIX}{os.getpid()}-"
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """It is locked while it is in use. The system releases the lock of a process that is killed."""
-    with (
-        TemporaryDirectory(prefix=_OWN_PREFIX) as folder,
-        FileLock(
-            Path(folder, "lock"),
-        ),
-    ):
+    with TemporaryDirectory(prefix=_OWN_PREFIX) as folder, FileLock(Path(folder, "lock")):
         yield Path(folder)
 
 

@@ -13,7 +13,7 @@ from egomem.models.calibration import probabilities, probability
 from egomem.models.runtime import unit
 from egomem.models.vocabulary import fixtures
 from egomem.query.thing import plain
-from egomem.records import NO_THING, Box, Floats, Ids, Objects, Rows
+from egomem.records import NO_THING, Box, Floats, Ids, Objects, Rows, runs_of
 from egomem.search.findings import SIGHTING_GAP_S, Find
 from egomem.search.footage import Footage, Times
 from egomem.search.objects.pool import Pool, pool_of
@@ -80,11 +80,10 @@ def each_once(best_first: Iterable[Entry]) -> list[Entry]:
         at = next((at for at, each in enumerate(kept) if entry.looks_like(each)), None)
         if entry.taught or (at is None and not any(map(entry.is_at_the_spot_of, kept))):
             kept.append(entry)
-        elif (
-            at is not None and not kept[at].taught and entry.find.began > kept[at].find.time + SIGHTING_GAP_S
-        ):
+        elif at is not None and not kept[at].taught:
             is_sure = log_odds_of_same(entry.vector[None] @ kept[at].vector)[0] > 0
-            if is_sure or (entry.name and entry.name == kept[at].name):
+            is_later = entry.find.began > kept[at].find.time + SIGHTING_GAP_S
+            if is_later and (is_sure or (entry.name and entry.name == kept[at].name)):
                 kept[at] = replace(kept[at], find=entry.find, boxes=entry.boxes | kept[at].boxes)
     return kept
 
@@ -118,7 +117,7 @@ def inventory(footage: Footage, models: Models) -> Iterator[Entry]:
 def _best_things(thing_ids: Ids, movable: Floats, moments: Times) -> list[Rows]:
     """The rows of each one's objects."""
     by_thing = np.argsort(thing_ids, kind="stable")
-    things = np.split(by_thing, np.flatnonzero(np.diff(thing_ids[by_thing])) + 1)
+    things = runs_of(by_thing, np.diff(thing_ids[by_thing]))
     things = [rows for rows in things if thing_ids[rows[0]] != NO_THING]
     chances = probabilities(movable)
     things.sort(key=lambda rows: -chances[rows].max() * np.sqrt(len(set(moments[rows]))))

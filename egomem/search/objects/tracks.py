@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from egomem import pictures
-from egomem.records import NO_THING, Mask, Recording, Rows, Span
+from egomem.records import NO_THING, Mask, Recording, Rows, Span, runs_of
 from egomem.search.findings import SIGHTING_GAP_S, Find
 from egomem.search.footage import Footage
 from egomem.search.objects.pool import Pool
@@ -64,7 +64,7 @@ class Track:
         is_next_frame &= np.array([not self._recording(view).is_photos for view in later], bool)
         joined = (np.diff(pool.times[self.views]) <= SIGHTING_GAP_S) | is_next_frame
         joined &= recording_ids[1:] == recording_ids[:-1]
-        return np.split(self.views, np.flatnonzero(~joined) + 1)
+        return runs_of(self.views, ~joined)
 
     def _find(self, run: Rows, shown: int, confidence: float) -> Find:
         pool = self._pool

@@ -15,7 +15,7 @@ from egomem.models.scene.thresholds import SAME_ACTIVITY
 from egomem.models.vocabulary import caption, word_list
 from egomem.query.clause import Clause
 from egomem.query.thing import thing_named
-from egomem.records import Floats, Scenes, Span
+from egomem.records import Floats, Scenes, Span, runs_of
 from egomem.search.findings import FILLER, Find
 from egomem.search.footage import Footage
 from egomem.search.objects.by_words import WordsTarget
@@ -39,11 +39,8 @@ OFTEN_WRONG = "This is judged by how single frames look, and often wrongly. Chec
 
 def activity_vectors(models: Models) -> Floats:
     activities = word_list("activities")
-    return unit(
-        np.sum(
-            [models.fixed_scene_texts([each.format(words) for words in activities]) for each in WORDINGS], 0
-        )
-    )
+    by_wording = [models.fixed_scene_texts(list(map(each.format, activities))) for each in WORDINGS]
+    return unit(np.sum(by_wording, axis=0))
 
 
 def find_activity(words: str, footage: Footage, models: Models, limit: int | None = None) -> list[Find]:
@@ -85,12 +82,8 @@ def likeliest_moments(words: str, footage: Footage, models: Models) -> list[Find
         for find in _runs(scenes, bar):
             during = find.span.holds(scenes.offsets_s)
             peak = np.where(during, scenes.values, -np.inf).argmax()
-            moments.append(
-                (
-                    min(scenes.values[peak], best - BELOW_BEST / 2),
-                    replace(find, offset_s=float(scenes.offsets_s[peak])),
-                )
-            )
+            at_its_peak = replace(find, offset_s=float(scenes.offsets_s[peak]))
+            moments.append((min(scenes.values[peak], best - BELOW_BEST / 2), at_its_peak))
     moments.sort(key=lambda each: (-each[0], -each[1].time))
     return [replace(find, confidence=UNSURE) for _, find in moments]
 
@@ -163,7 +156,7 @@ def _runs(scenes: Scenes, bar: float, drop: float = DROP) -> list[Find]:
     apart &= (np.diff(rows) > 1) | span.recording.is_photos
     apart |= np.diff(np.cumsum(scores == -np.inf)[rows]) > 0  # across what is not to be searched
     finds = []
-    for run in np.split(rows, np.flatnonzero(apart) + 1) if len(rows) else ():
+    for run in runs_of(rows, apart):
         if (peak := float(scores[run].max())) >= bar - GUESS_DROP:
             first_s = max(span.first_s, offsets_s[run[0]] - MARGIN_S)
             last_s = min(span.last_s, offsets_s[run[-1]] + MARGIN_S)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomem.query.thing import plain
-from egomem.records import Episode, Floats, Period, Scenes, Span
+from egomem.records import Episode, Floats, Period, Scenes, Span, runs_of
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.paths import NOWHERE, path_of_kinds, path_of_taught
@@ -72,7 +72,7 @@ def parts_in(place: str, footage: Footage, places: Places) -> list[Span]:
         parts += [stay.span for stay in _only_in(place, found)]
         firsts_s, lasts_s = _extents(scenes)
         rows = np.flatnonzero(chances >= MAYBE)
-        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else ():
+        for run in runs_of(rows, np.diff(rows) > 1):
             parts.append(Span(scenes.span.recording, firsts_s[run[0]], lasts_s[run[-1]]))
     return parts
 
@@ -93,9 +93,9 @@ def _stays_in(scenes: Scenes, places: Places, move_cost: float, by_kind: bool) -
         path = np.where(taught == NOWHERE, path, len(places.kinds) + taught)
     names = np.array([*places.kinds, *places.taught, None])[path]
     firsts_s, lasts_s = _extents(scenes)
-    ends = np.flatnonzero((names[1:] != names[:-1]) | (firsts_s[1:] > lasts_s[:-1])) + 1
+    is_break = (names[1:] != names[:-1]) | (firsts_s[1:] > lasts_s[:-1])
     found = []
-    for rows in np.split(np.arange(len(path)), ends):
+    for rows in runs_of(np.arange(len(path)), is_break):
         own = scenes.values[rows, path[rows]] * (path[rows] != NOWHERE)
         span = Span(scenes.span.recording, float(firsts_s[rows[0]]), float(lasts_s[rows[-1]]))
         clear_s = float(scenes.offsets_s[rows[own >= np.median(own)][-1]])

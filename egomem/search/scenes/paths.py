@@ -5,7 +5,7 @@ A wrong room sends the user the wrong way, so a stretch whose frames do not say 
 
 import numpy as np
 
-from egomem.records import Floats, Rows
+from egomem.records import Floats, Rows, runs_of
 from egomem.search.scenes.places import Chances
 
 NOWHERE = -1
@@ -48,7 +48,7 @@ def path_of_taught(chances: Chances, kinds_of_taught: Floats, move_cost: float) 
 
 
 def _runs(path: Rows) -> list[Rows]:
-    return np.split(np.arange(len(path)), np.flatnonzero(np.diff(path)) + 1)
+    return runs_of(np.arange(len(path)), np.diff(path))
 
 
 def _likeliest_path(fits: Floats, move_cost: float) -> Rows:

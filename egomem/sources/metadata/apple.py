@@ -33,9 +33,8 @@ def _index_of(path: Path) -> bytes:
         for _ in range(MAX_BOXES):
             header = file.read(8)
             size = int.from_bytes(header[:4]) - 8
-            size = (
-                int.from_bytes(file.read(8)) - 16 if size == -7 else size
-            )  # a size of 1 says that it follows
+            if header[:4] == b"\0\0\0\1":  # a longer size follows
+                size = int.from_bytes(file.read(8)) - 16
             if size < 0:
                 break
             if header[4:] == b"moov":

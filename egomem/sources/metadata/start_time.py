@@ -13,12 +13,7 @@ from pathlib import Path
 
 from egomem.sources.metadata import gpmf
 from egomem.sources.metadata.eye_trackers import eye_tracker_start
-from egomem.sources.metadata.file_names import (
-    day_in_name,
-    time_in_folders,
-    time_in_path,
-    unix_time_within,
-)
+from egomem.sources.metadata.file_names import day_in_name, time_in_folders, time_in_path, unix_time_within
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.takeout import Takeout
 from egomem.sources.metadata.track import Fix

@@ -64,10 +64,7 @@ def open_video(path: Path, track: int = 0) -> Iterator[tuple[Any, Any]]:
     options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file", "pattern_type": "none"}
     try:
         # Opened by Python, so that no name is taken for a protocol or a pattern.
-        with (
-            path.open("rb") as file,
-            av.open(file, "r", options=options, **LENIENT_TAGS) as container,
-        ):
+        with path.open("rb") as file, av.open(file, "r", options=options, **LENIENT_TAGS) as container:
             if not (streams := picture_streams(container)):
                 raise InputError(f"{path}: the file has no pictures that can be decoded. Give a video file.")
             yield container, streams[track]
@@ -79,10 +76,8 @@ def open_video(path: Path, track: int = 0) -> Iterator[tuple[Any, Any]]:
 
 def side_packets(path: Path, is_wanted: Callable[[Any], bool]) -> Iterator[tuple[float, bytes]]:
     """The offset and the data of each packet of the first such track."""
-    with (
-        open_video(path) as (container, _),
-        suppress(av.InvalidDataError),
-    ):  # cut off: what came before counts
+    # If the file is cut off, what came before counts.
+    with open_video(path) as (container, _), suppress(av.InvalidDataError):
         wanted = next(filter(is_wanted, container.streams), None)
         for stream in container.streams:
             if stream is not wanted:

@@ -48,9 +48,8 @@ def _decoded(path: Path, rate: int) -> Iterator[tuple[float | None, Floats]]:
     with open_video(path, file.lenses[0]) as (container, video):
         first_s = float((file.first_pts or 0) * video.time_base)
         resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
-        for packet in Packets(
-            container, next(each for each in container.streams.audio if each.codec_context)
-        ):
+        stream = next(each for each in container.streams.audio if each.codec_context)
+        for packet in Packets(container, stream):
             with suppress(av.InvalidDataError):  # one damaged packet
                 for frame in packet.decode():
                     form = frame.format.name, frame.layout.name, frame.sample_rate
