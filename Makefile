@@ -16,8 +16,9 @@ OR_GO_ON = $(if $(filter file,$(origin TORCH_INDEX)),|| true)
 demo: $(VENV)/installed
 	$(BIN)/egomem demo
 
+# Tests often wait for the disk or the browser, so it takes three workers to keep two cores busy.
 test: $(VENV)/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
