@@ -64,6 +64,11 @@ def format2(tmp_path):
 
 
 @pytest.fixture
+def format3(tmp_path):
+    return unpacked("format3", tmp_path)
+
+
+@pytest.fixture
 def egomem():
     """Runs the program with the stand-in models, on the same folder as `memory`."""
 

@@ -9,9 +9,11 @@ from typer.main import get_command
 from egomem.cli.app import app  # internal, but only the parser knows the defaults
 from egomem.web.pairing import Devices  # internal, but `pair` needs a running server
 from tests.contract.keys import missing_keys
+from tests.ego4d.formats import question, write
 
 # For each command: its arguments, the options that take a value, and those that take none.
-# `[ARGUMENT]` is optional, `...` may be repeated, and `=` gives a default. "" is the program itself.
+# `[ARGUMENT]` is optional, `...` may be repeated, `=` gives a default, and `!` marks a required option.
+# "" is the program itself.
 COMMANDS = {
     "": ("", "--memory", "--version --install-completion --show-completion"),
     "ingest": (
@@ -22,9 +24,13 @@ COMMANDS = {
     ),
     "ask": (
         "[QUESTION]...",
-        "--image... --box --after --before --near --radius --clip --explain --memory",
-        "--all --open --json",
+        "--image... --box --after --before --near --radius --clip --explain --recording --limit --kind "
+        "--memory",
+        "--all --open --verbose --json",
     ),
+    "pick": ("NUMBER|none", "--memory", "--json"),
+    "corrections": ("", "--memory", "--json"),
+    "undo": ("[ID]", "--memory", "--json"),
     "demo": ("", "--memory", ""),
     "things": ("", "--place --after --before --memory", "--json"),
     "serve": ("", "--port --host --watch... --settle=20 --cert --key --memory", "--paired-only --open"),
@@ -32,15 +38,16 @@ COMMANDS = {
     "note": ("TEXT...", "--at --importance=5 --kind=observation --memory", "--json"),
     "notes": ("", "--kind --after --before --limit=20 --memory", "--json"),
     "recall": ("QUESTION...", "--kind --limit=5 --memory", "--json"),
-    "teach": ("[NAME] [PHOTO]...", "--at --box --memory", "--place --json"),
-    "confirm": ("OBJECT_ID", "--as --memory", "--json"),
+    "teach": ("[NAME] [PHOTO]...", "--at --recording --box --memory", "--place --json"),
+    "confirm": ("OBJECT_ID", "--as --memory", "--replace --add --json"),
     "reject": ("OBJECT_ID", "--memory", "--undo"),
     "watch": (
         "SOURCE",
         "--settle=20 --tz --detector --quality --model --device=auto --memory",
         "--local-header --speech",
     ),
-    "mcp": ("", "--memory", ""),
+    "mcp": ("", "--memory", "--allow-corrections"),
+    "ego4d": ("TASK ANNOTATIONS CLIPS", "--out! --labels --memory", "--json"),
     "export": ("FOLDER", "--per-class --memory", "--json"),
     "pair": ("[NAME]", "--memory", "--read-only"),
     "devices": ("", "--memory", "--json"),
@@ -51,13 +58,13 @@ COMMANDS = {
     "exclude": ("", "--place... --time... --margin --memory", "--faces --no-faces --off"),
     "pause": ("[LENGTH]", "--memory", ""),
     "resume": ("", "--memory", ""),
-    "forget": ("[RECORDING]", "--after --before --older-than --note --name --memory", "--yes -y"),
+    "forget": ("[RECORDING]", "--after --before --older-than --note --name --kind --memory", "--yes -y"),
     "retention": ("", "--days --gigabytes --thin-after --memory", "--off"),
     "list": ("", "--memory", "--json"),
     "retime": ("RECORDING", "--start --shift --tz --memory", "--json"),
     "backup": ("FILE", "--memory", ""),
     "restore": ("FILE", "--memory", ""),
-    "doctor": ("", "--memory", "--repair --json"),
+    "doctor": ("", "--memory", "--repair --discard --json"),
 }
 
 # Each command line, and where in its JSON each kind of object lies.
@@ -73,6 +80,8 @@ JSON_OUTPUTS = {
         "sightings.0.pose": "pose",
         "notes.0": "note",
     },
+    "ask red square --limit 3": {"sightings.0": "tracked", "sightings.0.track.0": "track_point"},
+    "ask my red square and the red box": {"also.0": "answer"},
     "ask --image red.png": {"": "answer", "subjects.0": "subject"},
     "timeline": {"": "timeline"},
     "timeline 1 July 2024": {"": "timeline", "episodes.0": "episode", "notes.0": "note"},
@@ -89,6 +98,8 @@ JSON_OUTPUTS = {
 EVENTFUL_JSON_OUTPUTS = {
     "timeline 2 July 2024": {"gaps.0": "gap", "digest": "digest", "digest.places.0": "place"},
     "export set": {"": "exported"},
+    "corrections": {"0": "correction"},
+    "undo": {"": "correction"},
 }
 
 EXIT_STATUSES = {
@@ -96,7 +107,13 @@ EXIT_STATUSES = {
     "ask red square": 0,
     "ask who took the red square": 1,  # unsure
     "ask green square": 1,  # not seen
+    "ask my red square and my green square": 1,  # one of them is not seen
+    "ask red square --verbose --recording walk.mp4 --kind object": 0,
     "ask red square --after whenever": 2,
+    "pick 1": 2,  # nothing was asked in the terminal
+    "corrections": 0,
+    "undo": 2,  # there is nothing to undo
+    "teach --place den --recording walk.mp4 --at 0:03": 0,
     "ingest missing.mp4": 2,
     "ingest walk.mp4 --quality superb": 2,
     "watch missing": 2,
@@ -116,6 +133,7 @@ EXIT_STATUSES = {
     "backup backup.zip": 0,
     "restore missing.zip": 2,
     "doctor --repair": 0,
+    "doctor --discard": 0,
     "forget walk.mp4 --yes": 0,
     "forget --older-than 30d -y": 0,
     "forget missing.mp4 --yes": 2,
@@ -160,9 +178,9 @@ def test_a_command_still_takes_its_options(command):
     _, with_value, without_value = (each.split() for each in COMMANDS[command])
     parameters = parameters_of(command, "option")
     options = {name: each for each in parameters for name in each.opts + each.secondary_opts}
-    assert [each.name for each in parameters if each.required] == []
+    assert [each.name for each in parameters if each.required and f"{each.opts[0]}!" not in with_value] == []
     for released in with_value:
-        name, _, default = released.removesuffix("...").partition("=")
+        name, _, default = released.rstrip(".!").partition("=")
         option = options[name]
         assert (option.is_flag, option.nargs) == (False, 1), name
         assert str(option.default) == (default or "None"), name
@@ -198,6 +216,17 @@ def test_the_json_of_an_eventful_memory_keeps_its_keys(run, eventful, line):
 def test_the_json_of_a_confirmed_name_keeps_its_keys(run, filled):
     object_id = filled.ask("red square").sightings[0].object_id
     assert_keys(run(f"confirm {object_id} --as lunch --json"), {"": "name"})
+
+
+def test_the_json_of_a_pick_keeps_its_keys(run, filled):
+    run("ask red square")
+    assert_keys(run("pick 1 --json"), {"": "answer"})
+    assert run("pick none").status == 1
+
+
+def test_the_json_of_an_ego4d_run_keeps_its_keys(run, files, tmp_path):
+    write(tmp_path / "nlq.json", {"walk": {"language_queries": [question("red square", 2, 6)]}})
+    assert_keys(run("ego4d nlq nlq.json . --out out/nlq.json --json"), {"": "ego4d"})
 
 
 def test_the_json_of_a_device_keeps_its_keys(run, memory):

@@ -40,7 +40,8 @@ SIGNATURES = {
     "Memory.__init__": "path=None, *, model=None, device='auto', progress=None",
     "Memory.ingest": (
         "paths, *, start=None, tz=None, local_header=False, speed=None, gpx=None, poses=None, up=None, "
-        "topics=(), speech=False, detector=None, quality='balanced', again=False, dry_run=False"
+        "topics=(), speech=False, detector=None, quality='balanced', again=False, dry_run=False, "
+        "by_folder=False"
     ),
     "Memory.watch": (
         "folder, *, tz=None, local_header=False, speech=False, detector=None, quality='balanced', settle_s=20"
@@ -49,22 +50,26 @@ SIGNATURES = {
         "frame, *, time=None, pose=None, gps=None, camera='camera', action=None, reward=None, done=None, "
         "state=None"
     ),
+    "Memory.feed": "camera='camera', *, quality='balanced', queue=8",
     "Memory.follow": "camera, *, quality='balanced'",
     "Memory.ask": (
         "question=None, *, image=None, box=None, after=None, before=None, all=False, near=None, radius=None, "
-        "explain=None"
+        "explain=None, recording=None, limit=None, kind=None"
     ),
+    "Memory.pick": "answer, number",
     "Memory.understand": "question",
     "Memory.warm_up": "",
     "Memory.things": "place=None, after=None, before=None",
-    "Memory.confirm": "object_id, name=None",
+    "Memory.confirm": "object_id, name=None, *, replace=False",
+    "Memory.corrections": "",
+    "Memory.undo": "correction_id=None",
     "Memory.reject": "answer, sighting=Ellipsis, *, undo=False",
     "Memory.clip": "sighting, path",
     "Memory.timeline": "day=None, *, digest=True",
     "Memory.note": "text, *, at=None, importance=5, kind='observation'",
     "Memory.notes": "*, kind=None, after=None, before=None, limit=None",
     "Memory.recall": "question, *, kind=None, limit=5",
-    "Memory.teach": "name, photos=(), *, box=None, place=False, at=None",
+    "Memory.teach": "name, photos=(), *, box=None, place=False, at=None, recording=None",
     "Memory.names": "",
     "Memory.replay": "n, seed=None",
     "Memory.action_values": "frame=None, k=11, *, state=None",
@@ -73,14 +78,15 @@ SIGNATURES = {
     "Memory.recordings": "",
     "Memory.retime": "recording, *, start=None, shift=None, tz=None",
     "Memory.forget": (
-        "recording=None, *, after=None, before=None, older_than=None, note=None, name=None, confirm=None"
+        "recording=None, *, after=None, before=None, older_than=None, note=None, name=None, kind=None, "
+        "confirm=None"
     ),
     "Memory.retain": "*, days=None, gigabytes=None, thin_after=None",
     "Memory.pause": "length=None",
     "Memory.resume": "",
     "Memory.backup": "path",
     "Memory.restore": "path",
-    "Memory.health": "*, repair=False",
+    "Memory.health": "*, repair=False, discard=False",
     "Progress.message": "text",
     "Progress.task": "label, total, unit",
     "IngestError.__init__": "report",
@@ -105,12 +111,14 @@ SIGNATURES = {
 DATACLASSES = {
     "Answer": (
         "status, sightings, coverage, later_guess=None, understood=..., subjects=(), notes=(), caveats=(), "
-        "calibrated=True, rejected=0, key='', candidates=(), reply=None, explanation=None"
+        "calibrated=True, rejected=0, key='', candidates=(), reply=None, explanation=None, sheet=None, "
+        "also=(), usual=None"
     ),
     "Sighting": (
         "recording_id, source, offset_s, time, start_s, end_s, confidence, box, image, place, gps, pose, "
         "time_is_guess, since, until, on=None, next_to=None, in_hand=False, label=None, object_id=None, "
-        "closeup=None, ending=None, inside=None, gone_by=None, handled=False, with_someone=False"
+        "closeup=None, ending=None, inside=None, gone_by=None, handled=False, with_someone=False, "
+        "thing_id=None, track=()"
     ),
     "Recording": (
         "id, source, start, start_from, duration_s, size, gps=None, pace=(), parts=(), file_bytes=0, "

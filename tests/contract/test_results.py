@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import egomem
 from egomem import Memory, Pose
@@ -21,10 +22,12 @@ ATTRIBUTES = {
         "start_is_guess forgotten end stored_until stored is_thinned is_upgrading lacks_objects has_holes"
     ),
     "report": "recordings",
-    "coverage": "until pending searched_all has_footage complete excluded_s thinned",
+    "coverage": "until pending searched_all has_footage complete excluded_s thinned unread_s",
     "understood": (
-        "kind subject which after before place relation taught cannot_answer asks excluded_place translation"
+        "kind subject which after before place relation taught cannot_answer asks excluded_place translation "
+        "determiner near usually"
     ),
+    "track_point": "offset_s box",
     "subject": "photo box image",
     "taught": "photo box image",
     "thing": "name taught",
@@ -33,8 +36,9 @@ ATTRIBUTES = {
     "gap": "recording_id start end",
     "digest": "places things activities",
     "activity": "name start end",
-    "recalled": "note score relevance recency importance",
+    "recalled": "note score relevance recency importance cosine",
     "name": "name kind photos",
+    "correction": "id kind words time",
     "exported": "folder names train val",
     "erasure": "spans notes names",
     "span": "recording first_s last_s frames is_whole has_every_frame overlap",
@@ -48,7 +52,7 @@ ATTRIBUTES = {
 TRANSITIONS = ["states", "actions", "rewards", "next_states", "dones"]
 
 # These kinds of JSON object come from no result's own `to_dict`.
-ONLY_IN_COMMANDS = {"coverage", "pose", "retention", "place", "device"}
+ONLY_IN_COMMANDS = {"coverage", "pose", "retention", "place", "device", "ego4d"}
 
 
 def test_results_keep_their_types_attributes_and_keys(eventful):
@@ -59,6 +63,8 @@ def test_results_keep_their_types_attributes_and_keys(eventful):
         "memory": eventful,
         "answer": answer,
         "sighting": answer.sightings[0],
+        "tracked": answer.sightings[0],
+        "track_point": answer.sightings[0].track[0],
         "coverage": answer.coverage,
         "understood": answer.understood,
         "subject": eventful.ask(image="red.png").subjects[0],
@@ -75,6 +81,7 @@ def test_results_keep_their_types_attributes_and_keys(eventful):
         "recalled": eventful.recall("shelf")[0],
         "taught": eventful.teach("lunch", "red.png")[0],
         "name": eventful.names()[0],
+        "correction": eventful.corrections()[0],
         "retention": eventful.retention,
         "health": eventful.health(),
         "erasure": eventful.forget("walk.mp4"),
@@ -95,6 +102,8 @@ def test_results_keep_their_types_attributes_and_keys(eventful):
         (sighting.image, Path),
         (sighting.object_id, str),
         (sighting.closeup, Path),
+        (sighting.thing_id, str),
+        (answer.sheet, Path),
         (timeline.day, date),
         (next_day.digest.places, dict),
         (results["thing"], egomem.Sighting),
@@ -139,6 +148,39 @@ def test_the_last_rejected_sighting_is_taken_back(filled):
     assert filled.ask("red square").rejected == 1
     filled.reject(answer, undo=True)
     assert filled.ask("red square").rejected == 0
+
+
+def test_a_pick_gives_the_new_answer_and_is_listed_and_undone(filled):
+    assert filled.pick(filled.ask("red square"), 1).status == "seen"
+    assert filled.pick(filled.ask("red box"), None).status != "seen"
+    listed = filled.corrections()
+    assert [each.kind for each in listed] == ["not_it", "pick"]
+    assert [filled.undo(listed[1].id), filled.undo()] == listed[::-1]
+
+
+def test_each_further_thing_of_a_question_has_an_answer(filled):
+    (further,) = filled.ask("my red square and my blue square").also
+    assert isinstance(further, egomem.Answer)
+
+
+def test_a_photo_may_be_pixels(filled):
+    with Image.open("red.png") as photo:
+        for pixels in photo, np.asarray(photo):
+            answer = filled.ask(image=pixels, recording=filled.recordings()[0])
+            assert (answer.status, answer.subjects[0].photo) == ("seen", None)
+            assert len(filled.teach("lunch", pixels)) == 1
+
+
+@pytest.mark.parametrize("kind", ["object", "activity", "scene"])
+def test_a_question_may_state_its_kind(filled, kind):
+    assert filled.ask("red square", kind=kind).understood.kind == kind
+
+
+def test_a_feed_takes_frames_and_reports_on_them(memory):
+    with memory.feed(camera="front", queue=8) as feed:
+        feed.put(scene(0), time=START, pose=Pose("map", 1.0, 2.0, 0.5, 0.0), gps=(52.52, 13.405))
+    assert (feed.report.stored, feed.report.dropped) == (1, 0)
+    memory.feed().close()
 
 
 def test_steps_give_transitions_values_and_novelty(memory):

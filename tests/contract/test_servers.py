@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.conftest import ROOT
@@ -12,13 +13,27 @@ from tests.serving import browser_at, serving
 
 REQUIRED = "required"
 TOOLS = {
-    "last_seen": {"question": REQUIRED, "after": None, "before": None, "near": None, "radius": None},
+    "last_seen": {
+        "question": "",
+        "after": None,
+        "before": None,
+        "near": None,
+        "radius": None,
+        "photo": None,
+        "compact": False,
+    },
     "picture": {"image": REQUIRED},
-    "occurrences": {"question": REQUIRED, "after": None, "before": None},
+    "occurrences": {"question": REQUIRED, "after": None, "before": None, "compact": False},
     "things": {"place": None, "after": None, "before": None},
     "timeline": {"day": None},
     "note": {"text": REQUIRED, "kind": "observation", "importance": 5, "at": None},
     "recall": {"question": None, "kind": None, "limit": 5},
+}
+# With --allow-corrections
+CORRECTING_TOOLS = {
+    "pick": {"number": REQUIRED, "answer_id": None},
+    "confirm": {"object_id": REQUIRED, "name": None},
+    "name": {"name": REQUIRED, "photo": None, "place_at": None},
 }
 NOTE_KINDS = {"observation", "action", "reflection"}
 
@@ -32,9 +47,9 @@ CALLS = {
 }
 
 
-async def schemas_and_results():
+async def schemas_and_results(options):
     server = StdioServerParameters(
-        command=sys.executable, args=["-m", "tests.standin", "mcp"], cwd=ROOT, env=dict(os.environ)
+        command=sys.executable, args=["-m", "tests.standin", "mcp", *options], cwd=ROOT, env=dict(os.environ)
     )
     async with Client(server) as client:
         schemas = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
@@ -44,9 +59,14 @@ async def schemas_and_results():
     return schemas, results
 
 
-def test_the_mcp_tools_keep_their_arguments_and_keys(filled):
-    schemas, results = asyncio.run(schemas_and_results())
-    for tool, released in TOOLS.items():
+@pytest.mark.parametrize(
+    ("options", "tools"),
+    [([], TOOLS), (["--allow-corrections"], TOOLS | CORRECTING_TOOLS)],
+    ids=["plain", "correcting"],
+)
+def test_the_mcp_tools_keep_their_arguments_and_keys(filled, options, tools):
+    schemas, results = asyncio.run(schemas_and_results(options))
+    for tool, released in tools.items():
         defaults = {name: each.get("default", REQUIRED) for name, each in schemas[tool]["properties"].items()}
         required = {name for name, default in released.items() if default == REQUIRED}
         assert defaults.keys() >= released.keys(), tool

@@ -5,7 +5,7 @@ import tomllib
 from tests.conftest import ROOT
 
 # The commit of each release that this folder pins, and the version that it gives.
-RELEASES = {"db92aa3": "0.1.0", "ec475ee": "0.1.0"}
+RELEASES = {"db92aa3": "0.1.0", "ec475ee": "0.1.0", "ea9609d": "0.3.0"}
 
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
 
