@@ -11,39 +11,12 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks import whole_frame
-from benchmarks.evidence import BOXED_SETS
-from benchmarks.labelled import MIN_OVERLAP, SETS, SLACK_S, Case, Clips, Data
-from egomem import pictures
+from benchmarks.evidence import SHARP_SETS
+from benchmarks.labelled import SETS, Clips, Data
+from benchmarks.verdicts import Case, Picture, Verdict, verdict_on
 from egomem.models.calibration import Fit, fits
-from egomem.records import Box, Sighting
+from egomem.records import Sighting
 from egomem.search.findings import MAX_PICTURES
-
-FRESH_S = 5.0
-Picture = tuple[str, float, Box | None]  # a file's name, an offset and a box
-Verdict = dict[str, bool]
-
-
-def judge(case: Case, status: str, shown: list[Picture]) -> Verdict:
-    if case["accept_s"] is None:
-        return {"false_claim": status == "seen", "said_not_seen": status == "not_seen"}
-    right = [is_right(case, *picture) for picture in shown]
-    found = status == "seen" and right[0]
-    return {
-        "found": found,
-        **({"found_small": found} if case["size"] == "small" else {}),
-        "fresh": found and shown[0][1] >= case["accept_s"][1] - FRESH_S,
-        "shown": any(right[:MAX_PICTURES]),
-        "wrong_place": status == "seen" and not found,
-    }
-
-
-def is_right(case: Case, name: str, offset_s: float, box: Box | None) -> bool:
-    first_s, last_s = case["accept_s"]
-    in_time = name == case["video"] and first_s - SLACK_S <= offset_s <= last_s + SLACK_S
-    if not case.get("box"):
-        return in_time
-    overlap = pictures.overlaps(np.float32([case["box"]]), np.float32([box]))[0, 0] if box else 0
-    return in_time and bool(overlap >= MIN_OVERLAP)
 
 
 def kind_of(case: Case) -> str:
@@ -55,8 +28,7 @@ def egomem_verdict(clips: Clips, case: Case, weights: dict[str, Fit]) -> Verdict
     period = clips.period(case)
     with patch.dict(fits(), weights):
         answer = clips.memory.ask(case.get("question"), image=photo, after=period.after, before=period.before)
-    shown = [(each.source.name, each.offset_s, each.box) for each in answer.sightings + answer.candidates]
-    verdict = judge(case, answer.status, shown)
+    verdict = verdict_on(case, answer.status, answer.sightings + answer.candidates)
     return verdict | (judge_ending(case, answer.sightings[0]) if verdict.get("found") else {})
 
 
@@ -71,20 +43,20 @@ def judge_ending(case: Case, sighting: Sighting) -> Verdict:
 
 
 def weights_for(name: str, fold: int, data: Data) -> dict[str, Fit]:
-    """The shipped weights have seen only the sets with boxes."""
-    return data.held_out(fold) if name in BOXED_SETS else {}
+    """The shipped weights have seen only these sets and the homes."""
+    return data.held_out(fold) if name in SHARP_SETS else {}
 
 
 def whole_frame_verdicts(data: Data, clips: Clips, cases: list[Case]) -> list[Verdict]:
     best = [whole_frame.ranked(data, clips, case)[:MAX_PICTURES] for case in cases]
-    shown = [[(match.recording.source.name, match.offset_s, None) for match in matches] for matches in best]
+    shown = [[Picture(match.recording.source, match.offset_s, None) for match in matches] for matches in best]
     cosines = np.array([matches[0].cosine for matches in best])
-    if_seen = [judge(case, "seen", each) for case, each in zip(cases, shown, strict=True)]
+    if_seen = [verdict_on(case, "seen", each) for case, each in zip(cases, shown, strict=True)]
     right = cosines[[each.get("found", False) for each in if_seen]]
     absent = cosines[["false_claim" in each for each in if_seen]]
     threshold = whole_frame.best_threshold(right.tolist(), absent.tolist())
     statuses = np.where(cosines >= threshold, "seen", "not_seen")
-    return [judge(*each) for each in zip(cases, statuses, shown, strict=True)]
+    return [verdict_on(*each) for each in zip(cases, statuses, shown, strict=True)]
 
 
 def main() -> None:

@@ -1,36 +1,37 @@
-"""Turn questions with labelled boxes into examples: their candidates, and which of those show the thing."""
+"""Turn labelled questions into examples: their candidates, and which of those show the thing."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.home_labels import MIN_OVERLAP as ROUGH_OVERLAP
-from benchmarks.home_labels import Home, Question
-from benchmarks.labelled import MIN_OVERLAP, Case, Clips, Data
+from benchmarks.home_labels import WHOLE_FRAME, Home, Question
+from benchmarks.labelled import Clips, Data
+from benchmarks.verdicts import MIN_OVERLAP, Case, Picture, Verdict, verdict_on
 from egomem import pictures
 from egomem.models.calibration import Evidence, Fit, Way, fits
 from egomem.query.thing import thing_named
-from egomem.records import Embedding, Period, Pixels
+from egomem.records import Looks, Period, Pixels, Status
 from egomem.search.footage import Footage
-from egomem.search.objects.by_photo import PhotoTarget, find_subject
+from egomem.search.objects.by_photo import NameTarget, PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
-from egomem.search.objects.checking import Candidates, Look
-from egomem.search.objects.judging import look_at
-from egomem.search.objects.pool import gather
+from egomem.search.objects.pool import Pool, gather
 from egomem.search.objects.scoring import Scorer, Target
 from egomem.sources.photos.reference import read_references
 from egomem.things.embedding import embed_photo
 from egomem.things.kinds import movable_evidence
+from egomem.things.told import Told
 
-BOXED_SETS = "rooms", "office"
+SHARP_SETS = "rooms", "office"  # that are fitted on, beside the dim homes
 OTHER_COLOURS = "red", "green", "blue", "black", "white", "yellow"
 # These choose the candidates, so that the weights that are shipped play no part in the next fit.
 ROUGH_FITS = {
-    "words": Fit({"words": 0.25, "margin": 0.25}, 1.0),
+    "words": Fit({"scene": 0.25, "rivals": -0.25, "region": 0.25}, 6.0),
     "photo": Fit({"likeness": 10.0}, -3.0),
+    "name": Fit({"likeness": 10.0}, -3.0),
 }
 
 # For a file's name, an offset and a box: how much that overlaps the thing. NaN where the labels cannot say.
@@ -39,16 +40,16 @@ Labels = Callable[[str, float, np.ndarray], float]
 
 @dataclass(frozen=True)
 class Example:
+    source: str  # the name of its data set
     fold: int  # the examples of one fold are left out of a fit together
     way: Way
+    footage: Footage
+    pool: Pool
     evidence: Evidence
-    views: np.ndarray
-    times: np.ndarray
-    vectors: np.ndarray
     overlaps: np.ndarray
     clips: np.ndarray
-    is_single: bool  # so that all views of the thing are one physical object
-    look: Look | None
+    verdict: Callable[[Status, list[Picture]], Verdict] | None = None  # if it is a question to be scored
+    is_single: bool = False  # so that all views of the thing are one physical object
 
     @property
     def is_right(self) -> np.ndarray:
@@ -59,31 +60,51 @@ class Example:
         """A box that is neither right nor wrong teaches nothing."""
         return self.overlaps < ROUGH_OVERLAP
 
-    def candidates(self, fit: Fit) -> Candidates:
-        log_odds, none_told = fit.log_odds(self.evidence), np.zeros(len(self.views), bool)
-        return Candidates(
-            self.views, self.times, log_odds, self.vectors, self.evidence["searched"], none_told
-        )
 
-
-def examples(data: Data) -> list[Example]:
+def examples_to_fit(data: Data) -> list[Example]:
     with patch.dict(fits(), ROUGH_FITS):
         found = [each for fold, home in enumerate(data.homes) for each in _of_home(data, home, fold)]
         found += [each for fold, home in enumerate(data.homes) for each in _recoloured(data, home, fold)]
-        for clips in map(data.clips, BOXED_SETS):
-            found += [_of_case(data, clips, case) for case in clips.cases]
+    return [*filter(None, found), *(each for name in SHARP_SETS for each in examples_of(data, name))]
+
+
+def examples_of(data: Data, name: str) -> list[Example]:
+    clips = data.clips(name)
+    with patch.dict(fits(), ROUGH_FITS):
+        found = [_of_case(data, name, clips, case) for case in clips.cases]
+        found += [_of_case(data, name, clips, case) for case in _as_taught(clips.cases)]
     return list(filter(None, found))
+
+
+def _as_taught(cases: list[Case]) -> list[Case]:
+    """Those with a separate photo, each with the words that another case has for the same box."""
+    in_words = {
+        (each["video"], str(each.get("box"))): each["question"] for each in cases if "question" in each
+    }
+    by_photo = [each for each in cases if isinstance(each.get("reference"), str)]
+    present = [(each["reference"], (each["video"], str(each["box"]))) for each in by_photo if each.get("box")]
+    words = {reference: in_words[key] for reference, key in present if key in in_words}
+    return [each | {"question": words[each["reference"]]} for each in by_photo if each["reference"] in words]
 
 
 def _of_home(data: Data, home: Home, fold: int) -> Iterator[Example | None]:
     memory, models = data.memory_of(home), data.models
     words = {thing: WordsTarget(thing_named(name), models) for thing, name in home.names.items()}
-    photos = {thing: _embedded(data, np.array(home.photo_of(thing))) for thing in home.singles}
     asked: list[tuple[Question, Target]] = [(each, words[each.thing]) for each in home.questions_in_words()]
-    asked += [(each, PhotoTarget([photos[each.thing]], models)) for each in home.questions_by_photo()]
+    unscored: list[Target] = []
+    for thing in home.singles:
+        photo = _embedded(data, np.array(home.photo_of(thing)))
+        taught = embed_photo(np.array(home.photo_of(thing, WHOLE_FRAME)), home.first_view(thing)[1], models)
+        targets = PhotoTarget([photo], models), NameTarget([taught], words[thing], models)
+        # A user's own photo has other surroundings than the footage, so a name is fitted without them too.
+        unscored.append(NameTarget([photo], words[thing], models))
+        questions = [each for each in home.questions_by_photo() if each.thing == thing]
+        asked += [(question, target) for target in (*targets, unscored[-1]) for question in questions]
     for question, target in asked:
-        thing, footage = question.thing, data.footage(memory, Period.between(*home.times_of(question)))
-        yield _example(data, footage, target, home.labels_of(thing), fold, is_single=thing in home.singles)
+        footage = data.footage(memory, Period.between(*home.times_of(question)))
+        if example := _example(data, "homes", fold, footage, target, home.labels_of(question.thing)):
+            verdict = None if target in unscored else partial(home.verdict, question)
+            yield replace(example, verdict=verdict, is_single=question.thing in home.singles)
 
 
 def movable_objects(data: Data, home: Home) -> tuple[Evidence, np.ndarray]:
@@ -109,35 +130,39 @@ def _recoloured(data: Data, home: Home, fold: int) -> Iterator[Example | None]:
         for colour in OTHER_COLOURS:
             name = " ".join([colour, *words[1:]])
             if name not in home.names.values():
-                target = WordsTarget(thing_named(name), data.models)
-                target.words = None  # these teach the weights of colours, for which the judge is not needed
-                yield _example(data, footage, target, labels, fold, is_single=False)
+                yield _example(
+                    data, "homes", fold, footage, WordsTarget(thing_named(name), data.models), labels
+                )
 
 
 def _only_it_is_wrong(labels: Labels, name: str, offset_s: float, box: np.ndarray) -> float:
     return 0.0 if labels(name, offset_s, box) >= MIN_OVERLAP else np.nan
 
 
-def _of_case(data: Data, clips: Clips, case: Case) -> Example | None:
+def _of_case(data: Data, source: str, clips: Clips, case: Case) -> Example | None:
     def labels(name: str, offset_s: float, box: np.ndarray) -> float:
-        return pictures.overlaps(np.float32([case["box"]]), box[None])[0, 0] if case["accept_s"] else 0.0
+        if not case.get("box"):
+            return np.nan if case["accept_s"] else 0.0
+        return pictures.overlaps(np.float32([case["box"]]), box[None])[0, 0]
 
+    target = WordsTarget(clips.thing(case), data.models) if "question" in case else None
     if "reference" in case:
-        photo = read_references([clips.reference(case)], None)[0].pixels
-        target = PhotoTarget([_embedded(data, photo)], data.models)
-    else:
-        target = WordsTarget(clips.thing(case), data.models)
+        photos = [_embedded(data, read_references([clips.reference(case)], None)[0].pixels)]
+        target = NameTarget(photos, target, data.models) if target else PhotoTarget(photos, data.models)
     footage = data.footage(clips.memory, clips.period(case))
-    return _example(data, footage, target, labels, clips.fold(case), is_single=False)
+    example = _example(data, source, clips.fold(case), footage, target, labels)
+    return example and replace(example, verdict=partial(verdict_on, case))
 
 
-def _embedded(data: Data, photo: Pixels) -> Embedding:
+def _embedded(data: Data, photo: Pixels) -> Looks:
     return embed_photo(photo, find_subject(photo, data.models), data.models)
 
 
 def _example(
-    data: Data, footage: Footage, target: Target, labels: Labels, fold: int, *, is_single: bool
+    data: Data, source: str, fold: int, footage: Footage, target: Target, labels: Labels
 ) -> Example | None:
+    if isinstance(target, PhotoTarget):
+        footage = footage.knowing(Told(photos=target.photos))
     scorer = Scorer(footage, target, data.models)
     pool, _ = gather(scorer, footage, Period())
     if not len(pool.objects):
@@ -145,9 +170,4 @@ def _example(
     views = pool.last_clear_views()
     clips = np.array([footage.reader.recording(each).source.name for each in pool.objects.recording_ids])
     overlaps = np.array(list(map(labels, clips, pool.views.offsets_s[views], pool.views.boxes_xyxy[views])))
-    evidence = scorer.evidence(pool.objects)
-    footage.picture = footage.reader.picture  # or each example would keep its frames
-    look = look_at(pool, target, footage, data.models)
-    return Example(
-        fold, target.way, evidence, views, pool.times[views], pool.vectors, overlaps, clips, is_single, look
-    )
+    return Example(source, fold, target.way, footage, pool, scorer.evidence(pool.objects), overlaps, clips)

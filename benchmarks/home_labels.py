@@ -23,6 +23,7 @@ from egomem import pictures
 from egomem.records import Box, Sighting, Status
 from egomem.search.findings import MAX_PICTURES
 
+WHOLE_FRAME = 0, 0, 1, 1
 DRAWN_AT_S = 2  # the other boxes of a track were carried over from this one
 PHOTO_AT_S = DRAWN_AT_S - 0.01  # so that rounding cannot skip that frame
 LONGER_THAN_A_CLIP = timedelta(seconds=10)
@@ -108,6 +109,7 @@ class Home:
             "stale": claims_the_thing and not is_right[0],
             "wrong_thing": status == "seen" and not claims_the_thing,
             "denied": status == "not_seen",
+            "first": any(is_right[:1]),
             "shown": any(is_right),
         }
 

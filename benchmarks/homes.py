@@ -9,24 +9,22 @@ docs/measurements.md explains the figures.
 import shutil
 import tempfile
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.home_labels import Home, Question
+from benchmarks.home_labels import WHOLE_FRAME, Home, Question
 from benchmarks.labelled import Data
+from benchmarks.verdicts import Verdict, tally
 from egomem import Answer, Memory
 from egomem.models.calibration import fits
 from egomem.records.shown import worth_showing
 
-WHOLE_FRAME = 0, 0, 1, 1
 MAX_CORRECTIONS = 3
 CLAIMS = "found", "stale", "wrong_thing", "false_claim"
 CONFIDENCES = 0.3, 0.5, 0.7, 0.9  # between which the first pictures are counted together
-
-Verdict = dict[str, bool]
 
 
 def in_words(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
@@ -91,8 +89,7 @@ def ask(home: Home, memory: Memory, question: Question, photo: Path | None = Non
 
 
 def report(way: str, judged: list[Verdict]) -> None:
-    cases = Counter(figure for verdict in judged for figure in verdict)
-    held = Counter(figure for verdict in judged for figure in verdict if verdict[figure])
+    held, cases = tally(judged)
     if "found" in cases:
         held["trust"], cases["trust"] = held["found"], sum(held[figure] for figure in CLAIMS)
     for figure, count in sorted(cases.items()):
@@ -101,15 +98,13 @@ def report(way: str, judged: list[Verdict]) -> None:
 
 @contextmanager
 def unsorted_copy(data: Data, home: Home) -> Iterator[Memory]:
-    """Its things are sorted afresh, by the weights that left it out. The judge's vectors are kept."""
+    """Its things are sorted afresh, by the weights that left it out."""
     original = data.memory_of(home).path
     with tempfile.TemporaryDirectory() as scratch:
         memory = data.memory_in(shutil.copytree(original, Path(scratch, "memory")))
         memory._store.open_table("members").delete("true")
         memory._work.catch_up()
         yield memory
-        if (vectors := memory.path / "answers/vectors").exists():
-            shutil.copytree(vectors, original / "answers/vectors", dirs_exist_ok=True)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import argparse
 import atexit
 import hashlib
 import json
+import pickle
 import shelve
 import shutil
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.cutting import cut_out
 from benchmarks.home_labels import Home
+from benchmarks.verdicts import Case
 from egomem import Memory, Recording
 from egomem.models.bundle import Models
 from egomem.models.cache import export_folder
@@ -30,17 +32,15 @@ from egomem.store import Reader
 
 FIRST_DAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
 FOLDS = 4  # one for each home
-SLACK_S = 1.0
-MIN_OVERLAP = 0.3  # of an answer's box with the label's, where a case has one
 # Each set's folder, and its file of cases.
 SETS = {
     "rooms": ("rooms", "cases.jsonl"),
     "footage": ("footage", "cases.jsonl"),
     "handled": ("footage", "handled.jsonl"),
     "office": ("office", "cases.jsonl"),
+    "robot": ("robot", "cases.jsonl"),
     "belongings": ("belongings", "cases.jsonl"),
 }
-Case = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -95,12 +95,12 @@ class Data:
 
     @cached_property
     def models(self) -> Models:
-        models = Memory(self.scratch / "footage")._work.models()
+        models = Memory(self.scratch / "rooms")._work.models()
         store = shelve.open(self.scratch / "outputs")  # noqa: SIM115 (open for as long as the program runs)
         atexit.register(store.close)
-        for model in (models.scene, models.regions, models.identity):
+        for model in (models.scene, models.regions):
             exported = f"{model.name} {(export_folder(model.name) / 'image.onnx').stat().st_mtime}"
-            for method in ("embed_pictures", "embed_crops", "embed_texts", "detect"):
+            for method in ("embed_pictures", "embed_tiles", "embed_texts", "detect"):
                 if hasattr(model, method):
                     setattr(model, method, _cached(getattr(model, method), store, f"{exported} {method}"))
         return models
@@ -147,7 +147,7 @@ class Data:
 
 def _cached(method: Callable[..., Any], store: shelve.Shelf[Any], prefix: str) -> Callable[..., Any]:
     def call(inputs: Any, *rest: Any) -> Any:
-        digest = hashlib.sha256(f"{prefix} {rest}".encode())
+        digest = hashlib.sha256(prefix.encode() + pickle.dumps(rest))
         for each in inputs if isinstance(inputs, list) else [inputs]:
             digest.update(
                 each.encode() if isinstance(each, str) else str(each.shape).encode() + each.tobytes()

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.labelled import SLACK_S, Data
+from benchmarks.labelled import Data
+from benchmarks.verdicts import SLACK_S
 from egomem import Answer
 
 KINDS = "what", "colour", "before_after"

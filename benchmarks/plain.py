@@ -40,7 +40,7 @@ def main() -> None:
             ingest(model, matrix, rest)
         else:
             tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            tokenizer.enable_padding(length=64, pad_id=1)
+            tokenizer.enable_padding(length=64, pad_id=0)
             text = model.encode_text(torch.tensor([tokenizer.encode(rest[0]).ids]))[0].numpy()
             print("best frame:", (np.load(matrix) @ text).argmax())
 

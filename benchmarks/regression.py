@@ -17,6 +17,7 @@ class Bag:
     evidence: Evidence
     rows: np.ndarray
     holds_it: bool
+    is_dim: bool = True  # the dim bags weigh as much in all as the others
 
 
 def fit(bags: list[Bag]) -> Fit:
@@ -29,6 +30,9 @@ def fit(bags: list[Bag]) -> Fit:
     sizes = np.array([len(bag.rows) for bag in bags])
     starts = np.cumsum(sizes) - sizes
     holds_it = np.array([bag.holds_it for bag in bags])
+    is_dim = np.array([bag.is_dim for bag in bags])
+    weights = 1 / np.where(is_dim, is_dim.sum(), (~is_dim).sum())
+    weights /= weights.sum()
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
         sharpened = scaled @ values / SOFTNESS
@@ -37,8 +41,8 @@ def fit(bags: list[Bag]) -> Fit:
         totals = np.add.reduceat(shares, starts)
         best = SOFTNESS * (peaks + np.log(totals))
         slopes = np.r_[0, values[1:]]
-        loss = np.logaddexp(0, np.where(holds_it, -best, best)).mean() + RIDGE * slopes @ slopes
-        pull = np.repeat((expit(best) - holds_it) / totals / len(bags), sizes) * shares
+        loss = weights @ np.logaddexp(0, np.where(holds_it, -best, best)) + RIDGE * slopes @ slopes
+        pull = np.repeat((expit(best) - holds_it) / totals * weights, sizes) * shares
         return loss, pull @ scaled + 2 * RIDGE * slopes
 
     start = np.r_[-2.0, 1.0, np.zeros(len(names) - 1)]

@@ -23,7 +23,6 @@ import av
 from benchmarks import camera_files
 from egomem import Memory
 from egomem.ingest.pieces import pieces_of
-from egomem.search import first_pictures
 
 QUESTIONS = ("where is the chair", "where is my mug", "where is my violin")
 MORE_QUESTIONS = tuple(f"where is my {each}" for each in ("phone", "bottle", "bag", "laptop", "keys", "shoe"))
@@ -107,19 +106,15 @@ class Bench:
         )
 
     def warm(self) -> None:
-        """Asks the memory that the walk leaves, about views that the judge has not seen."""
-        memory, first_s, verdict_s = Memory(self.scratch / "walk"), [], []
-        shutil.rmtree(memory.path / "answers", ignore_errors=True)
+        """Asks the memory that the walk leaves."""
+        memory, seconds = Memory(self.scratch / "walk"), []
         memory.warm_up()
         memory.ask("where is the window")
         for question in QUESTIONS + MORE_QUESTIONS:
             began = time.perf_counter()
-            first_pictures(question, memory._store, memory._work.models())
-            first_s.append(time.perf_counter() - began)
             memory.ask(question)
-            verdict_s.append(time.perf_counter() - began)
-        print(f"warm: first pictures after {statistics.median(first_s):.1f} s")
-        print(f"  the verdict after {statistics.median(verdict_s):.1f} s")
+            seconds.append(time.perf_counter() - began)
+        print(f"warm question: {statistics.median(seconds):.2f} s")
 
     def full_hd(self) -> None:
         row(

@@ -117,7 +117,7 @@ class Memory:
         with one_blas_thread():
             report = run.ingest(_paths(paths), hints, passes if speech or detector else None, again, dry_run)
         if not dry_run:
-            work.catch_up(sort=[each.stored for each in report.added])
+            work.upgrade(sort=[each.stored for each in report.added])
         if not dry_run and report.recordings and self.retention != Retention():
             expired, thinned = work.apply_retention()
             frames = {each.id: each.frames for each in self.recordings()}
@@ -263,6 +263,7 @@ class Memory:
     def timeline(self, day: date | str | None = None, *, digest: bool = True) -> records.Timeline:
         """One day as episodes and notes, by default the last that has any. Its digest takes some seconds."""
         wanted, zone = parse_day(day, now()) if isinstance(day, str) else day, local_zone()
+        self._work.catch_up(search.whole_day(wanted, zone) if wanted else workspace.ALL_TIME)
         with one_blas_thread():
             found = self._store.read(partial(search.timeline, wanted, zone, self._work.models))
             return search.with_digest(found, zone, self._store, self._work.models) if digest else found
@@ -339,6 +340,7 @@ class Memory:
         for a named thing renames it. If the name has so far meant another thing, it now means both, or with
         `replace` only this one. A function there is called with that name, to decide.
         """
+        self._work.catch_up()
         with one_blas_thread():
             return things.confirm(object_id, name, replace, self._store, self._work.models)
 
@@ -366,6 +368,7 @@ class Memory:
         """
         match answer, sighting, undo:
             case str(object_id), EllipsisType(), _:
+                self._work.catch_up()
                 things.disown(object_id, self._store, undo=undo)
             case Answer() as answered, Sighting() as wrong, False:
                 things.reject(records.Offer.of(answered), [records.Offered.of(wrong)], self._store)
@@ -390,7 +393,7 @@ class Memory:
 
     def export(self, folder: PathLike, per_class: int | None = None) -> records.Exported:
         """Write taught and confirmed things as an Ultralytics data set, with `per_class` views of each."""
-        self._work.catch_up()
+        self._work.upgrade()
         with one_blas_thread():
             return learning.export_things(
                 _file(folder), per_class, self._store, self._work.models, self._work.progress
@@ -401,6 +404,10 @@ class Memory:
     def recordings(self) -> list[Recording]:
         """What is remembered, oldest first."""
         return self._store.recordings()
+
+    def upgrade(self) -> None:
+        """Describe again all footage that an earlier model described, newest first. It can be stopped."""
+        self._work.upgrade()
 
     def retime(
         self,
@@ -442,7 +449,7 @@ class Memory:
         named = None if recording is None else os.fspath(recording)
         erased = upkeep.forget(self._store, named, parse_period(after, before), note, name, kind, confirm)
         upgrading = any(each.is_upgrading for each in self.recordings())
-        if erased.spans and not upgrading:  # an upgrade can take hours
+        if erased.spans and not upgrading:  # which would keep the user waiting
             with suppress(EgomemError):  # the erasure is done, and the next question would try again
                 self._work.catch_up()
         return erased

@@ -80,6 +80,15 @@ def crop(picture: Pixels, box: Box, zoom_out: float = 1.0, *, square: bool = Fal
     return np.ascontiguousarray(picture[top : max(bottom, top + 1), left : max(right, left + 1)])
 
 
+def part_of(picture: Pixels, part_xyxy: Floats, boxes_xyxy: Floats) -> tuple[Pixels, Floats]:
+    """That part, to the nearest pixel, and where the boxes lie in it."""
+    size = np.array(picture.shape[1::-1])
+    low = (part_xyxy[:2] * size).round().astype(int).clip(0, size - 1)
+    high = np.maximum((part_xyxy[2:] * size).round().astype(int), low + 1)
+    inner = (boxes_xyxy * np.tile(size, 2) - np.tile(low, 2)) / np.tile(high - low, 2)
+    return np.ascontiguousarray(picture[low[1] : high[1], low[0] : high[0]]), inner.astype(np.float32)
+
+
 def cut_out(picture: Pixels, box: Box, zoom_out: float) -> tuple[Pixels, Box]:
     """The part of the picture around the box, and where the box lies in that."""
     low, high = np.array(box[:2]), np.array(box[2:])

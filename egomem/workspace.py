@@ -4,23 +4,33 @@ This is internal. The command line and the page get it from `memory.workspace_of
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from egomem.errors import InputError, StoreError
 from egomem.models.bundle import Models
-from egomem.models.catalog import default_names, scene_model_name
+from egomem.models.catalog import names_for, scene_model_name
 from egomem.models.runtime import choose_device
 from egomem.models.sentences import SentenceModel
-from egomem.records import Answer, Asked, Erasure, Floats, ModelNames, Offer, Period, Span, spans_in
-from egomem.store import Store, purge
+from egomem.records import (
+    Answer,
+    Asked,
+    Erasure,
+    Floats,
+    ModelNames,
+    Offer,
+    Period,
+    Span,
+    newest_piece,
+    spans_in,
+)
+from egomem.store import Reader, Store, purge
 from egomem.system.lazy import lazy_import
 from egomem.system.progress import Progress
-from egomem.system.settings import load_settings
 from egomem.system.threads import one_blas_thread
 
 if TYPE_CHECKING:
@@ -31,12 +41,13 @@ else:
     )
 
 ALL_TIME = Period()
+UPGRADED_FRAMES = 300  # the newest of its time, for which a question waits
 
 
 class Workspace:
     def __init__(self, path: Path, model: str | None, device: str, progress: Progress) -> None:
         scene = scene_model_name(model) if model else None
-        self.store = Store(path, default_names(scene), insist=bool(scene))
+        self.store = Store(path, partial(names_for, wanted_scene=scene), scene)
         self.device, self.progress = device, progress
         self._models: dict[tuple[ModelNames, str], Models] = {}
         self._sentences: SentenceModel | None = None
@@ -51,9 +62,7 @@ class Workspace:
         names, device = self.store.models, choose_device(device)
         with self._loading:
             if (names, device) not in self._models:
-                self._models[names, device] = Models(
-                    names, self.progress, device, judged=load_settings().judge
-                )
+                self._models[names, device] = Models(names, self.progress, device)
         return self._models[names, device]
 
     def ingest_models(self) -> Models:
@@ -79,9 +88,14 @@ class Workspace:
     @property
     def experience(self) -> "learning.Experience":
         with self._loading:
-            self._experience = self._experience or learning.Experience(
-                self.store, self.cameras.retain_when_due, self.cameras.close
-            )
+            if self._experience is None:
+                self.store.migrate()
+                self.describe_again(
+                    self.store.read(_undescribed_steps)
+                )  # their states may be frames' vectors
+                self._experience = learning.Experience(
+                    self.store, self.cameras.retain_when_due, self.cameras.close
+                )
         return self._experience
 
     # Jobs that take several layers
@@ -100,24 +114,34 @@ class Workspace:
         return next((each for each in again.also if each.key == offer.key), again)
 
     def catch_up(self, period: Period = ALL_TIME, sort: Sequence[Span] = ()) -> None:
-        """Make the objects that the recordings of that time lack, and sort the newest and those of `sort`."""
+        """Make the vectors that a question about that time needs, and sort the newest objects and `sort`."""
         self.store.migrate()
         with suppress(StoreError):  # the rows are hidden, so a full disk need not stop a question
             purge(self.store)
-        lacking = spans_in((each for each in self.store.recordings() if each.lacks_objects), period)
         with one_blas_thread():
-            if ids := [span.recording.id for span in lacking]:
-                ingest.backfill(ids, self.store, self.ingest_models(), self.progress)
+            with suppress(StoreError):  # a question then embeds the photos itself
+                things.describe_examples(self.store, self.models)
+            spans = [span for span in spans_in(self.store.recordings(), period) if span.recording.frames]
+            self.describe_again(newest_piece(spans, UPGRADED_FRAMES))
+            if ids := [span.recording.id for span in spans if span.recording.has_orphans]:
+                ingest.describe_orphans(ids, self.store, self.ingest_models(), self.progress)
             things.sort_into_things(sort, self.store, self.ingest_models)
             things.sort_newest(self.store, self.models)
+
+    def upgrade(self, sort: Sequence[Span] = ()) -> None:
+        """Like `catch_up`, for all footage, however long that takes."""
+        self.store.migrate()
+        self.describe_again([each.stored for each in self.store.recordings()])
+        self.catch_up(sort=sort)
+
+    def describe_again(self, spans: Sequence[Span]) -> None:
+        if any(span.overlap(part) for span in spans for part in span.recording.undescribed):
+            with one_blas_thread():
+                ingest.describe_again(spans, self.store, self.ingest_models().side_by_side, self.progress)
 
     def warm_up(self) -> None:
         search.warm_up(self.models())
         self.catch_up()
-
-    def judge_ahead(self) -> Iterator[str]:
-        self.warm_up()
-        return search.judge_ahead(self.store, self.models())
 
     def player(self, recording_id: str) -> "search.Player":
         return search.Player(self.store, recording_id, upkeep.face_blur(self.models))
@@ -128,3 +152,7 @@ class Workspace:
     def commit_steps(self) -> None:
         if self._experience:
             self._experience.commit()
+
+
+def _undescribed_steps(reader: Reader) -> list[Span]:
+    return [each.stored for each in reader.recordings if each.is_upgrading and reader.step_offsets(each)]

@@ -1,4 +1,4 @@
-"""Stand-ins for the three models, which know nothing but colours.
+"""Stand-ins for the two picture models, which know nothing but colours.
 
 `python -m tests.standin ARGUMENTS` is the egomem program with these models.
 """
@@ -12,11 +12,12 @@ import zlib
 import cv2
 import numpy as np
 
+from egomem import pictures
 from egomem.models.bundle import Models
+from egomem.models.regions.model import RegionModel
 from egomem.models.runtime import unit
 from egomem.models.vocabulary import word_list
 from egomem.records import NOTE_DIMS, REGION_DIMS, Regions
-from egomem.system.settings import load_settings
 from egomem.workspace import Workspace
 
 COLOURS = {"red": (220, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 220), "yellow": (230, 220, 30)}
@@ -44,42 +45,37 @@ def text_vector(text, dims):
 
 class Scene:
     logit_scale = 20.0
+    pools = True
 
-    def embed_pictures(self, pictures):
+    def embed_pictures(self, frames):
         counts = [
-            np.bincount(colour_indices(each[::2, ::2]).ravel(), minlength=SCENE_DIMS) for each in pictures
+            np.bincount(colour_indices(each[::2, ::2]).ravel(), minlength=SCENE_DIMS) for each in frames
         ]
         return unit(np.sqrt(np.stack(counts)))
 
-    embed_crops = embed_pictures
+    def embed_tiles(self, tiles, boxes_xyxy):
+        wholes = zip(tiles, self.embed_pictures(tiles), boxes_xyxy, strict=True)
+        return [(whole, self._pooled(tile, boxes)) for tile, whole, boxes in wholes]
+
+    def _pooled(self, tile, boxes):
+        crops = [pictures.crop(tile, pictures.as_box(box)) for box in boxes]
+        return self.embed_pictures(crops) if crops else np.empty((0, SCENE_DIMS), np.float32)
 
     def embed_texts(self, texts):
         return np.stack([text_vector(text, SCENE_DIMS) for text in texts])
 
 
-class Judge(Scene):
-    name = "stand-in"
-
-    def __init__(self):
-        self.things = self.embed_texts(WORDS)
-
-    def embed_text(self, text):
-        return self.embed_texts([text])[0]
-
-    def embed_crop(self, crop):
-        return self.embed_crops([crop])[0]
-
-
 class Detector:
     calls = 0
+    scores, directions = staticmethod(RegionModel.scores), staticmethod(RegionModel.directions)
 
     def embed_texts(self, texts):
         vectors = np.stack([text_vector(text, REGION_DIMS) for text in texts])
         vectors[:, -1] = 1
         return vectors
 
-    def detect(self, pictures, tokens):
-        return [self._regions(picture) for picture in pictures]
+    def detect(self, frames, tokens):
+        return [self._regions(picture) for picture in frames]
 
     def _regions(self, picture):
         Detector.calls += 1
@@ -99,23 +95,18 @@ class Detector:
         )
 
 
-class StandInModels:
+class StandInModels(Models):
     calibrated = True
     device = "cpu"
-    for_logits = Models.for_logits
-    without_judge = Models.without_judge
+    scene_background = box_background = np.zeros(SCENE_DIMS, np.float32)
 
     def __init__(self, names):
         self.names = names
-        self.scene = self.identity = Scene()
+        self.scene = Scene()
         self.regions = Detector()
-        self.judge = Judge() if load_settings().judge else None
-        self.is_judged = self.judge is not None
         self.things = THINGS
         self.things_for_regions = self.regions.embed_texts(THINGS)
-        self.things_for_scene = self.scene.embed_texts(THINGS)
         self.fixed_scene_texts = self.scene.embed_texts
-        self.scene_background = self.identity_background = np.zeros(SCENE_DIMS, np.float32)
 
     @property
     def side_by_side(self):

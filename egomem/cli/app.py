@@ -41,7 +41,14 @@ PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Cameras and agents": (ingest.watch, serve.mcp, things.export, ego4d.ego4d),
     "Always on": (devices.pair, devices.devices, devices.unpair, settings.settings),
     "Keep things out": (privacy.exclude, privacy.pause, privacy.resume, manage.forget, manage.retention),
-    "Look after the memory": (manage.list_, manage.retime, manage.backup, manage.restore, manage.doctor),
+    "Look after the memory": (
+        manage.list_,
+        manage.retime,
+        manage.backup,
+        manage.restore,
+        manage.upgrade,
+        manage.doctor,
+    ),
 }
 for panel, commands in PANELS.items():
     for command in commands:

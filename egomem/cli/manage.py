@@ -122,6 +122,12 @@ def restore(file: Annotated[Path, argument("FILE", "A backup.")], memory: option
     say(f"Restored {count(len(opened.recordings()), 'recording')} to {opened.path}.")
 
 
+def upgrade(memory: options.Folder = None) -> None:
+    """Describe again the footage that an earlier egomem stored. It can be stopped, and goes on from there."""
+    open_memory(memory).upgrade()
+    say("The memory is up to date.")
+
+
 def doctor(
     repair: Annotated[bool, typer.Option("--repair", help="Keep all that can be read.")] = False,
     discard: Annotated[bool, typer.Option("--discard", help="Delete what repairs have set aside.")] = False,

@@ -1,8 +1,8 @@
 """Frames in, objects out: `run` -> `pipeline` -> `detection` -> `grouping` -> `describing` -> the store."""
 
+from egomem.ingest.describing_again import describe_again, describe_orphans
 from egomem.ingest.feed import Feed
 from egomem.ingest.live import Cameras
-from egomem.ingest.missing_objects import backfill
 from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import quality_named
 from egomem.ingest.run import Run, hints_from

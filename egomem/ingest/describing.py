@@ -1,40 +1,162 @@
-"""Give new objects their vectors. This is most of what an object costs, and no question repeats it."""
+"""Run the scene model on some frames, for their own vectors and for those of their new objects."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from egomem import pictures
-from egomem.ingest.detection import Detected
+from egomem.ingest import tiles
+from egomem.ingest.detection import Detected, around_hands
 from egomem.ingest.grouping import Grouper
+from egomem.ingest.quality import Quality
+from egomem.ingest.tiles import Boxed, Tile
 from egomem.models.bundle import Models
-from egomem.models.crops import describe
-from egomem.records import Batch, Exemplars, Objects, Pixels
+from egomem.models.regions.thresholds import GOOD_VIEW
+from egomem.models.runtime import unit
+from egomem.records import (
+    MAX_POOLED,
+    Batch,
+    Exemplars,
+    Floats,
+    FrameViews,
+    Keyframe,
+    Objects,
+    Pixels,
+    Recording,
+)
 from egomem.system.threads import map_ahead
+from egomem.things.viewed import rows_of
 
-FRAMES_AT_ONCE = 2  # a crop is too small for one run of a model to keep two cores busy
+TILES_AT_ONCE = 2
+GPU_GROUP = 16  # pictures; the CPU gains nothing from batches
 
 
-def objects_in(frames: Sequence[Detected], grouper: Grouper, recording_id: str, models: Models) -> Batch:
-    """The views in these frames, and the objects that they bring."""
-    views, new = grouper.group(frames)
-    pixels = {frame.offset_s: frame.pixels for frame in frames}
-    return Batch(views=views, objects=described(new, pixels, recording_id, models))
+@dataclass(frozen=True)
+class Shown:
+    """A frame, and what is known to be in it."""
+
+    keyframe: Keyframe
+    pixels: Pixels
+    views: FrameViews
+    wanted: tuple[str, ...]  # which of the keyframe's own vectors it is to get: "scene", "hands"
+
+
+@dataclass(frozen=True)
+class _Look:
+    """What one tile made of one view."""
+
+    clarity: float
+    offset_s: float
+    vector: Floats
+
+
+def batch_of(
+    frames: Sequence[tuple[Keyframe, Detected]],
+    grouper: Grouper,
+    recording: Recording,
+    models: Models,
+    quality: Quality,
+) -> Batch:
+    """These frames with their vectors and views, and the objects that they bring."""
+    views, new = grouper.group([detected for _, detected in frames])
+    shown = [
+        Shown(keyframe, detected.pixels, own, detected.wanted)
+        for (keyframe, detected), own in zip(frames, views, strict=True)
+    ]
+    return replace(described(shown, new, recording, models, quality), views=views)
 
 
 def described(
-    exemplars: Exemplars, pixels: Mapping[float, Pixels], recording_id: str, models: Models
-) -> list[Objects]:
-    """`pixels` has the frame at each exemplar's offset."""
+    frames: Sequence[Shown], exemplars: Exemplars, recording: Recording, models: Models, quality: Quality
+) -> Batch:
+    """The keyframes with the vectors that are wanted, and the exemplars as objects."""
+    boxed = [_boxed(frame, exemplars) for frame in frames]
+    own = {
+        (number, field): Tile(number, _own_tile(frame, field))
+        for number, frame in enumerate(frames)
+        for field in frame.wanted
+    }
+    if models.scene.pools:
+        budget = quality.tiles * len(frames)
+        chosen = [*own.values(), *tiles.more_tiles(boxed, len(exemplars), list(own.values()), budget)]
+        held = [_held_by(tile, boxed[tile.picture]) for tile in chosen]
+    else:
+        crops, in_crops = _crops(frames, exemplars)
+        chosen = [*own.values(), *crops]
+        held = [*(_only(boxed[number], []) for number, _ in own), *in_crops]
+    vectors = _embedded(chosen, held, models, in_threads=len(frames) > 1)
 
-    def of_frame(offset_s: float) -> Objects:
-        shown = exemplars[exemplars.offsets_s == offset_s]
-        boxes = [pictures.as_box(box) for box in shown.boxes_xyxy]
-        scenes, identities = describe(pixels[offset_s], boxes, models)
-        recording_ids = np.full(len(shown), recording_id)
-        return Objects(**vars(shown), recording_ids=recording_ids, scenes=scenes, identities=identities)
+    keyframes = [frame.keyframe for frame in frames]
+    for (number, field), (whole, _) in zip(own, vectors, strict=False):
+        vector: dict[str, Any] = {field: whole}
+        keyframes[number] = replace(keyframes[number], **vector)
+    looks: list[list[_Look]] = [[] for _ in range(len(exemplars))]
+    for tile, inside, (_, pooled) in zip(chosen, held, vectors, strict=True):
+        (clarities,) = tiles.clarity(inside.boxes_xyxy, tile.box_xyxy[None])
+        for row, clarity, scene in zip(inside.rows, clarities.tolist(), pooled, strict=True):
+            looks[row].append(_Look(clarity, keyframes[tile.picture].offset_s, scene))
+    return Batch(keyframes, objects=[_objects(exemplars, looks, recording)] if looks else [])
 
-    offsets_s = np.unique(exemplars.offsets_s).tolist()
-    if len(offsets_s) == 1:  # as for a camera's last frames, at a program's exit, when no thread can start
-        return [of_frame(offsets_s[0])]
-    return list(map_ahead(of_frame, offsets_s, FRAMES_AT_ONCE, FRAMES_AT_ONCE + 1))
+
+def _own_tile(frame: Shown, field: str) -> Floats:
+    around = around_hands(frame.pixels, frame.views.scenery) if field == "hands" else None
+    return tiles.WHOLE if around is None else around
+
+
+def _boxed(frame: Shown, exemplars: Exemplars) -> Boxed:
+    """The good views of these objects. An exemplar counts as one, even if it is the best of poor ones."""
+    views = frame.views.only(np.isin(frame.views.object_ids, exemplars.ids))
+    rows = rows_of(views.object_ids, exemplars.ids)
+    is_good = (views.resemblances >= GOOD_VIEW) | (exemplars.offsets_s[rows] == views.offset_s)
+    return Boxed(frame.pixels, views.boxes_xyxy[is_good], rows[is_good])
+
+
+def _held_by(tile: Tile, boxed: Boxed) -> Boxed:
+    return _only(boxed, np.flatnonzero(tiles.clarity(boxed.boxes_xyxy, tile.box_xyxy[None])[0]).tolist())
+
+
+def _only(boxed: Boxed, boxes: list[int]) -> Boxed:
+    return Boxed(boxed.pixels, boxed.boxes_xyxy[boxes], boxed.rows[boxes])
+
+
+def _crops(frames: Sequence[Shown], exemplars: Exemplars) -> tuple[list[Tile], list[Boxed]]:
+    """One tile for each exemplar, which holds nothing else."""
+    numbers = {frame.keyframe.offset_s: number for number, frame in enumerate(frames)}
+    crops, held = [], []
+    for row, box in enumerate(exemplars.boxes_xyxy):
+        number = numbers[exemplars.offsets_s[row]]
+        crops.append(Tile(number, tiles.crop_around(box, frames[number].pixels)))
+        held.append(Boxed(frames[number].pixels, box[None], np.array([row])))
+    return crops, held
+
+
+def _embedded(
+    chosen: list[Tile], held: list[Boxed], models: Models, *, in_threads: bool
+) -> list[tuple[Floats, Floats]]:
+    """A camera's last frame is stored at the program's exit, when no thread can start."""
+
+    def embed(rows: range) -> list[tuple[Floats, Floats]]:
+        parts = [
+            pictures.part_of(held[row].pixels, chosen[row].box_xyxy, held[row].boxes_xyxy) for row in rows
+        ]
+        return models.scene.embed_tiles([pixels for pixels, _ in parts], [boxes for _, boxes in parts])
+
+    size = 1 if models.device == "cpu" else GPU_GROUP
+    groups = [range(len(chosen))[at : at + size] for at in range(0, len(chosen), size)]
+    results = map_ahead(embed, groups, TILES_AT_ONCE, TILES_AT_ONCE + 1) if in_threads else map(embed, groups)
+    return [each for result in results for each in result]
+
+
+def _objects(exemplars: Exemplars, looks: list[list[_Look]], recording: Recording) -> Objects:
+    """Each one's vector is the mean of its clearest looks, in which a clearer one counts for more."""
+    scenes, pooled_s = [], np.repeat(exemplars.offsets_s[:, None], MAX_POOLED, axis=1)
+    for row, own in enumerate(looks):
+        best = sorted(own, key=lambda look: -look.clarity)[: MAX_POOLED - 1]
+        scenes.append(np.sum([look.clarity * look.vector for look in best], axis=0))
+        pooled_s[row, 1 : 1 + len(best)] = [look.offset_s for look in best]
+    recording_ids = np.full(len(exemplars), recording.id)
+    return Objects(
+        **vars(exemplars), recording_ids=recording_ids, scenes=unit(np.stack(scenes)), pooled_s=pooled_s
+    )

@@ -1,5 +1,6 @@
-"""Look at a frame: its regions, its scene vectors and the picture to keep. Nothing here knows the store."""
+"""Look at a frame: its regions and the picture to keep. Nothing here knows the store."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,8 +18,8 @@ SAME_BOX_OVERLAP = 0.7  # of two boxes that overlap more, only the better is kep
 # A close-up enlarges a crop a few dozen pixels wide, so small pictures need all their detail.
 # Large ones can afford less, and must, for the disk's sake.
 WEBP_QUALITY_BY_PIXELS = {150_000: 92, 500_000: 82, 900_000: 70}
-MIN_TILED_PX = 800  # a smaller frame is seen at its full resolution already
-TILE_SHARE = 0.56  # of the long side, so that a small thing lies whole in one of the two
+MIN_HALVED_PX = 800  # a smaller frame is seen at its full resolution already
+HALF_SHARE = 0.56  # of the long side, so that a small thing lies whole in one of the two
 
 # A whole frame says where the wearer is, and the part around the hands says what they do. While hands are in
 # view that part takes most of the scene model's turns.
@@ -39,37 +40,40 @@ class Detected:
     colours: Floats
     objectness: Floats  # the logit of the everyday thing that a region matches best
     scenery: tuple[Scenery, ...]
+    wanted: tuple[str, ...] = ()  # which vectors of its own the frame is to get: "scene", "hands"
 
 
 def look_at(
     frames: list[Frame], slots: list[int], models: Models, quality: Quality, *, blur_faces: bool
 ) -> list[tuple[Keyframe, Detected]]:
-    """A frame's slot decides which scene vectors it gets. Slot 0 gets all."""
+    """A frame's slot decides which scene vectors it is to get. Slot 0 gets all."""
     frames = [replace(frame, pixels=pictures.brightened(frame.pixels)) for frame in frames]
-    found = models.regions.detect([frame.pixels for frame in frames], quality.tokens)
-    keyframes, detected, for_scene_model = [], [], {}
-    for number, (frame, slot, regions) in enumerate(zip(frames, slots, found, strict=True)):
+    tokens = max(quality.tokens, thresholds.CAREFUL_TOKENS) if blur_faces else quality.tokens
+    found = models.regions.detect([frame.pixels for frame in frames], tokens)
+    results = []
+    for frame, slot, regions in zip(frames, slots, found, strict=True):
         if blur_faces and len(boxes := faces.faces_in(regions, models)):
             frame = replace(frame, pixels=faces.blurred(frame.pixels, boxes))
-            (regions,) = models.regions.detect([frame.pixels], quality.tokens)  # so no vector is of a face
-        if slot % quality.scene_every == 0:
-            if (close_up := _around_hands(frame.pixels, regions, models)) is not None:
-                for_scene_model[number, "hands"] = close_up
-            if close_up is None or slot % (quality.scene_every * WHOLE_EVERY) == 0:
-                for_scene_model[number, "scene"] = frame.pixels
-        if quality.tiled and max(frame.pixels.shape) > MIN_TILED_PX:
-            regions = _with_tiles(regions, frame.pixels, models, quality.tokens)
-        keyframes.append(Keyframe(frame.offset_s, frame.gps, frame.pose, _compressed(frame.pixels)))
-        detected.append(detected_in(frame.offset_s, frame.pixels, regions, models, quality.regions))
-    vectors = models.scene.embed_pictures([*for_scene_model.values()]) if for_scene_model else ()
-    for (number, field), vector in zip(for_scene_model, vectors, strict=True):
-        keyframes[number] = replace(keyframes[number], **{field: vector})
-    return list(zip(keyframes, detected, strict=True))
+            (regions,) = models.regions.detect([frame.pixels], tokens)  # so no vector is of a face
+        if quality.halves and max(frame.pixels.shape) > MIN_HALVED_PX:
+            regions = _with_halves(regions, frame.pixels, models, tokens)
+        detected = detected_in(frame.offset_s, frame.pixels, regions, models, quality.regions)
+        keyframe = Keyframe(frame.offset_s, frame.gps, frame.pose, _compressed(frame.pixels))
+        results.append((keyframe, replace(detected, wanted=_wanted(slot, detected, quality))))
+    return results
+
+
+def _wanted(slot: int, detected: Detected, quality: Quality) -> tuple[str, ...]:
+    if slot % quality.scene_every:
+        return ()
+    if around_hands(detected.pixels, detected.scenery) is None:
+        return ("scene",)
+    return ("hands",) if slot % (quality.scene_every * WHOLE_EVERY) else ("hands", "scene")
 
 
 def detected_in(offset_s: float, pixels: Pixels, regions: Regions, models: Models, count: int) -> Detected:
     """Keep the `count` regions that best match any everyday thing."""
-    logits = regions.vectors @ models.things_for_regions.T
+    logits = models.listed_by_regions(regions.vectors)
     handicaps = thresholds.SURROUNDINGS_HANDICAP * np.array(
         [thing in surroundings() for thing in models.things]
     )
@@ -99,30 +103,30 @@ def _scenery(names: list[str], logits: Floats, boxes_xyxy: Floats, models: Model
     ]
 
 
-def _around_hands(pixels: Pixels, regions: Regions, models: Models) -> Pixels | None:
-    logits = regions.vectors @ models.things_for_regions[models.things.index("hand")]
-    if logits.max() < thresholds.HAND:
+def around_hands(pixels: Pixels, scenery: Sequence[Scenery]) -> Floats | None:
+    """The square in which the wearer's hands work, if they are in view."""
+    hands = [part for part in scenery if part.name == "hand"]
+    best = max((hand.logit for hand in hands), default=-np.inf)
+    if best < thresholds.HAND:
         return None
+    boxes = [hand.box for hand in hands if hand.logit > best - thresholds.OTHER_HAND_SLACK]
     size = np.array(pixels.shape[1::-1])
-    centre = (
-        regions.boxes_xyxy[logits > logits.max() - thresholds.OTHER_HAND_SLACK].reshape(-1, 2).mean(axis=0)
-        * size
-    )
+    centre = np.reshape(boxes, (-1, 2)).mean(axis=0) * size
     side = int(min(HANDS_SIDE * np.sqrt(size.prod()), *size)) or 1
     # What they work on lies above them.
-    left, top = (centre - side * np.array([0.5, 0.6])).clip(0, size - side).astype(int)
-    return np.ascontiguousarray(pixels[top : top + side, left : left + side])
+    corner = (centre - side * np.array([0.5, 0.6])).clip(0, size - side).astype(int)
+    return np.asarray(np.concatenate([corner, corner + side]) / np.tile(size, 2), np.float32)
 
 
-def _with_tiles(whole: Regions, pixels: Pixels, models: Models, tokens: int) -> Regions:
+def _with_halves(whole: Regions, pixels: Pixels, models: Models, tokens: int) -> Regions:
     axis = int(pixels.shape[0] > pixels.shape[1])
     boxes, vectors = [whole.boxes_xyxy], [whole.vectors]
-    for begin in (0, 1 - TILE_SHARE):
-        tile = np.array([0, 0, 1, 1], np.float32)
-        tile[axis::2] = begin, begin + TILE_SHARE
-        (found,) = models.regions.detect([pictures.crop(pixels, pictures.as_box(tile))], tokens)
+    for begin in (0, 1 - HALF_SHARE):
+        half = np.array([0, 0, 1, 1], np.float32)
+        half[axis::2] = begin, begin + HALF_SHARE
+        (found,) = models.regions.detect([pictures.crop(pixels, pictures.as_box(half))], tokens)
         uncut = found.boxes_xyxy[:, axis] > 0.01 if begin else found.boxes_xyxy[:, axis + 2] < 0.99
-        boxes.append(found.boxes_xyxy[uncut] * np.tile(tile[2:] - tile[:2], 2) + np.tile(tile[:2], 2))
+        boxes.append(found.boxes_xyxy[uncut] * np.tile(half[2:] - half[:2], 2) + np.tile(half[:2], 2))
         vectors.append(found.vectors[uncut])
     return Regions(np.concatenate(boxes), np.concatenate(vectors))
 

@@ -15,7 +15,7 @@ from egomem import pictures
 from egomem.ingest.detection import Detected
 from egomem.ingest.worth import are_worth_describing
 from egomem.models.regions import thresholds
-from egomem.models.regions.model import directions
+from egomem.models.regions.model import RegionModel
 from egomem.models.runtime import unit
 from egomem.records import Exemplars, Floats, FrameViews, Mask, Recording, Rows
 
@@ -58,7 +58,8 @@ class Grouper:
 
         new = _at_clearest(objects, len(known), frames, owners)
         objects = Exemplars.joined([known, new])
-        new = new[self._are_worth_describing(new, len(known), frames, owners)]
+        if not self._recording.is_photos:  # whose things get no other chance
+            new = new[self._are_worth_describing(new, len(known), frames, owners)]
         self._open = Exemplars.joined([known, new])
         views = [_views(frame, owner, objects) for frame, owner in zip(frames, owners, strict=True)]
         return [each.only(np.isin(each.object_ids, self._open.ids)) for each in views], new
@@ -68,7 +69,7 @@ class Grouper:
     ) -> Mask:
         """Each by its exemplar. One that is left out gets another chance when it is next seen."""
         view_counts = np.bincount(np.concatenate([owner[owner != _NO_OBJECT] for owner in owners]))
-        could_recur = len(frames) > 1 and not self._recording.is_photos
+        could_recur = len(frames) > 1
         worth = np.zeros(len(new), bool)
         for frame, owner in zip(frames, owners, strict=True):
             regions = np.flatnonzero(owner != _NO_OBJECT)
@@ -124,7 +125,7 @@ def end_of_life_s(recording: Recording, since_s: float) -> float:
 
 def _appearance(vectors: Floats, colours: Floats) -> Floats:
     """Unit vectors whose dot product is a resemblance: half of it by kind and shape, and half by colour."""
-    return unit(np.hstack([directions(vectors), unit(colours)]))
+    return unit(np.hstack([RegionModel.directions(vectors), unit(colours)]))
 
 
 def _at_clearest(

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from egomem.errors import EgomemError
-from egomem.ingest.describing import objects_in
+from egomem.ingest.describing import batch_of
 from egomem.ingest.detection import look_at
 from egomem.ingest.feed import Feed
 from egomem.ingest.grouping import Grouper
@@ -157,10 +157,8 @@ class _Camera:
         recording, grouper, gate = taken
         batch, slot = Batch(), 0 if is_sparse else recording.frames
         for frame in frames:
-            ((keyframe, detected),) = look_at(
-                [frame], [slot], self._models, self._quality, blur_faces=self._blurs_faces
-            )
-            batch += Batch([keyframe]) + objects_in([detected], grouper, recording.id, self._models)
+            looked_at = look_at([frame], [slot], self._models, self._quality, blur_faces=self._blurs_faces)
+            batch += batch_of(looked_at, grouper, recording, self._models, self._quality)
 
         def seen_so_far(now: Recording) -> Recording:
             gps = next((each.gps for each in batch.less_erased(now).keyframes if each.offset_s == 0), now.gps)

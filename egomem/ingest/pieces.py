@@ -87,9 +87,7 @@ class Piece:
     def grouper(self, store: Store) -> Grouper:
         if not self.recording.has_holes:
             return grouper_for(self.recording, store, self.first_s - TICK_S)
-        # Holes get objects of their own. One that they founded before may live on, so its id is taken.
-        none = store.read(lambda reader: reader.open_objects(self.recording, sys.float_info.max))
-        return Grouper(self.recording, none, salt=secrets.token_hex(8))
+        return fresh_grouper(self.recording, store)
 
     def private_s(self, privacy: Privacy, store: Store) -> Ranges:
         """What the gate has kept out so far. Stored frames in a gap are erased, or else it is no gap."""
@@ -118,6 +116,12 @@ class Piece:
     def _is_erased(self, offset_s: float) -> bool:
         """Outside the piece it does not count, since the gate must see what was excluded there."""
         return self.first_s <= offset_s <= self.last_s and self.recording.is_erased(offset_s)
+
+
+def fresh_grouper(recording: Recording, store: Store) -> Grouper:
+    """For holes, which get objects of their own. One that they founded before may live on under its id."""
+    none = store.read(lambda reader: reader.open_objects(recording, sys.float_info.max))
+    return Grouper(recording, none, salt=secrets.token_hex(8))
 
 
 def grouper_for(recording: Recording, store: Store, after_s: float | None = None) -> Grouper:

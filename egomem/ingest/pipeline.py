@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from egomem.ingest.describing import objects_in
+from egomem.ingest.describing import GPU_GROUP, batch_of
 from egomem.ingest.detection import Detected, look_at
-from egomem.ingest.grouping import Grouper
 from egomem.ingest.pieces import Piece, pieces_of
 from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import Quality
@@ -22,8 +21,7 @@ from egomem.system.threads import map_ahead, read_ahead
 
 FRAMES_AHEAD = 4
 GROUPS_AT_ONCE = 2  # one is in the models while the other is being compressed
-GPU_GROUP = 16  # frames; the CPU gains nothing from batches
-BATCH_FRAMES = 16  # an object's exemplar is the clearest of its views in its first batch
+BATCH_FRAMES = 16  # an object is described by its views in its first batch
 COMMIT_EVERY_S = 10.0  # of work, which is the most that a crash can cost
 MAX_COMMIT_FRAMES = 256
 
@@ -49,7 +47,10 @@ def store_recording(
         frames = piece.frames(source, quality.sampling, privacy, store)
         looked_at = _looked_at(frames, recording, models, quality, privacy.exclusions.faces)
         reached = partial(_report_reached, report, piece)
-        with closing(_batches(looked_at, recording, piece.grouper(store), models, reached)) as batches:
+        describe = partial(
+            batch_of, grouper=piece.grouper(store), recording=recording, models=models, quality=quality
+        )
+        with closing(_batches(looked_at, describe, reached)) as batches:
             recording = _commit(batches, piece, source, privacy, store)
     return recording
 
@@ -91,24 +92,20 @@ def _commit(
 
 def _batches(
     looked_at: LookedAt,
-    recording: Recording,
-    grouper: Grouper,
-    models: Models,
+    describe: Callable[[list[tuple[Keyframe, Detected]]], Batch],
     reached: Callable[[float], None],
 ) -> Generator[Batch, None, None]:
     """This knows no store, and an ingest may stop after any batch."""
-    keyframes: list[Keyframe] = []
-    detected: list[Detected] = []
+    waiting: list[tuple[Keyframe, Detected]] = []
     with closing(looked_at) as frames:
-        for keyframe, regions, resumable in frames:
+        for keyframe, detected, resumable in frames:
             reached(keyframe.offset_s)
-            keyframes.append(keyframe)
-            detected.append(regions)
-            if resumable and len(keyframes) >= BATCH_FRAMES:
-                yield Batch(keyframes) + objects_in(detected, grouper, recording.id, models)
-                keyframes, detected = [], []
-    if keyframes:
-        yield Batch(keyframes) + objects_in(detected, grouper, recording.id, models)
+            waiting.append((keyframe, detected))
+            if resumable and len(waiting) >= BATCH_FRAMES:
+                yield describe(waiting)
+                waiting = []
+    if waiting:
+        yield describe(waiting)
 
 
 def _looked_at(

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from egomem.errors import InputError
-from egomem.ingest.missing_objects import backfill
+from egomem.ingest.describing_again import describe_again, describe_orphans
 from egomem.ingest.pipeline import store_recording
 from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import Quality
@@ -158,7 +158,7 @@ class Run:
                     self._store.put(self._reopened(stored))
 
     def _reopened(self, stored: Recording) -> Recording:
-        # A thinned object has vectors of other frames than its own, which forgetting would miss.
+        # A thinned object's key is that of its last view, and no longer that of its exemplar.
         if stored.is_thinned:
             stored = replace(stored, has_orphans=True)
             self._store.put(stored)
@@ -225,11 +225,12 @@ class Run:
             self._known.append(recording)
             return
         if recording.lacks_objects:  # the new frames are grouped with them
-            backfill([recording.id], self._store, models, self._progress)
+            describe_again([recording.stored], self._store, models, self._progress)
+            describe_orphans([recording.id], self._store, models, self._progress)
         streams = models.side_by_side if recording.work_s(recording.duration_s) > 1 else models
         try:
             recording = store_recording(
-                source, recording, streams, self._quality, self._privacy, self._store, report
+                source, recording, streams, self._quality.of(recording), self._privacy, self._store, report
             )
         except InputError as error:
             self._failures.append(str(error))

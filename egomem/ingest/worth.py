@@ -1,4 +1,4 @@
-"""Which new objects are worth describing. Describing is most of what a moving camera costs.
+"""Which of a video's new objects are worth keeping. Each takes room on disk, and asks for tiles.
 
 Over half of the regions that found an object are a second box on a thing, a part of one, a smudge, or a
 glimpse in the turn of a head. Each such doubt counts against a region, and a clear one outweighs them.

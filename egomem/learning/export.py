@@ -137,7 +137,7 @@ def _varied(views: Views, among: set[_Frame], count: int, reader: Reader, models
         pictures.crop(reader.picture(reader.recording(each.recording_id), each.offset_s), views[each])
         for each in frames
     )
-    vectors = np.concatenate([models.identity.embed_crops([crop]) for crop in crops])
+    vectors = np.concatenate([models.scene.embed_pictures([crop]) for crop in crops])
     alike = vectors @ vectors.T
     chosen = [int(alike.sum(axis=1).argmax())]
     while len(chosen) < count:

@@ -1,7 +1,7 @@
 """Small, blurred pictures of nothing in particular.
 
-Every blurred crop resembles some words ("stain", "reflection") and every other blurred crop. Subtracting the
-mean vector of these pictures removes that, so that one threshold serves all words and all photos.
+Any two pictures resemble each other somewhat. Subtracting the mean vector of these removes that, where a
+memory has too little of its own to take a mean from.
 """
 
 import cv2
@@ -11,7 +11,7 @@ from egomem import pictures
 from egomem.records import Pixels
 
 DRAWING = "dead leaves"  # names the cached vectors: change it with the drawing
-_COUNT, _SIDE_PX = 48, 128
+_COUNT, _SIDE_PX = 24, 128
 _INDOOR_LIGHT = np.array([1.1, 1.0, 0.88])
 
 

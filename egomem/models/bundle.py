@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from egomem import pictures
 from egomem.models import catalog
 from egomem.models.background import DRAWING, blurry_nothings
 from egomem.models.cache import cached_vectors, prepare
-from egomem.models.identity.model import IdentityModel
-from egomem.models.judge.model import Judge
+from egomem.models.interfaces import Describer, Proposer
 from egomem.models.regions.model import RegionModel
 from egomem.models.runtime import OnnxTower, Tower
 from egomem.models.scene.model import SceneModel
 from egomem.models.vocabulary import caption, word_list
-from egomem.records import Floats, ModelNames
+from egomem.records import Floats, ModelNames, Regions
 from egomem.system.lazy import lazy_import
 from egomem.system.progress import Progress
 
@@ -25,32 +25,27 @@ if TYPE_CHECKING:
 else:
     torch_models = lazy_import("egomem.models.torch_models")
 
+ON_THE_BOX = 0.7  # of the best overlap that any region has with it
+_MIDDLE = np.array([[0.35, 0.35, 0.65, 0.65]], np.float32)
+
 
 class Models:
-    def __init__(self, names: ModelNames, progress: Progress, device: str = "cpu", *, judged: bool) -> None:
+    def __init__(self, names: ModelNames, progress: Progress, device: str = "cpu") -> None:
         self.names = names
         self.device = device
-        self.is_judged, self._progress = judged, progress
-        every_model = catalog.names_by_role(names, judged=judged)
+        every_model = catalog.names_by_role(names)
         prepare({role: every_model[role] for role in catalog.FOR_INGEST}, progress, every_model.values())
-        self.scene = SceneModel(names.scene, _on_gpu("scene", names.scene, device, progress))
-        self.regions = RegionModel(names.regions, _on_gpu("regions", names.regions, device, progress))
-        self.identity = IdentityModel(names.identity, _on_gpu("identity", names.identity, device, progress))
+        self.scene: Describer = SceneModel(names.scene, _on_gpu("scene", names.scene, device, progress))
+        self.regions: Proposer = RegionModel(
+            names.regions, _on_gpu("regions", names.regions, device, progress)
+        )
         self.things = word_list("things")
         self._fixed: dict[tuple[str, ...], Floats] = {}
-
-    @cached_property
-    def judge(self) -> Judge | None:
-        """It takes the longest to prepare, so that waits for the first question in words."""
-        return Judge(self._progress) if self.is_judged else None
 
     def preload(self, *, text: bool) -> None:
         """Start loading, side by side, the towers that a question by words or by photo needs."""
         self.regions.preload(text=text, image=not text)
         self.scene.preload(text=text, image=True)
-        self.identity.preload(image=not text)
-        if text and self.judge:
-            self.judge.preload()
 
     @cached_property
     def side_by_side(self) -> "Models":
@@ -60,15 +55,7 @@ class Models:
         halved, threads = copy(self), max(1, (os.cpu_count() or 1) // 2)
         halved.scene = SceneModel(self.names.scene, OnnxTower(self.names.scene, "image.onnx", threads))
         halved.regions = RegionModel(self.names.regions, OnnxTower(self.names.regions, "image.onnx", threads))
-        halved.identity = IdentityModel(
-            self.names.identity, OnnxTower(self.names.identity, "image.onnx", threads)
-        )
         return halved
-
-    def without_judge(self) -> "Models":
-        quick = copy(self)
-        quick.is_judged, quick.judge = False, None
-        return quick
 
     @property
     def calibrated(self) -> bool:
@@ -90,26 +77,43 @@ class Models:
             self._fixed[key] = cached_vectors(self.names.scene, texts, self.scene.embed_texts)
         return self._fixed[key]
 
-    def for_logits(self, scenes: Floats) -> Floats:
-        """Scene vectors of pictures, such that a dot product with a text's is a logit.
+    def listed_by_regions(self, regions: Floats) -> Floats:
+        """The region model's logits, with a column for each listed thing."""
+        return self.regions.scores(regions, self.things_for_regions)
 
-        Without the background, so that no word wins merely by suiting every picture.
-        """
-        return np.asarray((scenes - self.scene_background) * self.scene.logit_scale, np.float32)
+    def listed_by_scene(self, scenes: Floats) -> Floats:
+        """The scene model's logits, with a column for each listed thing."""
+        return self.scene_scores(scenes, self.things_for_scene)
 
-    @cached_property
+    def scene_scores(self, scenes: Floats, texts: Floats) -> Floats:
+        return np.asarray(scenes @ (texts.T * self.scene.logit_scale), np.float32)
+
+    def region_vectors_on(self, boxes_xyxy: Floats, regions: Regions) -> Floats:
+        """For each box, of the regions that lie on it, the vector of the likeliest to be a thing."""
+        overlaps = pictures.overlaps(boxes_xyxy, regions.boxes_xyxy)
+        lies_on_it = overlaps >= ON_THE_BOX * overlaps.max(axis=1, keepdims=True)
+        objectness = self.listed_by_regions(regions.vectors).max(axis=1)
+        return np.asarray(regions.vectors[np.where(lies_on_it, objectness, -np.inf).argmax(axis=1)])
+
+    @property
     def scene_background(self) -> Floats:
-        return _background(self.scene)
+        """What the vectors of any two pictures share."""
+        return np.asarray(self._backgrounds[0])
+
+    @property
+    def box_background(self) -> Floats:
+        """What the vectors of any two boxes share."""
+        return np.asarray(self._backgrounds[1])
 
     @cached_property
-    def identity_background(self) -> Floats:
-        return _background(self.identity)
+    def _backgrounds(self) -> Floats:
+        def embed(_: list[str]) -> Floats:
+            drawn = blurry_nothings()
+            embedded = self.scene.embed_tiles(drawn, [_MIDDLE] * len(drawn))
+            return np.asarray(np.mean([(whole, box) for whole, (box,) in embedded], axis=0))
+
+        return cached_vectors(self.names.scene, [DRAWING], embed)
 
 
 def _on_gpu(role: catalog.Role, name: str, device: str, progress: Progress) -> Tower | None:
     return None if device == "cpu" else torch_models.TorchTower(role, name, device, progress)
-
-
-def _background(model: SceneModel | IdentityModel) -> Floats:
-    vectors = cached_vectors(model.name, [DRAWING], lambda _: model.embed_crops(blurry_nothings()))
-    return np.asarray(vectors.mean(axis=0), np.float32)

@@ -24,14 +24,13 @@ from egomem.models.catalog import PREPARING_S, Role, names_by_role
 from egomem.records import Floats, ModelNames
 from egomem.system.lazy import lazy_import
 from egomem.system.progress import Progress
-from egomem.system.settings import load_settings
 
 if TYPE_CHECKING:
     from egomem.models import download
 else:
     download = lazy_import("egomem.models.download")
 
-EXPORT_VERSION = 2  # raise it when an export's inputs or outputs change
+EXPORT_VERSION = 3  # raise it when an export's inputs or outputs change
 REFUSED = 2  # the exit status of an export that has printed a message for the user
 
 
@@ -45,9 +44,8 @@ def export_folder(name: str) -> Path:
 
 
 def present_models(names: ModelNames) -> dict[str, bool]:
-    """For each model that a memory needs under the settings, whether the cache has it."""
-    needed = names_by_role(names, judged=load_settings().judge)
-    return {name: export_folder(name).is_dir() for name in needed.values()}
+    """For each model that a memory needs, whether the cache has it."""
+    return {name: export_folder(name).is_dir() for name in names_by_role(names).values()}
 
 
 def is_prepared(name: str) -> bool:
@@ -107,9 +105,8 @@ def _export_all(names: Mapping[Role, str], progress: Progress) -> None:
     if not names:  # another process has done it meanwhile
         return
     done_s, total_s = 0.0, sum(PREPARING_S[role] for role in names)
-    what = "the judge, which checks each answer," if "judge_image" in names else "the models"
     progress.message(
-        f"Preparing {what} for this computer. This happens once, and takes about "
+        "Preparing the models for this computer. This happens once, and takes about "
         f"{humanize.naturaldelta(total_s)} on two cores."
     )
     with progress.task("Preparing", total_s, "seconds") as report:
@@ -133,8 +130,7 @@ def _export(role: Role, name: str) -> None:
             cause = (child.stderr.strip().splitlines() or ["the process was stopped"])[-1]
             raise ModelError(
                 f"Cannot prepare the model {name}: {cause}\n"
-                "It takes up to 7 GB of free memory and 3 GB of disk. Free some and try again, or put "
-                "`judge = false` in the settings to do without the largest model. "
+                "It takes up to 4 GB of free memory and 2 GB of disk. Free some and try again. "
                 "If there is enough, its download may be damaged: delete that from HF_HOME."
             )
         checksums.record(fresh)

@@ -14,7 +14,7 @@ from egomem.records import Floats
 SEEN = 0.5  # for a detector's class, an activity or a place
 UNSURE = 0.4
 
-Way = Literal["words", "photo"]  # of asking
+Way = Literal["words", "photo", "name"]  # of asking; a taught name has both words and photos
 Evidence = Mapping[str, Floats]  # by name, one number for each object
 
 

@@ -6,37 +6,19 @@ from typing import Literal
 from egomem.models import regions
 from egomem.records import Checkpoint, ModelNames
 
-Role = Literal["scene", "regions", "identity", "notes", "speech", "judge_image", "judge_text"]
-FOR_INGEST: tuple[Role, ...] = "regions", "scene", "identity"
+Role = Literal["scene", "regions", "notes", "speech"]
+FOR_INGEST: tuple[Role, ...] = "regions", "scene"
 # About how long each takes to prepare on two cores.
-PREPARING_S: dict[Role, float] = {
-    "regions": 60,
-    "scene": 80,
-    "identity": 30,
-    "notes": 2,
-    "speech": 20,
-    "judge_image": 130,
-    "judge_text": 120,
-}
+PREPARING_S: dict[Role, float] = {"regions": 60, "scene": 80, "notes": 2, "speech": 20}
 
-
-DEFAULT_SCENE = "ViT-B-16-SigLIP"
+DEFAULT_SCENE = "ViT-B-16-SigLIP2"
+FORMER_DEFAULT_SCENE = "ViT-B-16-SigLIP"  # of formats 1 to 3
 REGIONS = regions.CHECKPOINT.repo
-IDENTITY = "facebook/dinov2-small"
 NOTES = "Xenova/all-MiniLM-L6-v2"  # the ONNX build of sentence-transformers' model
 SPEECH = "openai/whisper-base"
-JUDGE_IMAGE, JUDGE_TEXT = "siglip-so400m-image", "siglip-so400m-text"
+RECIPE = "pooled-1"  # change it when the same weights would describe a frame or an object in another way
 
-_JUDGE = Checkpoint(
-    "google/siglip-so400m-patch14-384",
-    "9fdffc58afc957d1a03a25b10dba0329ab15c2a3",
-    ("config.json", "tokenizer.json", "model.safetensors"),
-    3514,
-    "ea2abad2b7f8a9c1aa5e49a244d5d57ffa71c56f720c94bc5d240ef4d6e1d94a",
-)
 CHECKPOINTS = {
-    JUDGE_IMAGE: _JUDGE,
-    JUDGE_TEXT: _JUDGE,
     "ViT-B-16-SigLIP": Checkpoint(
         "google/siglip-base-patch16-224",
         "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
@@ -52,13 +34,6 @@ CHECKPOINTS = {
         "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
     ),
     REGIONS: regions.CHECKPOINT,
-    IDENTITY: Checkpoint(
-        IDENTITY,
-        "ed25f3a31f01632728cabb09d1542f84ab7b0056",
-        ("config.json", "model.safetensors"),
-        88,
-        "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
-    ),
     NOTES: Checkpoint(
         NOTES,
         "751bff37182d3f1213fa05d7196b954e230abad9",
@@ -80,20 +55,27 @@ CHECKPOINTS = {
 
 
 def default_names(scene: str | None = None) -> ModelNames:
-    return ModelNames(scene or DEFAULT_SCENE, REGIONS, IDENTITY, NOTES)
+    scene = scene or DEFAULT_SCENE
+    return ModelNames(scene, REGIONS, NOTES, _revision(scene), _revision(REGIONS))
 
 
-def names_by_role(names: ModelNames, *, judged: bool) -> dict[Role, str]:
+def names_for(stored: ModelNames | None, wanted_scene: str | None = None) -> ModelNames:
+    """The models for a new memory, or for one that `stored` have filled. A chosen scene model stays."""
+    if stored is None:
+        return default_names(wanted_scene)
+    was_default = stored.scene == FORMER_DEFAULT_SCENE and not stored.scene_revision
+    return default_names(None if was_default and wanted_scene != stored.scene else stored.scene)
+
+
+def _revision(name: str) -> str:
+    """OpenCLIP pins none of the models that it downloads itself."""
+    weights = CHECKPOINTS[name].revision if name in CHECKPOINTS else "unpinned"
+    return f"{weights} {RECIPE}"
+
+
+def names_by_role(names: ModelNames) -> dict[Role, str]:
     """All that the first run downloads, so that egomem works offline from then on."""
-    roles: dict[Role, str] = {
-        "regions": names.regions,
-        "scene": names.scene,
-        "identity": names.identity,
-        "notes": names.notes,
-    }
-    if judged:
-        roles |= {"judge_image": JUDGE_IMAGE, "judge_text": JUDGE_TEXT}
-    return roles
+    return {"regions": names.regions, "scene": names.scene, "notes": names.notes}
 
 
 def scene_model_name(given: str) -> str:

@@ -13,13 +13,11 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from tqdm import tqdm
 
 from egomem.errors import ModelError, first_line
-from egomem.models.catalog import CHECKPOINTS, JUDGE_IMAGE
+from egomem.models.catalog import CHECKPOINTS
 from egomem.models.checksums import sha256_of
 from egomem.records import Checkpoint
 from egomem.system.access import is_disk_full
 from egomem.system.progress import Progress
-
-_WITHOUT_JUDGE = " To do without this model, put `judge = false` in the settings."
 
 
 def download_missing(names: list[str], progress: Progress) -> None:
@@ -69,7 +67,6 @@ def _fetch(checkpoint: Checkpoint, progress: Progress) -> Path:
         raise ModelError(
             f"Cannot download the model {checkpoint.repo} ({checkpoint.size_mb} MB): {_explained(error)}, "
             "and run the command again. After this one download egomem works offline."
-            + (_WITHOUT_JUDGE if checkpoint is CHECKPOINTS[JUDGE_IMAGE] else "")
         ) from error
     return Path(paths[0]).parent
 

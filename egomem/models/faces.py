@@ -12,7 +12,7 @@ CELLS = 4  # across a face
 
 
 def faces_in(regions: Regions, models: Models) -> Floats:
-    logits = regions.vectors @ models.things_for_regions.T
+    logits = models.listed_by_regions(regions.vectors)
     own = logits[:, models.things.index("face")]
     suits_it_best = own >= logits.max(axis=1) - thresholds.BLURRED_FACE_SLACK
     return np.asarray(regions.boxes_xyxy[(own >= thresholds.BLURRED_FACE) & suits_it_best])
@@ -33,5 +33,5 @@ def blurred(pixels: Pixels, boxes_xyxy: Floats) -> Pixels:
 
 
 def without_faces(pixels: Pixels, models: Models) -> Pixels:
-    (regions,) = models.regions.detect([pixels], thresholds.BALANCED_TOKENS)
+    (regions,) = models.regions.detect([pixels], thresholds.CAREFUL_TOKENS)
     return blurred(pixels, faces_in(regions, models))

@@ -116,11 +116,11 @@ class Exported:
         batches = [self._text(ids[at : at + TEXT_BATCH])[0] for at in range(0, len(ids), TEXT_BATCH)]
         return np.concatenate(batches)
 
-    def _embed_squashed(self, pictures: list[Pixels], size: int) -> Floats:
-        """Unit vectors of pictures that are each resized to a square."""
-        mean, std = self._settings["mean"], self._settings["std"]
+    def _run_squashed(self, pictures: list[Pixels]) -> list[Floats]:
+        """The image tower's outputs for pictures that are each resized to its square."""
+        size, mean, std = (self._settings[name] for name in ("size", "mean", "std"))
         batch = np.stack([normalised(resized(each, size, size), mean, std) for each in pictures])
-        return unit(self._run(np.ascontiguousarray(batch.transpose(0, 3, 1, 2)))[0])
+        return self._run(np.ascontiguousarray(batch.transpose(0, 3, 1, 2)))
 
     def _run(self, batch: Floats, *shared: np.ndarray) -> list[Floats]:
         if not isinstance(self._image, OnnxTower):

@@ -15,7 +15,6 @@ import numpy as np
 
 from egomem.models.bundle import Models
 from egomem.models.regions import thresholds as regions
-from egomem.models.regions.model import directions
 from egomem.models.scene import thresholds as scene
 from egomem.records import Floats, Mask
 
@@ -31,6 +30,7 @@ class Closeness:
 
     @staticmethod
     def of(region_vectors: Floats, scene_vectors: Floats, models: Models) -> "Closeness":
+        directions = models.regions.directions
         by_regions = directions(region_vectors) @ directions(models.things_for_regions).T
         return Closeness(by_regions, scene_vectors @ models.things_for_scene.T)
 

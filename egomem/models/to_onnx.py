@@ -1,8 +1,6 @@
 """Export a picture model's towers to ONNX."""
 
 import json
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +8,10 @@ import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
 
-from egomem.models.catalog import CHECKPOINTS, Role
-from egomem.models.download import download
+from egomem.models.catalog import Role
 from egomem.models.export.smoothing import smooth
 from egomem.models.export.towers import Towers, VaryingAxes
-from egomem.models.judge import export as judge
 from egomem.models.torch_models import load_towers
-from egomem.system.progress import Progress
 
 OPSET = 23  # the first with a fused Attention operator
 BATCH: VaryingAxes = ({0: "batch"},)
@@ -24,36 +19,22 @@ EXACT = "float32.onnx"
 
 
 def export_towers(role: Role, name: str, folder: Path) -> None:
-    if role in ("judge_image", "judge_text"):
-        # In a process of its own, because torch keeps 2 GB after tracing, and quantising needs 6 GB.
-        with ProcessPoolExecutor(1, get_context("spawn")) as tracer:
-            tracer.submit(_trace_judge, role, name, folder).result()
-    else:
-        _trace_towers(load_towers(role, name), folder)
-    _quantise(folder / EXACT, folder / ("text.onnx" if role == "judge_text" else "image.onnx"))
+    _trace_towers(load_towers(role, name), folder)
+    _quantise(folder / EXACT, folder / "image.onnx")
 
 
 def _trace_towers(towers: Towers, folder: Path) -> None:
+    if towers.head is not None:
+        with torch.no_grad():
+            _, tokens = towers.image(*towers.example)
+        _trace(towers.head, (tokens.mean(dim=1),), BATCH, folder / "head.onnx")
     smooth(towers.image, towers.example)
     _trace(towers.image, towers.example, towers.shapes, folder / EXACT)
-    if towers.text is not None and towers.tokenizer is not None:
-        # Text stays in float32: in int8 its vectors drift enough to change answers.
-        token_ids = torch.tensor([each.ids for each in towers.tokenizer.encode_batch(["a", "b c"])])
-        _trace(towers.text, (token_ids,), BATCH, folder / "text.onnx")
-        towers.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    # Text stays in float32: in int8 its vectors drift enough to change answers.
+    token_ids = torch.tensor([each.ids for each in towers.tokenizer.encode_batch(["a", "b c"])])
+    _trace(towers.text, (token_ids,), BATCH, folder / "text.onnx")
+    towers.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     (folder / "settings.json").write_text(json.dumps(towers.settings))
-
-
-def _trace_judge(role: Role, name: str, folder: Path) -> None:
-    """Its text tower is quantised too, which moves its vectors by a cosine of 0.001."""
-    source = download(CHECKPOINTS[name], Progress())
-    if role == "judge_image":
-        _trace_towers(judge.image_tower(source), folder)
-        return
-    tower, tokenizer, token_ids = judge.text_tower(source)
-    smooth(tower, (token_ids,))
-    _trace(tower, (token_ids,), BATCH, folder / EXACT)
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
 
 def _trace(module: torch.nn.Module, example: tuple[torch.Tensor, ...], shapes: VaryingAxes, to: Path) -> None:

@@ -8,7 +8,6 @@ from egomem.models.catalog import CHECKPOINTS, Role
 from egomem.models.download import download
 from egomem.models.export.gpus import half_precision, running_on
 from egomem.models.export.towers import Towers
-from egomem.models.identity import export as identity
 from egomem.models.regions import export as regions
 from egomem.models.runtime import gpu_has_failed
 from egomem.models.scene.export import open_clip_towers, siglip_towers
@@ -21,9 +20,7 @@ def load_towers(role: Role, name: str) -> Towers:
     if name not in CHECKPOINTS:
         return open_clip_towers(name)
     folder = download(CHECKPOINTS[name], Progress())
-    if role == "scene":
-        return siglip_towers(name, folder)
-    return regions.towers_of(folder) if role == "regions" else identity.towers_of(folder)
+    return siglip_towers(name, folder) if role == "scene" else regions.towers_of(folder)
 
 
 class TorchTower:

@@ -75,5 +75,5 @@ def _nouns(note: Note) -> list[str]:
 
 def _has_picture_models(reader: Reader) -> bool:
     """A memory of notes alone is no reason to download them."""
-    names = ModelNames(**(reader.folder.stamp() or {})["models"])
+    names = ModelNames.in_stamp(reader.folder.stamp() or {})
     return bool(reader.recordings) or is_prepared(names.scene)

@@ -8,11 +8,11 @@ from typing import Literal
 
 from egomem.records.as_json import Record
 from egomem.records.footage import Box, Floats, Span
+from egomem.records.objects import Looks
 
 REJECTION_MARGIN_S = 10.0
 
 CorrectionKind = Literal["name", "place", "pick", "not_it", "not_mine"]
-Embedding = tuple[Floats, Floats, Floats, Floats]  # scene, identity, region and colour; a row for each crop
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +22,9 @@ class Example:
     key: str
     name: str  # empty for a question by photo
     kind: Literal["thing", "place"] = "thing"
-    embedding: Embedding | None = None  # of a thing. Formats 1 and 2 kept only its photo.
+    looks: Looks | None = None  # of a thing's photo, made from the stored part alone when first needed
     scene: Floats | None = None  # of a place
+    is_stale: bool = False  # `scene` is an earlier model's, and only tells one view from another
     object_id: int | None = None  # where it was chosen from the footage
     thing_id: int | None = None
     recording_id: str | None = None  # a pick has these two, and is forgotten with that frame

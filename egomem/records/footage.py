@@ -64,9 +64,8 @@ class Recording:
     unread_s: Ranges = ()  # the pieces that are left, while it is read from its end
     has_holes: bool = False  # frames from before its last one have to be ingested again
     is_thinned: bool = False  # it keeps only some of its frames and objects
-    # These two say which objects it lacks, after an upgrade, a repair or forgetting.
-    ungrouped_from_s: float | None = None  # its frames from there on have no views
-    has_orphans: bool = False  # some of its views have no object
+    undescribed_s: Ranges = ()  # frames that have yet to be described again, after an upgrade or a repair
+    has_orphans: bool = False  # some of its other views have no object, as after forgetting
     # Of a video that ends in zeros: the length and the fingerprint of all before them.
     written_bytes: int = 0
     written_id: str = ""
@@ -86,12 +85,19 @@ class Recording:
         return bool(self.parts)
 
     @property
+    def undescribed(self) -> "list[Span]":
+        return [Span(self, *each) for each in self.undescribed_s]
+
+    @property
     def is_upgrading(self) -> bool:
-        return self.ungrouped_from_s is not None
+        return bool(self.undescribed_s)
 
     @property
     def lacks_objects(self) -> bool:
         return self.is_upgrading or self.has_orphans
+
+    def is_described(self, offset_s: float) -> bool:
+        return not any(first_s <= offset_s <= last_s for first_s, last_s in self.undescribed_s)
 
     def with_private(self, gaps_s: Sequence[tuple[float, float]]) -> "Recording":
         if not gaps_s or self.forgotten:

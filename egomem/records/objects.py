@@ -16,6 +16,7 @@ Mask = NDArray[np.bool_]
 Seconds = NDArray[np.float64]
 
 NO_THING = -1  # the thing id of an object that is a wall, a fixture or a blur
+MAX_POOLED = 6  # frames that one object's vectors are made from
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Columns:
 
 @dataclass(frozen=True)
 class Exemplars(Columns):
-    """Objects of one recording, each as its clearest view. That view alone is what describes it."""
+    """Objects of one recording, each as its clearest view."""
 
     ids: Ids
     offsets_s: Seconds
@@ -51,12 +52,25 @@ class Exemplars(Columns):
 
 
 @dataclass(frozen=True)
+class Looks(Columns):
+    """The vectors by which things are compared: of objects, or of a user's photos."""
+
+    scenes: Floats
+    regions: Floats
+    colours: Floats
+
+
+@dataclass(frozen=True)
 class Objects(Exemplars):
-    """Exemplars with the vectors of their crops."""
+    """Exemplars, with what the scene model makes of their views."""
 
     recording_ids: NDArray[np.str_]
-    scenes: Floats  # comparable with words
-    identities: Floats
+    scenes: Floats  # the mean over some views, comparable with words
+    pooled_s: Seconds  # a row of `MAX_POOLED` offsets: the exemplar's, those views', and repeats to fill it
+
+    @property
+    def looks(self) -> Looks:
+        return Looks(self.scenes, self.regions, self.colours)
 
 
 @dataclass(frozen=True)
@@ -112,7 +126,7 @@ class Batch:
 
     keyframes: Sequence[Keyframe] = ()
     views: Sequence[FrameViews] = ()
-    objects: Sequence[Objects] = ()  # each with the exemplars of one frame
+    objects: Sequence[Objects] = ()
     detections: Sequence[Detection] = ()
     speech: Sequence[tuple[Note, Floats]] = ()  # with each note's vector
 
@@ -133,10 +147,16 @@ class Batch:
         return Batch(
             [each for each in self.keyframes if not erased(each.offset_s)],
             [each for each in self.views if not erased(each.offset_s)],
-            [each for each in self.objects if not erased(each.offsets_s[0])],
+            list(filter(len, (each[~made_from_erased(each.pooled_s, recording)] for each in self.objects))),
             [each for each in self.detections if not erased(each.offset_s)],
             [(note, vector) for note, vector in self.speech if is_kept(note)],
         )
+
+
+def made_from_erased(pooled_s: Seconds, recording: Recording) -> Mask:
+    """Which objects hold something of a frame that has been forgotten."""
+    erased_s = np.reshape(recording.erased_s, (-1, 1, 1, 2))
+    return np.asarray(((pooled_s >= erased_s[..., 0]) & (pooled_s <= erased_s[..., 1])).any(axis=(0, 2)))
 
 
 def runs_of(values: NDArray[Any], is_break: NDArray[Any]) -> list[NDArray[Any]]:

@@ -56,3 +56,10 @@ def merged(ranges: Iterable[tuple[float, float]]) -> Ranges:
         else:
             result.append((first, last))
     return tuple(result)
+
+
+def less(ranges: Ranges, first: float, last: float) -> Ranges:
+    """Without what lies from `first` to `last`."""
+    before = [(low, min(high, first - TICK_S)) for low, high in ranges]
+    after = [(max(low, last + TICK_S), high) for low, high in ranges]
+    return merged((low, high) for low, high in [*before, *after] if low <= high)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from egomem.records.as_json import Record
 from egomem.records.footage import Recording, Span
@@ -10,12 +11,19 @@ from egomem.records.words import Note
 
 @dataclass(frozen=True)
 class ModelNames:
-    """The models that filled a memory. Vectors of different models cannot be compared."""
+    """The models that filled a memory. Vectors of different models or revisions cannot be compared."""
 
     scene: str
     regions: str
-    identity: str
     notes: str
+    scene_revision: str = ""  # formats 1 to 3 recorded none
+    regions_revision: str = ""
+
+    @staticmethod
+    def in_stamp(stamp: dict[str, Any]) -> "ModelNames":
+        """Formats 1 to 3 also named a model that is used no more."""
+        named = {role: name for role, name in dict(stamp["models"]).items() if role != "identity"}
+        return ModelNames(**named)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 """Answers out: `answer` -> `strategy` -> `objects/` or `scenes/` -> `sightings`."""
 
-from egomem.search.ahead import judge_ahead
-from egomem.search.answer import Query, ask, first_pictures, intent_of, warm_up
+from egomem.search.answer import Query, ask, intent_of, warm_up
 from egomem.search.digest import with_digest
 from egomem.search.findings import Find
 from egomem.search.listing import list_things
 from egomem.search.listing.describing import LISTED_FRAMES, every_view
 from egomem.search.nearby import Near
 from egomem.search.player import Player
-from egomem.search.scenes.timeline import timeline
+from egomem.search.scenes.timeline import timeline, whole_day
 from egomem.search.teaching import teach_moment, teach_place, teach_thing
 from egomem.sources.photos.reference import own_copy

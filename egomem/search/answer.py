@@ -16,7 +16,7 @@ from egomem.query.thing import plain
 from egomem.query.times import both, parse_period
 from egomem.records import Answer, Asked, Embed, Kind, Name, Period, Reference, Sighting
 from egomem.search import strategy
-from egomem.search.coverage import coverage_of, with_gaps
+from egomem.search.coverage import UPGRADING, coverage_of, undescribed_in, with_gaps
 from egomem.search.findings import MAX_PICTURES, Find, Outcome
 from egomem.search.footage import Footage
 from egomem.search.nearby import Near, parts_near
@@ -77,14 +77,7 @@ def intent_of(
 
 def warm_up(models: Models) -> None:
     """Compute the vectors that every question needs, so that the first one is as quick as the rest."""
-    _ = (
-        models.things_for_regions,
-        models.things_for_scene,
-        models.scene_background,
-        models.identity_background,
-    )
-    if models.judge:
-        _ = models.judge.things
+    _ = models.things_for_regions, models.things_for_scene, models.scene_background
     for vectors in colour_vectors, place_vectors, posture_vectors, activity_vectors:
         vectors(models)
     models.preload(text=True)
@@ -102,25 +95,6 @@ def ask(query: Query, store: Store, models: Callable[[], Models], embed: Embed) 
     return replace(answer, also=tuple(also))
 
 
-def first_pictures(question: str, store: Store, models: Models) -> list[Find]:
-    """Where the stored vectors alone would look, to fill the seconds that the judge takes."""
-    intent = intent_of(question, store.names())
-    is_plain = intent.kind == "object" and intent.asks in ("where", "when") and not intent.relation
-    if not (models.is_judged and is_plain and intent.thing):
-        return []
-
-    def likeliest(reader: Reader) -> list[Find]:
-        places = Places(reader, models)
-        footage = Footage(reader, intent.period)
-        footage = strategy.in_place(intent, footage, places)
-        last = replace(intent, which="first" if intent.which == "first" else "last")
-        outcome = strategy.find(last, [], footage, places, models.without_judge())
-        return [*outcome.finds, *outcome.candidates]
-
-    with one_blas_thread():
-        return store.read(likeliest)
-
-
 def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: Embed) -> Answer | None:
     if not any(each.frames for each in reader.recordings) and not reader.notes():
         return None
@@ -135,16 +109,17 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
     if result.coverage.has_footage:
         result = _searched(query, footage, models(), result)
     period = Period.between(result.understood.after, result.understood.before)
-    status = (
-        "unsure"
-        if intent.cannot_answer or (result.status == "not_seen" and not intent.is_named)
-        else result.status
+    undescribed = undescribed_in(recordings, period)
+    is_in_doubt = intent.cannot_answer or (
+        result.status == "not_seen" and (undescribed or not intent.is_named)
     )
+    status = "unsure" if is_in_doubt else result.status
     is_last = status == "seen" and intent.which == "last"
     unknown = period & Period(first=result.sightings[0].time.timestamp()) if is_last else period
     result = replace(result, coverage=with_gaps(result.coverage, recordings, unknown))
     notes = tuple(notes_about(intent, period, query.recording_ids, reader, embed, models))
-    result = replace(result, status=status, notes=notes, caveats=(*intent.caveats, *result.caveats))
+    caveats = *intent.caveats, *result.caveats, *([UPGRADING] if undescribed else [])
+    result = replace(result, status=status, notes=notes, caveats=caveats)
     sheet = sheet_of(result)
     return (
         result if sheet is None else replace(result, sheet=reader.folder.answers.save_picture("sheet", sheet))

@@ -1,10 +1,12 @@
-"""What an answer could not search: footage that is not ingested yet, was kept out, or has been thinned."""
+"""What an answer could not search: footage that is unread, not upgraded, kept out or thinned."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from egomem.records import Coverage, Gap, Period, Recording
+from egomem.records import Coverage, Gap, Period, Recording, Span
 from egomem.search.footage import Footage
+
+UPGRADING = "Older footage is not searched until it has been upgraded. `egomem upgrade` does that."
 
 
 def coverage_of(footage: Footage, recordings: Sequence[Recording]) -> Coverage:
@@ -17,7 +19,12 @@ def coverage_of(footage: Footage, recordings: Sequence[Recording]) -> Coverage:
 
 
 def _unread(recording: Recording, period: Period) -> list[Period]:
-    return [span.period & period for span in recording.lacking if _overlap(span.period, period)]
+    spans = *recording.lacking, *recording.undescribed
+    return [span.period & period for span in spans if _overlap(span.period, period)]
+
+
+def undescribed_in(recordings: Sequence[Recording], period: Period) -> list[Span]:
+    return [span for each in recordings for span in each.undescribed if _overlap(span.period, period)]
 
 
 def with_gaps(coverage: Coverage, recordings: Sequence[Recording], period: Period) -> Coverage:

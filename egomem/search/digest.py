@@ -32,8 +32,7 @@ def with_digest(day: Timeline, zone: tzinfo, store: Store, models: Callable[[], 
             seconds[episode.place] += round(
                 min(episode.end.timestamp(), period.last) - episode.start.timestamp()
             )
-    # A day that still has to be upgraded has no objects yet, and a digest does not wait for them.
-    things = list_things(None, period, store, models, handled_only=True) if store.format() > 1 else []
+    things = list_things(None, period, store, models, handled_only=True)
     activities = store.read(lambda reader: _activities(period, reader, models()))
     return replace(day, digest=Digest(dict(seconds.most_common()), tuple(things), tuple(activities)))
 

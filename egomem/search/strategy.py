@@ -11,7 +11,7 @@ from egomem.records import TICK_S, Box, Period, Pixels, Reference, Span, Subject
 from egomem.search.detections import find_detected
 from egomem.search.findings import MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome, chosen
 from egomem.search.footage import Footage
-from egomem.search.objects.by_photo import PhotoTarget, find_subject
+from egomem.search.objects.by_photo import NameTarget, PhotoTarget, find_subject
 from egomem.search.objects.by_words import WordsTarget
 from egomem.search.objects.decision import find_thing
 from egomem.search.scenes.activities import OFTEN_WRONG, find_activity, find_scene, likeliest_moments
@@ -19,7 +19,7 @@ from egomem.search.scenes.episodes import parts_in, stays, stays_in
 from egomem.search.scenes.places import Places
 from egomem.store import Folder
 from egomem.things.embedding import embed_photo
-from egomem.things.meaning import key_as_taught, key_of_name_within, key_of_thing
+from egomem.things.meaning import key_of_name_within, key_of_thing
 from egomem.things.told import Told, told_about
 
 
@@ -47,8 +47,7 @@ def find(
     if intent.asks == "who" and not thing:  # the wearer's own arms are a person too, but have no face
         thing = thing_named("face")
     if thing:
-        if not key_as_taught(thing, footage.reader):
-            models.preload(text=True)
+        models.preload(text=True)
         key = key_of_thing(thing, footage.reader, models)
     is_surely_a_thing = thing and (key in footage.reader.names() or thing.phrase in models.things)
     if not thing or (intent.kind != "object" and not is_surely_a_thing):
@@ -85,7 +84,7 @@ def _find_called(thing: Thing, key: str, intent: Intent, footage: Footage, model
     name, footage = taught.name if taught else thing.name, footage.knowing(told)
     if not told.photos:
         return replace(_find_described(thing, intent, footage, models), key=key, name=name)
-    target = PhotoTarget(told.photos, models)
+    target = NameTarget(told.photos, WordsTarget(thing, models), models)
     return replace(
         find_thing(footage, target, intent.which, models, intent.limit), key=key, name=name, taught=True
     )

@@ -18,6 +18,7 @@ from egomem.things.embedding import embed_photo
 from egomem.things.meaning import full_key, wording_key
 
 WHOLE = 0.0, 0.0, 1.0, 1.0
+KEPT_PLACE_PX = 448  # of a place's photo, from which a later model makes its vector again
 
 
 def teach_thing(
@@ -32,11 +33,11 @@ def teach_thing(
     # "my keys" helps to find the subject of a photo; "Rex" would only mislead.
     is_known = any(form in models.things for form in (named.head, f"{named.head}s"))
     boxed = subjects_of(references, named if is_known else None, models)
-    examples = [Example(key, as_written(name), embedding=embed_photo(*each, models)) for each in boxed]
+    examples = [Example(key, as_written(name), looks=embed_photo(*each, models)) for each in boxed]
     with store.writing():
         check_room_for(len(boxed), key, Reader(store))
         for example, subject in zip(examples, boxed, strict=True):
-            store.add_correction([example], pictures.cut_out(*subject, KEPT_ZOOM))
+            store.add_correction([example], [pictures.cut_out(*subject, KEPT_ZOOM)])
     return saved_subjects(references, boxed, store)
 
 
@@ -47,7 +48,8 @@ def teach_place(
     if not (references := read_references(photos, None)):
         raise InputError(f'Give a photo or a moment: egomem teach --place "{named.name}" --at TIME')
     store.check_usable()
-    _add_views(name, load().scene.embed_pictures([each.pixels for each in references]), store)
+    views = [each.pixels for each in references]
+    _add_views(name, load().scene.embed_pictures(views), store, views)
     return saved_subjects(references, [(each.pixels, WHOLE) for each in references], store)
 
 
@@ -75,13 +77,14 @@ def teach_moment(
                 return [Subject(recording.source, WHOLE, store.answers.save_picture("place", picture))]
 
 
-def _add_views(name: str, scenes: Floats, store: Store) -> None:
-    """Those that the name has already are left out."""
+def _add_views(name: str, scenes: Floats, store: Store, photos: Sequence[Pixels] = ()) -> None:
+    """Those that the name has already are left out. A view from the footage keeps no picture."""
     key, words = wording_key(checked_name(name), "place"), as_written(name)
     with store.writing():
         reader = Reader(store)
         own = [each for each in reader.examples.get(key, []) if each.name == words and each.scene is not None]
         known = {each.scene.astype(np.float16).tobytes() for each in own if each.scene is not None}
-        new = [scene for scene in scenes.astype(np.float16) if scene.tobytes() not in known]
+        new = [row for row, scene in enumerate(scenes.astype(np.float16)) if scene.tobytes() not in known]
         check_room_for(len(new), key, reader)
-        store.add_correction([Example(key, words, "place", scene=scene) for scene in new])
+        kept = [(pictures.shrunk(photos[row], KEPT_PLACE_PX), WHOLE) for row in new] if photos else []
+        store.add_correction([Example(key, words, "place", scene=scenes[row]) for row in new], kept)

@@ -1,6 +1,6 @@
 """The memory's folder and its tables. Other packages use only what is named here.
 
-store = Store(path, default_names())
+store = Store(path, names_for)
 recordings = store.read(lambda reader: reader.recordings)
 store.add_note(note, vector)
 """
@@ -16,7 +16,6 @@ from egomem.store.damage.repair import repair_damage
 from egomem.store.damage.set_aside import discard_set_aside
 from egomem.store.erasing import erase, erase_excluded, purge, thin
 from egomem.store.folder import DamageError, Folder
-from egomem.store.migrations import drop_regions_when_done, read_regions
 from egomem.store.reader import Reader
 from egomem.store.store import Store
 from egomem.store.tidying import tidy, tidy_when_due

@@ -1,4 +1,4 @@
-"""What questions leave behind: the answers' pictures, the judge's vectors, and the terminal's last answer.
+"""What questions leave behind: the answers' pictures, and the terminal's last answer.
 
 All of it can be made again, so every erasure deletes all of it.
 """
@@ -9,17 +9,15 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from egomem import pictures
 from egomem.errors import StoreError
-from egomem.records import Floats, Pixels, key_of
+from egomem.records import Pixels, key_of
 from egomem.system.files import move_over
 
 KEPT_PICTURES, JPEG_QUALITY = 1000, 88
-KEPT_VECTORS = 10_000
 
 
 class AnswerFiles:
@@ -30,20 +28,10 @@ class AnswerFiles:
 
     def save_picture(self, name: str, picture: Pixels) -> Path:
         data = pictures.encode(picture, "JPEG", JPEG_QUALITY)
-        return self._save(f"{name}-{hashlib.sha256(data).hexdigest()[:6]}.jpg", data, KEPT_PICTURES)
-
-    def save_vector(self, key: str, vector: Floats) -> None:
-        with suppress(StoreError):  # which only costs the next question time
-            self._save(f"vectors/{key}", vector.astype("<f2").tobytes(), KEPT_VECTORS)
-
-    def kept_vector(self, key: str) -> Floats | None:
-        """None too for one that a power cut has spoilt, which is then no unit vector."""
-        data = self._read(f"vectors/{key}")
-        vector = np.frombuffer(data, "<f2", len(data) // 2).astype(np.float32)
-        return vector if np.isclose(vector @ vector, 1, atol=1e-3) else None
+        return self._save(f"{name}-{hashlib.sha256(data).hexdigest()[:6]}.jpg", data)
 
     def save_last_answer(self, data: bytes) -> None:
-        self._save("last.json", data, KEPT_PICTURES)
+        self._save("last.json", data)
 
     def last_answer(self) -> bytes:
         return self._read("last.json")
@@ -63,7 +51,7 @@ class AnswerFiles:
             return (self._home / "answers" / name).read_bytes()
         return b""
 
-    def _save(self, name: str, data: bytes, kept: int) -> Path:
+    def _save(self, name: str, data: bytes) -> Path:
         path = self._home / "answers" / name
         try:
             self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -71,7 +59,7 @@ class AnswerFiles:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.with_name("partial").write_bytes(data)
                 move_over(path.with_name("partial"), path)
-                _drop_oldest(path.parent, kept)
+                _drop_oldest(path.parent, KEPT_PICTURES)
         except OSError as error:
             raise StoreError(
                 f"{path.parent}: cannot save the answer ({error.strerror}). Check its disk."

@@ -11,15 +11,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 
+import numpy as np
 import pyarrow.compute as pc
 
 from egomem.errors import StoreError
-from egomem.records import EVERYTHING_S, Batch, Note, Ranges, Recording, Span, merged
+from egomem.records import EVERYTHING_S, Batch, Note, Ranges, Recording, Span, made_from_erased, merged
 from egomem.store import filters, thinned
 from egomem.store.damage.ids import mend_ids
 from egomem.store.folder import FullDiskError
-from egomem.store.migrations import drop_regions, drop_regions_when_done
+from egomem.store.migrations import drop_regions
 from egomem.store.reserve import keep_reserve
+from egomem.store.rows import matrix
 from egomem.store.tidying import remove_deleted_rows, remove_old_versions
 from egomem.store.writer import Writer
 from egomem.system.files import write_durably
@@ -81,7 +83,7 @@ def _carry_out(store: Writer, plan: _Plan) -> None:
 
 
 def _migrate_however_full(store: Writer) -> None:
-    """Format 1 has no reserve. Its regions serve as one, since the region model can find them again."""
+    """Format 1 has no reserve. Its regions serve as one, since they are needed no more."""
     for give_up in _make_room, drop_regions:
         with suppress(FullDiskError), store.writing():
             return
@@ -109,7 +111,6 @@ def purge(store: Writer) -> None:
         with store.writing():
             store.reserve.unlink(missing_ok=True)
             thinned.discard(store)
-            drop_regions_when_done(store)
             remove_deleted_rows(store)
             store.update_stamp(deletions=[])
             store.purging.unlink(missing_ok=True)
@@ -163,7 +164,7 @@ def _mark_unheard(store: Writer, note_ids: list[str]) -> None:
 
 def _marked(recording: Recording, span_s: tuple[float, float], is_private: bool) -> Recording:
     recording = recording.with_private([span_s]) if is_private else recording
-    # Objects lose the exemplars that lay in the span, and need new ones if they have views outside it.
+    # Objects that were made from a frame of the span go, and are made again if they have views outside it.
     return replace(recording, erased_s=merged([*recording.erased_s, span_s]), has_orphans=True)
 
 
@@ -176,8 +177,16 @@ def delete_forgotten(store: Writer, recordings: Sequence[Recording]) -> None:
         [wholes, *(filters.offsets_of(each.recording.id, each.first_s, each.last_s) for each in gone)]
     )
     store.delete_footage(list(map(filters.spoken_in, gone)), ["notes"])
-    # A thinned object's vectors may be from any frame of its lifetime.
-    store.delete_footage([filters.open_in([each]) for each in gone if each.recording.is_thinned], ["objects"])
+    for recording in (each for each in partly if each.erased_s):
+        _delete_objects_pooled_from_erased(store, recording)
+
+
+def _delete_objects_pooled_from_erased(store: Writer, recording: Recording) -> None:
+    table, own = store.open_table("objects"), filters.one_of("recording_id", [recording.id])
+    rows = table.to_table(["id", "pooled_s"], filter=own)
+    ids = rows["id"].to_numpy()[made_from_erased(matrix(rows["pooled_s"], np.float64), recording)]
+    if len(ids):
+        table.delete(f"{own} AND {filters.numbered('id', ids.tolist())}")
 
 
 def emptied(store: Writer, recordings: list[Recording]) -> list[Recording]:

@@ -14,6 +14,11 @@ def one_of(column: str, ids: Iterable[str]) -> str:
     return f"{column} IN ({quoted})" if quoted else "false"
 
 
+def numbered(column: str, numbers: Iterable[int]) -> str:
+    listed = ", ".join(f"{each:d}" for each in numbers)
+    return f"{column} IN ({listed})" if listed else "false"
+
+
 def offsets_of(recording_id: str, first_s: float, last_s: float = _FOR_EVER_S) -> str:
     """Both ends included, and whether the rows are committed or not."""
     return f"{one_of('recording_id', [recording_id])} AND {_between(first_s, last_s)}"

@@ -24,7 +24,7 @@ from egomem.system.lazy import lazy_import
 
 lancedb = lazy_import("lancedb")
 
-FORMAT = 3
+FORMAT = 4
 _OWN_ENTRIES = {"locks", "tables", "answers", "spare", "reserve", "uploads", "memory.json", "memory.partial"}
 INDEX_CACHE_BYTES = 300 * 10**6
 LANCE_OPTIONS: dict[str, Any] = {
@@ -81,7 +81,7 @@ class Folder:
             stamp = dict(json.loads(copy.read_text(encoding="utf-8")))
             newer = stamp["format"] > FORMAT
             if not newer:
-                ModelNames(**stamp["models"])
+                ModelNames.in_stamp(stamp)
                 Retention(**stamp.get("retention", {}))
                 _pauses_in(stamp)
         except (FileNotFoundError, ValueError, KeyError, TypeError):
@@ -156,12 +156,11 @@ class Folder:
         return self.tables / f"{name}.lance"
 
     def table_names(self) -> list[str]:
-        """Those of the memory's format, and format 1's `regions` for as long as that is there."""
+        """Those of the memory's format."""
         later = [
             name for number in range(self.format(), FORMAT) for name in schema.ADDED_IN_FORMAT[number + 1]
         ]
-        own = [name for name in schema.TABLES if name not in later]
-        return [*own, *(path.stem for path in self.tables.glob("regions.lance"))]
+        return [name for name in schema.TABLES if name not in later]
 
     def create_tables(self, *names: str) -> None:
         """Unless they hold something. They are made elsewhere, since LanceDB cannot make one on exFAT."""

@@ -1,4 +1,4 @@
-"""Rows of formats 1 and 2 as this format has them. A read-only memory is read this way, unmigrated."""
+"""Rows of formats 1 to 3 as this format has them, for migrating a memory and for listing it before that."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,6 @@ from egomem.records import key_of
 Row = dict[str, Any]
 
 _DISOWNED = key_of("disowned")
-_HALF_A_MICROSECOND = 5e-7  # offsets are whole ones
 
 
 def current(table: str, rows: list[Row]) -> list[Row]:
@@ -17,13 +16,13 @@ def current(table: str, rows: list[Row]) -> list[Row]:
 
 
 def _recording(row: Row, _: int) -> Row:
-    """Four flags lay among its passes."""
+    """Until format 3, four flags lay among its passes."""
+    row.pop("ungrouped_from_s", None)  # all of its frames are described again
     if "has_holes" in row:
         return row
     row |= {"written_bytes": 0, "written_id": "", "is_replaced": False}
     until_s = {each["name"]: each["until_s"] for each in row.pop("passes_s")}
-    grouped_s = until_s.pop("regroup", None)
-    row["ungrouped_from_s"] = None if grouped_s is None else max(0.0, grouped_s + _HALF_A_MICROSECOND)
+    until_s.pop("regroup", None)
     for column, name in ("has_orphans", "describe"), ("has_holes", "refill"), ("is_thinned", "thinned"):
         row[column] = until_s.pop(name, None) is not None
     return row | {"passes_s": [{"name": name, "until_s": each} for name, each in until_s.items()]}
@@ -32,7 +31,8 @@ def _recording(row: Row, _: int) -> Row:
 def _example(row: Row, number: int) -> Row:
     """Each photo counts as one correction, and so does each place."""
     photo = str(number) if row["kind"] == "thing" else ""
-    return row | {"id": row.get("id") or key_of("name", row["key"], photo)[:8]}
+    row.pop("embedding", None)
+    return {"is_stale": False} | row | {"id": row.get("id") or key_of("name", row["key"], photo)[:8]}
 
 
 def _rejection(row: Row, number: int) -> Row:

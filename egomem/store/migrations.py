@@ -1,8 +1,8 @@
 """Bring a memory of an earlier format up to this one.
 
 `MIGRATIONS[n]` turns format n - 1 into format n. The stamp changes last, so a step that was killed runs again
-from its beginning and must be safe to repeat. A step needs no model. What does need one it marks on the
-recordings, for ingest/missing_objects.py to do.
+from its beginning and must be safe to repeat. A step needs no model: the vectors of an earlier format are
+outdated like those of any other model, by outdating.py.
 """
 
 import shutil
@@ -12,12 +12,10 @@ from datetime import UTC, datetime
 
 import pyarrow as pa
 
-from egomem.records import Keyframe, Recording, Regions, Span
+from egomem.records import Recording, Span
 from egomem.store import legacy, schema
-from egomem.store.filters import within
 from egomem.store.folder import FORMAT
-from egomem.store.reader import Reader
-from egomem.store.rows import matrix, recording_rows, recordings_from
+from egomem.store.rows import recording_rows, recordings_from
 from egomem.store.tidying import remove_old_versions
 from egomem.store.writer import Writer
 
@@ -29,19 +27,11 @@ def migrate(store: Writer, stored_format: int) -> None:
 
 
 def _to_format_2(store: Writer) -> None:
-    """Objects and views take the place of `regions`, which stays until every recording has them."""
+    """Objects and views take the place of `regions`. They are made from the stored pictures."""
+    drop_regions(store)
     store.create_tables(*schema.ADDED_IN_FORMAT[2])
     rewrite(store, "recordings")
-
-    def upgraded(recording: Recording) -> Recording:
-        if recording.forgotten:
-            return recording
-        return replace(
-            recording, ingested=datetime.now(UTC), ungrouped_from_s=0.0 if recording.frames else None
-        )
-
-    store.put(*map(upgraded, store.stored().values()))
-    drop_regions_when_done(store)
+    store.update(store.stored(), lambda each: replace(each, ingested=datetime.now(UTC)))
 
 
 def _to_format_3(store: Writer) -> None:
@@ -67,6 +57,13 @@ def _with_true_gaps(store: Writer, recording: Recording) -> Recording:
     )
 
 
+def _to_format_4(store: Writer) -> None:
+    """Two tables get new columns. `regions` is still there if format 1 was only partly upgraded."""
+    drop_regions(store)
+    for name in "recordings", "names":
+        rewrite(store, name)
+
+
 def rewrite(store: Writer, name: str) -> None:
     """With this format's columns."""
     table = store.open_table(name)
@@ -78,27 +75,7 @@ def rewrite(store: Writer, name: str) -> None:
     remove_old_versions(store, [name])
 
 
-MIGRATIONS: dict[int, Callable[[Writer], None]] = {2: _to_format_2, 3: _to_format_3}
-
-
-def read_regions(reader: Reader, span: Span) -> list[tuple[Keyframe, Regions | None]]:
-    """Each frame, with its picture, and its format 1 regions if it has them."""
-    frames = reader.frames(span, "webp")
-    if "regions" not in reader.folder.table_names():
-        return [(frame, None) for frame in frames]
-    table = reader.table("regions").to_table(["offset_s", "box", "vector"], filter=within([span]))
-    offsets_s, boxes, vectors = table["offset_s"].to_numpy(), matrix(table["box"]), matrix(table["vector"])
-    rows = [offsets_s == frame.offset_s for frame in frames]
-    return [
-        (frame, Regions(boxes[own], vectors[own]) if own.any() else None)
-        for frame, own in zip(frames, rows, strict=True)
-    ]
-
-
-def drop_regions_when_done(store: Writer) -> None:
-    with store.writing():
-        if not any(each.is_upgrading for each in store.stored().values()):
-            drop_regions(store)
+MIGRATIONS: dict[int, Callable[[Writer], None]] = {2: _to_format_2, 3: _to_format_3, 4: _to_format_4}
 
 
 def drop_regions(store: Writer) -> None:

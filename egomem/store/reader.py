@@ -1,8 +1,9 @@
 """Everything that can be read from a memory."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -35,7 +36,7 @@ from egomem.records import (
     runs_of,
 )
 from egomem.store import legacy, schema, spares
-from egomem.store.filters import needs_no_offsets, one_of, open_in, within
+from egomem.store.filters import needs_no_offsets, numbered, one_of, open_in, within
 from egomem.store.folder import DamageError, Folder
 from egomem.store.rows import (
     examples_from,
@@ -104,10 +105,15 @@ class Reader:
     def _by_id(self) -> dict[str, Recording]:
         return {each.id: each for each in self.recordings}
 
-    def frames(self, span: Span, *columns: str) -> list[Keyframe]:
-        """In order, with their positions and poses, and with `scene` or `webp` if those are named."""
+    def frames(self, span: Span, *columns: str, outdated: bool = False) -> list[Keyframe]:
+        """In order, with their positions and poses, and with the other columns that are named."""
         rows = self._rows("frames", ["offset_s", "gps", "pose", *columns], within([span]))
-        return sorted(map(frame_from, rows), key=lambda frame: frame.offset_s)
+        frames = sorted(map(frame_from, rows), key=lambda frame: frame.offset_s)
+        is_described = span.recording.is_described
+        return [
+            each if outdated or is_described(each.offset_s) else replace(each, scene=None, hands=None)
+            for each in frames
+        ]
 
     def picture(self, recording: Recording, offset_s: float) -> Pixels:
         rows = self._rows("frames", ["webp"], within([Span(recording, offset_s, offset_s)]))
@@ -116,16 +122,24 @@ class Reader:
         return pictures.decode(rows[0]["webp"])
 
     def scenes(
-        self, spans: Sequence[Span], reduce: Callable[[Floats], Floats], *, hands: bool = False
+        self,
+        spans: Sequence[Span],
+        reduce: Callable[[Floats], Floats],
+        *,
+        hands: bool = False,
+        outdated: bool = False,
     ) -> list[Scenes]:
         """For each span, its scene vectors in order, after `reduce` has made a few numbers of each.
 
-        With `hands`, a frame's close-up of the hands stands in for the whole frame.
+        With `hands`, a frame's close-up of the hands stands in for the whole frame. Frames that have yet
+        to be described again are left out, and with `outdated` all others are.
         """
+        undescribed = within([part for span in spans for part in span.recording.undescribed])
+        where = f"({within(spans)}) AND {'' if outdated else 'NOT '}({undescribed})"
         span_ids = pa.array([span.recording.id for span in spans], pa.string())
         columns = ["recording_id", "offset_s", *(["hands"] if hands else []), "scene"]
         parts = []
-        for batch in self.table("frames").to_batches(columns, filter=within(spans), batch_size=2048):
+        for batch in self.table("frames").to_batches(columns, filter=where, batch_size=2048):
             column = pc.coalesce(*batch.columns[2:])
             if len(keys := batch.filter(column.is_valid())):
                 vectors = np.asarray(column.drop_null().flatten(), np.float32).reshape(len(keys), -1)
@@ -161,11 +175,16 @@ class Reader:
 
     def objects_numbered(self, lowest: int, highest: int) -> Objects:
         """Those whose ids lie between the two, both included."""
-        stored = [each.stored for each in self.recordings if each.frames and lowest <= MAX_ID]
-        if not stored:
+        return self._objects_where(lowest <= MAX_ID and f"id BETWEEN {lowest:d} AND {min(highest, MAX_ID):d}")
+
+    def objects_with_ids(self, ids: Sequence[int]) -> Objects:
+        return self._objects_where(bool(ids) and numbered("id", ids))
+
+    def _objects_where(self, where: str | Literal[False]) -> Objects:
+        stored = [each.stored for each in self.recordings if each.frames]
+        if not (where and stored):
             return objects_from(schema.OBJECTS.empty_table())
-        where = f"id BETWEEN {lowest:d} AND {min(highest, MAX_ID):d} AND ({within(stored)})"
-        return objects_from(self.table("objects").to_table(filter=where))
+        return objects_from(self.table("objects").to_table(filter=f"{where} AND ({within(stored)})"))
 
     def open_objects(self, recording: Recording, after_s: float) -> Exemplars:
         """Those that can take views from frames after that offset."""
@@ -233,7 +252,7 @@ class Reader:
     def objects_among(self, ids: Sequence[int], spans: Sequence[Span]) -> Objects:
         if not ids:
             return objects_from(schema.OBJECTS.empty_table())
-        where = f"({open_in(spans)}) AND id IN ({', '.join(f'{each:d}' for each in ids)})"
+        where = f"({open_in(spans)}) AND {numbered('id', ids)}"
         return objects_from(self.table("objects").to_table(filter=where))
 
     def unsorted_ids(self, spans: Sequence[Span]) -> Ids:
@@ -243,19 +262,17 @@ class Reader:
 
     def members(self, recording_ids: Collection[str], object_ids: Ids | None = None) -> Members:
         """Those objects of the recordings, or else the samples of their things."""
-        if self.folder.format() < 3:
-            return members_from(schema.MEMBERS.empty_table())
         where = one_of("recording_id", recording_ids)
         if object_ids is None:
             return members_from(self.table("members").to_table(filter=f"{where} AND is_sample"))
         table = self.table("members").to_table(filter=where)
         return members_from(table.filter(pc.is_in(table["object_id"], pa.array(object_ids))))
 
-    def views_without_objects(self, recording: Recording) -> list[FrameViews]:
-        """Oldest first. Forgetting an exemplar leaves them."""
-        known = self.table("objects").to_table(["id"], filter=open_in([recording.stored]))["id"].to_numpy()
+    def views_without_objects(self, span: Span) -> list[FrameViews]:
+        """Oldest first. Forgetting and a change of model leave them."""
+        known = self.table("objects").to_table(["id"], filter=open_in([span]))["id"].to_numpy()
         orphans = []
-        for batch in self.table("views").to_batches(filter=within([recording.stored])):
+        for batch in self.table("views").to_batches(filter=within([span])):
             lost = ~np.isin(pc.list_flatten(batch["objects"]).to_numpy(), known)
             frames = np.unique(pc.list_parent_indices(batch["objects"]).to_numpy()[lost])
             for views in map(views_from, batch.take(frames).to_pylist()):
@@ -274,6 +291,9 @@ class Reader:
         table = self.table("steps")
         with_action = table.to_table(filter="action IS NOT NULL OR motion IS NOT NULL", limit=1)
         return [*steps_from(table.to_table(limit=1)), *steps_from(with_action)]
+
+    def steps_in(self, span: Span) -> list[Step]:
+        return list(steps_from(self.table("steps").to_table(filter=within([span]))))
 
     def step_offsets(self, recording: Recording) -> list[float]:
         return [
@@ -319,6 +339,10 @@ class Reader:
     @property
     def all_told(self) -> list[Example | Rejection]:
         return [*self.all_examples, *self.all_rejections]
+
+    def has_photo(self, example: Example) -> bool:
+        """A place has one only if it was taught from a photo, from format 4 on."""
+        return bool(self.table("names").take([example.row], ["box"])["box"][0].is_valid)
 
     def photo_of(self, example: Example) -> tuple[Pixels, Box]:
         (row,) = self.table("names").take([example.row], ["webp", "box"]).to_pylist()

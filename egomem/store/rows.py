@@ -11,17 +11,18 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from egomem import pictures
 from egomem.records import (
     COLOUR_DIMS,
     Box,
-    Embedding,
     Example,
     Exemplars,
     Floats,
     FrameViews,
     Keyframe,
+    Looks,
     Members,
     Note,
     Objects,
@@ -62,20 +63,24 @@ def _checksum(row: dict[str, Any]) -> int:
 
 
 def recordings_from(table: pa.Table) -> list[Recording]:
-    rows = legacy.current("recordings", table.to_pylist())
     try:
-        return list(map(_recording_from, rows))
+        rows = list(map(_verified, table.to_pylist()))
+        return list(map(_recording_from, legacy.current("recordings", rows)))
     except (ValueError, OverflowError, TypeError) as error:
         raise pa.ArrowInvalid("the row of a recording has changed by itself") from error
 
 
-def _recording_from(row: dict[str, Any]) -> Recording:
+def _verified(row: dict[str, Any]) -> dict[str, Any]:
     if "checksum" in row and row.pop("checksum") != _checksum(row):
         raise ValueError
+    return row
+
+
+def _recording_from(row: dict[str, Any]) -> Recording:
     zone = timezone(timedelta(seconds=row.pop("utc_offset_s")))
     lists: dict[str, Any] = {
         name: tuple(map(tuple, row.get(name) or ()))
-        for name in ("pace", "erased_s", "private_s", "unread_s", "unheard_s")
+        for name in ("pace", "erased_s", "private_s", "unread_s", "unheard_s", "undescribed_s")
     }
     converted: dict[str, Any] = {
         "source": Path(os.fsdecode(row["source"])),
@@ -106,6 +111,7 @@ def frame_from(row: dict[str, Any]) -> Keyframe:
         "gps": tuple(row["gps"]) if row["gps"] else None,
         "pose": Pose(**row["pose"]) if row["pose"] else None,
         "scene": np.array(row["scene"], np.float32) if row.get("scene") else None,
+        "hands": np.array(row["hands"], np.float32) if row.get("hands") else None,
     }
     return Keyframe(**row | converted)
 
@@ -130,30 +136,28 @@ def note_from(row: dict[str, Any], recordings: dict[str, Recording]) -> Note | N
 
 
 def example_row(example: Example, photo: tuple[Pixels, Box] | None) -> dict[str, Any]:
-    row = vars(example) | {
-        "scene": None if example.scene is None else example.scene.astype(np.float16),
-        "embedding": example.embedding and embedding_cell(example.embedding),
-    }
+    row = vars(example) | vector_cells(example)
     if photo is None:
         return row
     pixels, box = photo
     return row | {"webp": pictures.encode(pixels, "WEBP", TAUGHT_WEBP_QUALITY), "box": box}
 
 
-def embedding_cell(embedding: Embedding) -> list[np.ndarray]:
-    return [part.astype(np.float16).ravel() for part in embedding]
+def vector_cells(example: Example) -> dict[str, Any]:
+    looks = example.looks and [part.astype(np.float16).ravel() for part in vars(example.looks).values()]
+    scene = None if example.scene is None else example.scene.astype(np.float16)
+    return {"looks": looks, "scene": scene, "is_stale": example.is_stale}
 
 
 def examples_from(table: pa.Table) -> Iterator[Example]:
     """From all columns but the photo's, in any format."""
-    vectors = [name for name in ("scene", "embedding") if name in table.column_names]
+    vectors = [name for name in ("scene", "looks") if name in table.column_names]
     for number, row in enumerate(legacy.current("names", table.drop_columns(vectors).to_pylist())):
         if (scene := table["scene"][number]).is_valid:
             row["scene"] = np.asarray(scene.values, np.float32)
-        if "embedding" in vectors and (embedding := table["embedding"][number]).is_valid:
-            crops = len(embedding[-1]) // COLOUR_DIMS
-            parts = (np.asarray(part.values, np.float32).reshape(crops, -1) for part in embedding)
-            row["embedding"] = tuple(parts)
+        if "looks" in vectors and (looks := table["looks"][number]).is_valid:
+            count = len(looks[-1]) // COLOUR_DIMS
+            row["looks"] = Looks(*(np.asarray(part.values, np.float32).reshape(count, -1) for part in looks))
         yield Example(**row, row=number)
 
 
@@ -205,7 +209,7 @@ def object_rows(objects: Objects) -> pa.Table:
         "region": _vector_column(objects.regions.astype(np.float16)),
         "colour": _vector_column((objects.colours * 255).round().astype(np.uint8)),
         "scene": _vector_column(objects.scenes.astype(np.float16)),
-        "identity": _vector_column(_as_bytes(objects.identities)),
+        "pooled_s": _vector_column(objects.pooled_s.astype(np.float64)),
     }
     return pa.table(columns)
 
@@ -228,7 +232,7 @@ def objects_from(table: pa.Table) -> Objects:
         **vars(exemplars_from(table)),
         recording_ids=table["recording_id"].to_numpy().astype(str),
         scenes=matrix(table["scene"]),
-        identities=_from_bytes(table["identity"]),
+        pooled_s=matrix(table["pooled_s"], np.float64),
     )
 
 
@@ -288,22 +292,10 @@ def from_file(data: bytes) -> pa.Table:
     return rows
 
 
-def matrix(column: pa.ChunkedArray) -> Floats:
+def matrix(column: pa.ChunkedArray, kind: type = np.float32) -> NDArray[Any]:
     """From a column of lists of one length."""
-    return np.asarray(column.combine_chunks().flatten(), np.float32).reshape(-1, column.type.list_size)
+    return np.asarray(column.combine_chunks().flatten(), kind).reshape(-1, column.type.list_size)
 
 
 def _vector_column(rows: np.ndarray) -> pa.Array:
     return pa.FixedSizeListArray.from_arrays(pa.array(rows.ravel()), rows.shape[1])
-
-
-def _as_bytes(unit_vectors: Floats) -> np.ndarray:
-    """Only a direction has to be kept, so each vector is stretched to use the whole range."""
-    peaks = np.abs(unit_vectors).max(axis=1, keepdims=True).clip(1e-9)
-    return np.asarray((unit_vectors / peaks * 127).round(), np.int8)
-
-
-def _from_bytes(column: pa.ChunkedArray) -> Floats:
-    vectors = matrix(column)
-    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-9)[:, None]
-    return vectors

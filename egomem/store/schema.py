@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from egomem.records import COLOUR_DIMS, NOTE_DIMS, REGION_DIMS
+from egomem.records import COLOUR_DIMS, MAX_POOLED, NOTE_DIMS, REGION_DIMS
 
 _PAIR = pa.list_(pa.float64())
 _VECTOR = pa.list_(pa.float16())
@@ -34,7 +34,7 @@ RECORDINGS = pa.schema(
         ("ingested", pa.timestamp("us", "UTC")),
         ("unread_s", pa.list_(_PAIR)),
         *((name, pa.bool_()) for name in ("has_holes", "is_thinned", "has_orphans")),
-        ("ungrouped_from_s", pa.float64()),
+        ("undescribed_s", pa.list_(_PAIR)),
         ("written_bytes", pa.int64()),
         ("written_id", pa.string()),
         ("is_replaced", pa.bool_()),
@@ -53,7 +53,7 @@ FRAMES = pa.schema(
     ]
 )
 _BOX = pa.list_(pa.float32(), 4)
-# The key is that of the exemplar, so forgetting a frame takes every vector that was made from it.
+# The key is that of the exemplar. Forgetting any frame of `pooled_s` takes the object too.
 OBJECTS = pa.schema(
     [
         *_KEY,
@@ -64,8 +64,8 @@ OBJECTS = pa.schema(
         ("side_px", pa.float32()),
         ("region", pa.list_(pa.float16(), REGION_DIMS)),
         ("colour", pa.list_(pa.uint8(), COLOUR_DIMS)),
-        ("scene", pa.list_(pa.float16(), 1)),  # the first objects give these two their models' widths
-        ("identity", pa.list_(pa.int8(), 1)),
+        ("scene", pa.list_(pa.float16(), 1)),  # the first objects give it their model's width
+        ("pooled_s", pa.list_(pa.float64(), MAX_POOLED)),
     ]
 )
 # One row for each frame.
@@ -108,7 +108,8 @@ NAMES = pa.schema(
         ("webp", pa.large_binary()),
         ("box", _PAIR),
         ("scene", _VECTOR),
-        ("embedding", pa.list_(_VECTOR)),
+        ("is_stale", pa.bool_()),
+        ("looks", pa.list_(_VECTOR)),
         ("thing_id", pa.int64()),
         ("replaces", pa.bool_()),
         ("renames", pa.string()),
@@ -151,5 +152,5 @@ TABLES = {
     "steps": STEPS,
     "members": MEMBERS,
 }
-ADDED_IN_FORMAT = {2: ("objects", "views", "steps"), 3: ("members",)}
+ADDED_IN_FORMAT = {2: ("objects", "views", "steps"), 3: ("members",), 4: ()}
 EXEMPLAR_COLUMNS = ["id", "offset_s", "box", "side_px", "region", "colour", "since_s", "until_s"]

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from egomem.errors import StoreError
 from egomem.records import Keyframe, ModelNames, Name, Recording, Span
-from egomem.store import erasing, migrations, schema
+from egomem.store import erasing, migrations, outdating, schema
 from egomem.store.folder import FORMAT, DamageError
 from egomem.store.reader import Reader
 from egomem.store.writer import Writer
@@ -19,26 +19,29 @@ Result = TypeVar("Result")
 
 
 class Store(Writer):
-    """The first write creates the memory, for `new_models`, or migrates one of an earlier format.
+    """The first write creates the memory, or migrates one of an earlier format.
 
-    With `insist`, a memory that another scene model has filled is refused.
+    `names_for` gives the models to use, from those that have filled the memory, if any have. With
+    `scene`, a memory that goes with another scene model is refused.
     """
 
-    def __init__(self, path: Path, new_models: ModelNames, *, insist: bool = False) -> None:
+    def __init__(
+        self, path: Path, names_for: Callable[[ModelNames | None], ModelNames], scene: str | None = None
+    ) -> None:
         super().__init__(path)
-        self.new_models, self._insist = new_models, insist
+        self._names_for, self._scene = names_for, scene
+        self.new_models = names_for(None)
         with suppress(DamageError):  # it has to be opened to be repaired
             _ = self.models  # so that a memory that cannot be used is refused at once
 
     @property
     def models(self) -> ModelNames:
         stamp = self.stamp()
-        models = ModelNames(**stamp["models"]) if stamp else self.new_models
-        if self._insist and models.scene != self.new_models.scene:
+        models = self._names_for(ModelNames.in_stamp(stamp)) if stamp else self.new_models
+        if self._scene and models.scene != self._scene:
             raise StoreError(
-                f"{self.path}: this memory was filled by the model {models.scene}, and its vectors cannot be "
-                f"mixed with those of {self.new_models.scene}. Leave out --model, or name a new folder with "
-                "--memory."
+                f"{self.path}: this memory goes with the model {models.scene}, and its vectors cannot be "
+                f"mixed with those of {self._scene}. Leave out --model, or name a new folder with --memory."
             )
         return models
 
@@ -101,11 +104,23 @@ class Store(Writer):
         return [Span(span.recording, piece[0], piece[-1]) for piece in pieces]
 
     def migrate(self) -> None:
-        """Format 2 can be read as it is, so there a read-only or full disk stops no question."""
-        if self.format() == FORMAT or (self.format() > 1 and self.is_read_only):
+        """Before any vector is read, since those of other models would give wrong answers."""
+        stamp = self.stamp()
+        if stamp is None or (stamp["format"] == FORMAT and ModelNames.in_stamp(stamp) == self.models):
             return
-        with suppress(StoreError) if self.format() > 1 else nullcontext(), self.writing():
+        if self.is_read_only:
+            raise StoreError(
+                f"{self.path}: an earlier egomem filled this memory, and it cannot be upgraded while it is "
+                "read-only. Make it writable, or copy it and name the copy with --memory."
+            )
+        with self.writing():
             return
+
+    def bring_up_to_date(self, stamp: dict[str, Any]) -> None:
+        """Under the write lock."""
+        migrations.migrate(self, stamp["format"])
+        if ModelNames.in_stamp(stamp) != self.models:
+            outdating.outdate(self, self.models)
 
     def _catch_up(self) -> None:
         if self.repairing.exists():
@@ -114,5 +129,5 @@ class Store(Writer):
             self.create_tables(*schema.TABLES)
             self.update_stamp(format=FORMAT, models=asdict(self.models))  # last: a stamp promises the tables
         else:
-            migrations.migrate(self, stamp["format"])
+            self.bring_up_to_date(stamp)
             erasing.hide(self)

@@ -5,10 +5,11 @@ past it and it has left `unread_s`. A resumed ingest removes other rows, so a cr
 """
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
+from itertools import zip_longest
 from typing import Any
 
 import pyarrow as pa
@@ -16,9 +17,9 @@ import pyarrow as pa
 from egomem.records import (
     Batch,
     Box,
-    Embedding,
     Example,
     Floats,
+    Keyframe,
     LatLon,
     Members,
     Note,
@@ -27,16 +28,16 @@ from egomem.records import (
     Recording,
     Rejection,
     Retention,
+    Span,
     Step,
     new_correction_id,
 )
 from egomem.store import schema, spares
-from egomem.store.filters import any_of, offsets_of, one_of
+from egomem.store.filters import any_of, numbered, offsets_of, one_of, within
 from egomem.store.folder import Folder
 from egomem.store.reader import Reader
 from egomem.store.reserve import keep_reserve
 from egomem.store.rows import (
-    embedding_cell,
     example_row,
     frame_rows,
     member_rows,
@@ -46,6 +47,7 @@ from egomem.store.rows import (
     recordings_from,
     rejection_row,
     step_rows,
+    vector_cells,
     view_rows,
 )
 
@@ -137,6 +139,23 @@ class Writer(Folder):
             self.put(recording)
         return recording
 
+    def replace_frames(self, recording_id: str, keyframes: Sequence[Keyframe]) -> None:
+        """One that has been forgotten meanwhile stays forgotten."""
+        if keyframes:
+            with self.writing():
+                merge = self.open_table("frames").merge_insert(["recording_id", "offset_s"])
+                merge.when_matched_update_all().execute(frame_rows(recording_id, keyframes))
+
+    def replace_states(self, span: Span, states: Mapping[float, Floats]) -> None:
+        """Of its steps at these offsets."""
+        with self.writing():
+            table = self.open_table("steps")
+            rows = table.to_table(filter=within([span])).to_pylist()
+            changed = [row | {"state": states[row["offset_s"]]} for row in rows if row["offset_s"] in states]
+            if changed:
+                merge = table.merge_insert(["episode", "number"]).when_matched_update_all()
+                merge.execute(pa.Table.from_pylist(changed, schema.STEPS))
+
     def _add_objects(self, objects: Objects) -> None:
         table = self.open_table("objects")
         is_first = table.schema.field("scene") == schema.OBJECTS.field("scene")
@@ -187,7 +206,7 @@ class Writer(Folder):
         stretches = [
             offsets_of(each.id, *offsets_s) for each in recordings for offsets_s in each.uncommitted_s
         ]
-        self.delete_footage(stretches, ("regions", "objects", "members", "views", "frames"))
+        self.delete_footage(stretches, ("objects", "members", "views", "frames"))
 
     def whole_frames(self, recording: Recording) -> list[float]:
         """The offsets that have all their rows. Others, left by a crash in filling holes, are deleted."""
@@ -210,11 +229,9 @@ class Writer(Folder):
 
     def keep_members(self, recording_id: str, object_ids: Sequence[int]) -> None:
         """And delete the others of that recording."""
-        kept = ", ".join(f"{each:d}" for each in [-1, *object_ids])
+        others = f"{one_of('recording_id', [recording_id])} AND NOT ({numbered('object_id', object_ids)})"
         with self.writing():
-            self.open_table("members").delete(
-                f"{one_of('recording_id', [recording_id])} AND object_id NOT IN ({kept})"
-            )
+            self.open_table("members").delete(others)
 
     def add_steps(self, steps: Sequence[Step]) -> None:
         """Their recordings grow first, so that no step lies beyond what forgetting them would cover."""
@@ -236,7 +253,7 @@ class Writer(Folder):
     def add_correction(
         self,
         examples: Sequence[Example] = (),
-        photo: tuple[Pixels, Box] | None = None,
+        photos: Sequence[tuple[Pixels, Box]] = (),
         rejections: Sequence[Rejection] = (),
     ) -> None:
         """Its rows share an id. Its time is later than any other's, even if the clock has gone back."""
@@ -244,11 +261,20 @@ class Writer(Folder):
             times = [each.time for each in Reader(self).all_told if each.time]
             time = max([datetime.now(UTC), *(each + timedelta(microseconds=1) for each in times)])
             stamp = {"id": new_correction_id(), "time": time}
-            self._add("names", [example_row(each, photo) | stamp for each in examples])
+            self._add("names", [example_row(*each) | stamp for each in zip_longest(examples, photos)])
             self._add("rejections", [rejection_row(each) | stamp for each in rejections])
 
-    def set_embedding(self, example: Example, embedding: Embedding) -> None:
-        self._set("names", [{"id": example.id, "embedding": embedding_cell(embedding)}])
+    def set_vectors(self, examples: Sequence[Example]) -> None:
+        """Of examples that were read from the table as it is now."""
+        if not examples:
+            return
+        with self.writing():
+            table = self.open_table("names")
+            rows = table.to_table().to_pylist()
+            for example in examples:
+                rows[example.row] |= vector_cells(example)
+            table.insert(pa.Table.from_pylist(rows, schema.NAMES), mode="overwrite")
+            self.open_table("names").cleanup_old_versions(retain_versions=1, delete_unverified=True)
 
     def delete_corrections(self, ids: Collection[str]) -> None:
         self.delete("names", "id", ids)

@@ -25,7 +25,6 @@ _KINDS: dict[str, Any] = {
     **dict.fromkeys(["memory", "zone", "quality", "explain", "host", "cert", "key"], _TEXT),
     "port": "a whole number",
     "watch": _TEXTS,
-    "judge": "true or false",
     "exclude": {"places": _TEXTS, "times": _TEXTS, "margin_s": "a whole number", "faces": "true or false"},
 }
 _TYPES: dict[str, Any] = {_TEXT: str, _TEXTS: list, "a whole number": int, "true or false": bool}
@@ -51,7 +50,6 @@ class Settings:
     watch: tuple[Path, ...] = ()
     zone: str | None = None
     quality: str = "balanced"
-    judge: bool = True
     explain: str | None = None
     host: str = "127.0.0.1"
     port: int | None = None

@@ -25,7 +25,6 @@ from egomem.records import (
 )
 from egomem.sources.photos.reference import MAX_PHOTOS
 from egomem.store import Reader, Store
-from egomem.things.embedding import embedding_of
 from egomem.things.identity import log_odds_of_same
 from egomem.things.kinds import Kinds
 from egomem.things.likeness import likeness_in
@@ -62,7 +61,7 @@ def confirm(
         is_known = any(each.object_id == example.object_id for each in _confirmed(example.key, reader))
         if example.renames or example.replaces or not is_known:
             check_room_for(0 if example.replaces else 1, example.key, reader)
-            store.add_correction([example], _photo_of(single, reader))
+            store.add_correction([example], [_photo_of(single, reader)])
         for rejection in _rejections_of(single, example.key, reader):
             store.delete_rejection(rejection)
         return Reader(store).names()[example.key]
@@ -103,9 +102,9 @@ def _key_of_its_name(single: Objects, reader: Reader, models: Models) -> str | N
     likeness, (thing_id,) = likeness_in(reader, models), stored_thing_ids(single, reader)
 
     def is_it(example: Example) -> bool:
-        if example.object_id is not None or example.embedding is None:
+        if example.object_id is not None or example.looks is None:
             return bool(example.object_id == single.ids[0] or example.thing_id == thing_id)
-        return bool(log_odds_of_same(likeness.of(single) @ likeness.of_photo(example.embedding))[0] > 0)
+        return bool(log_odds_of_same(likeness.of(single) @ likeness.of(example.looks)[0])[0] > 0)
 
     return next((key for key in reader.names() if any(map(is_it, _confirmed(key, reader)))), None)
 
@@ -158,7 +157,7 @@ def _object_named(object_id: str, store: Store) -> Objects:
 
 def _example(single: Objects, key: str, name: str, reader: Reader) -> Example:
     (thing_id,) = stored_thing_ids(single, reader).tolist()
-    example = Example(key, name, embedding=embedding_of(single), object_id=int(single.ids[0]))
+    example = Example(key, name, object_id=int(single.ids[0]))
     return example if thing_id == NO_THING else replace(example, thing_id=thing_id)
 
 
@@ -195,7 +194,8 @@ def pick(offer: Offer, number: int | None, store: Store) -> None:
         # An earlier view of the answer's own object is no reason to rule that object out.
         rejections = [each for each in rejections if each.object_id != example.object_id]
         is_known = any(each.object_id == example.object_id for each in reader.examples.get(offer.key, []))
-        store.add_correction([] if is_known else [example], _photo_of(single, reader), rejections)
+        examples, photos = ([], []) if is_known else ([example], [_photo_of(single, reader)])
+        store.add_correction(examples, photos, rejections)
 
 
 def reject(offer: Offer, sightings: Sequence[Offered], store: Store) -> None:

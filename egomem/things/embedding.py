@@ -1,36 +1,47 @@
-"""Describe a photo of a thing by the same four vectors as an object."""
+"""Describe a photo of a thing by the same three vectors as an object."""
 
+import cv2
 import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
-from egomem.models.crops import TIGHT_ZOOM, scene_crop
 from egomem.models.regions import thresholds
-from egomem.records import Box, Embedding, Objects, Pixels
+from egomem.models.runtime import unit
+from egomem.records import Box, Floats, Looks, Pixels
 
-# A sharp photo hardly resembles a smudge of the same thing, so it is also taken at a smudge's size.
-SMUDGE_PX = 48
-ON_THE_BOX = 0.7  # of the best overlap that any region has with the subject
-
-
-def embedding_of(objects: Objects) -> Embedding:
-    return objects.scenes, objects.identities, objects.regions, objects.colours
+TILE_ZOOMS = (2.0, 3.5)  # times the thing's side, as near and as far as footage usually shows one
+MARGIN = 1.1  # so that a long thing fits too
+MAX_TILE_PX = 448
 
 
-def embed_photo(photo: Pixels, box: Box, models: Models) -> Embedding:
-    """Three rows: as ingest would crop it, without its surroundings, and that as a smudge."""
-    tight = pictures.crop(photo, box, TIGHT_ZOOM)
-    smudge = pictures.shrunk(tight, SMUDGE_PX)
+def embed_photo(photo: Pixels, box: Box, models: Models) -> Looks:
+    """As one row."""
     boxes = np.array([box], np.float32)
     (regions,) = models.regions.detect([photo], thresholds.PHOTO_TOKENS)
-    overlaps = pictures.overlaps(regions.boxes_xyxy, boxes)[:, 0]
-    closest_first = np.argsort(-overlaps)[: (overlaps >= ON_THE_BOX * overlaps.max()).sum()]
-    on_the_box = regions.vectors[closest_first]
-    region = on_the_box[[(on_the_box @ models.things_for_regions.T).max(axis=1).argmax()]]
-    return (
-        models.scene.embed_crops([scene_crop(photo, box), tight, smudge]),
-        models.identity.embed_crops([tight, smudge])[[0, 0, 1]],
-        region.repeat(3, axis=0),
-        colour_signatures(photo, boxes).repeat(3, axis=0),
+    zooms = TILE_ZOOMS if models.scene.pools else (MARGIN,)
+    tiles, inner_boxes = zip(*(_tile_around(photo, boxes[0], zoom) for zoom in zooms), strict=True)
+    pooled = [vectors for _, vectors in models.scene.embed_tiles(list(tiles), list(inner_boxes))]
+    return Looks(
+        scenes=unit(np.sum(pooled, axis=0)),
+        regions=models.region_vectors_on(boxes, regions),
+        colours=colour_signatures(photo, boxes),
     )
+
+
+def _tile_around(photo: Pixels, box_xyxy: Floats, zoom: float) -> tuple[Pixels, Floats]:
+    """A square with the thing in its middle, and where the thing lies in it.
+
+    Beyond the photo its edges are drawn out. A thing that fills its tile, or lies on plain grey, comes out
+    unlike the same thing in footage.
+    """
+    size = np.array(photo.shape[1::-1])
+    extent = ((box_xyxy[2:] - box_xyxy[:2]) * size).clip(2)
+    side = max(zoom * np.sqrt(extent.prod()), MARGIN * extent.max())
+    scale = min(1.0, MAX_TILE_PX / side)
+    small = pictures.shrunk(photo, max(1, round(size.max() * scale)))
+    centre = (box_xyxy[:2] + box_xyxy[2:]) / 2 * small.shape[1::-1]
+    side_px = max(1, round(side * scale))
+    tile = cv2.getRectSubPix(small, (side_px, side_px), (centre - 0.5).tolist())  # which repeats the border
+    reach = extent / side / 2
+    return np.asarray(tile, np.uint8), np.array([[*(0.5 - reach), *(0.5 + reach)]], np.float32)

@@ -21,7 +21,7 @@ TIE = 1e-3  # between two likenesses
 
 
 def centre_of(vector: Floats, vectors: Floats, near: Fit | None = None) -> Floats:
-    """One crop shows one side, in one light. The mean of the objects that are surely it shows more."""
+    """One object shows one side, in one light. The mean of the objects that are surely it shows more."""
     weights = probabilities((near or fits()["near"]).log_odds({"likeness": vectors @ vector})) ** 2
     return unit(weights @ vectors + (weights.sum() < 1) * vector)
 

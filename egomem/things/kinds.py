@@ -21,7 +21,7 @@ CLEAR_VIEWS = 0.75  # the quantile of a thing's objects that names it, since mos
 def objectness(regions: Floats, models: Models) -> Floats:
     """How sure the region model is that each is some thing that can be carried."""
     portable = [thing not in surroundings() for thing in models.things]
-    return np.asarray((regions @ models.things_for_regions[portable].T).max(axis=1), np.float32)
+    return np.asarray(models.listed_by_regions(regions)[:, portable].max(axis=1), np.float32)
 
 
 def size_evidence(objects: Objects) -> Evidence:
@@ -41,8 +41,8 @@ def movable_evidence(objects: Objects, models: Models) -> Evidence:
 
     return {
         "objectness": objectness(objects.regions, models),
-        "lead_by_regions": lead(objects.regions @ models.things_for_regions.T),
-        "lead_by_scene": lead(models.for_logits(objects.scenes) @ models.things_for_scene.T),
+        "lead_by_regions": lead(models.listed_by_regions(objects.regions)),
+        "lead_by_scene": lead(models.listed_by_scene(objects.scenes)),
         **size_evidence(objects),
     }
 
@@ -62,8 +62,8 @@ class Kinds:
         """By the scene and by the region model: a row for each listed thing, a column for each object."""
         models = self._models
         return (
-            self._against_rivals(models.things_for_scene @ models.for_logits(objects.scenes).T),
-            self._against_rivals(models.things_for_regions @ objects.regions.T),
+            self._against_rivals(models.listed_by_scene(objects.scenes).T),
+            self._against_rivals(models.listed_by_regions(objects.regions).T),
         )
 
     def name_of(self, one_thing: Objects) -> str:

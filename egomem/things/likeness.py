@@ -1,6 +1,6 @@
 """How alike two objects are. Photos, taught names and the identity of things all go by this.
 
-Any two crops from one home share their blur, light and background. So each model's vectors are whitened on
+Any two objects from one home share their blur, light and background. So each model's vectors are whitened on
 the home's own objects: what varies most among those counts for less, and what sets a thing apart for more.
 """
 
@@ -10,16 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from egomem.models.bundle import Models
-from egomem.models.regions.model import directions
 from egomem.models.runtime import unit
-from egomem.records import Embedding, Floats, Objects
+from egomem.records import Floats, Looks, Objects
 from egomem.store import Reader
-from egomem.things.embedding import embedding_of
 
 SAMPLE_FRAMES = 600  # the memory's newest, whatever time a question is about
-# For the scene, identity, region and colour vectors: how many directions are kept, and what each part weighs.
-DIMENSIONS = 256, 128, 128, 30
-WEIGHTS = 1.0, 0.5, 0.8, 0.2
+# For the scene, region and colour vectors: how many directions are kept, and what each part weighs.
+DIMENSIONS = 256, 128, 30
+WEIGHTS = 1.0, 0.5, 0.1
 RIDGE = 2.0  # times the mean variance, so that a direction that hardly varies is not blown up
 # The average of a few objects is mostly those objects themselves, so it counts as if this many more were nil.
 PRIOR_OBJECTS = 10
@@ -55,22 +53,16 @@ class Likeness:
     """Makes unit vectors, whose dot product is the likeness."""
 
     def __init__(self, sample: Objects, models: Models) -> None:
-        self._backgrounds = models.scene_background, models.identity_background
-        self._whitenings = list(map(Whitening.of, self._plain(embedding_of(sample)), DIMENSIONS))
+        self._background, self._directions = models.box_background, models.regions.directions
+        self._whitenings = list(map(Whitening.of, self._plain(sample), DIMENSIONS))
+        self.usual_scene = self._background + self._whitenings[0].mean  # the mean of the memory's objects
 
-    def of(self, objects: Objects) -> Floats:
-        return self._of_rows(embedding_of(objects))
-
-    def of_photo(self, crops: Embedding) -> Floats:
-        return unit(self._of_rows(crops).sum(axis=0))
-
-    def _of_rows(self, embedding: Embedding) -> Floats:
-        each_part = zip(self._whitenings, self._plain(embedding), WEIGHTS, strict=True)
+    def of(self, looks: Looks | Objects) -> Floats:
+        each_part = zip(self._whitenings, self._plain(looks), WEIGHTS, strict=True)
         return unit(np.hstack([whiten(part) * weight**0.5 for whiten, part, weight in each_part]))
 
-    def _plain(self, embedding: Embedding) -> Embedding:
-        scenes, identities, regions, colours = embedding
-        return scenes - self._backgrounds[0], identities - self._backgrounds[1], directions(regions), colours
+    def _plain(self, looks: Looks | Objects) -> tuple[Floats, Floats, Floats]:
+        return looks.scenes - self._background, self._directions(looks.regions), looks.colours
 
 
 def likeness_in(reader: Reader, models: Models) -> Likeness:

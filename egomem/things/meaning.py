@@ -16,7 +16,7 @@ from egomem.store import Reader
 
 # A noun that is nearly as close to a second listed thing is a third thing, as sandals are.
 MIN_LEAD = 0.25
-SCENE_WEIGHT = 3.0  # its cosines spread about a third as far as the region model's
+SCENE_WEIGHT = 4.0  # its cosines spread about a quarter as far as the region model's
 
 
 def wording_key(thing: Thing, kind: str = "thing") -> str:

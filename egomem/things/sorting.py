@@ -16,20 +16,16 @@ from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.records import (
     NO_THING,
-    Box,
-    Example,
     Floats,
     Ids,
     Members,
     Objects,
-    Pixels,
     Rows,
     Span,
     newest_piece,
     newest_pieces,
 )
 from egomem.store import Reader, Store, tidy_when_due
-from egomem.things.embedding import embed_photo
 from egomem.things.identity import TIE, log_odds_of_same, same_thing
 from egomem.things.kinds import movable_log_odds
 from egomem.things.likeness import Likeness, likeness_in
@@ -43,18 +39,16 @@ KNOWN_THINGS, KNOWN_FRAMES = 2000, 100_000
 
 
 def sort_newest(store: Store, load: Callable[[], Models]) -> None:
-    """What a question needs: the newest footage is sorted, and each taught photo has its vectors."""
+    """As much as a question needs."""
     newest = newest_piece((each.stored for each in store.recordings() if each.frames), PIECE_FRAMES)
     sort_into_things(newest, store, load)
-    with suppress(StoreError):  # a question then embeds the photo itself
-        _embed_old_photos(store, load)
 
 
 def sort_into_things(spans: Iterable[Span], store: Store, load: Callable[[], Models]) -> None:
     """Questions are answered without it too, so a read-only or full disk is no failure."""
     if store.is_read_only:
         return
-    whole = (span for span in spans if not span.recording.lacks_objects)
+    whole = (span for span in spans if not span.recording.has_orphans)
     with suppress(StoreError), store.explaining("write to"):
         for piece in reversed(list(newest_pieces(whole, PIECE_FRAMES))):
             with store.lock("sorting"):
@@ -152,12 +146,3 @@ def _known_things(reader: Reader, likeness: Likeness) -> tuple[Ids, Floats]:
     sums = np.zeros((len(thing_ids), vectors.shape[1]), np.float32)
     np.add.at(sums, rows, vectors)
     return thing_ids, unit(sums)
-
-
-def _embed_old_photos(store: Store, load: Callable[[], Models]) -> None:
-    def photos(reader: Reader) -> list[tuple[Example, tuple[Pixels, Box]]]:
-        old = (each for each in reader.all_examples if each.kind == "thing" and each.embedding is None)
-        return [(each, reader.photo_of(each)) for each in old]
-
-    for example, photo in [] if store.is_read_only else store.read(photos):
-        store.set_embedding(example, embed_photo(*photo, load()))

@@ -7,10 +7,10 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.bundle import Models
-from egomem.records import NO_THING, Box, Embedding, Example, Floats, Mask, Objects, Rejection, Span
+from egomem.records import NO_THING, Box, Example, Floats, Looks, Mask, Objects, Rejection, Span
 from egomem.sources.photos.reference import MAX_PHOTOS
 from egomem.store import Reader
-from egomem.things.embedding import embed_photo
+from egomem.things.examples import looks_of
 from egomem.things.identity import TIE, log_odds_of_same, same_thing, with_parts
 from egomem.things.likeness import Likeness
 from egomem.things.viewed import Viewed, stored_thing_ids
@@ -18,10 +18,10 @@ from egomem.things.viewed import Viewed, stored_thing_ids
 
 @dataclass(frozen=True)
 class Told:
-    photos: Sequence[Embedding] = ()  # of the thing that is meant
+    photos: Sequence[Looks] = ()  # of the thing that is meant
     object_ids: Sequence[int] = ()  # that were picked or confirmed as it
     rejections: Sequence[Rejection] = ()
-    rivals: Sequence[Embedding] = ()  # photos of the things that have other names
+    rivals: Sequence[Looks] = ()  # photos of the things that have other names
 
 
 def told_about(key: str, reader: Reader, models: Models) -> Told:
@@ -30,10 +30,12 @@ def told_about(key: str, reader: Reader, models: Models) -> Told:
     examples = [each for each in examples if each.object_id not in rejected][-MAX_PHOTOS:]
     named = (each for other in reader.names() if other != key for each in reader.examples[other])
     return Told(
-        [each.embedding or embed_photo(*reader.photo_of(each), models) for each in examples],
+        looks_of(examples, reader, models),
         [each.object_id for each in examples if each.object_id is not None],
         rejections,
-        [each.embedding for each in named if each.embedding and not each.is_pick] if examples else [],
+        looks_of([each for each in named if each.kind == "thing" and not each.is_pick], reader, models)
+        if examples
+        else [],
     )
 
 
@@ -64,7 +66,7 @@ class RuledOut:
     """The views that one search leaves out."""
 
     def __init__(self, told: Told, reader: Reader, likeness: Likeness) -> None:
-        self._own = [likeness.of_photo(each) for each in told.photos]
+        self._own = [likeness.of(each)[0] for each in told.photos]
         rejections = [*told.rejections, *reader.not_mine]
         of_things = [each for each in rejections if each.object_id is not None]
         ids, spans = [each.object_id or 0 for each in of_things], [each.span for each in of_things]
@@ -83,7 +85,7 @@ class RuledOut:
         if len(self.objects):
             columns = self.objects.ids, stored_thing_ids(self.objects, reader), likeness.of(self.objects)
             self._rejected = list(map(_Rejected, *columns, spans_of_parts))
-        for vector in map(likeness.of_photo, told.rivals):
+        for (vector,) in map(likeness.of, told.rivals):
             if log_odds_of_same(self._like_its_own(vector[None]))[0] < 0:  # or one thing has two names
                 self._rejected.append(_Rejected(NO_THING, NO_THING, vector))
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from egomem.errors import InputError, StoreError
+from egomem.models.catalog import names_for
 from egomem.store import DamageError, Store, damage_in, purge
 from egomem.system.files import is_new_or_empty, staged, sync_names
 from egomem.system.progress import Progress
@@ -74,7 +75,7 @@ def restore(store: Store, source: Path, progress: Progress) -> None:
     try:
         with staged(store.path) as unpacked:
             _unpack(source, unpacked, progress)
-            restored = Store(unpacked, store.new_models)
+            restored = Store(unpacked, names_for)
             restored.update_stamp()  # one of its two copies may have been missing
             is_damaged = bool(damage_in(restored))
         store.create()  # which makes the folder private

@@ -16,6 +16,7 @@ from egomem.records import Pixels
 from egomem.search.scenes.places import Places
 from egomem.store import Store
 from egomem.system.settings import load_settings
+from egomem.things import describe_examples, places_without_views
 
 FOR_EVER_S = 1e10
 MIN_CHANCE = 0.25  # that a frame shows a place; storing a private frame is worse than losing another
@@ -38,7 +39,17 @@ class Excluder:
     def place_test(self, names: Sequence[str], names_version: int = 0) -> Callable[[Pixels], bool]:
         """`names_version` only tells the cache when a place has been taught. The models are loaded late."""
         wanted = checked_places(names, self._store)
-        places = cache(lambda: self._store.read(lambda reader: Places(reader, self._models())))
+
+        @cache
+        def places() -> Places:
+            self._store.migrate()
+            describe_examples(self._store, self._models)
+            if lost := set(wanted) & set(self._store.read(places_without_views)):
+                raise InputError(
+                    f'"{min(lost)}" is to be excluded, but since the upgrade this memory cannot recognise '
+                    "that place. Teach it again, or change what is excluded with: egomem exclude"
+                )
+            return self._store.read(lambda reader: Places(reader, self._models()))
 
         def shows_a_place(pixels: Pixels) -> bool:
             scenes = self._models().scene.embed_pictures([pixels])

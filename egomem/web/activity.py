@@ -41,10 +41,6 @@ class Activity(Progress):
     def latest(self) -> Task | None:
         return next(iter(self._tasks[-1:]), None)
 
-    @property
-    def is_idle(self) -> bool:
-        return not self._questions and not self._tasks
-
     def message(self, text: str) -> None:
         with suppress(OSError):  # the log may be on a full disk
             self._shown.message(text)
@@ -58,6 +54,7 @@ class Activity(Progress):
                 show(done)
                 if label == _INGESTING:
                     self.give_way()
+                self._end_if_stopping()
 
             yield report
 
@@ -83,11 +80,14 @@ class Activity(Progress):
     def give_way(self) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self._is_stopping or not self._questions, MAX_WAIT_S)
+        self._end_if_stopping()
+
+    def _end_if_stopping(self) -> None:
         if self._is_stopping:
             raise EgomemError("The server has stopped. What was stored is kept.")
 
     def close(self) -> None:
-        """End each ingest at its next report."""
+        """End each ingest or upgrade at its next report."""
         with self._changed:
             self._is_stopping = True
             self._changed.notify_all()

@@ -9,11 +9,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Response, UploadFile
 
-from egomem import search, things
-from egomem.errors import EgomemError, InputError
+from egomem import pictures, things
+from egomem.errors import InputError
 from egomem.memory import Memory, workspace_of
 from egomem.records import Answer, Offer, Sighting
 from egomem.records.shown import worth_showing
+from egomem.sources.photos.reference import read_references
+from egomem.things.correcting import KEPT_ZOOM
 from egomem.web.forms import Text
 from egomem.web.recent import Recent
 from egomem.web.scratch import scratch_folder
@@ -62,17 +64,6 @@ def routes(memory: Memory) -> APIRouter:
             answer = memory.ask(q, image=image, box=_edges(box), all=every)
         return kept(answer) | {"also": list(map(kept, answer.also))}
 
-    @router.get("/first-pictures", dependencies=[Depends(turns.wait_unless_left)])
-    def first_pictures(q: str) -> list[dict[str, Any]]:
-        try:
-            finds = search.first_pictures(q, work.store, work.models()) if memory.recordings() else []
-        except EgomemError:  # the question itself follows, and says what is wrong
-            finds = []
-        return [
-            {"recording_id": each.span.recording.id, "offset_s": each.offset_s, "box": each.box}
-            for each in finds
-        ]
-
     @router.get("/answers/{answer_id}/subject")
     def subject(answer_id: str) -> Response:
         try:
@@ -108,7 +99,12 @@ def routes(memory: Memory) -> APIRouter:
     @router.post("/teach", dependencies=[Depends(turns.wait)])
     def teach(name: Text = "", frame: Text = "", box: Text = "") -> None:
         with _picture_file(memory, None, frame) as image:
-            memory.teach(name, [image] if image else [], box=_edges(box))
+            (shown,) = read_references([image], _edges(box)) if image else [None]
+        if shown is None or shown.box is None:
+            raise InputError("Draw a box around the thing first.")
+        # A name outlasts its footage, so the model sees no more of the frame than the name keeps.
+        photo, inner = pictures.cut_out(shown.pixels, shown.box, KEPT_ZOOM)
+        memory.teach(name, photo, box=inner)
 
     return router
 

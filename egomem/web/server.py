@@ -4,7 +4,6 @@ import mimetypes
 import secrets
 from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import uvicorn
@@ -20,7 +19,7 @@ from egomem.web.activity import Activity
 from egomem.web.address import Address, announced, listen
 from egomem.web.certificate import Certificate
 from egomem.web.guard import Guard
-from egomem.web.idling import work_while_idle
+from egomem.web.idling import get_ready
 from egomem.web.pairing import Devices
 from egomem.web.shown import without_commands
 from egomem.web.uploads import Uploads
@@ -73,7 +72,7 @@ class Site:
             self._activity.of(self._memory),
             in_background(self._watcher.watch),
             in_background(self._uploads.work),
-            in_background(partial(work_while_idle, self._memory, self._activity)),
+            in_background(lambda _: get_ready(self._memory)),
             closing(self._activity),
         ):
             self._server.run([self._socket])

@@ -181,5 +181,5 @@ def test_format_1_can_forget_on_a_full_disk(memory, format1, monkeypatch):
     old = Memory(format1)
     first, *others = old.recordings()
     old.forget(first.id)
-    assert [replace(each, ungrouped_from_s=None) for each in old.recordings()] == others
+    assert [replace(each, undescribed_s=()) for each in old.recordings()] == others
     assert old.health().problems == ()

@@ -110,7 +110,7 @@ def test_a_file_that_does_not_load_is_named_with_the_way_out(exports):
     (folder / "settings.json").write_text("{")
     for file, use in (
         ("tokenizer.json", lambda: model.embed_texts(["keys"])),
-        ("settings.json", lambda: model._embed_squashed([], 8)),
+        ("settings.json", lambda: model._run_squashed([])),
         ("image.onnx", lambda: model._run(np.zeros((1, 3), np.float32))),
     ):
         with pytest.raises(ModelError, match=f"{file}: cannot load .* Delete {re.escape(str(folder))},"):
@@ -122,9 +122,7 @@ def test_the_first_ingest_downloads_every_model_and_prepares_only_its_own(export
     monkeypatch.setattr(download, "download_missing", lambda names, progress: downloads.append(names))
     progress = type("Listening", (Progress,), {"message": lambda _, text: said.append(text)})()
     names = catalog.default_names()
-    models = Models(names, progress, judged=True)
-    assert exports == [names.regions, names.scene, names.identity]
-    assert {catalog.JUDGE_IMAGE, names.notes} < set(downloads[0]) and "takes about 3 minutes" in said[0]
-    assert models.without_judge().judge is None and len(exports) == 3
-    assert models.judge and exports[3:] == [catalog.JUDGE_IMAGE, catalog.JUDGE_TEXT]
-    assert "the judge" in said[1] and "takes about 4 minutes" in said[1]
+    Models(names, progress)
+    assert exports == [names.regions, names.scene]
+    assert set(downloads[0]) == {names.regions, names.scene, names.notes}
+    assert "takes about 2 minutes" in said[0]

@@ -46,15 +46,22 @@ def cosines(first, second):
 
 def test_the_scene_model_matches_googles(models):
     name = catalog.DEFAULT_SCENE
-    google = transformers.SiglipModel.from_pretrained(weights(name), config=transformers.SiglipConfig())
+    config = transformers.SiglipConfig(text_config={"vocab_size": 256_000})
+    google = transformers.SiglipModel.from_pretrained(weights(name), config=config)
     ids = torch.from_numpy(models.scene._token_ids(TEXTS))
-    assert ids.shape == (2, 64) and ids[0, -1] == 1
+    assert ids.shape == (2, 64) and ids[0, -1] == 0
     expected = google(input_ids=ids, pixel_values=pixels(224, [0.5] * 3, [0.5] * 3))
     through_open_clip = SceneModel(name, TorchTower("scene", name, "cpu"))
     assert cosines(through_open_clip.embed_pictures([PHOTO]), expected.image_embeds) > 0.99999
     assert cosines(models.scene.embed_pictures([PHOTO]), expected.image_embeds) > 0.985
-    assert cosines(models.scene.embed_crops([PHOTO]), expected.image_embeds) > 0.9
     assert cosines(models.scene.embed_texts(TEXTS), expected.text_embeds).min() > 0.99999
+
+    # A box that is one patch gives what Google's pooling head makes of that patch alone.
+    patch = expected.vision_model_output.last_hidden_state[:, [7 * 14 + 6]]
+    box = np.array([[6, 7, 7, 8]], np.float32) / 14
+    for model, least in (through_open_clip, 0.9999), (models.scene, 0.97):
+        ((_, pooled),) = model.embed_tiles([PHOTO], [box])
+        assert cosines(pooled, google.vision_model.head(patch)) > least
 
 
 def test_the_region_model_matches_googles(models):
@@ -69,17 +76,11 @@ def test_the_region_model_matches_googles(models):
     in_torch = RegionModel(catalog.REGIONS, TorchTower("regions", catalog.REGIONS, "cpu"))
     for model, tolerance in (in_torch, 0.2), (models.regions, 0.6):
         (found,) = model.detect([PHOTO], 576)
-        ours = found.vectors @ model.embed_texts(TEXTS)[0]
+        ours = model.scores(found.vectors, model.embed_texts(TEXTS))[:, 0]
         assert np.abs(ours - logits)[likely].mean() < tolerance
         assert found.boxes_xyxy[ours.argmax()] == pytest.approx(
             [*centre - size / 2, *centre + size / 2], abs=0.02
         )
-
-
-def test_the_identity_model_matches_metas(models):
-    meta = transformers.Dinov2Model.from_pretrained(weights(catalog.IDENTITY))
-    expected = meta(pixels(112, [0.485, 0.456, 0.406], [0.229, 0.224, 0.225])).pooler_output
-    assert cosines(models.identity.embed_crops([PHOTO]), expected) > 0.98
 
 
 def test_another_open_clip_model_from_a_folder(models, tmp_path):
@@ -94,10 +95,10 @@ def test_another_open_clip_model_from_a_folder(models, tmp_path):
     folder.mkdir()
     save_file(tiny.state_dict(), folder / "open_clip_model.safetensors")
     (folder / "open_clip_config.json").write_text(json.dumps({"model_cfg": config}))
-    with pytest.MonkeyPatch.context() as patch:  # a cache with the other models, and none of this one
+    with pytest.MonkeyPatch.context() as patch:  # a cache with the region model, and none of this one
         (tmp_path / "models").mkdir()
-        for name in catalog.REGIONS, catalog.IDENTITY, catalog.JUDGE_IMAGE, catalog.JUDGE_TEXT:
-            (tmp_path / "models" / export_folder(name).name).symlink_to(export_folder(name))
+        regions = export_folder(catalog.REGIONS)
+        (tmp_path / "models" / regions.name).symlink_to(regions)
         patch.setenv("EGOMEM_MODELS", str(tmp_path / "models"))
         Memory(model=str(folder), device="cpu").ingest(MUG)
         reopened = Memory()

@@ -18,7 +18,7 @@ RIGHT = (0.6, 0.2, 0.85, 0.7)
 
 
 @pytest.fixture
-def judged(monkeypatch):
+def scored(monkeypatch):
     """Lets a test give each colour of square its confidence, whatever the question."""
 
     def set_up(**confidences):
@@ -29,8 +29,6 @@ def judged(monkeypatch):
 
         monkeypatch.setattr(WordsTarget, "evidence", evidence)
         monkeypatch.setitem(fits(), "words", Fit({"given": 1.0}, 0.0))
-        for step in "first_look", "link", "verdict":
-            monkeypatch.setitem(fits(), step, Fit({"stored": 1.0}, 0.0))
 
     return set_up
 
@@ -56,9 +54,9 @@ def test_many_better_views_from_other_days_do_not_crowd_out_todays(memory, tmp_p
     assert memory.ask("red square").sightings[0].source.name == "today.mp4"
 
 
-def test_a_later_weaker_thing_is_a_guess_and_not_the_answer(memory, tmp_path, judged):
+def test_a_later_weaker_thing_is_a_guess_and_not_the_answer(memory, tmp_path, scored):
     memory.ingest(write_video(tmp_path / "a.mp4", 30, [("red", 2, 4), ("blue", 24, 25)]))
-    judged(red=0.96, blue=0.54)
+    scored(red=0.96, blue=0.54)
     answer = memory.ask("toolbox")
     assert (answer.status, answer.sightings[0].offset_s, answer.later_guess.offset_s) == ("seen", 4, 25)
     assert answer.candidates == (answer.later_guess,)
@@ -66,18 +64,18 @@ def test_a_later_weaker_thing_is_a_guess_and_not_the_answer(memory, tmp_path, ju
     assert [each.confidence for each in answer.sightings + answer.candidates] == pytest.approx([0.96, 0.54])
 
 
-def test_of_two_equally_good_things_the_newer_is_the_answer_and_both_are_shown(memory, tmp_path, judged):
+def test_of_two_equally_good_things_the_newer_is_the_answer_and_both_are_shown(memory, tmp_path, scored):
     memory.ingest(write_video(tmp_path / "a.mp4", 30, [("red", 2, 4), ("blue", 24, 25)]))
-    judged(red=0.96, blue=0.94)
+    scored(red=0.96, blue=0.94)
     answer = memory.ask("mug")
     assert [each.offset_s for each in answer.sightings + answer.candidates] == [25, 4]
     assert answer.later_guess is None
 
 
 @pytest.mark.parametrize(("confidence", "status"), [(0.9, "seen"), (0.4, "unsure"), (0.1, "not_seen")])
-def test_only_an_answer_has_a_green_box(memory, tmp_path, judged, confidence, status):
+def test_only_an_answer_has_a_green_box(memory, tmp_path, scored, confidence, status):
     memory.ingest(write_video(tmp_path / "a.mp4", 8, [("red", 2, 4), ("blue", 1, 2, RIGHT)]))
-    judged(red=confidence, blue=0.05)
+    scored(red=confidence, blue=0.05)
     answer = memory.ask("mug")
     first, second = answer.sightings + answer.candidates
     assert (answer.status, first.offset_s, second.offset_s) == (status, 4, 2)
@@ -88,12 +86,12 @@ def test_only_an_answer_has_a_green_box(memory, tmp_path, judged, confidence, st
 
 
 def test_there_are_at_most_six_pictures_and_guesses_go_by_their_chance_of_being_last(
-    memory, tmp_path, judged
+    memory, tmp_path, scored
 ):
     squares = [("red", at_s, at_s + 1) for at_s in range(0, 60, 15)]
     squares += [("blue", 20, 21, RIGHT), ("green", 35, 36, RIGHT), ("yellow", 50, 51, RIGHT)]
     memory.ingest(write_video(tmp_path / "a.mp4", 60, squares, fps=1, gop=1))
-    judged(red=0.9, blue=0.1, green=0.3, yellow=0.2)
+    scored(red=0.9, blue=0.1, green=0.3, yellow=0.2)
     answer = memory.ask("mug")
     assert [each.offset_s for each in answer.sightings] == [46, 31, 16]
     assert [each.offset_s for each in answer.candidates] == [51, 36, 21]
@@ -121,9 +119,9 @@ def test_several_photos_describe_one_thing(memory, tmp_path):
     assert (answer.sightings[0].offset_s, len(answer.subjects)) == (5, 2)
 
 
-def test_a_rejection_is_counted_and_spares_another_thing_in_the_same_frames(memory, tmp_path, judged):
+def test_a_rejection_is_counted_and_spares_another_thing_in_the_same_frames(memory, tmp_path, scored):
     memory.ingest(write_video(tmp_path / "a.mp4", 8, [("red", 2, 5), ("blue", 2, 4, RIGHT)]))
-    judged(red=0.95, blue=0.8)
+    scored(red=0.95, blue=0.8)
     answer = memory.ask("mug")
     memory.reject(answer, answer.sightings[0])
     again = memory.ask("mug")

@@ -1,4 +1,4 @@
-"""Format 1 to format 2, interrupted in every way. tests/real/test_migrated.py asks the result questions."""
+"""From format 1 to this one, interrupted in every way. tests/real/test_migrated.py asks the result."""
 
 import json
 import random
@@ -6,13 +6,15 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import asdict
 from datetime import datetime
 
 import lance
 import pytest
 
 from egomem import Memory, Progress
-from egomem.ingest import missing_objects
+from egomem.ingest import describing_again
+from egomem.models.catalog import default_names
 from tests.conftest import ROOT
 from tests.footage import write_video
 
@@ -21,8 +23,8 @@ pytest.importorskip("resource", reason="these tests use POSIX signals and limits
 WALK = "d37ae0a22256"
 PROGRAM = """
 import runpy, lancedb
-from egomem.ingest import missing_objects
-missing_objects.BATCH_FRAMES = 3
+from egomem.ingest import describing_again
+describing_again.BATCH_FRAMES = 3
 print(flush=True)
 runpy.run_module("tests.standin", run_name="__main__")
 """
@@ -53,25 +55,29 @@ def rows(folder, name):
 
 
 EMPTY_AFTER_MIGRATION = (
-    *("private_s", "unread_s", "unheard_s", "ungrouped_from_s", "written_bytes", "written_id"),
+    *("private_s", "unread_s", "unheard_s", "undescribed_s", "written_bytes", "written_id"),
     *("has_holes", "is_thinned", "has_orphans", "is_replaced"),
 )
 
 
 def everything(folder):
-    """Without the columns that later formats add, one of which holds the time of the migration."""
+    """Without the vectors, and the columns that later formats add. Objects get other ids each time."""
     tables = {path.name: rows(folder, path.stem) for path in folder.glob("tables/*")}
     for row in tables["recordings.lance"]:
         for column in "ingested", "checksum":
             row.pop(column, None)
         for column in EMPTY_AFTER_MIGRATION:
             assert not row.pop(column, None)
-    for row in tables["names.lance"]:
-        for column in row.keys() - {"key", "name", "kind", "webp", "box", "scene"}:
-            del row[column]
-    for row in tables["rejections.lance"]:
-        for column in row.keys() & {"id", "time", "words", "object_id", "is_not_mine"}:
-            del row[column]
+    kept = {
+        "frames.lance": ("recording_id", "offset_s", "webp", "gps", "pose"),
+        "views.lance": ("recording_id", "offset_s", "boxes"),
+        "names.lance": ("key", "name", "kind", "webp", "box"),
+        "rejections.lance": ("recording_id", "offset_s", "key", "start_s", "end_s", "box"),
+    }
+    for name in kept.keys() & tables.keys():
+        tables[name] = [[row[column] for column in kept[name]] for row in tables[name]]
+    for name in {"objects.lance", "members.lance"} & tables.keys():
+        tables[name] = [bool(tables[name])]
     return {name: sorted(map(repr, table)) for name, table in tables.items()}
 
 
@@ -81,7 +87,7 @@ def stamp(folder):
 
 @pytest.fixture
 def unbroken(memory, format1, tmp_path, monkeypatch):
-    monkeypatch.setattr(missing_objects, "BATCH_FRAMES", 3)
+    monkeypatch.setattr(describing_again, "BATCH_FRAMES", 3)
     folder = shutil.copytree(format1, tmp_path / "unbroken")
     Memory(folder).ask("red square")
     return everything(folder)
@@ -91,11 +97,11 @@ def test_a_question_migrates_with_progress_and_keeps_every_other_row(memory, for
     before, old_stamp, progress = everything(format1), stamp(format1), Watching()
     Memory(format1, progress=progress).ask("red square")
     after = everything(format1)
-    assert stamp(format1) == old_stamp | {"format": 3}
-    assert progress.tasks == [("Upgrading", 48)] and "once" in progress.messages[0]
+    assert stamp(format1) == old_stamp | {"format": 4, "models": asdict(default_names())}
+    assert progress.tasks == [("Upgrading", 44)] and any("once" in each for each in progress.messages)
     del before["regions.lance"]
-    assert after.pop("objects.lance") and len(after.pop("views.lance")) == 44
-    assert after.pop("members.lance")
+    assert after.pop("objects.lance") == after.pop("members.lance") == ["True"]
+    assert len(after.pop("views.lance")) == 44
     assert after == before | {"steps.lance": []}
     assert Memory(format1).health().problems == ()
 
@@ -125,14 +131,14 @@ def test_a_full_disk_is_explained_and_the_migration_resumes(format1, unbroken):
     assert everything(format1) == unbroken
 
 
-def test_what_is_forgotten_before_the_upgrade_takes_its_old_regions_with_it(memory, format1):
+def test_what_is_forgotten_before_the_upgrade_is_in_no_old_region_and_no_new_object(memory, format1):
     released = Memory(format1)
     released.forget(
         after="2025-06-14T18:30:00+02:00", before=datetime.fromisoformat("2025-06-14T18:30:10+02:00")
     )
-    assert min(row["offset_s"] for row in rows(format1, "regions") if row["recording_id"] == WALK) == 11
+    assert not (format1 / "tables/regions.lance").exists()
     released.ask("red square")
-    assert min(row["offset_s"] for row in rows(format1, "objects") if row["recording_id"] == WALK) == 11
+    assert min(min(row["pooled_s"]) for row in rows(format1, "objects") if row["recording_id"] == WALK) == 11
     assert released.health().problems == ()
 
 

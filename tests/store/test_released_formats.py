@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from egomem import Memory
+from egomem import Memory, StoreError
 from tests.conftest import ROOT
 from tests.footage import scene
 
@@ -193,12 +193,11 @@ def test_what_format_2_was_told_can_be_listed_and_undone(second):
     assert (second.names(), second.corrections()) == ([], [])
 
 
-def test_a_read_only_format_2_is_read_as_it_is(second, monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def test_a_read_only_format_2_is_listed_and_says_how_to_ask_it(second, monkeypatch):
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
-    assert last_seen(second.ask("where is my lunch")) == (SQUARES, 34)
-    assert second.ask("blue square").status == "not_seen"
-    assert {"lunch", "ticket"} <= {each.name for each in second.things()}
+    assert len(second.recordings()) == 5 and len(second.names()) == 3 and len(second.notes()) == 1
+    with pytest.raises(StoreError, match="Make it writable, or copy it"):
+        second.ask("where is my lunch")
     assert json.loads((second.path / "memory.json").read_text())["format"] == 2
 
 

@@ -21,10 +21,11 @@ class Towers:
 
     image: nn.Module
     example: tuple[Tensor, ...]
-    text: nn.Module | None = None
-    tokenizer: Tokenizer | None = None
+    text: nn.Module
+    tokenizer: Tokenizer
     settings: dict[str, Any] = field(default_factory=dict)
     shapes: VaryingAxes = ({0: "batch"},)
+    head: nn.Module | None = None  # from a mean of the image tower's tokens to a vector
 
 
 def padded(tokenizer: Tokenizer, length: int, pad_id: int) -> Tokenizer:

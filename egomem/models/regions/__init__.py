@@ -1,7 +1,7 @@
-"""The region model, OWL-ViT, which finds the boxes that may be things.
+"""The proposer, or region model, OWL-ViT, which finds the boxes that may be things.
 
 To use another, change this folder: its checkpoint, `export`, `model` and `thresholds`. Then fit
-calibration.json again with benchmarks/calibrate.py.
+calibration.json again with benchmarks/calibrate.py. Memories notice the new revision by themselves.
 """
 
 from egomem.records import Checkpoint

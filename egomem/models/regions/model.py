@@ -15,7 +15,7 @@ OWL_STD = [0.26862954, 0.26130258, 0.27577711]
 
 
 class RegionModel(Exported):
-    """OWL-ViT: a box and a vector per patch. A region's logit for a text is their dot product."""
+    """OWL-ViT as a `Proposer`: a box and a vector for each patch."""
 
     def detect(self, pictures: list[Pixels], tokens: int) -> list[Regions]:
         """Look at each picture through about `tokens` patches, at its own aspect ratio."""
@@ -29,10 +29,14 @@ class RegionModel(Exported):
                 found.append(Regions(corners.astype(np.float32), vectors))
         return found
 
+    @staticmethod
+    def scores(regions: Floats, texts: Floats) -> Floats:
+        return np.asarray(regions @ texts.T, np.float32)
 
-def directions(vectors: Floats) -> Floats:
-    """The region model's vectors without their shift and scale, for comparing one region with another."""
-    return unit(vectors[..., :-1])
+    @staticmethod
+    def directions(vectors: Floats) -> Floats:
+        """Without their shift and scale."""
+        return unit(vectors[..., :-1])
 
 
 def _grid(picture: Pixels, tokens: int) -> tuple[int, int]:

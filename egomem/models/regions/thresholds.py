@@ -1,7 +1,8 @@
 """The numbers that depend on the scale of the region model's outputs."""
 
-# How many patches it sees of a frame, at each quality, and of a user's photo
-FAST_TOKENS, BALANCED_TOKENS, THOROUGH_TOKENS, PHOTO_TOKENS = 150, 432, 576, 200
+# How many patches it sees of a video's frame, at each quality, and of a user's photo
+FAST_TOKENS, BALANCED_TOKENS, THOROUGH_TOKENS, PHOTO_TOKENS = 150, 256, 576, 200
+CAREFUL_TOKENS = 432  # for a still, which is the only view of its things, and where faces are to be blurred
 
 # Logits from which a region counts as something
 FOUNDS_OBJECT = -3.5  # a fainter one can only be a view of a known object

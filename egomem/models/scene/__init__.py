@@ -1,1 +1,1 @@
-"""The scene model, by default SigLIP: what a whole frame or a crop shows."""
+"""The describer, by default SigLIP 2: what a frame shows, and each box in it."""

@@ -1,6 +1,6 @@
-"""The scene model's two towers, as torch modules."""
+"""The scene model's towers, as torch modules."""
 
-from dataclasses import replace
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,6 @@ from egomem.models.export.smoothing import drawn_pictures
 from egomem.models.export.towers import SIGLIP_TEXT_TOKENS, Towers, padded
 from egomem.models.scene.siglip import load_siglip
 
-# Most crops are far smaller than the 224 pixels that it was trained on. It falls off steeply at 128.
-SIGLIP_CROP_PX = 160
-
 
 class _Method(nn.Module):
     """Makes one method of a model its forward pass."""
@@ -29,30 +26,36 @@ class _Method(nn.Module):
         return getattr(self.model, self.method)(inputs)
 
 
-class _SiglipImage(nn.Module):
-    """SigLIP's image side, for a square of any number of patches."""
+class _WithTokens(nn.Module):
+    """An image tower that also gives its patches' tokens, as its pooling head gets them."""
 
-    def __init__(self, siglip: Any) -> None:
+    def __init__(self, trunk: Any) -> None:
         super().__init__()
-        self.trunk = siglip.visual.trunk
-        positions = self.trunk.pos_embed.detach().unflatten(1, self.trunk.patch_embed.grid_size)
-        self.positions = nn.Buffer(positions.permute(0, 3, 1, 2).contiguous())
+        self.trunk = trunk
 
-    def forward(self, pixels: Tensor) -> Any:
-        patches = self.trunk.patch_embed.proj(pixels)
-        # Without antialiasing, which blurs the positions into ones that the model has never seen.
-        positions = nn.functional.interpolate(self.positions, patches.shape[2:], mode="bilinear")
-        tokens = (patches + positions).flatten(2).transpose(1, 2)
-        return self.trunk.attn_pool(self.trunk.norm(self.trunk.blocks(tokens)))
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        tokens = self.trunk.forward_features(pixels)
+        return self.trunk.forward_head(tokens), tokens
+
+
+class _Head(nn.Module):
+    """The pooling head, given a mean of tokens in place of the mean that its attention would take."""
+
+    def __init__(self, pool: Any) -> None:
+        super().__init__()
+        self.pool = deepcopy(pool)  # the tower's own is changed for int8
+
+    def forward(self, means: Tensor) -> Any:
+        _, values = self.pool.kv(means).chunk(2, dim=-1)
+        pooled = self.pool.proj(values)
+        return pooled + self.pool.mlp(self.pool.norm(pooled))
 
 
 def siglip_towers(name: str, folder: Path) -> Towers:
     pad_id = 0 if "SigLIP2" in name else 1
     tokenizer = padded(Tokenizer.from_file(str(folder / "tokenizer.json")), SIGLIP_TEXT_TOKENS, pad_id)
-    pixels = {"size": 224, "crop_size": SIGLIP_CROP_PX, "mean": [0.5] * 3, "std": [0.5] * 3}
-    siglip = load_siglip(name, folder)
-    towers = _scene_towers(siglip, tokenizer, pixels)
-    return replace(towers, image=_SiglipImage(siglip).eval(), shapes=({0: "batch", 2: "height", 3: "width"},))
+    pixels = {"size": 224, "mean": [0.5] * 3, "std": [0.5] * 3}
+    return _scene_towers(load_siglip(name, folder), tokenizer, pixels)
 
 
 def open_clip_towers(name: str) -> Towers:
@@ -98,6 +101,18 @@ def _open_clip_source(name: str) -> tuple[str, str | None]:
 
 def _scene_towers(model: Any, tokenizer: Tokenizer, pixels: dict[str, Any]) -> Towers:
     example = drawn_pictures(pixels["size"], pixels["size"])
-    settings = pixels | {"logit_scale": model.logit_scale.exp().item()}
-    image, text = _Method(model, "encode_image"), _Method(model, "encode_text")
-    return Towers(image.eval(), (example,), text.eval(), tokenizer, settings)
+    pools = _has_pooling_head(model.visual)
+    settings = pixels | {"logit_scale": model.logit_scale.exp().item(), "pools": pools}
+    image = _WithTokens(model.visual.trunk) if pools else _Method(model, "encode_image")
+    head = _Head(model.visual.trunk.attn_pool).eval() if pools else None
+    return Towers(
+        image.eval(), (example,), _Method(model, "encode_text").eval(), tokenizer, settings, head=head
+    )
+
+
+def _has_pooling_head(visual: Any) -> bool:
+    """As every SigLIP has: attention over the patches alone, with no projection after it."""
+    trunk: Any = getattr(visual, "trunk", None)
+    if getattr(trunk, "global_pool", None) != "map" or trunk.num_prefix_tokens:
+        return False
+    return not any(list(each.parameters()) for each in (trunk.head, visual.head))

@@ -1,13 +1,13 @@
 """The numbers that depend on the scale of the scene model's outputs."""
 
 # Cosines between text vectors. See models/synonyms.py.
-TEXT_COSINES = {"related": 0.9, "other_name": 0.9, "same": 0.965, "compound": 0.98}
-SAME_ACTIVITY = 0.87
+TEXT_COSINES = {"related": 0.915, "other_name": 0.92, "same": 0.969, "compound": 0.98}
+SAME_ACTIVITY = 0.895
 
 # Cosines between frames, less what all frames share
-TAUGHT_ROOM = 0.3  # to a room's nearest views, at which a frame is as likely to show it as not
-PERHAPS_SAME_ROOM = 0.77  # half the pairs from one room are closer, and one in a hundred from two rooms
-SAME_VIEW = 0.9  # from which a view adds nothing to another
+TAUGHT_ROOM = 0.325  # to a room's nearest views, at which a frame is as likely to show it as not
+PERHAPS_SAME_ROOM = 0.797  # half the pairs from one room are closer, and one in a hundred from two rooms
+SAME_VIEW = 0.914  # from which a view adds nothing to another
 SAME_MOMENT = 0.97
 
 # Differences between logits

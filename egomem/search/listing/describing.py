@@ -92,19 +92,18 @@ def _known_place(name: str, places: Places) -> str:
 
 
 def _entries(footage: Footage, places: Places, models: Models) -> list[Entry]:
-    return each_once(chain(taught_entries(footage, places, models), newest_entries(footage, models)))
+    return each_once(chain(taught_entries(footage, places, models), _newest_entries(footage, models)))
 
 
-def newest_entries(footage: Footage, models: Models) -> Iterator[Entry]:
+def _newest_entries(footage: Footage, models: Models) -> Iterator[Entry]:
     newest, _ = footage.split(LISTED_FRAMES, earliest=False)
     return inventory(footage.during(newest), models)
 
 
 def taught_entries(footage: Footage, places: Places, models: Models) -> Iterator[Entry]:
-    """Without the judge, which would take seconds for each."""
     likeness = likeness_in(footage.reader, models)
     for name in [each.name for each in footage.reader.names().values() if each.kind == "thing"]:
-        outcome = strategy.find(Intent(thing=thing_named(name)), [], footage, places, models.without_judge())
+        outcome = strategy.find(Intent(thing=thing_named(name)), [], footage, places, models)
         if outcome.status == "seen" and (exemplar := outcome.finds[0].exemplar) is not None:
             boxes = {
                 (each.span.recording.id, at_s): box

@@ -1,4 +1,4 @@
-"""The movable things in some footage, each once. No judge checks these."""
+"""The movable things in some footage, each once."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

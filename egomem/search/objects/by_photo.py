@@ -9,7 +9,7 @@ from egomem.models.bundle import Models
 from egomem.models.calibration import Evidence, Way, softmax
 from egomem.models.regions import thresholds
 from egomem.models.runtime import unit
-from egomem.records import Box, Embedding, Floats, Objects, Pixels
+from egomem.records import Box, Floats, Looks, Objects, Pixels
 from egomem.search.objects.by_words import WordsTarget
 from egomem.things.kinds import objectness
 from egomem.things.likeness import Likeness
@@ -17,6 +17,7 @@ from egomem.things.likeness import Likeness
 NAME_TEMPERATURE = 4.0  # so that several names count, and not only the best
 # More than this means the very same view, and not a surer one. It would outshine the thing on any other day.
 MAX_LIKENESS = 0.8
+MAX_NAME_BONUS = 2.0  # logits, for suiting a name better than its photos do. So do others of its kind.
 
 # People aim the camera at what they mean, and go close to it.
 SIZE_BONUS, OFF_CENTRE_PENALTY = 0.4, 6.0
@@ -24,33 +25,45 @@ SIZE_BONUS, OFF_CENTRE_PENALTY = 0.4, 6.0
 
 class PhotoTarget:
     way: Way = "photo"
-    words: str | None = None
-    is_the_wearers = False  # it is the one in the photo, whoever has it
 
-    def __init__(self, photos: Sequence[Embedding], models: Models) -> None:
-        self._photos, self._models = photos, models
+    def __init__(self, photos: Sequence[Looks], models: Models) -> None:
+        self.photos, self._joined, self._models = photos, Looks.joined(photos), models
 
     def query(self, around: Objects) -> Floats:
-        """Without what all crops of the home share."""
-        usual = around.scenes.mean(axis=0) if len(around) else self._models.scene_background
-        return unit(np.concatenate([scenes for scenes, *_ in self._photos]).mean(axis=0) - usual)
+        """Without what all objects of the home share."""
+        usual = around.scenes.mean(axis=0) if len(around) else self._models.box_background
+        return unit(self._joined.scenes.mean(axis=0) - usual)
 
     def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
-        """By the photo that each object is most like."""
-        photos = np.stack(list(map(likeness.of_photo, self._photos)))
-        kinds = np.stack([self._kinds(scenes, regions)[0] for scenes, _, regions, _ in self._photos])
         return {
-            "likeness": (likeness.of(objects) @ photos.T).max(axis=1).clip(max=MAX_LIKENESS),
-            "kind": (self._kinds(objects.scenes, objects.regions) @ kinds.T).max(axis=1),
+            "likeness": self._likenesses(objects, likeness),
+            "kind": (self._kinds(objects) @ self._kinds(self._joined).T).max(axis=1),
         }
 
-    def _kinds(self, scenes: Floats, regions: Floats) -> Floats:
-        """Unit vectors over the listed things. Two are close if both crops would get the same names."""
-        models = self._models
-        logits: Floats = models.for_logits(scenes) @ models.things_for_scene.T
-        logits += regions @ models.things_for_regions.T
-        logits /= NAME_TEMPERATURE
-        return unit(softmax(logits))
+    def _likenesses(self, objects: Objects, likeness: Likeness) -> Floats:
+        """To the photo that each object is most like."""
+        likenesses = likeness.of(objects) @ likeness.of(self._joined).T
+        return np.asarray(likenesses.max(axis=1).clip(max=MAX_LIKENESS))
+
+    def _kinds(self, looks: Looks | Objects) -> Floats:
+        """Unit vectors over the listed things. Two are close if both would get the same names."""
+        logits = self._models.listed_by_scene(looks.scenes) + self._models.listed_by_regions(looks.regions)
+        return unit(softmax(logits / NAME_TEMPERATURE))
+
+
+class NameTarget(PhotoTarget):
+    """A taught name: its photos, and its words."""
+
+    way: Way = "name"
+
+    def __init__(self, photos: Sequence[Looks], words: WordsTarget, models: Models) -> None:
+        super().__init__(photos, models)
+        self._words = words
+
+    def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
+        """The words count by how well they suit the photos. So "Rex", which suits nothing, does no harm."""
+        lead = self._words.lead(objects) - self._words.lead(self._joined).mean()
+        return {"likeness": self._likenesses(objects, likeness), "words": lead.clip(max=MAX_NAME_BONUS)}
 
 
 def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None) -> Box:

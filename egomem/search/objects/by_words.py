@@ -10,11 +10,11 @@ from egomem.models.synonyms import Closeness
 from egomem.models.vocabulary import caption
 from egomem.query.english import singular
 from egomem.query.thing import Thing
-from egomem.records import Floats, Objects
-from egomem.things.kinds import objectness
+from egomem.records import Floats, Looks, Objects
 from egomem.things.likeness import Likeness
 
 MAX_WORDINGS = 3
+RIVALS_TEMPERATURE = 2.0  # so that several rivals count, and not only the best
 
 _COLOUR_CARRIERS = ("object", "bag", "bottle")  # averaged, so that the colour is what differs
 ENOUGH_COLOUR = 0.7  # overlap with a plain patch, which is that of a box half filled with the colour
@@ -26,11 +26,9 @@ class WordsTarget:
     def __init__(self, thing: Thing, models: Models) -> None:
         self._models = models
         names_a_kind = not thing.modifiers and not thing.rest
-        self.is_the_wearers = not thing.owner
         # Things that come in numbers are listed in the plural, and the models know them better that way.
         head = next((form for form in (f"{thing.head}s", f"{thing.head}es") if form in models.things), None)
         head = head if head and singular(head) == thing.head else thing.head
-        self.words: str | None = thing.with_head(head)
         captions = [caption(words) for words in dict.fromkeys([thing.with_head(head), head])]
         asked = models.regions.embed_texts(captions)
         phrases = models.scene.embed_texts(captions)
@@ -40,7 +38,6 @@ class WordsTarget:
         is_a_sort = np.array([each.endswith(f" {head}") for each in models.things]) & names_a_kind
         is_other_name = closeness.reaches("other_name").any(axis=0) | is_a_sort
         is_rival = ~is_other_name & ~closeness.reaches("related")[0]
-        self._region_rivals = models.things_for_regions[is_rival]
         self._scene_rivals = models.things_for_scene[is_rival]
 
         # Other names of a bare noun are as good as it; for "red mug" they would let any mug in.
@@ -56,32 +53,44 @@ class WordsTarget:
         self._colours = [colour for colour in COLOUR_NAMES if colour in named]
 
     def query(self, around: Objects) -> Floats:
-        """Without what all captions share, which would pick the crops that suit any words."""
+        """Without what all captions share, which would pick the objects that suit any words."""
         return np.asarray(self._scene_wordings[0] - self._scene_rivals.mean(axis=0), np.float32)
 
-    def logits(self, region_vectors: Floats) -> Floats:
-        return np.asarray(
-            (region_vectors @ self._region_wordings.T - self._handicaps).max(axis=1), np.float32
-        )
+    def logits(self, regions: Floats) -> Floats:
+        """By the region model."""
+        scores = self._models.regions.scores(regions, self._region_wordings) - self._handicaps
+        return np.asarray(scores.max(axis=1), np.float32)
 
-    def evidence(self, objects: Objects, likeness: Likeness | None = None) -> Evidence:
-        """Each model sets the question against the listed things, since its raw scores differ by word."""
-        crops = self._models.for_logits(objects.scenes)
+    def lead(self, looks: Looks | Objects) -> Floats:
+        """How far the scene model puts these words ahead of the listed things."""
+        return self._by_scene(looks.scenes) - self._rivals(looks.scenes)
+
+    def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
         return {
-            "words": (crops @ self._scene_wordings.T).max(axis=1) - log_sum_exp(crops @ self._scene_rivals.T),
-            "margin": self.logits(objects.regions) - log_sum_exp(objects.regions @ self._region_rivals.T),
-            "objectness": objectness(objects.regions, self._models),
-            **self._colour_evidence(crops, objects.colours),
+            "scene": self._by_scene(objects.scenes),
+            "rivals": self._rivals(objects.scenes),
+            "usual": np.repeat(
+                self._by_scene(likeness.usual_scene[None]), len(objects)
+            ),  # some words suit all
+            "region": self.logits(objects.regions),
+            **self._colour_evidence(objects),
         }
 
-    def _colour_evidence(self, crops: Floats, signatures: Floats) -> Evidence:
+    def _by_scene(self, scenes: Floats) -> Floats:
+        return np.asarray(self._models.scene_scores(scenes, self._scene_wordings).max(axis=1))
+
+    def _rivals(self, scenes: Floats) -> Floats:
+        logits = self._models.scene_scores(scenes, self._scene_rivals)
+        return RIVALS_TEMPERATURE * log_sum_exp(logits / RIVALS_TEMPERATURE)
+
+    def _colour_evidence(self, objects: Objects) -> Evidence:
         """Against other things a blue mug makes a fine "red mug", so a colour is judged by itself too."""
         if not self._colours:
-            nothing = np.zeros(len(crops), np.float32)
+            nothing = np.zeros(len(objects), np.float32)
             return {"colour_name": nothing, "colour_pixels": nothing}
-        logits = crops @ colour_vectors(self._models).T
+        logits = self._models.scene_scores(objects.scenes, colour_vectors(self._models))
         named = [COLOUR_NAMES.index(colour) for colour in self._colours]
-        overlap = (signatures @ signatures_named(self._colours).T).max(axis=1)
+        overlap = (objects.colours @ signatures_named(self._colours).T).max(axis=1)
         return {
             "colour_name": logits[:, named].max(axis=1) - log_sum_exp(logits),
             "colour_pixels": np.minimum(overlap - ENOUGH_COLOUR, 0),

@@ -1,4 +1,7 @@
-"""Where "seen" is decided for a thing: retrieve candidates, have them checked, and choose what to show."""
+"""Where "seen" is decided for a thing, and which pictures are shown.
+
+Every object is scored. If the best is good enough, the answer is the newest object that is the same thing.
+"""
 
 from collections.abc import Collection
 from functools import cache
@@ -10,17 +13,15 @@ from egomem.models.bundle import Models
 from egomem.records import TICK_S, Mask, Period, Which
 from egomem.search.findings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome
 from egomem.search.footage import Footage
-from egomem.search.objects.checking import ALIKE, Candidates, Check, chances_of_being_last
-from egomem.search.objects.judging import look_at
+from egomem.search.objects.confidence import Verdict, chances_of_being_last
 from egomem.search.objects.pool import Pool, gather
 from egomem.search.objects.scoring import Scorer, Target
 from egomem.search.objects.tracks import Track
-from egomem.search.whereabouts.people import is_with_someone
-from egomem.search.whereabouts.trail import Trail
 from egomem.things.identity import NESTED
 
-CLOSE = 0.15  # the confidence from which a guess makes the answer "not sure", and not "not seen"
+CLOSE = 0.1  # the confidence from which a guess makes the answer "not sure", and not "not seen"
 LATER_GUESS = 0.3  # the confidence from which a later view is pointed out
+ALIKE = 0.5  # the likeness from which a second picture of one moment tells nothing new
 MIN_CANDIDATE = 0.01
 MAX_HISTORY = 25
 
@@ -55,7 +56,7 @@ def _search(
     if not len(pool.objects):
         return Outcome("not_seen")
     while True:
-        decision = Decision(pool, scorer, footage, models)
+        decision = Decision(pool, footage, earliest=earliest)
         if decision.answer is None or not is_full:
             return decision.outcome(limit)
         time = decision.find(decision.answer).time
@@ -69,27 +70,22 @@ def _search(
 class Decision:
     """It speaks of the last view and of later ones. For a first sighting, time runs the other way."""
 
-    def __init__(self, pool: Pool, scorer: Scorer, footage: Footage, models: Models) -> None:
-        self._pool, self._footage, self._models, self._earliest = pool, footage, models, scorer.earliest
+    def __init__(self, pool: Pool, footage: Footage, *, earliest: bool = False) -> None:
+        self._pool, self._earliest = pool, earliest
         self.views = pool.last_clear_views(earliest=self._earliest)
         self._times = pool.times[self.views] * (-1 if self._earliest else 1)
         self._track = cache(lambda row: Track(pool, row, footage))
-        look = look_at(pool, scorer.target, footage, models)
-        searched, are_told = scorer.searched(pool.objects), np.isin(pool.objects.ids, footage.told.object_ids)
-        candidates = Candidates(self.views, self._times, pool.log_odds, pool.vectors, searched, are_told)
-        self.check = Check(candidates, scorer.target.way, look)
-        self.answer = self.check.last_that_holds(np.ones(len(candidates), bool))
-        if self.answer is not None and scorer.target.is_the_wearers:
-            self.answer = self._the_wearers(self.answer)
-        if self.answer is not None:
-            self.answer = self.check.last_of_its_thing(self.answer, self._track(self.answer).objects)
-        if self.answer is not None and not are_told[self.answer]:
-            self.answer = self._the_whole(self.answer)
+        are_told = np.isin(pool.objects.ids, footage.told.object_ids)
+        best = int(np.lexsort((-pool.log_odds, ~are_told))[0])
+        differ = self._track(best).others & bool(footage.told.photos)  # words alone may mean several things
+        differ |= self._times == self._times[best]  # another box of its frame goes by its own score
+        self.verdict = Verdict.on(pool.log_odds, pool.vectors, are_told, differ)
+        self.answer = self.verdict.newest_that_holds(self._times)
 
     def outcome(self, limit: int | None) -> Outcome:
         if self.answer is None:
             finds = list(map(self.find, self._guesses([], (), limit)))
-            if self.check.confidences.max() < CLOSE:
+            if self.verdict.confidences.max() < CLOSE:
                 return Outcome("not_seen", candidates=finds)
             return Outcome("unsure", finds[:MAX_SIGHTINGS], candidates=finds[MAX_SIGHTINGS:])
 
@@ -109,58 +105,30 @@ class Decision:
         )
 
     def find(self, row: int) -> Find:
-        confidence = float(self.check.confidences[row])
+        confidence = float(self.verdict.confidences[row])
         return self._track(row).sighting(self.views[row], confidence, earliest=self._earliest)
-
-    def _the_whole(self, row: int) -> int:
-        """A mug's stripe is as like the mug as can be. The region model knows which box is a whole thing."""
-        is_it = (self.check.confidences >= self.check.holds_from) | self._track(row).objects
-        nested = np.flatnonzero(self._is_same_spot(self.views[row]) & is_it).tolist()
-        whole = min(nested, key=lambda each: self._pool.views.ranks[self.views[each]], default=row)
-        return whole if self.check.hand_over(row, whole) else row
-
-    def _the_wearers(self, row: int) -> int:
-        """Rather one that no other person has, and of two that were side by side the one that was handled."""
-        track = self._track(row)
-        if self._is_with_someone(row):
-            other = self.check.last_that_holds(~track.objects)
-            return row if other is None or self._is_with_someone(other) else other
-        rivals = track.others & (self.check.confidences >= self.check.holds_from)
-        if not rivals.any() or self._was_handled(row):
-            return row
-        other = self.check.last_that_holds(track.others)
-        return other if other is not None and self._was_handled(other) else row
-
-    def _is_with_someone(self, row: int) -> bool:
-        find = self.find(row)
-        shown = self._footage.reader.in_frame(find.span.recording, find.offset_s)
-        return bool(shown and find.box and is_with_someone(find.box, *shown, self._models))
-
-    def _was_handled(self, row: int) -> bool:
-        return Trail.of(self.find(row), self._footage).was_handled()
 
     def _later_guess(self, row: int) -> list[int]:
         """The view after the answer that is likeliest to be the last sighting, if any may be."""
-        may_be = (self._times > self._times[row]) & (self.check.confidences >= LATER_GUESS)
+        may_be = (self._times > self._times[row]) & (self.verdict.confidences >= LATER_GUESS)
         may_be &= ~self._repeats(self.views[row])
         if self._earliest or not may_be.any():
             return []
         return [
-            int(np.where(may_be, chances_of_being_last(self._times, self.check.confidences), -1).argmax())
+            int(np.where(may_be, chances_of_being_last(self._times, self.verdict.confidences), -1).argmax())
         ]
 
     def _earlier_sightings(self, row: int, count: int) -> dict[int, Find]:
-        """By view. Each is checked like the answer, and left out if it does not hold."""
-        track, finds = self._track(row), {}
-        for view in track.earlier_views(self.views[row])[:count]:
-            confidence = self.check.confidence_in(view, self._pool.rows[view])
-            if confidence >= self.check.holds_from:
-                finds[view] = track.sighting(view, confidence)
-        return finds
+        """By view. One whose object does not hold is left out."""
+        track, rows = self._track(row), self._pool.rows
+        views = [view for view in track.earlier_views(self.views[row]) if self.verdict.holds[rows[view]]]
+        return {
+            view: track.sighting(view, float(self.verdict.confidences[rows[view]])) for view in views[:count]
+        }
 
     def _guesses(self, shown: list[int], earlier_views: Collection[int], limit: int | None) -> list[int]:
         """To fill the pictures up: the likeliest to be the last sighting, each of another thing or moment."""
-        confidences = self.check.confidences
+        confidences = self.verdict.confidences
         chances = chances_of_being_last(self._times, confidences)
         free = confidences > 0 if limit else confidences >= MIN_CANDIDATE
         taken = [*self.views[shown], *earlier_views]
@@ -177,7 +145,8 @@ class Decision:
         pool, row = self._pool, int(self._pool.rows[view])
         track = self._track(row)
         is_alike = (track.objects | (pool.vectors @ pool.vectors[row] >= ALIKE)) & ~track.others
-        is_then = np.abs(pool.times[self.views] - pool.times[view]) <= SIGHTING_GAP_S
+        apart_s = np.abs(pool.times[self.views] - pool.times[view])
+        is_then = (apart_s > 0) & (apart_s <= SIGHTING_GAP_S)  # two boxes of one frame are two things
         return np.asarray(self._is_same_spot(view) | (is_alike & is_then))
 
     def _is_same_spot(self, view: int) -> Mask:

@@ -24,8 +24,6 @@ class Target(Protocol):
     """Something to look for."""
 
     way: Way
-    words: str | None  # for the judge
-    is_the_wearers: bool  # so that of several such things, theirs is meant
 
     def query(self, around: Objects) -> Floats:
         """For the index: an object's scene vector is near this one if it may be the thing."""

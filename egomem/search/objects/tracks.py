@@ -46,7 +46,7 @@ class Track:
         return self._find(run[~is_beyond | (pool.rows[run] == pool.rows[view])], view, confidence)
 
     def every_sighting(self, confidence: float) -> list[Find]:
-        """Newest first, each at its last view. These views have not been checked."""
+        """Newest first, each at its last view."""
         return [self._find(run, int(run[-1]), confidence) for run in reversed(self._runs)]
 
     def earlier_views(self, view: int) -> list[int]:

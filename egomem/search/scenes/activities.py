@@ -62,8 +62,7 @@ def _with_thing_in_hand(scenes: Scenes, likely: list[Find], thing: WordsTarget, 
     for find in (each for each in likely if each.span.recording.id == scenes.span.recording.id):
         objects, touches = touched_in(find.span, footage.reader)
         if len(objects):
-            evidence = thing.evidence(objects)
-            log_odds = (evidence["words"] + evidence["margin"])[touches.rows]
+            log_odds = (thing.lead(objects) + thing.logits(objects.regions))[touches.rows]
             for row in np.flatnonzero(find.span.holds(scenes.offsets_s)):
                 near = np.abs(touches.offsets_s - scenes.offsets_s[row]) <= IN_HAND_S
                 best = np.clip(log_odds[near].max(initial=-np.inf), *IN_HAND_RANGE)

@@ -37,9 +37,12 @@ class Chances:
 class Places:
     def __init__(self, reader: Reader, models: Models) -> None:
         self._reader, self._models = reader, models
-        rooms = [own for own in reader.examples.values() if own[-1].kind == "place"]
-        self._views = [np.stack([each.scene for each in own if each.scene is not None]) for own in rooms]
-        self.taught = [own[-1].name for own in rooms]
+        rooms = {
+            own[-1].name: views
+            for own in reader.examples.values()
+            if (views := [each.scene for each in own if each.scene is not None and not each.is_stale])
+        }
+        self._views, self.taught = list(map(np.stack, rooms.values())), list(rooms)
         self.kinds = list(dict.fromkeys(place_names().values()))
         self._counts_for = np.equal.outer(list(place_names().values()), self.kinds).astype(np.float32)
 

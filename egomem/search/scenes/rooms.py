@@ -46,7 +46,9 @@ def views_of_room(recording: Recording, offset_s: float, reader: Reader, models:
     while len(chosen) < MAX_VIEWS and (left := ~alike[chosen].any(axis=0)).any():
         chosen.append(int(alike[:, left].sum(axis=1).argmax()))
 
-    earlier = (each.scene[None] for each in reader.all_examples if each.scene is not None)
+    earlier = (
+        each.scene[None] for each in reader.all_examples if each.scene is not None and not each.is_stale
+    )
     again = [view for view in earlier if places.cosines(view, scenes).max() >= SAME_MOMENT]
     return np.unique(np.concatenate([scenes[chosen], *again]).astype(np.float16), axis=0).astype(np.float32)
 

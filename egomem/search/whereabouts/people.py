@@ -25,5 +25,5 @@ def is_with_someone(box: Box, views: FrameViews, objects: Objects, models: Model
 
 
 def _boxes_of(name: str, min_logit: float, views: FrameViews, objects: Objects, models: Models) -> Floats:
-    logits = objects.regions @ models.things_for_regions[models.things.index(name)]
+    logits = models.listed_by_regions(objects.regions)[:, models.things.index(name)]
     return np.asarray(views.boxes_xyxy[logits >= min_logit])

@@ -55,4 +55,6 @@ class Spot:
     def _seen_with(self, zoom: float, min_share: float) -> Floats:
         long_side = float(pictures.long_sides(self.squared(self.box_xyxy)).clip(1e-3))
         crop = pictures.crop(self.picture, self.box, max(zoom, min_share / long_side), square=True)
-        return self.models.for_logits(self.models.scene.embed_pictures([crop])[0])
+        (scene,) = self.models.scene.embed_pictures([crop])
+        # Without the background, so that no word wins merely by suiting every picture.
+        return np.asarray((scene - self.models.scene_background) * self.models.scene.logit_scale, np.float32)

@@ -35,7 +35,7 @@ def support_of(spot: Spot, *, was_handled: bool) -> str | None:
     """
     names = _possible_supports(spot)
     rows = [spot.models.things.index(name) for name in names]
-    by_regions = _logits_beneath(spot, names, spot.models.things_for_regions[rows])
+    by_regions = _logits_beneath(spot, names, rows)
     by_scene = spot.models.things_for_scene[rows] @ spot.wide
     wide = softmax(by_scene)
     best = int(wide.argmax())
@@ -60,7 +60,7 @@ def _own_kinds(spot: Spot) -> set[str]:
     if not len(spot.objects):
         return set()
     own = pictures.overlaps(spot.box_xyxy[np.newaxis], spot.views.boxes_xyxy).argmax()
-    logits = spot.models.things_for_regions @ spot.objects.regions[own]
+    logits = spot.models.listed_by_regions(spot.objects.regions)[own]
     return {
         spot.models.things[row] for row in np.flatnonzero(logits >= logits.max() - thresholds.OWN_KIND_SLACK)
     }
@@ -76,21 +76,22 @@ def _worktop(names: list[str], by_regions: Floats, by_scene: Floats) -> str | No
 def neighbour_of(spot: Spot) -> str | None:
     models = spot.models
     beside = spot.objects[_are_beside(spot.squared(spot.views.boxes_xyxy), spot.squared(spot.box_xyxy))]
-    logits = beside.regions @ models.things_for_regions.T
+    logits = models.listed_by_regions(beside.regions)
     labels, peaks = logits.argmax(axis=1), logits.max(axis=1)
     unhelpful = surroundings() | _own_kinds(spot)
     peaks[[models.things[label] in unhelpful for label in labels]] = -np.inf
     if peaks.max(initial=-np.inf) < thresholds.NEIGHBOUR:
         return None
     row = peaks.argmax()
-    shares = softmax(models.things_for_scene @ models.for_logits(beside.scenes[row]))
+    shares = softmax(models.listed_by_scene(beside.scenes[row]))
     return models.things[labels[row]] if shares[labels[row]] >= NEIGHBOUR_SHARE else None
 
 
-def _logits_beneath(spot: Spot, names: list[str], vectors: Floats) -> Floats:
+def _logits_beneath(spot: Spot, names: list[str], rows: list[int]) -> Floats:
     """For each name, the best logit of a region beneath the thing that suits no other of the names better."""
     best = np.full(len(names), thresholds.UNDETECTED, np.float32)
-    logits = spot.objects.regions[_are_beneath(spot.views.boxes_xyxy, spot.box_xyxy)] @ vectors.T
+    beneath = spot.objects[_are_beneath(spot.views.boxes_xyxy, spot.box_xyxy)]
+    logits = spot.models.listed_by_regions(beneath.regions)[:, rows]
     np.maximum.at(best, logits.argmax(axis=1), logits.max(axis=1))
     for part in spot.views.scenery:
         if part.name in names and _are_beneath(np.array([part.box], np.float32), spot.box_xyxy)[0]:

@@ -1,7 +1,7 @@
 """Keep all that can be read of a damaged memory, and say what is lost. It needs no model.
 
 What it takes out of the tables it sets aside. It deletes only what was forgotten, which an old file may have
-brought back. What can be made again from the stored pictures is marked for ingest/missing_objects.py.
+brought back. What can be made again from the stored pictures is marked for ingest/describing_again.py.
 
 While the file `repairing` lists the damaged tables the memory answers nothing, so half a repair cannot
 mislead.
@@ -15,14 +15,14 @@ from dataclasses import asdict, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from egomem.records import Recording
-from egomem.store import erasing, migrations
+from egomem.records import Recording, merged
+from egomem.store import erasing
 from egomem.store.damage.ids import mend_ids, restore_recordings, stray_ids
 from egomem.store.damage.salvage import listed_rows, salvage
 from egomem.store.damage.scanning import Gap, Scan, scan
 from egomem.store.damage.set_aside import save_aside, set_rows_aside
 from egomem.store.filters import offsets_of, one_of
-from egomem.store.folder import FORMAT, DamageError
+from egomem.store.folder import DamageError
 from egomem.store.store import Store
 from egomem.store.tidying import tidy
 from egomem.system.files import write_durably
@@ -60,7 +60,7 @@ def _repaired(store: Store) -> list[str]:
         _mend_table(store, name)
     if restore_recordings(store, is_damaged="recordings" in rows_before):
         said.append("The list of recordings was restored from its spare copy.")
-    migrations.migrate(store, (store.stamp() or {})["format"])
+    store.bring_up_to_date(store.stamp() or {})
     said += [_table_report(store, name, rows) for name, rows in rows_before.items()]
 
     if mend_ids(store):
@@ -85,9 +85,6 @@ def _repaired(store: Store) -> list[str]:
 
 
 def _mend_table(store: Store, name: str) -> None:
-    if name == "regions":  # the region model can find them again
-        migrations.drop_regions(store)
-        return
     salvage(store, name)
     for table, where in store.deletions():
         if table == name:
@@ -101,15 +98,22 @@ def _mend_stamp(store: Store) -> list[str]:
     try:
         store.update_stamp()
     except DamageError:
-        stored_format = FORMAT if store.table_path("members").exists() else 2
-        stored_format = 1 if store.table_path("regions").exists() else stored_format
-        store.write_stamp({"format": stored_format, "models": asdict(store.new_models)})
+        # Nothing says any more which revisions made its vectors, so they are all made again.
+        models = replace(store.new_models, scene_revision="", regions_revision="")
+        store.write_stamp({"format": _oldest_possible_format(store), "models": asdict(models)})
         return [
             "memory.json is lost, and was written anew for the default models. Any pause has ended, and "
             "earlier pauses and the retention rule are no longer known: set them again. If another "
             "--model filled the memory, correct its name in that file."
         ]
     return [] if was_sound else ["memory.json was restored from its spare copy."]
+
+
+def _oldest_possible_format(store: Store) -> int:
+    """By its tables. A migration that it has had already does no harm."""
+    if store.table_path("regions").exists():
+        return 1
+    return 3 if store.table_path("members").exists() else 2
 
 
 def _table_report(store: Store, name: str, rows_before: int | None) -> str:
@@ -178,9 +182,8 @@ def _rows_without_picture(found: Scan) -> list[str]:
 
 
 def _marked(gap: Gap) -> Recording:
-    recording = replace(gap.recording, has_orphans=True)
-    if gap.ungrouped_from_s is not None:
-        recording = replace(recording, ungrouped_from_s=gap.ungrouped_from_s)
+    undescribed_s = merged([*gap.recording.undescribed_s, *gap.viewless_s])
+    recording = replace(gap.recording, has_orphans=True, undescribed_s=undescribed_s)
     return recording.with_holes() if gap.lost_frames and not recording.live else recording
 
 

@@ -1,6 +1,5 @@
 """Read every row of a memory once, and compare what is there with what its recordings say."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from egomem import pictures
-from egomem.records import Recording
+from egomem.records import Ranges, Recording
 from egomem.store.folder import Folder, is_from_storage
 from egomem.store.rows import recordings_from
 from egomem.store.tidying import ROWS_PER_STEP
@@ -28,7 +27,7 @@ class Gap:
 
     recording: Recording
     lost_frames: int
-    ungrouped_from_s: float | None  # its first frame without views
+    viewless_s: Ranges  # from its first frame without views to its last
     lacks_objects: bool
 
 
@@ -64,12 +63,13 @@ class Scan:
         for first_s, until_s in recording.uncommitted_s:
             frames -= {each for each in frames if first_s <= each <= until_s}
         viewless = frames - set(self.views[recording.id])
-        known_from_s = math.inf if recording.ungrouped_from_s is None else recording.ungrouped_from_s
-        ungrouped = [each for each in viewless if each < known_from_s]
+        ungrouped = list(filter(recording.is_described, viewless))
         lost_frames = max(0, recording.frames - len(frames))
-        lacks_objects = not recording.lacks_objects and not frames.isdisjoint(self.orphans[recording.id])
+        orphans = filter(recording.is_described, self.orphans[recording.id])
+        lacks_objects = not recording.has_orphans and not frames.isdisjoint(orphans)
         if lost_frames or ungrouped or lacks_objects:
-            return Gap(recording, lost_frames, min(ungrouped, default=None), lacks_objects)
+            viewless_s = ((min(ungrouped), max(ungrouped)),) if ungrouped else ()
+            return Gap(recording, lost_frames, viewless_s, lacks_objects)
         return None
 
 

@@ -1,7 +1,7 @@
 // An answer: the verdict, the sighting that is being looked at, the others in a strip, and close-ups of guesses.
 
 import { actionButton } from "./actions.js";
-import { frameUrl, get, post, request } from "./api.js";
+import { frameUrl, get, post } from "./api.js";
 import { clock, el, fill, toast } from "./dom.js";
 import { drawable } from "./drawing.js";
 import { stage, zoomed } from "./frame.js";
@@ -13,17 +13,7 @@ import { play } from "./player.js";
 import { address, amend, go, remember, showAgain } from "./routing.js";
 import { verdict } from "./verdict.js";
 
-// Close-ups to look at while the judge works. They have no place and no time, since none has been checked.
-async function firstPictures(query, signal) {
-  const response = await request(`first-pictures?${new URLSearchParams({ q: query.q })}`, { signal });
-  const closeups = (await response.json()).map(({ recording_id, offset_s, box }) =>
-    el("li", {}, box && zoomed(el("img", { src: frameUrl(recording_id, offset_s) }), box)),
-  );
-  return closeups.length > 0 && el("div", {}, el("p.busy", { role: "status" }, "Checking these…"), el("ol.closeups", {}, closeups));
-}
-
-export async function answerView(query, signal, showMeanwhile) {
-  if (query.q && !query.photo && !query.frame) showMeanwhile(await firstPictures(query, signal));
+export async function answerView(query, signal) {
   const answer = await post("ask", { q: query.q, every: query.all, frame: query.frame, box: query.box, ...photoFields(query.photo) }, signal);
   return [answer, ...answer.also].map((each) => oneAnswer(each, query));
 }

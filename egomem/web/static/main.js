@@ -24,8 +24,7 @@ async function build(query, signal) {
   if (query.view === "timeline") return timelineView(query.day);
   if (query.view === "recordings") return recordingsView(contents);
   if (query.view === "corrections") return correctionsView();
-  const showMeanwhile = (pictures) => pictures && !signal.aborted && fill(view, pictures);
-  return isQuestion(query) ? answerView(query, signal, showMeanwhile) : thingsView(contents, query.place);
+  return isQuestion(query) ? answerView(query, signal) : thingsView(contents, query.place);
 }
 
 // Aborting the last view's question lets the server drop it.

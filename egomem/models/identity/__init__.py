@@ -1,1 +1,0 @@
-"""The identity model, DINOv2, which tells one particular object from another of its kind."""
