@@ -23,7 +23,7 @@ def test_the_walks_things_are_listed_once_and_found_by_their_names(things, statu
 
 
 @pytest.mark.xfail(
-    reason="with some processors' int8 arithmetic, the book is listed as a binder, which the judge doubts",
+    reason="with some processors' int8 arithmetic, the book is listed as a binder, which is then not seen",
     raises=AssertionError,
 )
 def test_each_listed_name_is_seen_when_asked(statuses):

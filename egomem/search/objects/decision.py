@@ -91,7 +91,9 @@ class Decision:
 
         later = self._later_guess(self.answer)
         find = self.find(self.answer)
-        earlier = {} if later or self._earliest else self._earlier_sightings(self.answer, MAX_SIGHTINGS - 1)
+        earlier = (
+            {} if self._earliest else self._earlier_sightings(self.answer, MAX_SIGHTINGS - 1 - len(later))
+        )
         guesses = self._guesses([self.answer, *later], earlier, limit)
         if limit and not self._earliest:  # they take the room that the guesses leave
             room = limit - 1 - len(later) - len(guesses)
@@ -145,8 +147,7 @@ class Decision:
         pool, row = self._pool, int(self._pool.rows[view])
         track = self._track(row)
         is_alike = (track.objects | (pool.vectors @ pool.vectors[row] >= ALIKE)) & ~track.others
-        apart_s = np.abs(pool.times[self.views] - pool.times[view])
-        is_then = (apart_s > 0) & (apart_s <= SIGHTING_GAP_S)  # two boxes of one frame are two things
+        is_then = np.abs(pool.times[self.views] - pool.times[view]) <= SIGHTING_GAP_S
         return np.asarray(self._is_same_spot(view) | (is_alike & is_then))
 
     def _is_same_spot(self, view: int) -> Mask:

@@ -15,6 +15,7 @@ from egomem.things.viewed import Viewed
 
 POOL_SIZE = 200  # over some days, one thing and its look-alikes are dozens of objects each
 HOPELESS = -6.0  # log-odds below which an object is neither shown nor linked to one that is
+UNLIKE_S = 16.0  # times what a view lacks in resemblance to its exemplar: two seconds for the poorest
 SLIVER = 0.5  # of its exemplar's area, for a view that the frame's edge cuts
 
 
@@ -46,10 +47,11 @@ class Pool(Viewed):
         return best_first[np.unique(self.rows[best_first], return_index=True)[1]]
 
     def lateness(self, *, earliest: bool = False) -> Times:
-        """Of each view. A sliver counts as some seconds older, so that a clear view just before it wins."""
+        """Of each view. A poor one or a sliver counts as older, so that a clear view just before it wins."""
         boxes, exemplars = self.views.boxes_xyxy, self.objects.boxes_xyxy[self.rows]
         is_sliver = pictures.touch_edge(boxes) & (pictures.areas(boxes) < SLIVER * pictures.areas(exemplars))
-        return np.asarray((-self.times if earliest else self.times) - SIGHTING_GAP_S * is_sliver)
+        older_s = SIGHTING_GAP_S * is_sliver + UNLIKE_S * (1 - self.views.resemblances)
+        return np.asarray((-self.times if earliest else self.times) - older_s)
 
 
 def gather(scorer: Scorer, footage: Footage, period: Period, known: Pool | None = None) -> tuple[Pool, bool]:
