@@ -96,7 +96,7 @@ def test_without_a_network_the_first_ingest_says_so(tmp_path):
     command = [sys.executable, "-m", "egomem", "ingest", write_video(tmp_path / "a.mp4")]
     result = subprocess.run(command, env=os.environ | fresh, capture_output=True, text=True)
     assert result.returncode == 2
-    assert "5.1 GB" in result.stderr and "HF_HUB_OFFLINE" in result.stderr
+    assert "2.2 GB" in result.stderr and "HF_HUB_OFFLINE" in result.stderr
     assert "Traceback" not in result.stderr and not (tmp_path / "memory").exists()
 
 

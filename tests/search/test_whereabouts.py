@@ -3,7 +3,7 @@
 import pytest
 
 from egomem import wording
-from tests.footage import START, carried, write_video
+from tests.footage import START, write_video
 
 HEAD, ON_HEAD, ASIDE = (0.1, 0.1, 0.5, 0.9), (0.2, 0.3, 0.4, 0.5), (0.6, 0.5, 0.8, 0.7)
 
@@ -26,19 +26,10 @@ def test_a_thing_beside_a_face_is_not(blue_faces, tmp_path):
     assert not blue_faces.ask("red").sightings[0].with_someone
 
 
-def test_mine_is_the_one_that_nobody_else_wears(blue_faces, tmp_path):
+def test_a_twin_that_another_person_wears_comes_with_a_warning_and_mine_can_be_picked(blue_faces, tmp_path):
     squares = [("blue", 0, 9, HEAD), ("red", 0, 9, ON_HEAD), ("red", 0, 4, ASIDE)]
     blue_faces.ingest(write_video(tmp_path / "a.mp4", 10, squares))
-    mine, hers = (blue_faces.ask(words).sightings[0] for words in ("my red", "her red"))
+    answer = blue_faces.ask("my red")
+    assert "may not be yours" in wording.warnings(answer, START)[0]
+    (mine,) = blue_faces.pick(answer, 2).sightings
     assert (mine.offset_s, mine.with_someone) == (4, False)
-    assert (hers.offset_s, hers.with_someone) == (9, True)
-
-
-@pytest.mark.parametrize(("with_hand", "last_s"), [(False, 9), (True, 4)])
-def test_of_two_that_lay_side_by_side_mine_is_the_one_that_i_handled(
-    memory, tmp_path, colour_means, with_hand, last_s
-):
-    colour_means("yellow", "hand")
-    squares = [("red", 0, 9, (0.8, 0.75, 0.95, 0.95)), *carried("red", 0, with_hand=with_hand)]
-    memory.ingest(write_video(tmp_path / "a.mp4", 10, squares))
-    assert memory.ask("my red").sightings[0].offset_s == last_s

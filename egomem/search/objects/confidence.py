@@ -1,7 +1,7 @@
 """Which candidates show the thing. This knows only numbers: no store, no picture and no model.
 
 The best score says whether the thing is there at all. Its last view is seldom its best, and often a smudge
-that suits no words. But that smudge still resembles the good views, so the others are judged by likeness.
+that hardly suits the words. But that smudge still resembles the good views, so the others are judged by likeness.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from egomem.search.footage import Times
 
 THERE = 0.55  # the chance that the best object must have, for the thing to count as seen
 SAME = 0.6  # the chance of being the same thing, from which another object then holds
+POSSIBLE = 0.2  # unless its own chance is below this: what lay around a thing resembles it too
 PLAIN = 0.85  # an object with this chance holds by itself: "my mug" may mean either of two
 TOLD = 0.99  # the chance of an object that the user has picked or confirmed
 SHARPNESS = 2.0  # of the softmax that says how much each of the best objects shows what the thing looks like
@@ -36,7 +37,7 @@ class Verdict:
         same = probabilities(fits()["same_as_best"].log_odds(likeness_evidence(log_odds, vectors)))
         same[differ] = 0
         same[are_told if are_told.any() else log_odds.argmax()] = 1
-        holds = (same >= SAME) | ((own >= PLAIN) & ~differ)
+        holds = ((same >= SAME) & (own >= POSSIBLE)) | ((own >= PLAIN) & ~differ)
         return Verdict(np.maximum(own.max() * same, own), holds & (own.max() >= THERE))
 
     def newest_that_holds(self, times: Times) -> int | None:
