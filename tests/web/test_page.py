@@ -25,15 +25,14 @@ def test_a_question_has_its_own_address_and_each_status_its_own_look(filled, sit
     assert len(colours) == 3
 
 
-def test_unchecked_close_ups_are_shown_without_a_claim_until_the_verdict_comes(filled, site, page):
+def test_nothing_is_claimed_until_the_answer_comes(filled, site, page):
     page.goto(site.url)
     held = []
     page.route("**/api/ask", lambda route: held.append(route))
     with page.expect_request("**/api/ask"):
         page.get_by_label("Your question").fill("red square")
         page.keyboard.press("Enter")
-    expect(page.locator(".closeups canvas").first).to_be_visible()
-    expect(page.locator("#view")).to_have_text("Checking these…")
+    expect(page.locator("#view")).to_have_text("Looking…")
     held[0].continue_()
     expect(page.locator(".answer.seen")).to_be_visible()
 

@@ -1,7 +1,7 @@
 """Which candidates show the thing. This knows only numbers: no store, no picture and no model.
 
 The best score says whether the thing is there at all. Its last view is seldom its best, and often a smudge
-that hardly suits the words. But that smudge still resembles the good views, so the others are judged by likeness.
+that hardly suits the words. But it still resembles the good views, so the others go by likeness.
 """
 
 from dataclasses import dataclass
