@@ -321,8 +321,9 @@ class Memory:
             raise InputError("A place is the whole photo. Leave out --box.")
         with one_blas_thread():
             if at is not None:
-                moment = upkeep.moment(self._store, os.fspath(recording) if recording else None, at)
-                return search.teach_moment(name, *moment, self._store, models)
+                moment = partial(upkeep.moment, self._store, os.fspath(recording) if recording else None, at)
+                self._work.catch_up(search.taught_from(*moment()))
+                return search.teach_moment(name, *moment(), self._store, models)
             if place:
                 return search.teach_place(name, paths, self._store, models)
             return search.teach_thing(name, paths, box, self._store, models)

@@ -4,6 +4,7 @@ A change of model leaves all frames undescribed, with their views but without ob
 either, and damage can take them. Forgetting a time takes the objects that were made from its frames.
 """
 
+import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -27,6 +28,7 @@ from egomem.things import describe_examples, places_without_views
 
 PIECE_FRAMES = 300  # whose own vectors are stored in one go
 FRAMES_AT_ONCE = 2
+HANDOVER_S = 0.1  # between two pieces, so that a question that polls for the recording's lock gets it
 SAME_VECTOR = 0.9  # the cosine from which a step's state is taken for its frame's vector
 
 _QUALITY = QUALITIES["balanced"]
@@ -52,6 +54,8 @@ def describe_again(spans: Sequence[Span], store: Store, models: Models, progress
                 for part in _undescribed_in(replace(piece, recording=recording)):
                     for frames in _describe_piece(part, store, models):
                         report(done := done + frames)
+            if piece.first_s > 0:
+                time.sleep(HANDOVER_S)
     tidy(store)
 
 
@@ -91,6 +95,7 @@ def _corrected(reader: Reader) -> list[tuple[Recording, float, int]]:
         for recording_id, offset_s, object_id in [*told, *picks]
         if recording_id and offset_s is not None and object_id is not None
         for recording in reader.recordings_among([recording_id])
+        if not recording.is_described(offset_s)
     ]
 
 

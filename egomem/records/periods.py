@@ -60,6 +60,6 @@ def merged(ranges: Iterable[tuple[float, float]]) -> Ranges:
 
 def less(ranges: Ranges, first: float, last: float) -> Ranges:
     """Without what lies from `first` to `last`."""
-    before = [(low, min(high, first - TICK_S)) for low, high in ranges]
-    after = [(max(low, last + TICK_S), high) for low, high in ranges]
+    before = [(low, min(high, math.nextafter(first, -math.inf))) for low, high in ranges]
+    after = [(max(low, math.nextafter(last, math.inf)), high) for low, high in ranges]
     return merged((low, high) for low, high in [*before, *after] if low <= high)

@@ -8,8 +8,8 @@ from egomem import pictures
 from egomem.errors import InputError
 from egomem.models.bundle import Models
 from egomem.query.thing import as_written
-from egomem.records import Example, Floats, Pixels, Recording, Subject
-from egomem.search.scenes.rooms import views_of_room
+from egomem.records import Example, Floats, Period, Pixels, Recording, Subject
+from egomem.search.scenes.rooms import TEACHING_REACH_S, views_of_room
 from egomem.search.strategy import saved_subjects, subjects_of
 from egomem.sources.photos.reference import Photo, read_references
 from egomem.store import Reader, Store
@@ -53,15 +53,20 @@ def teach_place(
     return saved_subjects(references, [(each.pixels, WHOLE) for each in references], store)
 
 
+def taught_from(recording: Recording, offset_s: float) -> Period:
+    """The footage that naming the place of that moment reads."""
+    time = recording.timestamp_at(offset_s)
+    return Period(time - TEACHING_REACH_S, time + TEACHING_REACH_S)
+
+
 def teach_moment(
     name: str, recording: Recording, offset_s: float, store: Store, load: Callable[[], Models]
 ) -> list[Subject]:
     """Name the place where the camera was. Returns the frame of that moment."""
     checked_name(name)
     models = load()
-    store.migrate()
 
-    def look(reader: Reader) -> tuple[Floats, Pixels]:
+    def look(reader: Reader) -> tuple[Floats, Period, Pixels]:
         views = views_of_room(recording, offset_s, reader, models)
         if not len(views) or reader.recording(recording.id).is_erased(offset_s):
             raise InputError(f"{recording.source.name}: no footage of that moment is stored. Choose another.")

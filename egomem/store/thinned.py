@@ -39,8 +39,10 @@ def put_in(store: Writer, recording_id: str) -> None:
     except (OSError, pa.ArrowException):
         return
     store.delete_footage([one_of("recording_id", [recording_id])], list(tables))
+    # Thinning that was cut short before a change of model has staged the old model's objects.
+    is_outdated = any(each.is_upgrading for each in store.stored([recording_id]).values())
     for name, rows in tables.items():
-        if len(rows):
+        if len(rows) and not (name == "objects" and is_outdated):
             store.open_table(name).insert(rows)
     store.keep_members(recording_id, tables["objects"]["id"].to_pylist())
     store.update([recording_id], partial(replace, frames=len(tables["frames"]), is_thinned=True))

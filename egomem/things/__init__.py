@@ -5,7 +5,7 @@
 """
 
 from egomem.things.correcting import confirm, corrections, disown, pick, picture_of, reject, take_back, undo
-from egomem.things.examples import describe_examples, places_without_views
+from egomem.things.examples import describe_examples, places_lacking_views, places_without_views
 from egomem.things.sorting import sort_into_things, sort_newest
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "disown",
     "pick",
     "picture_of",
+    "places_lacking_views",
     "places_without_views",
     "reject",
     "sort_into_things",

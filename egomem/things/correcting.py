@@ -144,6 +144,10 @@ def _object_named(object_id: str, store: Store) -> Objects:
     store.migrate()
     lowest, highest = (int(start.ljust(ID_CHARS, digit), 16) for digit in "0f")
     found = store.read(lambda reader: reader.objects_numbered(lowest, highest))
+    if not len(found) and any(each.is_upgrading for each in store.recordings()):
+        raise InputError(
+            f"{start}: this object may be in footage that is not upgraded yet. Run: egomem upgrade"
+        )
     if not len(found):
         raise InputError(
             f"{start}: the memory has no such object. Its footage may have been forgotten. "

@@ -48,6 +48,12 @@ def places_without_views(reader: Reader) -> list[str]:
     return [own[-1].name for own in reader.examples.values() if all(each.is_stale for each in own)]
 
 
+def places_lacking_views(reader: Reader) -> list[str]:
+    """Those that have lost any view of what was last taught of them."""
+    examples = reader.examples.values()
+    return [own[-1].name for own in examples if any(each.is_stale and each.id == own[-1].id for each in own)]
+
+
 def _things(reader: Reader, load: Callable[[], Models]) -> list[Example]:
     lacking = [each for each in reader.all_examples if each.kind == "thing" and each.looks is None]
     objects = reader.objects_with_ids([each.object_id for each in lacking if each.object_id is not None])
@@ -81,10 +87,19 @@ def _frames_like(views: list[Example], reader: Reader) -> dict[Example, Pixels]:
         return {}
     mean = MEAN_SHARE * np.mean(means, axis=0)
     found = reader.scenes(spans, lambda scenes: unit(scenes - mean) @ unit(wanted - mean).T, outdated=True)
-    pictures = {}
+    frames, cosines = {}, {}
     for column, view in enumerate(views):
         best = max(found, key=lambda scenes: scenes.values[:, column].max())
         row = best.values[:, column].argmax()
         if best.values[row, column] >= SAME_PLACE:
-            pictures[view] = reader.picture(best.span.recording, float(best.offsets_s[row]))
-    return pictures
+            frames[view], cosines[view] = (
+                (best.span.recording, float(best.offsets_s[row])),
+                best.values[row, column],
+            )
+    owners = {frames[view]: view for view in sorted(frames, key=cosines.__getitem__)}
+    return {view: reader.picture(*frame) for view, frame in frames.items() if _may_share(view, owners[frame])}
+
+
+def _may_share(view: Example, other: Example) -> bool:
+    """Two names with one view count as a renaming, so a frame goes to two rooms only if that is one."""
+    return view.key == other.key or bool(np.all(view.scene == other.scene))

@@ -16,7 +16,7 @@ from egomem.records import Pixels
 from egomem.search.scenes.places import Places
 from egomem.store import Store
 from egomem.system.settings import load_settings
-from egomem.things import describe_examples, places_without_views
+from egomem.things import describe_examples, places_lacking_views
 
 FOR_EVER_S = 1e10
 MIN_CHANCE = 0.25  # that a frame shows a place; storing a private frame is worse than losing another
@@ -44,7 +44,7 @@ class Excluder:
         def places() -> Places:
             self._store.migrate()
             describe_examples(self._store, self._models)
-            if lost := set(wanted) & set(self._store.read(places_without_views)):
+            if lost := set(wanted) & set(self._store.read(places_lacking_views)):
                 raise InputError(
                     f'"{min(lost)}" is to be excluded, but since the upgrade this memory cannot recognise '
                     "that place. Teach it again, or change what is excluded with: egomem exclude"

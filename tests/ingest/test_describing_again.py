@@ -10,6 +10,7 @@ import pytest
 from egomem import InputError, Memory, Progress, workspace
 from egomem.ingest import describing_again
 from egomem.models import catalog
+from egomem.store import thinned
 from egomem.system.settings import change_settings
 from tests import standin
 from tests.footage import SQUARE, START, scene, write_video
@@ -148,3 +149,33 @@ def test_a_name_from_the_footage_keeps_no_vector_of_its_surroundings(memory, tmp
     memory.confirm(answer.sightings[0].object_id, "lunch")
     assert last_seen(memory.ask("where is my lunch")) == ("a.mp4", 6)
     assert lance.dataset(memory.path / "tables/names.lance").to_table()["looks"].to_pylist() == [None, None]
+
+
+def test_an_id_in_footage_that_waits_for_its_upgrade_is_not_called_forgotten(
+    three_days, new_model, monkeypatch
+):
+    object_id = three_days.ask("red square").sightings[0].object_id
+    monkeypatch.setattr(workspace, "UPGRADED_FRAMES", 10)
+    with pytest.raises(InputError, match="egomem upgrade"):
+        new_model().confirm(object_id, "lunch")
+
+
+def test_a_room_can_be_taught_before_anything_else(three_days, tmp_path, new_model):
+    memory = new_model()
+    memory.teach("study", place=True, at=4, recording=tmp_path / "red.mp4")
+    assert [each.is_upgrading for each in memory.recordings()] == [False, True, True]
+    taught = lance.dataset(memory.path / "tables/names.lance").to_table()["scene"].to_pylist()
+    assert taught and not np.array(taught)[:, :100].any()
+
+
+def test_thinning_that_was_cut_short_is_finished_after_a_change_of_model(three_days, new_model, monkeypatch):
+    def killed(store, recording_id):
+        raise KeyboardInterrupt
+
+    three_days.retain(thin_after=1)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(thinned, "put_in", killed)
+        three_days._work.apply_retention()
+    memory = new_model()
+    assert last_seen(memory.ask("red square")) == ("red.mp4", 6)
+    assert any(each.is_thinned for each in memory.recordings()) and memory.health().problems == ()
