@@ -66,7 +66,7 @@ def teach_moment(
     checked_name(name)
     models = load()
 
-    def look(reader: Reader) -> tuple[Floats, Period, Pixels]:
+    def look(reader: Reader) -> tuple[Floats, Pixels]:
         views = views_of_room(recording, offset_s, reader, models)
         if not len(views) or reader.recording(recording.id).is_erased(offset_s):
             raise InputError(f"{recording.source.name}: no footage of that moment is stored. Choose another.")
