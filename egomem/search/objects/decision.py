@@ -79,6 +79,7 @@ class Decision:
         best = int(np.lexsort((-pool.log_odds, ~are_told))[0])
         differ = self._track(best).others & bool(footage.told.photos)  # words alone may mean several things
         differ |= self._times == self._times[best]  # another box of its frame goes by its own score
+        self._differ = differ
         self.verdict = Verdict.on(pool.log_odds, pool.vectors, are_told, differ)
         self.answer = self.verdict.newest_that_holds(self._times)
 
@@ -113,7 +114,7 @@ class Decision:
     def _later_guess(self, row: int) -> list[int]:
         """The view after the answer that is likeliest to be the last sighting, if any may be."""
         may_be = (self._times > self._times[row]) & (self.verdict.confidences >= LATER_GUESS)
-        may_be &= ~self._repeats(self.views[row])
+        may_be &= ~self._repeats(self.views[row]) & ~self._differ
         if self._earliest or not may_be.any():
             return []
         return [
