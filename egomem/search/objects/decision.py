@@ -77,10 +77,10 @@ class Decision:
         self._track = cache(lambda row: Track(pool, row, footage))
         are_told = np.isin(pool.objects.ids, footage.told.object_ids)
         best = int(np.lexsort((-pool.log_odds, ~are_told))[0])
-        differ = self._track(best).others & bool(footage.told.photos)  # words alone may mean several things
-        differ |= self._times == self._times[best]  # another box of its frame goes by its own score
-        self._differ = differ
-        self.verdict = Verdict.on(pool.log_odds, pool.vectors, are_told, differ)
+        self._differ = self._times == self._times[best]  # another box of its frame goes by its own score
+        if footage.told.photos:  # words alone may mean several things
+            self._differ |= self._track(best).others
+        self.verdict = Verdict.on(pool.log_odds, pool.vectors, are_told, self._differ)
         self.answer = self.verdict.newest_that_holds(self._times)
 
     def outcome(self, limit: int | None) -> Outcome:
