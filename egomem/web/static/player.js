@@ -30,13 +30,14 @@ export async function play(recording, at, range) {
     } catch (error) {
       return closed.signal.aborted || frames(at, error.message);
     }
-    closed.signal.addEventListener("abort", () => URL.revokeObjectURL(src));
     const onerror = () => frames(at, "This browser cannot play the video, so these are the stored frames.");
-    fill(
-      body,
-      el("video", { src, controls: true, autoplay: true, muted: true, playsInline: true, onerror }),
-      el("div.row.tools", {}, el("button", { onclick: () => frames(at) }, "Step through frames")),
-    );
+    const player = el("video", { src, controls: true, autoplay: true, muted: true, playsInline: true, onerror });
+    closed.signal.addEventListener("abort", () => {
+      player.removeAttribute("src");
+      player.load(); // which stops it reading the clip, before that is let go
+      URL.revokeObjectURL(src);
+    });
+    fill(body, player, el("div.row.tools", {}, el("button", { onclick: () => frames(at) }, "Step through frames")));
   }
 
   function frames(at, remark) {
