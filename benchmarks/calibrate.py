@@ -21,7 +21,9 @@ from benchmarks.labelled import FOLDS, Data
 from benchmarks.regression import Bag, fit
 from benchmarks.verdicts import MIN_OVERLAP
 from egomem.models.calibration import Evidence, Fit, Way
+from egomem.search.objects.close_look import with_close_looks
 from egomem.search.objects.confidence import likeness_evidence
+from egomem.search.objects.decision import FIRST_LOOKS
 from egomem.things.identity import centre_of
 
 SHIPPED = Path(__file__).parents[1] / "egomem/models/calibration.json"
@@ -40,19 +42,28 @@ def fit_all(known: list[Example]) -> Fits:
 
 
 def _fit_score(asked: list[Example]) -> Fit:
-    """First the order of the objects. That is then scaled to say how often a question's best one is right."""
+    """First the order of the objects. That is then scaled to say how often a question's best one is right.
+
+    The best is that after the close looks. It is likelier to be a fluke the more objects were searched.
+    """
     order = fit([bag for each in asked for bag in _right_and_wrong(each)])
     best = []
     for example in (each for each in asked if each.verdict or each.is_single):  # not the recoloured ones
-        log_odds = order.log_odds(example.evidence)
-        row = log_odds.argmax()
-        if not np.isnan(overlap := example.overlaps[row]):
+        pool = example.scored(order)
+        rows = np.argsort(-pool.log_odds)[:FIRST_LOOKS].tolist()
+        evidence = example.scorer.evidence(with_close_looks(pool, rows, example.scorer))
+        scaled = {"order": order.log_odds(evidence), "searched": evidence["searched"]}
+        first = scaled["order"].argmax()
+        if not np.isnan(overlap := example.overlaps[rows[first]]):
             is_right = overlap >= (ROUGH_OVERLAP if example.source == "homes" else MIN_OVERLAP)
-            best.append(Bag({"order": log_odds}, np.array([row]), is_right, example.source == "homes"))
+            best.append(Bag(scaled, np.array([first]), is_right, example.source == "homes"))
     scale = fit(best)
     slope = scale.weights["order"]
-    weights = {name: round(slope * weight, 3) for name, weight in order.weights.items()}
-    return Fit(weights, round(slope * order.bias + scale.bias, 3))
+    weights = {name: slope * weight for name, weight in order.weights.items()}
+    weights["searched"] += scale.weights["searched"]
+    return Fit(
+        {name: round(each, 3) for name, each in weights.items()}, round(slope * order.bias + scale.bias, 3)
+    )
 
 
 def fit_movable(homes: list[tuple[Evidence, np.ndarray]]) -> Fits:

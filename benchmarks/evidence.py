@@ -43,13 +43,16 @@ class Example:
     source: str  # the name of its data set
     fold: int  # the examples of one fold are left out of a fit together
     way: Way
-    footage: Footage
+    scorer: Scorer
     pool: Pool
     evidence: Evidence
     overlaps: np.ndarray
     clips: np.ndarray
     verdict: Callable[[Status, list[Picture]], Verdict] | None = None  # if it is a question to be scored
     is_single: bool = False  # so that all views of the thing are one physical object
+
+    def scored(self, weights: Fit) -> Pool:
+        return replace(self.pool, log_odds=weights.log_odds(self.evidence))
 
     @property
     def is_right(self) -> np.ndarray:
@@ -165,9 +168,10 @@ def _example(
         footage = footage.knowing(Told(photos=target.photos))
     scorer = Scorer(footage, target, data.models)
     pool, _ = gather(scorer, footage, Period())
+    del scorer._near  # which all the examples would hold in 20 GB
     if not len(pool.objects):
         return None
     views = pool.last_clear_views()
     clips = np.array([footage.reader.recording(each).source.name for each in pool.objects.recording_ids])
     overlaps = np.array(list(map(labels, clips, pool.views.offsets_s[views], pool.views.boxes_xyxy[views])))
-    return Example(source, fold, target.way, footage, pool, scorer.evidence(pool.objects), overlaps, clips)
+    return Example(source, fold, target.way, scorer, pool, scorer.evidence(pool.objects), overlaps, clips)

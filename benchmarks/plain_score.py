@@ -7,7 +7,6 @@ Each question gets the weights that benchmarks/calibrate.py fitted without its h
 """
 
 from collections import defaultdict
-from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -17,14 +16,13 @@ from benchmarks.labelled import SETS, Data
 from benchmarks.verdicts import Picture, Verdict, tally
 from egomem.models.calibration import fits, probabilities
 from egomem.search.objects.confidence import THERE
-from egomem.search.objects.decision import CLOSE, Decision
+from egomem.search.objects.decision import CLOSE, decide
 
 FIGURES = "first", "shown", "found", "stale", "wrong_thing", "wrong_place", "denied", "false_claim"
 
 
 def by_decision(example: Example) -> Verdict:
-    pool = replace(example.pool, log_odds=fits()[example.way].log_odds(example.evidence))
-    outcome = Decision(pool, example.footage).outcome(None)
+    outcome = decide(example.scored(fits()[example.way]), example.scorer).outcome(None)
     finds = *outcome.finds, *outcome.candidates
     return example.verdict(
         outcome.status, [Picture(each.span.recording.source, each.offset_s, each.box) for each in finds]
@@ -37,7 +35,7 @@ def by_plain_score(example: Example) -> Verdict:
     rows = np.argsort(-chances).tolist()
     sure = [row for row in rows if chances[row] >= THERE]
     rows.sort(key=lambda row: not sure or row != max(sure, key=lambda each: pool.times[views[each]]))
-    sources = {key: span.recording.source for key, span in example.footage.span_of.items()}
+    sources = {key: span.recording.source for key, span in example.scorer.footage.span_of.items()}
     shown = [
         Picture(sources[recording_id], offset_s, tuple(box))
         for recording_id, offset_s, box in zip(

@@ -1,5 +1,7 @@
 """Describe a photo of a thing by the same three vectors as an object."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -19,14 +21,19 @@ def embed_photo(photo: Pixels, box: Box, models: Models) -> Looks:
     """As one row."""
     boxes = np.array([box], np.float32)
     (regions,) = models.regions.detect([photo], thresholds.PHOTO_TOKENS)
-    zooms = TILE_ZOOMS if models.scene.pools else (MARGIN,)
-    tiles, inner_boxes = zip(*(_tile_around(photo, boxes[0], zoom) for zoom in zooms), strict=True)
-    pooled = [vectors for _, vectors in models.scene.embed_tiles(list(tiles), list(inner_boxes))]
     return Looks(
-        scenes=unit(np.sum(pooled, axis=0)),
+        scenes=embed_in_tiles(photo, boxes[0], TILE_ZOOMS, models),
         regions=models.region_vectors_on(boxes, regions),
         colours=colour_signatures(photo, boxes),
     )
+
+
+def embed_in_tiles(picture: Pixels, box_xyxy: Floats, zooms: Sequence[float], models: Models) -> Floats:
+    """The box's scene vector as one row, from a tile around it at each zoom."""
+    zooms = zooms if models.scene.pools else (MARGIN,)
+    tiles, inner_boxes = zip(*(_tile_around(picture, box_xyxy, zoom) for zoom in zooms), strict=True)
+    pooled = [vectors for _, vectors in models.scene.embed_tiles(list(tiles), list(inner_boxes))]
+    return unit(np.sum(pooled, axis=0))
 
 
 def _tile_around(photo: Pixels, box_xyxy: Floats, zoom: float) -> tuple[Pixels, Floats]:

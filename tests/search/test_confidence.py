@@ -17,7 +17,10 @@ def verdict_on(*objects, told=(), differ=()):
     """Each object is a chance by its own score, and a vector."""
     chances, vectors = map(np.array, zip(*objects, strict=True))
     rows = np.arange(len(objects))
-    return Verdict.on(np.log(chances / (1 - chances)), vectors, np.isin(rows, told), np.isin(rows, differ))
+    best = told[0] if told else int(chances.argmax())
+    return Verdict.on(
+        np.log(chances / (1 - chances)), vectors, best, np.isin(rows, told), np.isin(rows, differ)
+    )
 
 
 def answer(verdict):

@@ -31,12 +31,12 @@ class Verdict:
     holds: Mask  # surely enough for an answer
 
     @staticmethod
-    def on(log_odds: Floats, vectors: Floats, are_told: Mask, differ: Mask) -> "Verdict":
+    def on(log_odds: Floats, vectors: Floats, best: int, are_told: Mask, differ: Mask) -> "Verdict":
         """`vectors` are for likeness. `differ` marks those that the best cannot vouch for."""
         own = np.where(are_told, TOLD, probabilities(log_odds))
         same = probabilities(fits()["same_as_best"].log_odds(likeness_evidence(log_odds, vectors)))
         same[differ] = 0
-        same[are_told if are_told.any() else log_odds.argmax()] = 1
+        same[best] = same[are_told] = 1
         holds = ((same >= SAME) & (own >= POSSIBLE)) | ((own >= PLAIN) & ~differ)
         return Verdict(np.maximum(own.max() * same, own), holds & (own.max() >= THERE))
 

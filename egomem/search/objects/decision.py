@@ -1,6 +1,7 @@
 """Where "seen" is decided for a thing, and which pictures are shown.
 
-Every object is scored. If the best is good enough, the answer is the newest object that is the same thing.
+Every object is scored, and the best few get a close look. If the best is then good enough, the answer is
+the newest object that is the same thing.
 """
 
 from collections.abc import Collection
@@ -13,17 +14,21 @@ from egomem.models.bundle import Models
 from egomem.records import TICK_S, Mask, Period, Which
 from egomem.search.findings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome
 from egomem.search.footage import Footage
+from egomem.search.objects.close_look import looked_at
 from egomem.search.objects.confidence import Verdict, chances_of_being_last
 from egomem.search.objects.pool import Pool, gather
 from egomem.search.objects.scoring import Scorer, Target
 from egomem.search.objects.tracks import Track
 from egomem.things.identity import NESTED
 
-CLOSE = 0.1  # the confidence from which a guess makes the answer "not sure", and not "not seen"
+# The confidence from which a guess makes the answer "not sure", and not "not seen". A photo shows a thing
+# from one side and in one light, so it rules out less than words do.
+CLOSE, CLOSE_TO_A_PHOTO = 0.1, 0.03
 LATER_GUESS = 0.3  # the confidence from which a later view is pointed out
 ALIKE = 0.5  # the likeness from which a second picture of one moment tells nothing new
 MIN_CANDIDATE = 0.01
 MAX_HISTORY = 25
+FIRST_LOOKS, MAX_LOOKS = 3, 6  # each takes a seventh of a second on two cores
 
 
 def find_thing(
@@ -50,21 +55,36 @@ def _history(footage: Footage, target: Target, models: Models) -> Outcome:
 def _search(
     footage: Footage, target: Target, models: Models, limit: int | None, *, earliest: bool
 ) -> Outcome:
-    """Old views of a thing can fill the pool, and then the time after the answer gets its own turn."""
     scorer = Scorer(footage, target, models, earliest=earliest)
+    pool = _candidates(scorer)
+    return decide(pool, scorer).outcome(limit) if len(pool.objects) else Outcome("not_seen")
+
+
+def _candidates(scorer: Scorer) -> Pool:
+    """Old views of a thing can fill the pool, and then the time after the answer gets its own turn."""
+    footage, earliest = scorer.footage, scorer.earliest
     pool, is_full = gather(scorer, footage, Period())
-    if not len(pool.objects):
-        return Outcome("not_seen")
-    while True:
+    while is_full and len(pool.objects):
         decision = Decision(pool, footage, earliest=earliest)
-        if decision.answer is None or not is_full:
-            return decision.outcome(limit)
+        if decision.answer is None:
+            break
         time = decision.find(decision.answer).time
         beyond = Period(last=time - TICK_S) if earliest else Period(first=time + TICK_S)
-        larger, is_full = gather(scorer, footage, beyond, pool)
-        if len(larger.objects) == len(pool.objects):
-            return decision.outcome(limit)
-        pool = larger
+        known = len(pool.objects)
+        pool, is_full = gather(scorer, footage, beyond, pool)
+        is_full &= len(pool.objects) > known
+    return pool
+
+
+def decide(pool: Pool, scorer: Scorer) -> "Decision":
+    """After a close look at the best candidates, and then at each other one that would be the answer."""
+    rows, looked = np.argsort(-pool.log_odds)[:FIRST_LOOKS].tolist(), list[int]()
+    while True:
+        pool, looked = looked_at(pool, rows, scorer), looked + rows
+        decision = Decision(pool, scorer.footage, earliest=scorer.earliest)
+        if decision.answer is None or decision.answer in looked or len(looked) >= MAX_LOOKS:
+            return decision
+        rows = [decision.answer]
 
 
 class Decision:
@@ -72,6 +92,7 @@ class Decision:
 
     def __init__(self, pool: Pool, footage: Footage, *, earliest: bool = False) -> None:
         self._pool, self._earliest = pool, earliest
+        self._close = CLOSE_TO_A_PHOTO if footage.told.photos else CLOSE
         self.views = pool.last_clear_views(earliest=self._earliest)
         self._times = pool.times[self.views] * (-1 if self._earliest else 1)
         self._track = cache(lambda row: Track(pool, row, footage))
@@ -80,13 +101,13 @@ class Decision:
         self._differ = self._times == self._times[best]  # another box of its frame goes by its own score
         if footage.told.photos:  # words alone may mean several things
             self._differ |= self._track(best).others
-        self.verdict = Verdict.on(pool.log_odds, pool.vectors, are_told, self._differ)
+        self.verdict = Verdict.on(pool.log_odds, pool.vectors, best, are_told, self._differ)
         self.answer = self.verdict.newest_that_holds(self._times)
 
     def outcome(self, limit: int | None) -> Outcome:
         if self.answer is None:
             finds = list(map(self.find, self._guesses([], (), limit)))
-            if self.verdict.confidences.max() < CLOSE:
+            if self.verdict.confidences.max() < self._close:
                 return Outcome("not_seen", candidates=finds)
             return Outcome("unsure", finds[:MAX_SIGHTINGS], candidates=finds[MAX_SIGHTINGS:])
 
