@@ -21,7 +21,7 @@ from benchmarks.home_labels import Home
 from benchmarks.verdicts import Case
 from egomem import Memory, Recording
 from egomem.models.bundle import Models
-from egomem.models.cache import export_folder
+from egomem.models.cache import image_graph
 from egomem.models.calibration import Fit
 from egomem.models.vocabulary import place_names
 from egomem.query.question import understand
@@ -98,11 +98,14 @@ class Data:
         models = Memory(self.scratch / "rooms")._work.models()
         store = shelve.open(self.scratch / "outputs")  # noqa: SIM115 (open for as long as the program runs)
         atexit.register(store.close)
-        for model in (models.scene, models.regions):
-            exported = f"{model.name} {(export_folder(model.name) / 'image.onnx').stat().st_mtime}"
+        for model, name in (models.scene, models.names.scene), (models.regions, models.names.regions):
             for method in ("embed_pictures", "embed_tiles", "embed_texts", "detect"):
                 if hasattr(model, method):
-                    setattr(model, method, _cached(getattr(model, method), store, f"{exported} {method}"))
+                    setattr(
+                        model,
+                        method,
+                        _cached(getattr(model, method), store, f"{image_graph(name).name} {method}"),
+                    )
         return models
 
     def memory_in(self, folder: Path) -> Memory:

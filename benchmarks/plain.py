@@ -11,9 +11,8 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from egomem import Progress
-from egomem.models.catalog import CHECKPOINTS, DEFAULT_SCENE
-from egomem.models.download import download
+from egomem.models.cache import model_folder
+from egomem.models.catalog import DEFAULT_SCENE
 from egomem.models.scene.siglip import load_siglip
 
 
@@ -33,7 +32,7 @@ def ingest(model: torch.nn.Module, matrix: str, videos: list[str]) -> None:
 
 def main() -> None:
     command, matrix, *rest = sys.argv[1:]
-    folder = download(CHECKPOINTS[DEFAULT_SCENE], Progress())
+    folder = model_folder(DEFAULT_SCENE)
     model = load_siglip(DEFAULT_SCENE, folder)
     with torch.inference_mode():
         if command == "ingest":

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from egomem.errors import InputError, StoreError
 from egomem.models.bundle import Models
 from egomem.models.catalog import names_for, scene_model_name
-from egomem.models.runtime import choose_device
+from egomem.models.devices import choose_device
 from egomem.models.sentences import SentenceModel
 from egomem.records import (
     Answer,

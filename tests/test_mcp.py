@@ -5,13 +5,15 @@ import json
 import os
 import shutil
 import sys
+import threading
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
 from egomem import Pose
-from egomem.mcp import make_server
+from egomem.mcp import make_server, preparing
+from egomem.workspace import Workspace
 from tests.conftest import ROOT
 from tests.docs import examples
 from tests.footage import START, scene, write_video
@@ -197,3 +199,26 @@ def test_without_the_flag_a_photo_is_data_and_no_file_is_read(memory, tmp_path):
         )
 
     talk(conversation)
+
+
+def test_a_call_does_not_wait_for_a_long_download_and_says_how_far_it_is(memory, tmp_path, monkeypatch):
+    memory.ingest(write_video(tmp_path / "walk.mp4", 8, [("red", 2, 6)]))
+    downloaded = threading.Event()
+
+    def slowly(work):
+        with work.progress.task("Downloading", 200, "bytes") as report:
+            report(50)
+            downloaded.wait()
+
+    monkeypatch.setattr(Workspace, "warm_up", slowly)
+    monkeypatch.setattr(preparing, "PATIENCE_S", 1)
+
+    async def run():
+        async with Client(make_server(memory)) as client:
+            early = await client.call_tool("last_seen", {"question": "red square"})
+            downloaded.set()
+            return early, await client.call_tool("last_seen", {"question": "red square"})
+
+    early, later = asyncio.run(run())
+    assert early.is_error and "Downloading: 25% done. Call again" in early.content[0].text
+    assert later.structured_content["status"] == "seen"

@@ -13,7 +13,7 @@ from typing import Any
 from egomem import pictures
 from egomem.errors import InputError
 from egomem.ingest.privacy import Privacy
-from egomem.models.runtime import choose_device
+from egomem.models.devices import choose_device
 from egomem.records import (
     FINISHED,
     TICK_S,
@@ -31,6 +31,7 @@ from egomem.sources.base import fingerprint
 from egomem.sources.video.clip import has_video
 from egomem.sources.video.sound import has_sound, sound_pieces
 from egomem.store import Change, Store, tidy_when_due
+from egomem.system.extras import require
 from egomem.system.lazy import lazy_import
 from egomem.system.progress import Progress
 
@@ -48,6 +49,8 @@ class Passes:
         self, speech: bool, weights: Path | None, device: str, embed: Embed, progress: Progress
     ) -> None:
         """Loads the detector, so that a wrong file is refused before hours of ingest."""
+        if speech:
+            require("speech", "--speech")
         self._embed, self._progress = embed, progress
         self._speech = speech
         self._detector_id = fingerprint(weights) if weights else ""

@@ -12,7 +12,8 @@ from egomem import wording
 from egomem.mcp import results
 from egomem.mcp.conversation import Conversation, explained
 from egomem.mcp.corrections import ADDS, Photo, add_corrections
-from egomem.memory import Memory
+from egomem.mcp.preparing import Preparing
+from egomem.memory import Memory, workspace_of
 
 INSTRUCTIONS = (
     "A memory of what a wearable or robot camera saw, and of notes. Only the status `seen` is an answer: "
@@ -49,6 +50,7 @@ def make_server(memory: Memory, *, allow_corrections: bool = False) -> MCPServer
         "egomem", instructions=instructions, version=version("egomem"), log_level="WARNING"
     )
     conversation = Conversation(may_read_files=allow_corrections)
+    preparing = Preparing(workspace_of(memory))
 
     @server.tool(annotations=_READS)
     def last_seen(
@@ -67,6 +69,7 @@ def make_server(memory: Memory, *, allow_corrections: bool = False) -> MCPServer
         """
         image = None if photo is None else conversation.photo(photo)
         with explained():
+            preparing.wait_for_footage()
             answer = memory.ask(question, image=image, after=after, before=before, near=near, radius=radius)
         result = conversation.told(answer, compact=compact)
         if answer.sightings and not compact:
@@ -88,6 +91,7 @@ def make_server(memory: Memory, *, allow_corrections: bool = False) -> MCPServer
     ) -> CallToolResult:
         """Every time an activity happened, or every place that a thing has been, newest first."""
         with explained():
+            preparing.wait_for_footage()
             answer = memory.ask(question, after=after, before=before, all=True)
         return conversation.told(answer, compact=compact)
 
@@ -99,6 +103,7 @@ def make_server(memory: Memory, *, allow_corrections: bool = False) -> MCPServer
         listed may still be found by `last_seen`.
         """
         with explained():
+            preparing.wait_for_footage()
             listed = memory.things(place, after, before)
         conversation.sightings.extend(listed)
         return {"things": [results.without_tracks(each.to_dict()) for each in listed]}
@@ -107,12 +112,14 @@ def make_server(memory: Memory, *, allow_corrections: bool = False) -> MCPServer
     def timeline(day: str | None = None) -> dict[str, Any]:
         """A day's digest, episodes and notes. Give 'yesterday', '2024-07-01', or nothing for the last."""
         with explained():
+            preparing.wait_for_footage()
             return dict(results.without_tracks(memory.timeline(day).to_dict()))
 
     @server.tool(annotations=ADDS)
     def note(text: str, kind: Kind = "observation", importance: int = 5, at: Time = None) -> dict[str, Any]:
         """Write something down. `reflection` is for what a failed attempt taught. Importance is 1 to 10."""
         with explained():
+            preparing.wait_for_notes()
             return memory.note(text, at=at, importance=importance, kind=kind).to_dict()
 
     @server.tool(annotations=ADDS)
@@ -121,6 +128,7 @@ def make_server(memory: Memory, *, allow_corrections: bool = False) -> MCPServer
         with explained():
             if not question:
                 return {"notes": [each.to_dict() for each in memory.notes(kind=kind, limit=limit)]}
+            preparing.wait_for_notes()
             found = memory.recall(question, kind=kind, limit=limit)
         caveat = wording.recall_caveat(found)
         return ({"caveat": caveat} if caveat else {}) | {"notes": [each.to_dict() for each in found]}

@@ -10,11 +10,12 @@ import numpy as np
 from egomem import pictures
 from egomem.models import catalog
 from egomem.models.background import DRAWING, blurry_nothings
-from egomem.models.cache import cached_vectors, prepare
+from egomem.models.cache import cached_vectors, is_prepared, prepare
+from egomem.models.devices import gpu_has_failed
 from egomem.models.interfaces import Describer, Proposer
-from egomem.models.regions.model import RegionModel
-from egomem.models.runtime import OnnxTower, Tower
-from egomem.models.scene.model import SceneModel
+from egomem.models.regions.model import region_model
+from egomem.models.runtime import ImageTower
+from egomem.models.scene.model import scene_model
 from egomem.models.vocabulary import caption, word_list
 from egomem.records import Floats, ModelNames, Regions
 from egomem.system.lazy import lazy_import
@@ -31,14 +32,17 @@ _MIDDLE = np.array([[0.35, 0.35, 0.65, 0.65]], np.float32)
 
 class Models:
     def __init__(self, names: ModelNames, progress: Progress, device: str = "cpu") -> None:
-        self.names = names
-        self.device = device
-        every_model = catalog.names_by_role(names)
-        prepare({role: every_model[role] for role in catalog.FOR_INGEST}, progress, every_model.values())
-        self.scene: Describer = SceneModel(names.scene, _on_gpu("scene", names.scene, device, progress))
-        self.regions: Proposer = RegionModel(
-            names.regions, _on_gpu("regions", names.regions, device, progress)
-        )
+        if not (is_prepared(names.regions) and is_prepared(names.scene)):
+            prepare(catalog.needed_by(names), progress)
+        has_graphs = names.scene in catalog.GRAPHS
+        scene = scene_model(names.scene) if has_graphs else torch_models.scene_model(names.scene, progress)
+        regions = region_model(names.regions)
+        if device != "cpu":
+            scene, regions = torch_models.on_gpu(scene, regions, names, device, progress)
+        self.names, self.device = names, "cpu" if gpu_has_failed.is_set() else device
+        self.scene: Describer = scene
+        self.regions: Proposer = regions
+        self._whole = scene, regions
         self.things = word_list("things")
         self._fixed: dict[tuple[str, ...], Floats] = {}
 
@@ -50,11 +54,12 @@ class Models:
     @cached_property
     def side_by_side(self) -> "Models":
         """For two threads at once. On half the cores each, they are an eighth faster than on all."""
-        if self.device != "cpu":
+        if self.device != "cpu" or self.names.scene not in catalog.GRAPHS:
             return self
         halved, threads = copy(self), max(1, (os.cpu_count() or 1) // 2)
-        halved.scene = SceneModel(self.names.scene, OnnxTower(self.names.scene, "image.onnx", threads))
-        halved.regions = RegionModel(self.names.regions, OnnxTower(self.names.regions, "image.onnx", threads))
+        scene, regions = self._whole
+        halved.scene = scene.with_image_tower(ImageTower(self.names.scene, threads))
+        halved.regions = regions.with_image_tower(ImageTower(self.names.regions, threads))
         return halved
 
     @property
@@ -113,7 +118,3 @@ class Models:
             return np.asarray(np.mean([(whole, box) for whole, (box,) in embedded], axis=0))
 
         return cached_vectors(self.names.scene, [DRAWING], embed)
-
-
-def _on_gpu(role: catalog.Role, name: str, device: str, progress: Progress) -> Tower | None:
-    return None if device == "cpu" else torch_models.TorchTower(role, name, device, progress)

@@ -1,15 +1,9 @@
 """Which models egomem uses, and where their weights come from."""
 
 from pathlib import Path
-from typing import Literal
 
 from egomem.models import regions
-from egomem.records import Checkpoint, ModelNames
-
-Role = Literal["scene", "regions", "notes", "speech"]
-FOR_INGEST: tuple[Role, ...] = "regions", "scene"
-# About how long each takes to prepare on two cores.
-PREPARING_S: dict[Role, float] = {"regions": 60, "scene": 80, "notes": 2, "speech": 20}
+from egomem.records import Checkpoint, ModelNames, PinnedFile
 
 DEFAULT_SCENE = "ViT-B-16-SigLIP2"
 FORMER_DEFAULT_SCENE = "ViT-B-16-SigLIP"  # of formats 1 to 3
@@ -18,38 +12,93 @@ NOTES = "Xenova/all-MiniLM-L6-v2"  # the ONNX build of sentence-transformers' mo
 SPEECH = "openai/whisper-base"
 RECIPE = "pooled-1"  # change it when the same weights would describe a frame or an object in another way
 
+# The models that ONNX Runtime runs, and the folders of their graphs. Any other scene model runs in torch.
+GRAPHS = {
+    DEFAULT_SCENE: Path(__file__).parent / "scene/graphs",
+    REGIONS: Path(__file__).parent / "regions/graphs",
+}
+
 CHECKPOINTS = {
-    "ViT-B-16-SigLIP": Checkpoint(
+    FORMER_DEFAULT_SCENE: Checkpoint(
         "google/siglip-base-patch16-224",
         "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
-        ("tokenizer.json", "model.safetensors"),
-        815,
-        "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
+        (
+            PinnedFile(
+                "tokenizer.json",
+                2_399_357,
+                "c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920",
+            ),
+            PinnedFile(
+                "model.safetensors",
+                812_672_320,
+                "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
+            ),
+        ),
     ),
-    "ViT-B-16-SigLIP2": Checkpoint(
+    DEFAULT_SCENE: Checkpoint(
         "google/siglip2-base-patch16-224",
         "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
-        ("tokenizer.json", "model.safetensors"),
-        1535,
-        "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+        (
+            PinnedFile(
+                "tokenizer.json",
+                34_363_039,
+                "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+            ),
+            PinnedFile(
+                "model.safetensors",
+                1_500_800_904,
+                "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+            ),
+        ),
     ),
     REGIONS: regions.CHECKPOINT,
     NOTES: Checkpoint(
         NOTES,
         "751bff37182d3f1213fa05d7196b954e230abad9",
-        ("tokenizer.json", "onnx/model.onnx"),
-        91,
-        "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
+        (
+            PinnedFile(
+                "tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"
+            ),
+            PinnedFile(
+                "onnx/model.onnx",
+                90_387_606,
+                "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
+            ),
+        ),
     ),
     SPEECH: Checkpoint(
         SPEECH,
         "e37978b90ca9030d5170a5c07aadb050351a65bb",
         (
-            *("config.json", "generation_config.json", "preprocessor_config.json"),
-            *("tokenizer.json", "tokenizer_config.json", "model.safetensors"),
+            PinnedFile(
+                "config.json", 1_983, "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1"
+            ),
+            PinnedFile(
+                "generation_config.json",
+                3_807,
+                "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4",
+            ),
+            PinnedFile(
+                "preprocessor_config.json",
+                184_990,
+                "9b5cd03a36fbb8a627c64d98a5b5b126ead95a77720723944487311f0110b666",
+            ),
+            PinnedFile(
+                "tokenizer.json",
+                2_480_466,
+                "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566",
+            ),
+            PinnedFile(
+                "tokenizer_config.json",
+                282_683,
+                "2a4c4281cf9f51ac6ccc406fdc711a087afe6530f671fa7b80953edc498275ce",
+            ),
+            PinnedFile(
+                "model.safetensors",
+                290_403_936,
+                "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
+            ),
         ),
-        293,
-        "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
     ),
 }
 
@@ -73,9 +122,9 @@ def _revision(name: str) -> str:
     return f"{weights} {RECIPE}"
 
 
-def names_by_role(names: ModelNames) -> dict[Role, str]:
-    """All that the first run downloads, so that egomem works offline from then on."""
-    return {"regions": names.regions, "scene": names.scene, "notes": names.notes}
+def needed_by(names: ModelNames) -> list[str]:
+    """All that a first ingest downloads, so that egomem works offline from then on."""
+    return [names.regions, names.scene, names.notes]
 
 
 def scene_model_name(given: str) -> str:

@@ -24,21 +24,23 @@ class _File:
 
 
 def record(folder: Path) -> None:
-    """List the folder's files as they are now."""
+    """List the folder's files as they are now. An archive of vectors has a checksum of its own."""
     files = []
-    for path in sorted(folder.iterdir()):
+    for path in sorted(each for each in folder.rglob("*") if each.is_file() and each.suffix != ".npz"):
         with path.open("rb+") as file:
             os.fsync(file.fileno())  # or a power cut could leave zeros, with the right size and time
-        status = path.stat()
-        files.append(_File(path.name, status.st_size, status.st_mtime_ns, sha256_of(path)))
+        status, name = path.stat(), path.relative_to(folder).as_posix()
+        files.append(_File(name, status.st_size, status.st_mtime_ns, sha256_of(path)))
     _write_list(folder, files)
 
 
+def discard(folder: Path) -> None:
+    (folder / _LIST).unlink(missing_ok=True)
+
+
 def match(folder: Path) -> bool:
-    """Whether the files are as they were listed. Without a list, only loading them can tell."""
+    """Whether the files are listed, and as they were then."""
     try:
-        if not (folder / _LIST).exists():
-            return True
         listed = [_File(**each) for each in json.loads((folder / _LIST).read_bytes())]
         found = [_as_it_is_now(each, folder / each.name) for each in listed]
     except (OSError, ValueError, TypeError):

@@ -12,7 +12,7 @@ from PIL import Image
 
 from egomem.errors import ModelError, first_line
 from egomem.models.cache import cache_folder
-from egomem.models.export.gpus import running_on
+from egomem.models.gpus import running_on
 from egomem.pictures import as_box
 from egomem.records import Box, Pixels
 from egomem.system.extras import require

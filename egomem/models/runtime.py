@@ -1,141 +1,142 @@
-"""Run an exported model with ONNX Runtime. On a GPU, torch_models.py stands in for its image tower."""
+"""A model's towers, and running them with ONNX Runtime."""
 
-import json
-import platform
-import shutil
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import cv2
 import numpy as np
 
 from egomem.errors import ModelError
-from egomem.models.cache import export_folder, loading
+from egomem.models import graphs
+from egomem.models.cache import image_graph, loading, model_folder
 from egomem.records import Floats, Pixels
-from egomem.system.lazy import lazy_import
 
-if TYPE_CHECKING:
-    from egomem.models.export import gpus
-else:
-    gpus = lazy_import("egomem.models.export.gpus")
-onnxruntime = lazy_import("onnxruntime")
-tokenizers = lazy_import("tokenizers")
-
-Tower = Callable[..., list[Floats]]
-
-DEVICES = ("auto", "cpu", "cuda", "mps")
 TEXT_BATCH = 16
 
-gpu_has_failed = threading.Event()  # as after a suspend. Only a new process can use it again.
+Part = TypeVar("Part")
 
 
-def choose_device(wanted: str) -> str:
-    """Resolve `auto`, and check that a named GPU works. Without a sign of one, torch is not imported."""
-    if wanted.partition(":")[0] not in DEVICES:
-        raise ModelError(f"There is no device {wanted!r}. Use one of: {', '.join(DEVICES)}.")
-    apple_silicon = sys.platform == "darwin" and platform.machine() == "arm64"
-    if wanted == "cpu" or gpu_has_failed.is_set():
-        return "cpu"
-    if wanted == "auto" and not apple_silicon and not shutil.which("nvidia-smi"):
-        return "cpu"
-    if wanted == "auto":
-        return gpus.best()
-    if wanted not in gpus.present():
-        raise ModelError(f"torch finds no {wanted} device here. Use --device cpu, or install torch for it.")
-    gpus.check(wanted)
-    return wanted
+class Tower(Protocol):
+    def __call__(self, *inputs: Any) -> list[Floats]:
+        """The first input, and each output, has a row for each picture or text."""
+
+    def preload(self) -> None:
+        """Start loading it."""
+
+
+@dataclass(frozen=True)
+class Towers:
+    image: Tower
+    text: Tower  # which takes a list of texts
+
+
+class Loaded(Generic[Part]):
+    """A part of the model in a folder. It is loaded once, when it is first needed."""
+
+    def __init__(self, folder: Path, load: Callable[[], Part]) -> None:
+        self._folder, self._load = folder, load
+        self._part: Part | None = None
+        self._lock = threading.Lock()
+
+    def get(self) -> Part:
+        with self._lock, loading(self._folder):
+            if self._part is None:
+                self._part = self._load()
+            return self._part
+
+    def preload(self) -> None:
+        if self._part is None:
+            threading.Thread(target=self._get_quietly).start()
+
+    def _get_quietly(self) -> None:
+        with suppress(ModelError):  # the first use raises it again
+            self.get()
 
 
 class OnnxTower:
-    """Loads its file when it is first called. Without `threads` it uses every core."""
+    """Without `threads` it uses every core."""
 
-    def __init__(self, name: str, file: str, threads: int = 0) -> None:
-        self._path, self._threads = export_folder(name) / file, threads
-        self._session: Any = None
-        self._lock = threading.Lock()
+    def __init__(self, graph: Path, folder: Path, threads: int = 0, *, runs_seldom: bool = False) -> None:
+        def load() -> Any:
+            options = graphs.session_options(folder)
+            options.intra_op_num_threads = threads
+            if runs_seldom:  # so that packing its weights would cost more than it saves
+                options.add_session_config_entry("session.disable_prepacking", "1")
+            return graphs.open_session(graph, options)
 
-    def load(self) -> Any:
-        with self._lock:
-            if self._session is None:
-                self._session = self._open()
-            return self._session
+        self._session = Loaded(folder, load)
 
     def preload(self) -> None:
-        if self._session is None:
-            threading.Thread(target=self._load_quietly).start()
+        self._session.preload()
 
-    def _load_quietly(self) -> None:
-        with suppress(ModelError):  # the first call raises it again
-            self.load()
-
-    def _open(self) -> Any:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        options.intra_op_num_threads = self._threads
-        # Spinning threads of one idle model would take the cores from the next, and from the decoder.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        if self._path.stem == "text":  # a question runs it once: packing its weights costs more than it saves
-            options.add_session_config_entry("session.disable_prepacking", "1")
-        with loading(self._path):
-            return onnxruntime.InferenceSession(self._path, options, providers=["CPUExecutionProvider"])
-
-    def __call__(self, *inputs: np.ndarray) -> list[Floats]:
-        session = self.load()
+    def __call__(self, *inputs: Any) -> list[Floats]:
+        session = self._session.get()
         names = [each.name for each in session.get_inputs()]
-        outputs: list[Floats] = session.run(None, dict(zip(names, inputs, strict=True)))
-        return outputs
+        return list(session.run(None, dict(zip(names, inputs, strict=True))))
 
 
-class Exported:
-    """What the models have in common: towers, a tokenizer and settings in one cache folder."""
+class ImageTower(OnnxTower):
+    """One picture at a time. int8 takes its range from a batch, so one would change another's vector."""
 
-    def __init__(self, name: str, image_tower: Tower | None = None) -> None:
-        self.name = name
-        self._image = image_tower or OnnxTower(name, "image.onnx")
-        self._text = OnnxTower(name, "text.onnx")
+    def __init__(self, name: str, threads: int = 0) -> None:
+        super().__init__(image_graph(name), model_folder(name), threads)
 
-    @cached_property
-    def _settings(self) -> dict[str, Any]:
-        with loading(path := export_folder(self.name) / "settings.json"):
-            return dict(json.loads(path.read_text()))
+    def __call__(self, *inputs: Any) -> list[Floats]:
+        (batch, *shared), run = inputs, super().__call__
+        outputs = [run(each[None], *shared) for each in batch]
+        return [np.concatenate(parts) for parts in zip(*outputs, strict=True)]
 
-    @cached_property
-    def _tokenizer(self) -> Any:
-        with loading(path := export_folder(self.name) / "tokenizer.json"):
-            return tokenizers.Tokenizer.from_file(str(path))
 
-    def _token_ids(self, texts: list[str]) -> np.ndarray:
-        return np.array([self._tokenizer.encode(text.lower()).ids for text in texts], np.int64)
+class TextTower(OnnxTower):
+    """It stays in float32: in int8 its vectors drift enough to change answers."""
+
+    def __init__(self, graph: Path, folder: Path, tokenizer_in: Callable[[Path], Any]) -> None:
+        super().__init__(graph, folder, runs_seldom=True)
+        self._tokenizer = Loaded(folder, lambda: tokenizer_in(folder))
+
+    def preload(self) -> None:
+        super().preload()
+        self._tokenizer.preload()
+
+    def __call__(self, *inputs: Any) -> list[Floats]:
+        return super().__call__(token_ids(self._tokenizer.get(), *inputs))
+
+
+def token_ids(tokenizer: Any, texts: list[str]) -> np.ndarray:
+    return np.array([tokenizer.encode(text.lower()).ids for text in texts], np.int64)
+
+
+def padded(tokenizer: Any, length: int, pad_id: int) -> Any:
+    tokenizer.enable_truncation(length)
+    tokenizer.enable_padding(length=length, pad_id=pad_id)
+    return tokenizer
+
+
+class PictureModel:
+    """What the two have in common."""
+
+    def __init__(self, towers: Towers) -> None:
+        self.towers = towers
 
     def embed_texts(self, texts: list[str]) -> Floats:
-        ids = self._token_ids(texts)
-        batches = [self._text(ids[at : at + TEXT_BATCH])[0] for at in range(0, len(ids), TEXT_BATCH)]
-        return np.concatenate(batches)
-
-    def _run_squashed(self, pictures: list[Pixels]) -> list[Floats]:
-        """The image tower's outputs for pictures that are each resized to its square."""
-        size, mean, std = (self._settings[name] for name in ("size", "mean", "std"))
-        batch = np.stack([normalised(resized(each, size, size), mean, std) for each in pictures])
-        return self._run(np.ascontiguousarray(batch.transpose(0, 3, 1, 2)))
-
-    def _run(self, batch: Floats, *shared: np.ndarray) -> list[Floats]:
-        if not isinstance(self._image, OnnxTower):
-            with suppress(ModelError):
-                return self._image(batch, *shared)
-            self._image = OnnxTower(self.name, "image.onnx")  # so that an ingest goes on with the CPU
-        # int8 takes its range from the whole batch, so that one picture would change another's vector.
-        outputs = [self._image(each[None], *shared) for each in batch]
-        return [np.concatenate(parts) for parts in zip(*outputs, strict=True)]
+        batches = (texts[at : at + TEXT_BATCH] for at in range(0, len(texts), TEXT_BATCH))
+        return np.concatenate([self.towers.text(batch)[0] for batch in batches])
 
     def preload(self, *, text: bool = False, image: bool = False) -> None:
         if text:
-            self._text.preload()
-        if image and isinstance(self._image, OnnxTower):
-            self._image.preload()
+            self.towers.text.preload()
+        if image:
+            self.towers.image.preload()
+
+    def with_image_tower(self, image: Tower) -> Self:
+        changed = copy(self)
+        changed.towers = Towers(image, self.towers.text)
+        return changed
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:

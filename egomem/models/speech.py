@@ -1,11 +1,13 @@
 """Whisper, behind a voice detector, since by itself it makes up words for silence and noise."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from ctranslate2.converters import TransformersConverter
 from faster_whisper import WhisperModel
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
-from egomem.models.cache import export_folder, loading, prepare
+from egomem.models.cache import loading, model_folder, prepare
 from egomem.models.catalog import SPEECH
 from egomem.records import Floats
 from egomem.system.progress import Progress
@@ -18,9 +20,11 @@ MIN_LOG_PROBABILITY, MAX_NO_SPEECH, MAX_COMPRESSION = -1.0, 0.6, 2.4
 
 class SpeechModel:
     def __init__(self, progress: Progress) -> None:
-        prepare({"speech": SPEECH}, progress)
-        with loading(folder := export_folder(SPEECH)):
-            self._whisper = WhisperModel(str(folder), "cpu", compute_type="int8", local_files_only=True)
+        prepare([SPEECH], progress, _convert)
+        with loading(folder := model_folder(SPEECH)):
+            self._whisper = WhisperModel(
+                str(folder / "int8"), "cpu", compute_type="int8", local_files_only=True
+            )
 
     def sentences(self, sound: Floats) -> Iterator[tuple[float, float, str]]:
         """From and to which second what was said. Each utterance is heard alone, to keep its time exact."""
@@ -38,3 +42,9 @@ class SpeechModel:
                 text = each.text.strip()
                 if believable and any(map(str.isalnum, text)):
                     yield min(first_s + each.start, last_s), min(first_s + each.end, last_s), text
+
+
+def _convert(folder: Path) -> None:
+    converter = TransformersConverter(str(folder), copy_files=["tokenizer.json"])
+    converter.convert(str(folder / "int8"), quantization="int8", force=True)
+    (folder / "model.safetensors").unlink()

@@ -27,14 +27,19 @@ class ModelNames:
 
 
 @dataclass(frozen=True)
+class PinnedFile:
+    name: str
+    size_bytes: int
+    sha256: str
+
+
+@dataclass(frozen=True)
 class Checkpoint:
     """Files on Hugging Face, pinned so that a name in a memory always means the same weights."""
 
     repo: str
     revision: str
-    files: tuple[str, ...]  # the weights last
-    size_mb: int
-    weights_sha256: str
+    files: tuple[PinnedFile, ...]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from egomem.search.footage import Footage
 from egomem.search.nearby import Near, parts_near
 from egomem.search.objects.by_words import colour_vectors
 from egomem.search.scenes.activities import activity_vectors
-from egomem.search.scenes.places import Places, place_vectors
+from egomem.search.scenes.places import Places, place_vectors, suspected_place_vectors
 from egomem.search.sheet import sheet_of
 from egomem.search.sightings import merged_history, sighting_of
 from egomem.search.usual import usual_find
@@ -78,7 +78,7 @@ def intent_of(
 def warm_up(models: Models) -> None:
     """Compute the vectors that every question needs, so that the first one is as quick as the rest."""
     _ = models.things_for_regions, models.things_for_scene, models.scene_background
-    for vectors in colour_vectors, place_vectors, posture_vectors, activity_vectors:
+    for vectors in colour_vectors, place_vectors, suspected_place_vectors, posture_vectors, activity_vectors:
         vectors(models)
     models.preload(text=True)
     models.preload(text=False)

@@ -7,7 +7,12 @@ from importlib.util import find_spec
 
 from egomem.errors import InputError
 
-_MODULES = {"ros": ("rosbags", "mcap", "zstandard"), "mcp": ("mcp",), "yolo": ("ultralytics",)}
+_MODULES = {
+    "ros": ("rosbags", "mcap", "zstandard"),
+    "mcp": ("mcp",),
+    "speech": ("faster_whisper",),
+    "yolo": ("ultralytics",),
+}
 
 
 def require(extra: str, purpose: str) -> None:

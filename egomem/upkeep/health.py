@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from egomem.errors import StoreError
 from egomem.models.cache import cache_folder, present_models
-from egomem.models.runtime import choose_device
+from egomem.models.devices import choose_device
 from egomem.records import Health, Retention
 from egomem.store import Store, discard_set_aside, find_damage, repair_damage
 from egomem.system.files import size_of

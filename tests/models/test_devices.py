@@ -10,11 +10,13 @@ import numpy as np
 import pytest
 import torch
 
-from egomem import ModelError
-from egomem.models import runtime, torch_models
+from egomem import ModelError, Progress
+from egomem.models import catalog, devices, gpus, torch_models
 from egomem.models.detector import Detector
-from egomem.models.export import gpus
-from egomem.models.runtime import choose_device
+from egomem.models.devices import choose_device
+from egomem.models.regions.model import RegionModel
+from egomem.models.runtime import Towers
+from egomem.models.scene.model import SceneModel, Settings
 from tests.conftest import ROOT
 
 NO_KERNEL = "CUDA error: no kernel image is available for execution on the device"
@@ -74,25 +76,68 @@ def test_a_named_card_that_cannot_run_them_says_why(cards):
 
 
 def tower_on(device, forward, monkeypatch):
-    module = SimpleNamespace(to=lambda device: forward)
-    monkeypatch.setattr(torch_models, "load_towers", lambda role, name: SimpleNamespace(image=module))
     monkeypatch.setattr(torch.Tensor, "to", lambda tensor, device: tensor)
-    return torch_models.TorchTower("scene", "mine", device)
+    return torch_models.TorchTower(SimpleNamespace(to=lambda device: forward), device)
 
 
-def test_after_a_gpu_has_failed_the_cpu_goes_on(cards, monkeypatch):
-    def forward(pixels):
-        raise RuntimeError("CUDA error: unspecified launch failure")
+def seeing(pixels, *cells):
+    """As either model's image tower."""
+    return (pixels[..., :8], torch.ones(*pixels.shape[:2], 4)) if cells else (pixels[:, 0, 0],)
 
+
+def out_of_memory(*inputs):
+    raise RuntimeError("CUDA out of memory")
+
+
+@pytest.fixture
+def moved(cards, monkeypatch):
+    """Moves both models to a GPU that runs `forward`. Gives the scene model, and what the user is told."""
     cards.append(2)
-    assert choose_device("auto") == "cuda"
-    monkeypatch.setattr(runtime.OnnxTower, "__call__", lambda tower, batch: [batch + 1])
-    model = runtime.Exported("mine", tower_on("mps", forward, monkeypatch))
-    try:
-        assert model._run(np.zeros((2, 1)))[0].tolist() == [[1], [1]]
-        assert choose_device("auto") == choose_device("cuda") == "cpu"
-    finally:
-        runtime.gpu_has_failed.clear()
+
+    def move(forward, load=None):
+        said, progress = [], Progress()
+        progress.message = said.append
+        on_cpu, on_gpu = (
+            Towers(tower_on("cpu", seeing, monkeypatch), None),
+            tower_on("mps", forward, monkeypatch),
+        )
+        monkeypatch.setattr(torch_models, "_image_towers", load or (lambda *arguments: (on_gpu, on_gpu)))
+        models = SceneModel(on_cpu, None, Settings(8, [0.5] * 3, [0.5] * 3, 1)), RegionModel(on_cpu)
+        return torch_models.on_gpu(*models, catalog.default_names(), "mps", progress)[0], said
+
+    yield move
+    devices.gpu_has_failed.clear()
+
+
+def assert_goes_on_with_the_cpu(scene, said, cause):
+    assert scene.embed_pictures([np.full((8, 8, 3), 255, np.uint8)]) == pytest.approx(8**-0.5)
+    assert len(said) == 1 and cause in said[0] and said[0].endswith("goes on with the CPU.")
+    assert choose_device("auto") == choose_device("cuda") == "cpu"
+
+
+BAD_GPUS = {
+    "differ from the CPU's": lambda *inputs: tuple(-each for each in seeing(*inputs)),
+    "not finite": lambda *inputs: tuple(each * torch.nan for each in seeing(*inputs)),
+    "out of memory": out_of_memory,
+}
+
+
+@pytest.mark.parametrize("cause", BAD_GPUS)
+def test_a_gpu_that_does_not_agree_with_the_cpu_is_not_used(moved, cause):
+    assert_goes_on_with_the_cpu(*moved(BAD_GPUS[cause]), cause)
+
+
+def test_any_failure_to_load_on_a_gpu_leaves_the_cpu(moved):
+    assert_goes_on_with_the_cpu(*moved(seeing, load=lambda *arguments: {}["no such layer"]), "no such layer")
+
+
+@pytest.mark.parametrize("cause", ["not finite", "out of memory"])
+def test_after_a_gpu_has_failed_the_cpu_goes_on(moved, cause):
+    forwards = [seeing]
+    scene, said = moved(lambda *inputs: forwards[-1](*inputs))
+    assert not said and choose_device("auto") == "cuda"
+    forwards.append(BAD_GPUS[cause])
+    assert_goes_on_with_the_cpu(scene, said, cause)
 
 
 def test_no_other_thread_has_mps_while_a_tower_or_the_detector_runs(monkeypatch):
@@ -117,6 +162,7 @@ _LOAD_DETECTOR = """
 import os, pathlib, socket, sys
 import cv2, torch
 from egomem.models.detector import Detector
+from egomem.models.devices import choose_device
 
 def counts():
     variables = {name: value for name, value in os.environ.items() if "THREADS" in name}

@@ -1,4 +1,4 @@
-"""The exported models against their makers' own code in torch."""
+"""The shipped graphs against their makers' own code in torch."""
 
 import json
 
@@ -10,13 +10,11 @@ import transformers
 from safetensors.torch import save_file
 
 from egomem import Memory, ModelError, Progress
-from egomem.models import catalog
-from egomem.models.cache import export_folder
-from egomem.models.download import download
-from egomem.models.regions.model import OWL_MEAN, OWL_STD, RegionModel
-from egomem.models.runtime import normalised, resized, unit
-from egomem.models.scene.model import SceneModel
-from egomem.models.torch_models import TorchTower, load_towers
+from egomem.models import catalog, devices, torch_models
+from egomem.models.cache import model_folder
+from egomem.models.regions.model import OWL_MEAN, OWL_STD, tokenizer_in
+from egomem.models.runtime import normalised, resized, token_ids, unit
+from egomem.models.scene.model import siglip_tokenizer_in
 from egomem.sources.base import Sampling
 from egomem.sources.photos.photo import read_photo
 from tests.conftest import ROOT
@@ -32,8 +30,13 @@ def models(walked):
         yield walked._work.models()
 
 
-def weights(name):
-    return download(catalog.CHECKPOINTS[name], Progress())
+@pytest.fixture(scope="module")
+def in_torch(walked):
+    """The scene and region models as a GPU would run them. They have passed the probe."""
+    models = walked._work.models()
+    moved = torch_models.on_gpu(models.scene, models.regions, models.names, "cpu", Progress())
+    assert not devices.gpu_has_failed.is_set()
+    return moved
 
 
 def pixels(size, mean, std):
@@ -44,14 +47,14 @@ def cosines(first, second):
     return (unit(np.asarray(first)) * unit(np.asarray(second))).sum(axis=-1)
 
 
-def test_the_scene_model_matches_googles(models):
+def test_the_scene_model_matches_googles(models, in_torch):
     name = catalog.DEFAULT_SCENE
     config = transformers.SiglipConfig(text_config={"vocab_size": 256_000})
-    google = transformers.SiglipModel.from_pretrained(weights(name), config=config)
-    ids = torch.from_numpy(models.scene._token_ids(TEXTS))
+    google = transformers.SiglipModel.from_pretrained(model_folder(name), config=config)
+    ids = torch.from_numpy(token_ids(siglip_tokenizer_in(model_folder(name)), TEXTS))
     assert ids.shape == (2, 64) and ids[0, -1] == 0
     expected = google(input_ids=ids, pixel_values=pixels(224, [0.5] * 3, [0.5] * 3))
-    through_open_clip = SceneModel(name, TorchTower("scene", name, "cpu"))
+    through_open_clip = in_torch[0]
     assert cosines(through_open_clip.embed_pictures([PHOTO]), expected.image_embeds) > 0.99999
     assert cosines(models.scene.embed_pictures([PHOTO]), expected.image_embeds) > 0.985
     assert cosines(models.scene.embed_texts(TEXTS), expected.text_embeds).min() > 0.99999
@@ -64,17 +67,17 @@ def test_the_scene_model_matches_googles(models):
         assert cosines(pooled, google.vision_model.head(patch)) > least
 
 
-def test_the_region_model_matches_googles(models):
-    google = transformers.OwlViTForObjectDetection.from_pretrained(weights(catalog.REGIONS))
-    ids = transformers.CLIPTokenizer.from_pretrained(weights(catalog.REGIONS))(
-        TEXTS, padding="max_length", max_length=16, return_tensors="pt"
-    )
-    expected = google(pixel_values=pixels(768, OWL_MEAN, OWL_STD), **ids)
+def test_the_region_model_matches_googles(models, in_torch):
+    google = transformers.OwlViTForObjectDetection.from_pretrained(model_folder(catalog.REGIONS))
+    folder, texts = model_folder(catalog.REGIONS), [*TEXTS, "Zoë's  2nd café-cup!"]
+    clip = transformers.CLIPTokenizer(vocab=str(folder / "vocab.json"), merges=str(folder / "merges.txt"))
+    ours = token_ids(tokenizer_in(folder), texts)
+    assert [each[each > 0].tolist() for each in ours] == clip(texts).input_ids
+    expected = google(pixel_values=pixels(768, OWL_MEAN, OWL_STD), input_ids=torch.from_numpy(ours))
     logits = expected.logits[0, :, 0].numpy()
     likely, best = logits > -6, logits.argmax()
     centre, size = expected.pred_boxes[0, best].numpy().reshape(2, 2)
-    in_torch = RegionModel(catalog.REGIONS, TorchTower("regions", catalog.REGIONS, "cpu"))
-    for model, tolerance in (in_torch, 0.2), (models.regions, 0.6):
+    for model, tolerance in (in_torch[1], 0.2), (models.regions, 0.6):
         (found,) = model.detect([PHOTO], 576)
         ours = model.scores(found.vectors, model.embed_texts(TEXTS))[:, 0]
         assert np.abs(ours - logits)[likely].mean() < tolerance
@@ -95,10 +98,10 @@ def test_another_open_clip_model_from_a_folder(models, tmp_path):
     folder.mkdir()
     save_file(tiny.state_dict(), folder / "open_clip_model.safetensors")
     (folder / "open_clip_config.json").write_text(json.dumps({"model_cfg": config}))
-    with pytest.MonkeyPatch.context() as patch:  # a cache with the region model, and none of this one
+    with pytest.MonkeyPatch.context() as patch:  # so that its vectors stay out of the real cache
         (tmp_path / "models").mkdir()
-        regions = export_folder(catalog.REGIONS)
-        (tmp_path / "models" / regions.name).symlink_to(regions)
+        for pinned in map(model_folder, (catalog.REGIONS, catalog.NOTES)):
+            (tmp_path / "models" / pinned.name).symlink_to(pinned)
         patch.setenv("EGOMEM_MODELS", str(tmp_path / "models"))
         Memory(model=str(folder), device="cpu").ingest(MUG)
         reopened = Memory()
@@ -112,4 +115,4 @@ def test_another_open_clip_model_from_a_folder(models, tmp_path):
 
 def test_an_unknown_model_is_refused():
     with pytest.raises(ModelError, match="list_pretrained"):
-        load_towers("scene", "ViT-Z-99")
+        torch_models.scene_model("ViT-Z-99", Progress())

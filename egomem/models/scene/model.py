@@ -4,28 +4,51 @@ A box's vector is pooled from the patches of its tile, as in TextRegion (Xiao et
 attended to the whole tile, so a smudge by the tap is known for a sponge, which a crop of it would not show.
 """
 
+import json
 import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from egomem.models.runtime import Exported, OnnxTower, Tower, unit
+from egomem.models.cache import model_folder
+from egomem.models.catalog import GRAPHS
+from egomem.models.runtime import (
+    ImageTower,
+    OnnxTower,
+    PictureModel,
+    TextTower,
+    Tower,
+    Towers,
+    normalised,
+    padded,
+    resized,
+    unit,
+)
 from egomem.records import Floats, Pixels
+from egomem.system.lazy import lazy_import
+
+tokenizers = lazy_import("tokenizers")
+
+SIGLIP_TEXT_TOKENS = 64
 
 
-class SceneModel(Exported):
-    """An OpenCLIP model as a `Describer`."""
+@dataclass(frozen=True)
+class Settings:
+    size_px: int
+    mean: list[float]
+    std: list[float]
+    logit_scale: float
 
-    def __init__(self, name: str, image_tower: Tower | None = None) -> None:
-        super().__init__(name, image_tower)
-        self._head = OnnxTower(name, "head.onnx", threads=1)
 
-    @property
-    def logit_scale(self) -> float:
-        return float(self._settings["logit_scale"])
+class SceneModel(PictureModel):
+    """An OpenCLIP model as a `Describer`. Its `head` turns a mean of a tile's tokens into a vector."""
 
-    @property
-    def pools(self) -> bool:
-        return bool(self._settings["pools"])
+    def __init__(self, towers: Towers, head: Tower | None, settings: Settings) -> None:
+        super().__init__(towers)
+        self._head, self._settings = head, settings
+        self.logit_scale, self.pools = settings.logit_scale, head is not None
 
     def embed_pictures(self, pictures: list[Pixels]) -> Floats:
         return unit(self._run_squashed(pictures)[0])
@@ -40,11 +63,31 @@ class SceneModel(Exported):
     def embed_texts(self, texts: list[str]) -> Floats:
         return unit(super().embed_texts(texts))
 
+    def _run_squashed(self, pictures: list[Pixels]) -> list[Floats]:
+        """The image tower's outputs for pictures that are each resized to its square."""
+        side, mean, std = self._settings.size_px, self._settings.mean, self._settings.std
+        batch = np.stack([normalised(resized(each, side, side), mean, std) for each in pictures])
+        return self.towers.image(np.ascontiguousarray(batch.transpose(0, 3, 1, 2)))
+
     def _pooled(self, tokens: Floats, boxes_xyxy: Floats) -> Floats:
-        if not len(boxes_xyxy):
+        if not len(boxes_xyxy) or self._head is None:
             return tokens[:0]
         means = patch_weights(boxes_xyxy, math.isqrt(len(tokens))) @ tokens
         return unit(self._head(means)[0])
+
+
+def scene_model(name: str) -> SceneModel:
+    """One whose graphs ship with egomem."""
+    graphs, folder = GRAPHS[name], model_folder(name)
+    towers = Towers(ImageTower(name), TextTower(graphs / "text.onnx", folder, siglip_tokenizer_in))
+    settings = Settings(**json.loads((graphs / "settings.json").read_bytes()))
+    return SceneModel(towers, OnnxTower(graphs / "head.onnx", folder, threads=1), settings)
+
+
+def siglip_tokenizer_in(folder: Path) -> Any:
+    """The first SigLIP pads with its token for a text's end, and the second with 0."""
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    return padded(tokenizer, SIGLIP_TEXT_TOKENS, 1 if tokenizer.token_to_id("</s>") == 1 else 0)
 
 
 def patch_weights(boxes_xyxy: Floats, patches_across: int) -> Floats:

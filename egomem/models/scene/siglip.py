@@ -48,7 +48,7 @@ def load_siglip(architecture: str, folder: Path) -> torch.nn.Module:
     config = open_clip.get_model_config(architecture)
     config.pop("custom_text", None)
     model: torch.nn.Module = open_clip.CustomTextCLIP(**config)
-    model.load_state_dict(_translate(load_file(folder / "model.safetensors")))
+    model.load_state_dict(open_clip_weights(load_file(folder / "model.safetensors")))
     for module in model.modules():
         for name, child in module.named_children():
             if type(child).__name__ == "GELU":  # Google trained with the tanh form
@@ -56,7 +56,8 @@ def load_siglip(architecture: str, folder: Path) -> torch.nn.Module:
     return model.eval()
 
 
-def _translate(weights: Weights) -> Weights:
+def open_clip_weights(weights: Weights) -> Weights:
+    """From Google's, which it uses up."""
     _join_attention_inputs(weights)
     for kind in ("weight", "bias"):
         query, *key_value = weights.pop(f"vision_model.head.attention.in_proj_{kind}").chunk(3)

@@ -66,9 +66,8 @@ class Places:
 
     def may_show(self, names: Collection[str], scenes: Floats) -> Floats:
         """A generous chance for each frame, for where to miss the place is worse than to mistake it."""
-        kinds = {**place_names(), **USUALLY_IN}
-        vectors = self._models.fixed_scene_texts(list(map(caption, kinds)))
-        is_meant = [kind in map(plain, names) for kind in kinds.values()]
+        vectors = suspected_place_vectors(self._models)
+        is_meant = [kind in map(plain, names) for kind in (place_names() | USUALLY_IN).values()]
         chances = [softmax(scenes @ vectors.T * self._models.scene.logit_scale)[:, is_meant].sum(axis=1)]
         for name, views in zip(self.taught, self._views, strict=True):
             if name in names:
@@ -110,3 +109,7 @@ class Places:
 def place_vectors(models: Models) -> Floats:
     """Those of the kinds of place, and then those of the views that could be anywhere."""
     return models.fixed_scene_texts([caption(name) for name in (*place_names(), *word_list("no_place"))])
+
+
+def suspected_place_vectors(models: Models) -> Floats:
+    return models.fixed_scene_texts(list(map(caption, place_names() | USUALLY_IN)))

@@ -1,1 +1,0 @@
-"""What the models share on their way from torch to ONNX or a GPU."""
