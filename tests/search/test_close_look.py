@@ -13,7 +13,7 @@ def test_a_thing_that_looks_otherwise_from_close_by_is_less_sure(memory, tmp_pat
     green = standin.text_vector("green", standin.SCENE_DIMS)
     monkeypatch.setattr(standin.Scene, "_pooled", lambda scene, tile, boxes: np.tile(green, (len(boxes), 1)))
     doubted = memory.ask("red").sightings[0]
-    assert doubted.object_id == plain.object_id and doubted.confidence < plain.confidence - 0.1
+    assert doubted.object_id == plain.object_id and 1 - doubted.confidence > 10 * (1 - plain.confidence)
 
 
 def test_only_a_few_of_many_candidates_get_a_look(memory, tmp_path, monkeypatch):
