@@ -97,7 +97,14 @@ def _fetch(wanted: _Wanted, bar: Any) -> None:
         with wanted.partial.open("ab") as partial:
             if partial.tell() < file.size_bytes:
                 url = hf_hub_url(repo, file.name, revision=wanted.checkpoint.revision)
-                http_get(url, partial, resume_size=partial.tell(), headers=build_hf_headers(), tqdm_class=bar)
+                http_get(
+                    url,
+                    partial,
+                    resume_size=partial.tell(),
+                    expected_size=file.size_bytes,
+                    headers=build_hf_headers(),
+                    tqdm_class=bar,
+                )
     except Exception as error:  # the client raises its own, its HTTP library's and the system's errors
         raise ModelError(
             f"Cannot download {file.name} of the model {repo}: {_explained(error)}, and run the command "
@@ -147,7 +154,7 @@ def _bar_calling(report: Callable[[float], None], done_bytes: int) -> Any:
     class Bar(tqdm):  # type: ignore[misc]
         def __init__(self, *args: Any, **options: Any) -> None:
             options.pop("name", None)
-            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
+            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False, "mininterval": 0})
 
         def display(self, *args: Any, **options: Any) -> None:
             report(done_bytes + self.n)
