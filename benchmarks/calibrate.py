@@ -15,7 +15,7 @@ from typing import get_args
 
 import numpy as np
 
-from benchmarks.evidence import Example, examples_to_fit, movable_objects
+from benchmarks.evidence import Example, examples_to_fit, held_things, movable_objects
 from benchmarks.home_labels import MIN_OVERLAP as ROUGH_OVERLAP
 from benchmarks.labelled import FOLDS, Data
 from benchmarks.regression import Bag, fit
@@ -77,6 +77,10 @@ def fit_movable(homes: list[tuple[Evidence, np.ndarray]]) -> Fits:
     return {"movable": fit(bags)}
 
 
+def fit_held(homes: list[list[Bag]]) -> Fits:
+    return {"held": fit([bag for bags in homes for bag in bags])}
+
+
 def _right_and_wrong(example: Example) -> Iterator[Bag]:
     for rows, holds_it in (example.is_right, True), (example.is_wrong, False):
         if rows.any():
@@ -117,10 +121,12 @@ def save(weights: Fits, path: Path) -> None:
 
 
 def calibrate(known: list[Example], homes: list[tuple[Evidence, np.ndarray]], data: Data) -> None:
-    save(fit_all(known) | fit_movable(homes), SHIPPED)
+    held = [list(held_things(data, home)) for home in data.homes]
+    save(fit_all(known) | fit_movable(homes) | fit_held(held), SHIPPED)
     for fold in range(FOLDS):
         weights = fit_all([each for each in known if each.fold != fold])
-        save(weights | fit_movable(homes[:fold] + homes[fold + 1 :]), data.fits_without(fold))
+        weights |= fit_movable(homes[:fold] + homes[fold + 1 :]) | fit_held(held[:fold] + held[fold + 1 :])
+        save(weights, data.fits_without(fold))
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.home_labels import MIN_OVERLAP as ROUGH_OVERLAP
 from benchmarks.home_labels import WHOLE_FRAME, Home, Question
 from benchmarks.labelled import Clips, Data
+from benchmarks.regression import Bag
 from benchmarks.verdicts import MIN_OVERLAP, Case, Picture, Verdict, verdict_on
 from egomem import pictures
 from egomem.models.calibration import Evidence, Fit, Way, fits
@@ -22,6 +23,7 @@ from egomem.search.objects.pool import Pool, gather
 from egomem.search.objects.scoring import Scorer, Target
 from egomem.sources.photos.reference import read_references
 from egomem.things.embedding import embed_photo
+from egomem.things.holding import holds_in
 from egomem.things.kinds import movable_evidence
 from egomem.things.told import Told
 
@@ -120,6 +122,22 @@ def movable_objects(data: Data, home: Home) -> tuple[Evidence, np.ndarray]:
         for thing in home.things
     ]
     return movable_evidence(objects, data.models), np.nan_to_num(overlaps).max(axis=0)
+
+
+def held_things(data: Data, home: Home) -> Iterator[Bag]:
+    """The views of each labelled thing in a clip."""
+    footage = data.footage(data.memory_of(home))
+    spans = {span.recording.source.name: span for span in footage.spans}
+    for clip in home.clips:
+        span = spans[clip["file"]]
+        holds = holds_in(footage.reader.views_in(span), footage.reader.objects([span]), data.models)
+        for thing in clip["boxes"]:
+            labels = partial(home.labels_of(thing), clip["file"])
+            rows = np.flatnonzero(
+                np.array(list(map(labels, holds.offsets_s, holds.boxes_xyxy))) >= MIN_OVERLAP
+            )
+            if len(rows):
+                yield Bag(holds.evidence, rows, thing in clip["held"])
 
 
 def _recoloured(data: Data, home: Home, fold: int) -> Iterator[Example | None]:

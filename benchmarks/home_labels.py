@@ -4,8 +4,8 @@ A home is a folder of short clips with a labels.json, which holds:
 
     things   by key, a `name`, and whether it is a `single` physical object
     absent   names of things that no clip shows
-    clips    oldest first: `file`, `start`, the keys that `maybe` show, and `boxes`, which has for each key
-             a list of tracks, each a box for every second
+    clips    oldest first: `file`, `start`, the keys that `maybe` show and that are `held`, and `boxes`,
+             which has for each key a list of tracks, each a box for every second
 """
 
 import json

@@ -62,12 +62,23 @@ def as_a_list(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
     return home.list_verdicts(memory.things())
 
 
+def as_handled(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
+    """Clip by clip: is a labelled thing on the list, if it is held in that clip and if it is not."""
+    for number, clip in enumerate(home.clips):
+        after, before = home.times_of(Question("", range(number, number + 1), None))
+        listed = memory.things(after=after, before=before, handled=True)
+        for thing in clip["boxes"]:
+            is_listed = any(home.surely_shows(thing, each) for each in listed)
+            yield {"listed" if thing in clip["held"] else "untouched": is_listed}
+
+
 WAYS = {
     "words": in_words,
     "photo": by_photo,
     "taught": by_taught_name,
     "picks": after_picks,
     "list": as_a_list,
+    "handled": as_handled,
 }
 
 

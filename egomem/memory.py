@@ -252,13 +252,21 @@ class Memory:
         self._work.warm_up()
 
     def things(
-        self, place: str | None = None, after: Time | None = None, before: Time | None = None
+        self,
+        place: str | None = None,
+        after: Time | None = None,
+        before: Time | None = None,
+        *,
+        handled: bool = False,
     ) -> "list[records.ListedThing]":
-        """Where everything is: the last sighting of each thing, with taught ones first."""
+        """Where everything is: the last sighting of each thing, with taught ones first.
+
+        With `handled`, only what was in the wearer's hand, newest first.
+        """
         period = parse_period(after, before)
         spans = records.spans_in(self.recordings(), period)
         self._work.catch_up(period, sort=records.newest_piece(spans, search.LISTED_FRAMES))
-        return search.list_things(place, period, self._store, self._work.models)
+        return search.list_things(place, period, self._store, self._work.models, handled_only=handled)
 
     def timeline(self, day: date | str | None = None, *, digest: bool = True) -> records.Timeline:
         """One day as episodes and notes, by default the last that has any. Its digest takes some seconds."""

@@ -34,9 +34,16 @@ def containment(boxes_xyxy: Floats, box_xyxy: Floats) -> Floats:
     return np.asarray((high - low).clip(0).prod(axis=1) / smaller, np.float32)
 
 
-def holds_points(boxes_xyxy: Floats, points_xy: Floats) -> NDArray[np.bool_]:
-    """For one box and many points, or many boxes and one point."""
-    return np.asarray(((points_xy >= boxes_xyxy[..., :2]) & (points_xy <= boxes_xyxy[..., 2:])).all(axis=-1))
+def gaps(first_xyxy: Floats, second_xyxy: Floats) -> Floats:
+    """For each pair of boxes, across or down, whichever is wider. 0 where they touch."""
+    apart = np.maximum(
+        first_xyxy[:, None, :2] - second_xyxy[:, 2:], second_xyxy[:, :2] - first_xyxy[:, None, 2:]
+    )
+    return np.asarray(apart.clip(0).max(axis=-1))
+
+
+def centres(boxes_xyxy: Floats) -> Floats:
+    return (boxes_xyxy[..., :2] + boxes_xyxy[..., 2:]) / 2
 
 
 def distinct(boxes_xyxy: Floats, max_overlap: float) -> NDArray[np.bool_]:

@@ -21,9 +21,12 @@ from egomem.records import (
     Asked,
     Erasure,
     Floats,
+    ListedThing,
     ModelNames,
     Offer,
+    Offered,
     Period,
+    Sighting,
     Span,
     newest_piece,
     spans_in,
@@ -102,16 +105,37 @@ class Workspace:
 
     def ask(self, asked: Asked) -> Answer:
         query = search.Query.of(asked, self.store.names())
-        self.catch_up(query.intent.period)
+        listed = newest_piece(spans_in(self.store.recordings(), query.intent.period), search.LISTED_FRAMES)
+        self.catch_up(query.intent.period, sort=listed if query.intent.handled else ())
         answer = search.ask(query, self.store, self.models, self.embed_sentence)
         return replace(answer, asked=asked, also=tuple(replace(each, asked=asked) for each in answer.also))
 
     def pick(self, offer: Offer, number: int | None) -> Answer:
+        if number and offer.is_a_list:
+            return self._pick_listed(offer, number)
         if offer.asked is None:
             raise InputError("That answer is not one that `ask` gave, so it cannot be asked again.")
         things.pick(offer, number, self.store)
         again = self.ask(offer.asked)
         return next((each for each in again.also if each.key == offer.key), again)
+
+    def _pick_listed(self, offer: Offer, number: int) -> Answer:
+        """The thing is then what its name on the list means."""
+        picked = offer.listed[number - 1] if number <= len(offer.listed) else None
+        if not (picked and picked.name and picked.object_id):
+            raise InputError(
+                f'Number {number} has no name to pick it for. Name it: egomem confirm {number} --as "my keys"'
+            )
+        things.confirm(picked.object_id, picked.name, True, self.store, self.models)
+        return self.ask(Asked(picked.name, kind="object"))
+
+    def shown_again(self, offered: Offered) -> Sighting:
+        return self.store.read(partial(search.shown_again, offered, self.models()))
+
+    def sheet_of_things(self, listed: Sequence[ListedThing], *, with_frames: bool) -> Path:
+        return self.store.answers.save_picture(
+            "things", search.sheet_of_things(listed, with_frames=with_frames)
+        )
 
     def catch_up(self, period: Period = ALL_TIME, sort: Sequence[Span] = ()) -> None:
         """Make the vectors that a question about that time needs, and sort the newest objects and `sort`."""

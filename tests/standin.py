@@ -109,6 +109,13 @@ class StandInModels(Models):
         self.fixed_scene_texts = self.scene.embed_texts
 
     @property
+    def holding_direction(self):
+        """A thing looks held with some of a hand's colour around it."""
+        direction = np.full(SCENE_DIMS, -0.5, np.float32)
+        direction[[WORDS.index(colour) for colour, word in ALSO_MEANS.items() if word == "hand"]] = 4
+        return direction
+
+    @property
     def side_by_side(self):
         return self
 

@@ -11,6 +11,9 @@ from egomem.records.shown import numbered, worth_showing
 from egomem.wording import clock
 
 ID_DIGITS = 8
+LIST_HINT = (
+    "Where? egomem show NUMBER. Yours? egomem confirm NUMBER --as NAME. Not yours? egomem reject NUMBER"
+)
 ID_HINT = "Yours? egomem confirm ID --as NAME. Not yours? egomem reject ID"
 
 
@@ -25,6 +28,8 @@ def show_answer(answer: Answer, *, verbose: bool = False, with_hint: bool = True
 
 def _pick_hint(answer: Answer) -> str | None:
     shown = worth_showing(answer)
+    if answer.understood.handled and shown:
+        return LIST_HINT
     is_for_a_thing = any(each.box for each in shown.values()) and not answer.understood.cannot_answer
     if not is_for_a_thing or answer.status == "not_seen":
         return None
@@ -42,6 +47,9 @@ def _show_one(answer: Answer, verbose: bool) -> None:
         say(warning)
     if answer.status == "seen" and not verbose:
         _show_where_to_go(answer, today)
+    elif answer.understood.handled and not verbose:
+        for number, thing in numbered(answer).items():
+            say(wording.numbered_line(number, thing, answer, today))
     _show_sheet(answer, verbose)
     if verbose:
         _show_details(answer, today)

@@ -18,6 +18,7 @@ from egomem.cli import (
     ingest,
     manage,
     notes,
+    numbered,
     options,
     privacy,
     serve,
@@ -34,7 +35,7 @@ FAILED, INTERRUPTED, PIPE_CLOSED = 2, 130, 141  # the last two as a shell report
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
 PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Start here": (ingest.ingest, ask.ask, ask.pick, demo.demo),
+    "Start here": (ingest.ingest, ask.ask, numbered.show, ask.pick, demo.demo),
     "Look around": (things.things, serve.serve, ask.timeline),
     "Teach it": (teaching.teach, teaching.confirm, teaching.reject, teaching.corrections, teaching.undo),
     "Notes": (notes.note, notes.notes, notes.recall),

@@ -1,15 +1,13 @@
 """The commands that ask about footage."""
 
-import json
 import re
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from egomem.cli import options
+from egomem.cli import numbered, options
 from egomem.cli.answer import show_answer
 from egomem.cli.console import show, warn
 from egomem.cli.options import argument, edges, numbers, open_memory, option
@@ -84,18 +82,14 @@ def pick(
     """Say which picture of the last answer shows your thing, and get the new answer."""
     if not re.fullmatch(r"[0-9]{1,4}|(?i:none)", choice):
         raise InputError(f"{choice[:40]!r} is no picture's number. Write: egomem pick 3, or egomem pick none")
-    work = workspace_of(opened := open_memory(memory))
-    try:
-        offer = Offer.from_dict(json.loads(work.store.answers.last_answer()))
-    except (ValueError, KeyError, TypeError):
-        raise InputError("There is no answer to pick from. Ask first: egomem ask THING") from None
-    answer = work.pick(offer, int(choice) if choice.isdigit() else None)
+    opened = open_memory(memory)
+    answer = workspace_of(opened).pick(numbered.last_offer(opened), int(choice) if choice.isdigit() else None)
     _show(answer, opened, as_json, verbose=False)
     raise typer.Exit(_exit_status(answer))
 
 
 def _show(answer: Answer, memory: Memory, as_json: bool, verbose: bool) -> None:
-    workspace_of(memory).store.answers.save_last_answer(json.dumps(asdict(Offer.of(answer))).encode())
+    numbered.keep(Offer.of(answer), memory)
     show(answer, as_json, partial(show_answer, verbose=verbose))
 
 

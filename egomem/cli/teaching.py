@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from egomem.cli import options
+from egomem.cli import numbered, options
 from egomem.cli.console import say, show, warn
 from egomem.cli.options import argument, edges, open_memory, option
 from egomem.cli.terminal_pictures import show_picture
@@ -15,7 +15,7 @@ from egomem.errors import InputError
 from egomem.records import Correction, Name
 from egomem.wording import correction_line, count, dated, now
 
-ObjectId = Annotated[str, argument("OBJECT_ID", "As `ask --verbose` and `things` show it.")]
+ObjectId = Annotated[str, argument("OBJECT_ID", "As `ask --verbose` shows it, or a picture's number.")]
 
 
 def teach(
@@ -73,7 +73,7 @@ def confirm(
         return not is_added
 
     names_before, corrections_before = opened.names(), opened.corrections()
-    named = opened.confirm(object_id, name, replace=replaces)
+    named = opened.confirm(numbered.object_meant(object_id, opened), name, replace=replaces)
     if as_json:
         show(named, as_json, print)
         return
@@ -122,7 +122,8 @@ def reject(
     memory: options.Folder = None,
 ) -> None:
     """Say that an object is not yours, so that it is never offered."""
-    open_memory(memory).reject(object_id, undo=undo)
+    object_id = numbered.object_meant(object_id, opened := open_memory(memory))
+    opened.reject(object_id, undo=undo)
     if undo:
         say("That object can be offered again.")
     else:

@@ -1,36 +1,37 @@
 """The commands that list where everything is, and export it."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+
+import typer
 
 from egomem import wording
-from egomem.cli import options
-from egomem.cli.answer import ID_HINT, id_suffix, pose_line
+from egomem.cli import numbered, options
+from egomem.cli.answer import LIST_HINT, id_suffix, pose_line
 from egomem.cli.console import say, show
 from egomem.cli.options import argument, open_memory, option
 from egomem.cli.terminal_pictures import show_picture, shows_pictures
-from egomem.records import MAX_THINGS, Exported, ListedThing
-from egomem.system.lazy import lazy_import
-
-if TYPE_CHECKING:
-    from egomem.search import sheet
-else:
-    sheet = lazy_import("egomem.search.sheet")
-
-PER_ROW = 5  # close-ups
+from egomem.memory import Memory, workspace_of
+from egomem.records import MAX_THINGS, Exported, ListedThing, Offer
 
 
 def things(
     place: Annotated[str | None, option("NAME", "Only what was last seen in this room.")] = None,
+    handled: Annotated[
+        bool, typer.Option("--handled", help="Only what was in your hand, newest first.")
+    ] = False,
     after: options.After = None,
     before: options.Before = None,
     as_json: options.Json = False,
     memory: options.Folder = None,
 ) -> None:
     """List where things were last seen, with taught ones first."""
-    show(open_memory(memory).things(place, after, before), as_json, show_things)
+    opened = open_memory(memory)
+    listed = opened.things(place, after, before, handled=handled)
+    numbered.keep(Offer.of_list(listed), opened)
+    show(listed, as_json, partial(_show_things, memory=opened, handled=handled))
 
 
 def export(
@@ -49,27 +50,18 @@ def _show_export(done: Exported) -> None:
     say("The boxes are egomem's own, so look through them before you train.")
 
 
-def show_things(listed: Sequence[ListedThing]) -> None:
+def _show_things(listed: Sequence[ListedThing], memory: Memory, handled: bool) -> None:
     if not listed:
         say("No thing was seen clearly enough to list it. A question may still find it: egomem ask THING")
         return
-    today = wording.now()
-    for first in range(0, len(listed), PER_ROW):
-        row = listed[first : first + PER_ROW]
-        if shows_pictures():
-            show_picture(sheet.numbered_row([each.closeup or each.image for each in row], first + 1))
-        for number, thing in enumerate(row, first + 1):
-            _show_thing(number, thing, today)
+    today, sheet = wording.now(), workspace_of(memory).sheet_of_things(listed, with_frames=handled)
+    for number, thing in enumerate(listed, 1):
+        say(f"{number:2}. {wording.thing_line(thing, today)}{id_suffix(thing)}")
+        if thing.pose:
+            say(f"    {pose_line(thing.pose)}")
+    show_picture(sheet)
+    if not shows_pictures():
+        say(f"  {sheet}")
     if len(listed) == MAX_THINGS:
         say(f"The list stops at {MAX_THINGS} things. --place and --before show others.")
-    say(ID_HINT)
-
-
-def _show_thing(number: int, thing: ListedThing, today: datetime) -> None:
-    mark = " (taught)" if thing.taught else " (handled)" if thing.handled else ""
-    where = ", ".join([wording.dated(thing.time, today), *wording.whereabouts(thing)])
-    say(f"{number:2}. {thing.name or '(no name yet)'}{mark}: {where}{id_suffix(thing)}")
-    if thing.pose:
-        say(f"    {pose_line(thing.pose)}")
-    if not shows_pictures():
-        say(f"    {thing.closeup}")
+    say(LIST_HINT)

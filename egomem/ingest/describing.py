@@ -27,6 +27,7 @@ from egomem.records import (
     Recording,
 )
 from egomem.system.threads import map_ahead
+from egomem.things.holding import marked, with_fingers
 from egomem.things.viewed import rows_of
 
 TILES_AT_ONCE = 2
@@ -65,13 +66,13 @@ def batch_of(
         Shown(keyframe, detected.pixels, own, detected.wanted)
         for (keyframe, detected), own in zip(frames, views, strict=True)
     ]
-    return replace(described(shown, new, recording, models, quality), views=views)
+    return described(shown, new, recording, models, quality)
 
 
 def described(
     frames: Sequence[Shown], exemplars: Exemplars, recording: Recording, models: Models, quality: Quality
 ) -> Batch:
-    """The keyframes with the vectors that are wanted, and the exemplars as objects."""
+    """The keyframes with the vectors that are wanted, their views, and the exemplars as objects."""
     boxed = [_boxed(frame, exemplars) for frame in frames]
     own = {
         (number, field): Tile(number, _own_tile(frame, field))
@@ -86,23 +87,38 @@ def described(
         crops, in_crops = _crops(frames, exemplars)
         chosen = [*own.values(), *crops]
         held = [*(_only(boxed[number], []) for number, _ in own), *in_crops]
-    vectors = _embedded(chosen, held, models, in_threads=len(frames) > 1)
+    # A frame's first tile of its own also says which of its views, old or new, may be in a hand.
+    in_reach = {
+        row: _views_within(tile, frames[number].views)
+        for row, ((number, field), tile) in enumerate(own.items())
+        if models.scene.pools and field == frames[number].wanted[0]
+    }
+    pooled_boxes = [each.boxes_xyxy for each in held]
+    for row, boxes in in_reach.items():
+        pooled_boxes[row] = np.vstack([pooled_boxes[row], with_fingers(boxes)])
+    vectors = _embedded(chosen, pooled_boxes, frames, models)
 
-    keyframes = [frame.keyframe for frame in frames]
-    for (number, field), (whole, _) in zip(own, vectors, strict=False):
+    keyframes, views = [frame.keyframe for frame in frames], [frame.views for frame in frames]
+    for row, ((number, field), (whole, pooled)) in enumerate(zip(own, vectors, strict=False)):
         vector: dict[str, Any] = {field: whole}
         keyframes[number] = replace(keyframes[number], **vector)
+        if row in in_reach:
+            views[number] = marked(views[number], in_reach[row], pooled[len(held[row].rows) :], models)
     looks: list[list[_Look]] = [[] for _ in range(len(exemplars))]
     for tile, inside, (_, pooled) in zip(chosen, held, vectors, strict=True):
         (clarities,) = tiles.clarity(inside.boxes_xyxy, tile.box_xyxy[None])
-        for row, clarity, scene in zip(inside.rows, clarities.tolist(), pooled, strict=True):
+        for row, clarity, scene in zip(inside.rows, clarities.tolist(), pooled, strict=False):
             looks[row].append(_Look(clarity, keyframes[tile.picture].offset_s, scene))
-    return Batch(keyframes, objects=[_objects(exemplars, looks, recording)] if looks else [])
+    return Batch(keyframes, views, objects=[_objects(exemplars, looks, recording)] if looks else [])
 
 
 def _own_tile(frame: Shown, field: str) -> Floats:
     around = around_hands(frame.pixels, frame.views.scenery) if field == "hands" else None
     return tiles.WHOLE if around is None else around
+
+
+def _views_within(tile: Tile, views: FrameViews) -> Floats:
+    return np.asarray(views.boxes_xyxy[tiles.clarity(views.boxes_xyxy, tile.box_xyxy[None])[0] > 0])
 
 
 def _boxed(frame: Shown, exemplars: Exemplars) -> Boxed:
@@ -133,19 +149,22 @@ def _crops(frames: Sequence[Shown], exemplars: Exemplars) -> tuple[list[Tile], l
 
 
 def _embedded(
-    chosen: list[Tile], held: list[Boxed], models: Models, *, in_threads: bool
+    chosen: list[Tile], boxes_xyxy: list[Floats], frames: Sequence[Shown], models: Models
 ) -> list[tuple[Floats, Floats]]:
     """A camera's last frame is stored at the program's exit, when no thread can start."""
 
     def embed(rows: range) -> list[tuple[Floats, Floats]]:
         parts = [
-            pictures.part_of(held[row].pixels, chosen[row].box_xyxy, held[row].boxes_xyxy) for row in rows
+            pictures.part_of(frames[chosen[row].picture].pixels, chosen[row].box_xyxy, boxes_xyxy[row])
+            for row in rows
         ]
         return models.scene.embed_tiles([pixels for pixels, _ in parts], [boxes for _, boxes in parts])
 
     size = 1 if models.device == "cpu" else GPU_GROUP
     groups = [range(len(chosen))[at : at + size] for at in range(0, len(chosen), size)]
-    results = map_ahead(embed, groups, TILES_AT_ONCE, TILES_AT_ONCE + 1) if in_threads else map(embed, groups)
+    results = (
+        map_ahead(embed, groups, TILES_AT_ONCE, TILES_AT_ONCE + 1) if len(frames) > 1 else map(embed, groups)
+    )
     return [each for result in results for each in result]
 
 

@@ -154,6 +154,7 @@ def _describe(
             batch = described(frames, exemplars, recording, models, quality)
             if batch.objects:
                 store.append(recording, Batch(objects=batch.objects))
+            store.replace_scenery(recording.id, [each for each in batch.views if wanted[each.offset_s]])
             yield batch.keyframes
 
 

@@ -11,7 +11,7 @@ from egomem.models import faces
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
 from egomem.models.regions import thresholds
-from egomem.models.vocabulary import surroundings, word_list
+from egomem.models.vocabulary import surroundings
 from egomem.records import Floats, Frame, Keyframe, Pixels, Regions, Scenery
 
 SAME_BOX_OVERLAP = 0.7  # of two boxes that overlap more, only the better is kept
@@ -25,7 +25,7 @@ HALF_SHARE = 0.56  # of the long side, so that a small thing lies whole in one o
 # view that part takes most of the scene model's turns.
 HANDS_SIDE = 0.65  # of the square root of the frame's area
 WHOLE_EVERY = 4
-MAX_SCENERY = 12  # of hands, and as many of surfaces
+MAX_HANDS = 12  # boxes in a frame
 
 
 @dataclass(frozen=True)
@@ -84,23 +84,15 @@ def detected_in(offset_s: float, pixels: Pixels, regions: Regions, models: Model
     # Rounded as the store rounds them, so that a resumed ingest groups exactly as an unbroken one does.
     vectors = regions.vectors[kept].astype(np.float16).astype(np.float32)
     colours = (colour_signatures(pixels, boxes) * 255).round() / np.float32(255)
-    scenery = (
-        *_scenery(["hand"], logits[kept], boxes, models),
-        *_scenery(word_list("surfaces"), logits[kept], boxes, models),
-    )
+    scenery = _hands(logits[kept, models.things.index("hand")], boxes)
     sides_px = pictures.sides_px(boxes, pixels)
     return Detected(offset_s, pixels, boxes, sides_px, vectors, colours, objectness[kept], scenery)
 
 
-def _scenery(names: list[str], logits: Floats, boxes_xyxy: Floats, models: Models) -> list[Scenery]:
-    """The regions that best match one of these listed things."""
-    logits = logits[:, [models.things.index(name) for name in names]]
-    peaks = logits.max(axis=1)
-    return [
-        Scenery(names[logits[row].argmax()], float(peaks[row]), pictures.as_box(boxes_xyxy[row]))
-        for row in np.argsort(-peaks, kind="stable")[:MAX_SCENERY]
-        if peaks[row] >= thresholds.SCENERY
-    ]
+def _hands(logits: Floats, boxes_xyxy: Floats) -> tuple[Scenery, ...]:
+    best_first = np.argsort(-logits, kind="stable")[:MAX_HANDS]
+    likely = best_first[logits[best_first] >= thresholds.HAND]
+    return tuple(Scenery("hand", float(logits[row]), pictures.as_box(boxes_xyxy[row])) for row in likely)
 
 
 def around_hands(pixels: Pixels, scenery: Sequence[Scenery]) -> Floats | None:

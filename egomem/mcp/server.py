@@ -96,15 +96,17 @@ def make_server(memory: Memory, *, allow_corrections: bool = False) -> MCPServer
         return conversation.told(answer, compact=compact)
 
     @server.tool(annotations=_READS)
-    def things(place: Place = None, after: Time = None, before: Time = None) -> dict[str, Any]:
+    def things(
+        place: Place = None, after: Time = None, before: Time = None, handled: bool = False
+    ) -> dict[str, Any]:
         """Where the movable things are: each with its last place, time and camera pose.
 
         Taught things come first, and `name` is empty where egomem is not sure of it. A thing that is not
-        listed may still be found by `last_seen`.
+        listed may still be found by `last_seen`. With `handled`, only what was in the wearer's hand.
         """
         with explained():
             preparing.wait_for_footage()
-            listed = memory.things(place, after, before)
+            listed = memory.things(place, after, before, handled=handled)
         conversation.sightings.extend(listed)
         return {"things": [results.without_tracks(each.to_dict()) for each in listed]}
 

@@ -27,6 +27,14 @@ else:
     torch_models = lazy_import("egomem.models.torch_models")
 
 ON_THE_BOX = 0.7  # of the best overlap that any region has with it
+_HOLDING = (
+    "a hand gripping a utensil",
+    "hands holding an object",
+    "an object held in a hand",
+    "something being picked up",
+    "fingers gripping something",
+)
+_LYING = "an object lying untouched on a table", "something on a shelf", "an object standing on a counter"
 _MIDDLE = np.array([[0.35, 0.35, 0.65, 0.65]], np.float32)
 
 
@@ -75,12 +83,26 @@ class Models:
     def things_for_scene(self) -> Floats:
         return self.fixed_scene_texts(list(map(caption, self.things)))
 
+    @property
+    def holding_direction(self) -> Floats:
+        """From words for lying to words for holding."""
+        vectors = self.fixed_scene_texts([*_HOLDING, *_LYING])
+        return np.asarray(vectors[: len(_HOLDING)].mean(axis=0) - vectors[len(_HOLDING) :].mean(axis=0))
+
     def fixed_scene_texts(self, texts: list[str]) -> Floats:
         """Vectors of egomem's own texts, kept in the model cache. A user's words never go there."""
         key = tuple(texts)
         if key not in self._fixed:
             self._fixed[key] = cached_vectors(self.names.scene, texts, self.scene.embed_texts)
         return self._fixed[key]
+
+    def embed_captions(self, things: list[str]) -> tuple[Floats, Floats]:
+        """By the region model and by the scene model. Neither has to run for listed things."""
+        if all(each in self.things for each in things):
+            rows = list(map(self.things.index, things))
+            return self.things_for_regions[rows], self.things_for_scene[rows]
+        captions = list(map(caption, things))
+        return self.regions.embed_texts(captions), self.scene.embed_texts(captions)
 
     def listed_by_regions(self, regions: Floats) -> Floats:
         """The region model's logits, with a column for each listed thing."""

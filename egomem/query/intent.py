@@ -26,6 +26,7 @@ class Intent:
     is_named: bool = True  # false for a foreign name, which the models may not know
     determiner: str | None = None  # the word before the thing's name, such as "my"
     usually: bool = False
+    handled: bool = False  # it asks for what was in the hand; `thing` is then a landmark
     also: "tuple[Intent, ...]" = ()  # for the further things of a list
     limit: int | None = None  # of sightings and candidates together, where the caller has set one
 
@@ -48,6 +49,7 @@ class Intent:
             translation=self.translation,
             determiner=self.determiner,
             usually=self.usually,
+            handled=self.handled,
         )
 
     def _relation_words(self) -> str | None:

@@ -27,6 +27,7 @@ from egomem.records import Kind, Period
 
 MAX_QUESTION_CHARS = 500
 
+_UNNAMED = re.compile(r"\b(?:the|that) (?:thing|object|item)s? (?:that )?i ")
 _WHO = any_of(SUBJECTS)
 _RELATION = re.compile(
     r"(?<!\bmy)(?<!\bthe)(?<! time) (?:right |just )?"
@@ -103,7 +104,7 @@ def understand(
 def _read(
     text: str, now: datetime, places: Collection[str], taught: Collection[str], with_photo: bool
 ) -> Intent:
-    text, aside = take_aside(text)
+    text, aside = take_aside(rewritten(text, REWORDINGS) if _UNNAMED.search(text) else text)
     caveats = []
     try:
         text, period, is_instant = take_period(text, now)

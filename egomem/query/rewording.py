@@ -21,6 +21,10 @@ REWORDINGS = {
     r"^what(?:'s| is| was) (?=the (?:last|first) time )": "when was ",
     r"^how long (?:(?:has it been|is it) since|since|ago (?:was it that|did)) ": "when did ",
     r"^(where|when|what|who) (?:was|is) it (?:that )?(?=i |we )": r"\1 ",
+    # What was in the hand
+    r"^(?:where(?:'s| is| are) )?(?:the|that) (?:thing|object|item)s? (?:that )?(?=i )": "what did ",
+    r"^what (?:did i ha(?:ve|d)|was) (?:it )?in my (?:\w+ )?hands?\b": "what did i hold",
+    r"^what did i was\b": "what was i",
     # Where
     r"^where the \w+(?= (?:is|are|did) (?:my|i) )": "where",
     rf"^where ((?:in|at) {_MY} .+?) ((?:{_IS}|did|have) .+)": r"where \2 \1",

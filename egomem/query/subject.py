@@ -31,6 +31,18 @@ _ANY_KIND = {"item", "object", "thing", "stuff", "else"}
 # Nothing that a picture's vectors can tell.
 _ATTRIBUTES = {"brand", "make", "name", "word", "number", "price", "size", "shape", "text", "title", "model"}
 _DOING = {"do", "doing", "done", "happen", "happened"}
+_HANDLING = {
+    *PUTTING,
+    *TAKING,
+    "hold",
+    "held",
+    "holding",
+    "handle",
+    "handled",
+    "carrying",
+    "touch",
+    "touched",
+}
 _UNSEEN_DEEDS = {*_DOING, "say", "said", "write", "wrote", "see", "saw"}
 
 
@@ -185,7 +197,8 @@ class Subjects:
         action = " ".join(filter(None, [gerund(clause.verb), *parts]))
         if clause.verb in USING and rest.startswith(("to ", "for ")):  # "to cut the bread"
             other = thing_named(Clause.of(f"i {rest.partition(' ')[2]}").parts[0])
-        return Intent(thing=kind or named or other, action=action, asks="what", place=place)
+        handled = not (kind or named) and clause.verb in _HANDLING
+        return Intent(thing=kind or named or other, action=action, asks="what", place=place, handled=handled)
 
     def _scene(self, clause: Clause) -> Intent | None:
         """Where the wearer was."""

@@ -23,6 +23,17 @@ class TrackPoint(Record):
 
 
 @dataclass(frozen=True)
+class Moment(Record):
+    """A frame from just after a thing was last seen in a hand."""
+
+    offset_s: float
+    time: datetime
+    place: str | None
+    image: Path
+    open: str | None = None  # what stood open in it, such as "refrigerator"
+
+
+@dataclass(frozen=True)
 class Sighting(Record):
     """One stretch in which the thing was in view. `offset_s` and `time` are its last clear view."""
 
@@ -53,6 +64,7 @@ class Sighting(Record):
     handled: bool = False  # the wearer had it in a hand
     with_someone: bool = False  # another person wears or holds it
     thing_id: str | None = None  # the same for every sighting of one physical thing
+    afterwards: tuple[Moment, ...] = ()  # where it was last seen in a hand
     track: tuple[TrackPoint, ...] = field(default=(), repr=False)  # oldest first; empty without a box
 
 
@@ -121,6 +133,7 @@ class Understood(Record):
     determiner: str | None = None  # the word before the thing's name, such as "my" or "her"
     near: tuple[float, float] | None = None  # where the camera had to stand
     usually: bool = False  # it asks where the thing most often is
+    handled: bool = False  # it asks for the things that were in the wearer's hand
 
 
 @dataclass(frozen=True)

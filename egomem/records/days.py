@@ -10,7 +10,7 @@ from egomem.records.as_json import Record
 from egomem.records.things import ListedThing
 from egomem.records.words import Note
 
-MAX_BREAK = timedelta(minutes=30)  # within one visit
+MAX_BREAK = timedelta(minutes=2)  # within one visit
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,7 @@ class Views(Columns):
 
 @dataclass(frozen=True)
 class Scenery:
-    """A hand or a surface in one frame. These say where a thing is, and are too faint to be objects."""
+    """A hand in one frame, or a view that may be held by one. Formats 2 and 3 kept surfaces too."""
 
     name: str
     logit: float

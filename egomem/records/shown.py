@@ -18,7 +18,9 @@ def numbered(answer: Answer) -> dict[int, Sighting]:
 
 def worth_showing(answer: Answer) -> dict[int, Sighting]:
     """As `numbered`, less the hopeless guesses. The first sighting stays, since the sentence is about it."""
-    always = len(answer.sightings if answer.status == "seen" else answer.sightings[:1])
+    always = len(
+        answer.sightings if answer.status == "seen" or answer.understood.handled else answer.sightings[:1]
+    )
     return {
         number: each
         for number, each in numbered(answer).items()

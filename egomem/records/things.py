@@ -1,6 +1,7 @@
 """What the list of things returns."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from egomem.records.answers import Sighting
 
@@ -13,3 +14,4 @@ class ListedThing(Sighting):
 
     name: str  # empty if egomem is not sure what to call it
     taught: bool = False  # the name is the user's, and means this very thing
+    clearest: Path | None = None  # a close-up of its clearest view, which may be an earlier one

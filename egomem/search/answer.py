@@ -15,10 +15,12 @@ from egomem.query.stated_kind import checked_kind
 from egomem.query.thing import plain
 from egomem.query.times import both, parse_period
 from egomem.records import Answer, Asked, Embed, Kind, Name, Period, Reference, Sighting
+from egomem.records.shown import HOPELESS
 from egomem.search import strategy
 from egomem.search.coverage import UPGRADING, coverage_of, undescribed_in, with_gaps
 from egomem.search.findings import MAX_PICTURES, Find, Outcome
 from egomem.search.footage import Footage
+from egomem.search.listing.handled import handled_things
 from egomem.search.nearby import Near, parts_near
 from egomem.search.objects.by_words import colour_vectors
 from egomem.search.scenes.activities import activity_vectors
@@ -26,7 +28,8 @@ from egomem.search.scenes.places import Places, place_vectors, suspected_place_v
 from egomem.search.sheet import sheet_of
 from egomem.search.sightings import merged_history, sighting_of
 from egomem.search.usual import usual_find
-from egomem.search.whereabouts.endings import posture_vectors, with_ending, with_surroundings
+from egomem.search.whereabouts.afterwards import moments_after, open_vectors
+from egomem.search.whereabouts.endings import with_ending, with_surroundings
 from egomem.sources.photos.reference import read_references
 from egomem.store import Reader, Store
 from egomem.system.clock import now
@@ -77,8 +80,14 @@ def intent_of(
 
 def warm_up(models: Models) -> None:
     """Compute the vectors that every question needs, so that the first one is as quick as the rest."""
-    _ = models.things_for_regions, models.things_for_scene, models.scene_background
-    for vectors in colour_vectors, place_vectors, suspected_place_vectors, posture_vectors, activity_vectors:
+    _ = models.things_for_regions, models.things_for_scene, models.scene_background, models.holding_direction
+    for vectors in (
+        colour_vectors,
+        place_vectors,
+        suspected_place_vectors,
+        open_vectors,
+        activity_vectors,
+    ):
         vectors(models)
     models.preload(text=True)
     models.preload(text=False)
@@ -149,6 +158,11 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
     if footage.spans and not (footage := strategy.in_place(intent, footage, places)).spans and intent.place:
         caveat = f'None of that footage looks like the place "{intent.place}". Ask without it.'
         return replace(blank, status="unsure", caveats=(*caveats, caveat))
+    if intent.handled and footage.spans and (held := handled_things(intent, footage, places, models)):
+        return replace(
+            blank, status="unsure", sightings=tuple(held), understood=understood, caveats=tuple(caveats)
+        )
+    understood = replace(understood, handled=False)  # the likeliest moments are all that there is to show
     outcome = strategy.find(intent, query.references, footage, places, models)
     if outcome.status == "seen" and not has_its_event:
         outcome = replace(outcome, status="unsure", later_guess=None)
@@ -214,7 +228,7 @@ def _usual(
     def search(there: Footage) -> Outcome:
         return strategy.find(replace(query.intent, which="last"), query.references, there, places, models)
 
-    if (find := usual_find(outcome.history, footage, places, search)) is None:
+    if (find := usual_find(outcome.history, footage, places, models, search)) is None:
         return None
     return with_surroundings(sighting_of(find, footage, places, guess=False), find, footage, models)
 
@@ -227,10 +241,13 @@ def _described(
     def describe(find: Find) -> Sighting:
         guess = not (is_answer and find in outcome.finds)
         sighting = sighting_of(find, footage, places, guess=guess)
-        if outcome.status != "seen" or find is not outcome.finds[0]:
+        if find not in outcome.finds[:1] or (outcome.status != "seen" and find.confidence < HOPELESS):
             return sighting
-        in_detail = with_surroundings if intent.which == "first" else with_ending
-        return in_detail(sighting, find, footage, models)
+        if intent.which == "first" or outcome.status != "seen":
+            return with_surroundings(sighting, find, footage, models)
+        sighting = with_ending(sighting, find, footage, models)
+        afterwards = moments_after(find, footage, places, models) if sighting.in_hand else ()
+        return replace(sighting, afterwards=afterwards)
 
     finds = list(dict.fromkeys(filter(None, [*outcome.finds, outcome.later_guess, *outcome.candidates])))
     return dict(zip(finds, map_ahead(describe, finds, PICTURES_AT_ONCE, len(finds)), strict=True))

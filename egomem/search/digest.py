@@ -32,7 +32,7 @@ def with_digest(day: Timeline, zone: tzinfo, store: Store, models: Callable[[], 
             seconds[episode.place] += round(
                 min(episode.end.timestamp(), period.last) - episode.start.timestamp()
             )
-    things = list_things(None, period, store, models, handled_only=True)
+    things = [each for each in list_things(None, period, store, models, handled_only=True) if each.name]
     activities = store.read(lambda reader: _activities(period, reader, models()))
     return replace(day, digest=Digest(dict(seconds.most_common()), tuple(things), tuple(activities)))
 

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from egomem import pictures
-from egomem.records import Answer, Box, Pixels, Sighting
+from egomem.records import Answer, Box, ListedThing, Moment, Pixels, Sighting
 from egomem.records.shown import MAX_CLOSEUPS, later_number, worth_showing
 from egomem.system.clock import local_zone
 
@@ -40,7 +40,12 @@ def sheet_of(answer: Answer) -> Pixels | None:
     shown = worth_showing(answer)
     if not shown:
         return None
+    if answer.understood.handled:
+        return sheet_of_things(
+            [each for each in shown.values() if isinstance(each, ListedThing)], with_frames=True
+        )
     tiles = [_tile(number, shown[number], answer) for number in list(shown)[:MAX_CLOSEUPS]]
+    tiles[1:1] = [_afterwards(each, shown[1]) for each in shown[1].afterwards] if answer.sightings else []
     if answer.subjects:
         subject = answer.subjects[0]
         tiles.append(Tile(subject.image, "your photo", INK, box=subject.box))
@@ -55,11 +60,30 @@ def sheet_of(answer: Answer) -> Pixels | None:
     return np.asarray(_titled(parts, *_title(answer, len(shown))))
 
 
-def numbered_row(closeups: Sequence[Path], first: int) -> bytes:
-    """Close-ups alone, side by side, as a JPEG."""
-    tiles = [Tile(path, str(number), pictures.ANSWER_COLOUR) for number, path in enumerate(closeups, first)]
-    without_captions = np.asarray(_grid(tiles, columns=len(tiles)))[:CLOSEUP_PX]
-    return pictures.encode(without_captions, "JPEG", quality=90)
+def sheet_of_things(things: Sequence[ListedThing], *, with_frames: bool) -> Pixels:
+    """Each one's clearest view, and `with_frames` beside it the frame in which it was last seen."""
+    tiles = []
+    for number, thing in enumerate(things, 1):
+        where, when = thing.place or "room unknown", _date_and_time(thing.time)
+        captions = (
+            (thing.name or "no name yet", when) if with_frames else (thing.name or "no name yet", where)
+        )
+        tiles.append(Tile(thing.clearest or thing.image, str(number), pictures.ANSWER_COLOUR, captions))
+        if with_frames:
+            spot = thing.inside or thing.on or ("in a hand" if thing.in_hand else "")
+            tiles.append(Tile(thing.image, f"{number}: last seen", INK, (where, spot)))
+    title = "What you seem to have handled" if with_frames else "Things, as last seen"
+    return np.asarray(_titled([_grid(tiles, columns=6 if len(tiles) <= 24 else 10)], title, INK))
+
+
+def _afterwards(moment: Moment, sighting: Sighting) -> Tile:
+    badge = f"{(moment.time - sighting.time).total_seconds():.0f} s later"
+    return Tile(
+        moment.image,
+        badge,
+        INK,
+        (moment.place or "room unknown", f"{moment.open} open" if moment.open else ""),
+    )
 
 
 def _tile(number: int, sighting: Sighting, answer: Answer) -> Tile:

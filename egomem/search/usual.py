@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from egomem.models.bundle import Models
 from egomem.models.scene.thresholds import PERHAPS_SAME_ROOM
 from egomem.records import Floats
 from egomem.search.findings import Find, Outcome
@@ -12,17 +13,24 @@ from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
 from egomem.search.scenes.rooms import place_at
 from egomem.search.sightings import scene_near
-from egomem.search.whereabouts.hands import is_touched
+from egomem.search.whereabouts.endings import was_held
 
 OCCASION_S = 1800.0  # sightings that are closer than this count once for their spot
 MIN_OCCASIONS = 2
+LAST_S = 2.0  # of a sighting, in which it must not be in a hand
 
 
 def usual_find(
-    history: list[Find], footage: Footage, places: Places, search: Callable[[Footage], Outcome]
+    history: list[Find],
+    footage: Footage,
+    places: Places,
+    models: Models,
+    search: Callable[[Footage], Outcome],
 ) -> Find | None:
     """The last checked view at that spot. None unless one spot is ahead of all others."""
-    rests = [(find, scene) for find in history if (scene := _resting_scene(find, footage)) is not None]
+    rests = [
+        (find, scene) for find in history if (scene := _resting_scene(find, footage, models)) is not None
+    ]
     if not rests:
         return None
     finds, scenes = [find for find, _ in rests], np.stack([scene for _, scene in rests])
@@ -42,10 +50,9 @@ def usual_find(
     return outcome.finds[0] if outcome.status == "seen" else None
 
 
-def _resting_scene(find: Find, footage: Footage) -> Floats | None:
+def _resting_scene(find: Find, footage: Footage, models: Models) -> Floats | None:
     """Of a frame near the end of the sighting. None if a hand may have had the thing then."""
     recording, at_s = find.span.recording, find.offset_s
-    (views,) = footage.reader.frame_views(recording, [at_s])
-    if find.box is None or is_touched(views, find.box):
+    if find.box is None or was_held(find, footage, models, LAST_S):
         return None
     return scene_near(recording, at_s, footage)

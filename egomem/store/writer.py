@@ -19,6 +19,7 @@ from egomem.records import (
     Box,
     Example,
     Floats,
+    FrameViews,
     Keyframe,
     LatLon,
     Members,
@@ -145,6 +146,14 @@ class Writer(Folder):
             with self.writing():
                 merge = self.open_table("frames").merge_insert(["recording_id", "offset_s"])
                 merge.when_matched_update_all().execute(frame_rows(recording_id, keyframes))
+
+    def replace_scenery(self, recording_id: str, frames: Sequence[FrameViews]) -> None:
+        if frames:
+            with self.writing():
+                merge = self.open_table("views").merge_insert(key := ["recording_id", "offset_s"])
+                merge.when_matched_update_all().execute(
+                    view_rows(recording_id, frames).select([*key, "scenery"])
+                )
 
     def replace_states(self, span: Span, states: Mapping[float, Floats]) -> None:
         """Of its steps at these offsets."""

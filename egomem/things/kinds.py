@@ -13,6 +13,7 @@ from egomem.records import Floats, Objects
 
 ENOUGH_DETAIL_PX = 100
 LARGE = 0.1  # of the frame; a box beyond this is more and more often around a heap
+MIN_MOVABLE = -1.25  # log-odds, which about a third of the objects in a home reach
 MAX_LEAD = 4.0  # logits
 
 CLEAR_VIEWS = 0.75  # the quantile of a thing's objects that names it, since most are blurred or half hidden

@@ -27,12 +27,11 @@ from egomem.records import (
 )
 from egomem.store import Reader, Store, tidy_when_due
 from egomem.things.identity import TIE, log_odds_of_same, same_thing
-from egomem.things.kinds import movable_log_odds
+from egomem.things.kinds import MIN_MOVABLE, movable_log_odds
 from egomem.things.likeness import Likeness, likeness_in
 from egomem.things.viewed import Viewed, rows_of, thing_ids_among
 
 PIECE_FRAMES = 600  # the work of grouping grows with the square of this
-MIN_MOVABLE = -1.25  # log-odds, which about a third of the objects in a home reach
 SAMPLES_PER_THING = 3
 # A new group is compared with this many things of this much footage: those that turned up most often.
 KNOWN_THINGS, KNOWN_FRAMES = 2000, 100_000

@@ -37,7 +37,7 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
         {
             name: value
             for name, value in each.to_dict().items()
-            if name not in ("image", "closeup", "source", "track")
+            if name not in ("image", "closeup", "clearest", "source", "track")
         }
         | {
             "file": readable(each.source.name),
@@ -45,6 +45,9 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
             "ago": wording.ago(each.time, today),
             "lasted": wording.stretch(each.since, each.until, today).removeprefix("on "),
             "where": ", ".join(wording.whereabouts(each)),
+            "afterwards": [
+                {"offset_s": moment.offset_s, "place": moment.place} for moment in each.afterwards
+            ],
             "role": role,
             "is_guess": role != "sighting" or answer.status != "seen",
             "has_closeup": each.closeup is not None,

@@ -37,8 +37,8 @@ def routes(memory: Memory) -> APIRouter:
     def things(place: str = "") -> dict[str, Any]:
         listed = memory.things(place or None)
         for thing in listed:
-            if thing.object_id and thing.closeup:
-                closeups.keep(thing.object_id, thing.closeup)
+            if thing.object_id and thing.clearest:
+                closeups.keep(thing.object_id, thing.clearest)
         return {"things": list(map(_as_answer, listed)), "is_full": len(listed) == MAX_THINGS}
 
     @router.get("/things/{object_id}/closeup")

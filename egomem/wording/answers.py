@@ -5,9 +5,9 @@ from datetime import datetime
 
 import humanize
 
-from egomem.records import Answer, Coverage, Note, Sighting, Understood
+from egomem.records import Answer, Coverage, ListedThing, Note, Sighting, Understood
 from egomem.records.shown import later_number, numbered, worth_showing
-from egomem.wording.lines import whereabouts
+from egomem.wording.lines import in_place, whereabouts
 from egomem.wording.mention import Mention, mention_of
 from egomem.wording.times import ago, count, dated, stretch, when
 
@@ -64,15 +64,15 @@ def _what_it_cannot_tell(answer: Answer, thing: Mention) -> str:
 
 def _doubt(answer: Answer, thing: Mention, today: datetime) -> str:
     understood = answer.understood
+    if understood.handled and answer.sightings:
+        return "These seem to have been in your hand, newest first:"
     if understood.asks == "what":
         offer = "The likeliest moments:" if answer.sightings else "It found no such moment."
         return f"egomem cannot tell what it was. {offer}"
     if understood.kind != "object" or not answer.sightings:
         return f"I am not sure about {thing.words}.{' The best guesses:' if answer.sightings else ''}"
-    if len(worth_showing(answer)) > 1:
-        return f"I am not sure. {thing.opening} may be one of these:"
     guess = answer.sightings[0]
-    return f"I am not sure. {thing.opening} may have been {_place(guess)}, {when(guess.time, today)}:"
+    return f"I am not sure. My best guess for {thing.words} is {_place(guess)}, {when(guess.time, today)}."
 
 
 def _where_it_was_left(answer: Answer, thing: Mention, today: datetime) -> str:
@@ -132,13 +132,15 @@ def reading(answer: Answer, today: datetime) -> str | None:
     plainly = Understood(subject=understood.subject, asks=understood.asks, determiner=understood.determiner)
     if replace(understood, near=None, usually=False) == plainly:  # a caveat tells of `near`
         return None
-    if understood.subject:
+    if understood.handled:
+        subject = "what you handled" + (f' at the "{understood.subject}"' if understood.subject else "")
+    elif understood.subject:
         kind = "thing" if understood.kind == "object" else understood.kind
         subject = f'the {"taught thing" if understood.taught else kind} "{understood.subject}"'
     else:
         subject = "something handled" if understood.asks == "what" else "the photo"
         subject = subject if understood.kind == "object" else "the camera's view"
-    which = "every time" if understood.which == "all" else f"{understood.which} time"
+    which = "every time" if understood.which == "all" or understood.handled else f"{understood.which} time"
     place = f'in "{understood.place}"' if understood.place else None
     after = f"from {dated(understood.after, today)}" if understood.after else None
     before = f"until {dated(understood.before, today)}" if understood.before else None
@@ -158,7 +160,7 @@ def warnings(answer: Answer, today: datetime, *, numbers: bool = True) -> list[s
         them = thing.agreeing("it", "them")
         lines.append(f"Another person seems to wear or hold {them}, so {it.lower()} may not be yours.")
     elif sighting.in_hand and answer.understood.which != "first":
-        lines.append(f"{it} probably went somewhere else after that.")
+        lines.append(_what_came_next(sighting, it))
         if answer.usual and whereabouts(answer.usual):
             lines[-1] += f" {it} {thing.agreeing('is', 'are')} usually {_place(answer.usual)}."
     if number := later_number(answer):
@@ -173,6 +175,23 @@ def warnings(answer: Answer, today: datetime, *, numbers: bool = True) -> list[s
             f"That footage has no date, and may be older. The last dated sighting was {known}{pointer}."
         )
     return lines
+
+
+def _what_came_next(sighting: Sighting, it: str) -> str:
+    if opened := next((each.open for each in sighting.afterwards if each.open), None):
+        return f"Just after that the {opened} was open, so {it.lower()} may be in there."
+    if room := next(
+        (each.place for each in sighting.afterwards if each.place not in (None, sighting.place)), None
+    ):
+        return f"Just after that you were {in_place(room)}, so {it.lower()} may be there."
+    return f"{it} probably went somewhere else after that."
+
+
+def thing_line(thing: ListedThing, today: datetime) -> str:
+    mark = " (taught)" if thing.taught else " (handled)" if thing.handled else ""
+    return (
+        f"{thing.name or '(no name yet)'}{mark}: {', '.join([dated(thing.time, today), *whereabouts(thing)])}"
+    )
 
 
 def caveats(answer: Answer, today: datetime, *, verbose: bool = False) -> list[str]:
@@ -223,6 +242,8 @@ def confidence(sighting: Sighting) -> str:
 
 def numbered_line(number: int, sighting: Sighting, answer: Answer, today: datetime) -> str:
     """A sighting or a guess, under its number on the sheet."""
+    if isinstance(sighting, ListedThing):
+        return f"{number}. {thing_line(sighting, today)}"
     if answer.status != "seen" or number > len(answer.sightings):
         return f"{number}. Perhaps {_place_and_time(sighting, today)}"
     if answer.understood.which == "all":

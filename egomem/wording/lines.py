@@ -50,11 +50,14 @@ def correction_line(correction: Correction) -> str:
 
 def whereabouts(sighting: Sighting) -> list[str]:
     """As in "on the table in the hallway", "next to the lamp"."""
-    in_place = "on" if sighting.place in _PLACES_ONE_IS_ON else "in"
-    landmarks = ("in", sighting.inside), ("on", sighting.on), (in_place, sighting.place)
-    where = " ".join(f"{word} {_with_article(name)}" for word, name in landmarks if name)
+    spots = [f"{word} the {name}" for word, name in (("in", sighting.inside), ("on", sighting.on)) if name]
+    where = " ".join([*spots, in_place(sighting.place)] if sighting.place else spots)
     next_to = sighting.next_to and f"next to the {sighting.next_to}"
     return list(filter(None, [where, next_to, "in a hand" if sighting.in_hand else None]))
+
+
+def in_place(place: str) -> str:
+    return f"{'on' if place in _PLACES_ONE_IS_ON else 'in'} {_with_article(place)}"
 
 
 def _with_article(name: str) -> str:

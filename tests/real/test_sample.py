@@ -45,15 +45,7 @@ def test_things_are_found_by_name(walked, name):
     assert_last_view(walked.ask(f"where is my {name}"), name)
 
 
-may_be_stale = pytest.mark.xfail(
-    reason="the photo is so like the keys in the kitchen that their view in the hallway is only a guess",
-    raises=AssertionError,
-)
-
-
-@pytest.mark.parametrize(
-    "photo", [pytest.param(name, marks=[may_be_stale] * (name == "keys.jpg")) for name in TRUTH["references"]]
-)
+@pytest.mark.parametrize("photo", TRUTH["references"])
 def test_each_photo_finds_its_own_object(walked, photo):
     answer = walked.ask(image=SAMPLE / photo)
     assert_last_view(answer, TRUTH["references"][photo]["object"])

@@ -22,18 +22,10 @@ def test_the_walks_things_are_listed_once_and_found_by_their_names(things, statu
     assert "not_seen" not in statuses.values()
 
 
-@pytest.mark.xfail(
-    reason="with some processors' int8 arithmetic, the book is listed as a binder, which is then not seen",
-    raises=AssertionError,
-)
 def test_each_listed_name_is_seen_when_asked(statuses):
     assert statuses == dict.fromkeys(statuses, "seen")
 
 
-@pytest.mark.xfail(
-    reason="with some processors' int8 arithmetic, the keys look too unlike in the two rooms to be one thing",
-    raises=AssertionError,
-)
 def test_keys_that_were_moved_are_not_also_listed_where_they_were(things):
     assert [thing.place for thing in things if "keys" in thing.name] == ["hallway"]
 

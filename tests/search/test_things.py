@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -122,6 +123,6 @@ def test_the_command_prints_names_ids_and_poses(memory, egomem):
     lines = egomem("things").stdout.splitlines()
     assert lines[0].startswith(" 1. red: Mon 1 Jul 2024 at 12:00")
     assert lines[0].endswith(f" · id {listed['object_id'][:8]}")
-    assert lines[1:3] == ["    Seen from x 2.00, y 0.00 in map, facing 0°.", f"    {listed['closeup']}"]
+    assert lines[1] == "    Seen from x 2.00, y 0.00 in map, facing 0°." and Path(lines[2].strip()).exists()
     refused = egomem("things", "--place", "moon")
     assert (refused.returncode, refused.stdout) == (2, "")

@@ -7,12 +7,10 @@ CAREFUL_TOKENS = 432  # for a still, which is the only view of its things, and w
 # Logits from which a region counts as something
 FOUNDS_OBJECT = -3.5  # a fainter one can only be a view of a known object
 WORTH_DESCRIBING = -3.25
-SCENERY = -4.5  # a surface or a hand that is stored with its frame
 HAND = -4.0
 FACE, PERSON = -1.5, -3.5
 BLURRED_FACE = -3.5  # far below a sure face, since a miss is worse than a blurred plate
 NEIGHBOUR = -2.5  # a thing that another is said to be next to
-UNDETECTED = -7.0  # what a name counts for where no region has it
 
 # Differences between logits
 SURROUNDINGS_HANDICAP = 1.5  # walls and furniture would crowd out what people look for

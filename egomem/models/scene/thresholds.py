@@ -12,5 +12,5 @@ SAME_MOMENT = 0.97
 
 # Differences between logits
 RARE_PLACE_HANDICAP = 2.0  # also for a view of no place
-HOLDING_LEAD = 2.0  # any hand in a crop gives "holding" some lead over "lying"
+NOT_HOLDING = -4.0  # of words for holding less words for lying; a lower lead is not stored
 NAMED_BY_SCENE = 0.0  # the log-odds that a name needs against all other listed things

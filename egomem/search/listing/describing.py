@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
+from egomem import pictures
 from egomem.errors import InputError, StoreError
 from egomem.models.bundle import Models
 from egomem.models.runtime import unit
 from egomem.query.intent import Intent
 from egomem.query.thing import as_written, thing_named
-from egomem.records import MAX_THINGS, Box, ListedThing, Period, Span
+from egomem.records import MAX_THINGS, Box, ListedThing, Objects, Period, Span
 from egomem.search import strategy
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
@@ -55,25 +57,38 @@ def _things(
     footage = Footage(reader, period)
     if not footage.spans:
         return []
-    entries = _entries(footage, places, models)
+    entries = entries_in(footage, places, models, handled_only=handled_only)
     if wanted:
         parts = [stay.span for stay in stays_in(wanted, footage, places)]
         entries = [each for each in entries if _lies_in(each.find, parts)]
-    ranked = [replace(each, handled=each.was_handled(footage)) for each in entries[:MAX_THINGS]]
-    ranked = [each for each in ranked if not handled_only or (each.handled and each.name)]
-    ranked.sort(key=lambda each: (*_rank(each), -each.find.time))
+    if handled_only:
+        return described(
+            sorted(entries, key=lambda each: -each.find.time)[:MAX_THINGS], footage, places, models
+        )
+    ranked = sorted(
+        entries[:MAX_THINGS],
+        key=lambda each: (not each.taught, not each.name, not each.held_at, -each.find.time),
+    )
+    return described(ranked, footage, places, models)
 
+
+def described(entries: list[Entry], footage: Footage, places: Places, models: Models) -> list[ListedThing]:
     def describe(number: int) -> ListedThing:
-        entry = ranked[number]
+        entry = entries[number]
         sighting = sighting_of(entry.find, footage, places, guess=False)
         if number < MAX_ENDINGS:
             sighting = with_ending(sighting, entry.find, footage, models)
-        sighting = replace(sighting, handled=entry.handled or sighting.handled)
-        return ListedThing(**vars(sighting), name=entry.name, taught=entry.taught)
+        sighting = replace(sighting, handled=bool(entry.held_at) or sighting.in_hand)
+        clearest = _closeup_of(entry.clearest, footage) if entry.clearest else sighting.closeup
+        return ListedThing(**vars(sighting), name=entry.name, taught=entry.taught, clearest=clearest)
 
-    listed = map_ahead(describe, range(len(ranked)), PICTURES_AT_ONCE, PICTURES_AT_ONCE)
-    # Its ending may show that a thing was in a hand.
-    return sorted(listed, key=lambda each: (*_rank(each), -each.time.timestamp()))
+    return list(map_ahead(describe, range(len(entries)), PICTURES_AT_ONCE, PICTURES_AT_ONCE))
+
+
+def _closeup_of(single: Objects, footage: Footage) -> Path:
+    picture = footage.picture(footage.reader.recording(single.recording_ids[0]), float(single.offsets_s[0]))
+    closeup = pictures.closeup(picture, pictures.as_box(single.boxes_xyxy[0]))
+    return footage.reader.folder.answers.save_picture(f"{single.ids[0]:016x}-closeup", closeup)
 
 
 def _lies_in(find: Find, parts: list[Span]) -> bool:
@@ -91,13 +106,11 @@ def _known_place(name: str, places: Places) -> str:
     )
 
 
-def _entries(footage: Footage, places: Places, models: Models) -> list[Entry]:
-    return each_once(chain(taught_entries(footage, places, models), _newest_entries(footage, models)))
-
-
-def _newest_entries(footage: Footage, models: Models) -> Iterator[Entry]:
+def entries_in(footage: Footage, places: Places, models: Models, *, handled_only: bool) -> list[Entry]:
     newest, _ = footage.split(LISTED_FRAMES, earliest=False)
-    return inventory(footage.during(newest), models)
+    untaught = inventory(footage.during(newest), models, handled_only=handled_only)
+    entries = each_once(chain(taught_entries(footage, places, models), untaught))
+    return [each for each in entries if each.held_at or not handled_only]
 
 
 def taught_entries(footage: Footage, places: Places, models: Models) -> Iterator[Entry]:
@@ -130,7 +143,3 @@ def every_view(name: str, reader: Reader, models: Models) -> dict[FrameKey, Box]
         for find in outcome.finds if outcome.status == "seen" else ():
             views |= {(span.recording.id, at_s): box for at_s, box in find.trail.items()}
     return views
-
-
-def _rank(thing: Entry | ListedThing) -> tuple[bool, bool, bool]:
-    return not thing.taught, not thing.name, not thing.handled

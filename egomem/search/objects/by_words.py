@@ -29,9 +29,7 @@ class WordsTarget:
         # Things that come in numbers are listed in the plural, and the models know them better that way.
         head = next((form for form in (f"{thing.head}s", f"{thing.head}es") if form in models.things), None)
         head = head if head and singular(head) == thing.head else thing.head
-        captions = [caption(words) for words in dict.fromkeys([thing.with_head(head), head])]
-        asked = models.regions.embed_texts(captions)
-        phrases = models.scene.embed_texts(captions)
+        asked, phrases = models.embed_captions(list(dict.fromkeys([thing.with_head(head), head])))
 
         closeness = Closeness.of(asked, phrases, models)
         # A computer mouse is a mouse, and a frying pan a pan.

@@ -12,6 +12,7 @@ import numpy as np
 from egomem import pictures
 from egomem.models.bundle import Models
 from egomem.records import TICK_S, Mask, Period, Which
+from egomem.records.shown import HOPELESS
 from egomem.search.findings import MAX_PICTURES, MAX_SIGHTINGS, SIGHTING_GAP_S, Find, Outcome
 from egomem.search.footage import Footage
 from egomem.search.objects.close_look import looked_at
@@ -26,6 +27,7 @@ from egomem.things.identity import NESTED
 CLOSE, CLOSE_TO_A_PHOTO = 0.1, 0.03
 LATER_GUESS = 0.3  # the confidence from which a later view is pointed out
 ALIKE = 0.5  # the likeness from which a second picture of one moment tells nothing new
+MAX_TWINS = 2  # of one moment. More are seldom other mugs, and often the keys of one keyboard.
 MIN_CANDIDATE = 0.01
 MAX_HISTORY = 25
 FIRST_LOOKS, MAX_LOOKS = 3, 6  # each takes a seventh of a second on two cores
@@ -156,21 +158,25 @@ class Decision:
         chances = chances_of_being_last(self._times, confidences)
         free = confidences > 0 if limit else confidences >= MIN_CANDIDATE
         taken = [*self.views[shown], *earlier_views]
-        for view in taken:
-            free &= ~self._repeats(view)
-        guesses: list[int] = []
-        while free.any() and len(taken) + len(guesses) < (limit or MAX_PICTURES):
+        guesses, twins = list[int](), np.zeros(len(free), int)
+        while True:
+            for view in self.views[guesses[-1:]] if guesses else taken:
+                twins += self._is_alike_then(view)
+                free &= ~self._repeats(view) & (twins < MAX_TWINS)
+            if not free.any() or len(taken) + len(guesses) >= (limit or MAX_PICTURES):
+                # People are not shown the hopeless ones, and their numbers should not skip.
+                return sorted(guesses, key=lambda row: bool(confidences[row] < HOPELESS))
             guesses.append(int(np.where(free, chances, -1).argmax()))
-            free &= ~self._repeats(self.views[guesses[-1]])
-        return guesses
 
     def _repeats(self, view: int) -> Mask:
         """Which candidates would show the same thing or spot as that view, at about the same time."""
+        others = self._track(int(self._pool.rows[view])).others
+        return np.asarray(self._is_same_spot(view) | (self._is_alike_then(view) & ~others))
+
+    def _is_alike_then(self, view: int) -> Mask:
         pool, row = self._pool, int(self._pool.rows[view])
-        track = self._track(row)
-        is_alike = (track.objects | (pool.vectors @ pool.vectors[row] >= ALIKE)) & ~track.others
-        is_then = np.abs(pool.times[self.views] - pool.times[view]) <= SIGHTING_GAP_S
-        return np.asarray(self._is_same_spot(view) | (is_alike & is_then))
+        is_alike = self._track(row).objects | (pool.vectors @ pool.vectors[row] >= ALIKE)
+        return np.asarray(is_alike & (np.abs(pool.times[self.views] - pool.times[view]) <= SIGHTING_GAP_S))
 
     def _is_same_spot(self, view: int) -> Mask:
         boxes, times = self._pool.views.boxes_xyxy, self._pool.times

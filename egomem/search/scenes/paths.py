@@ -12,7 +12,7 @@ NOWHERE = -1
 FLOOR = 0.03  # the least that a frame can speak for a place
 # Of all that a stay's frames say of any kind of room, this share must be for its own. The prior counts as
 # more frames that speak against it.
-KIND_SHARE, PRIOR_FRAMES = 0.25, 0.5
+KIND_SHARE, PRIOR_FRAMES = 0.25, 1.5
 SHOWS_KIND = 0.25  # the chance from which a frame can begin or end a stay
 # No photo shows all of a room. A frame that resembles none still fits a taught room, this much as well as it
 # fits that room's kind. So a stay keeps the taught name while the camera looks elsewhere in the room.

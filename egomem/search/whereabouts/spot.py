@@ -10,15 +10,13 @@ from egomem.models.bundle import Models
 from egomem.records import Box, Floats, FrameViews, Objects, Pixels
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
+from egomem.things.holding import Holds, holds_in, marked, with_fingers
 
-# A crop's side, as a multiple of the box's and, at least, as a share of the frame's.
-CLOSE, WIDE = (2.0, 0.25), (3.0, 0.45)
+RING = 0.25  # its width, in sides of the thing's box
 
 
 @dataclass(frozen=True)
 class Spot:
-    """The dot product of `close` or `wide` with a text's scene vector is a logit."""
-
     picture: Pixels
     box: Box
     views: FrameViews
@@ -29,7 +27,7 @@ class Spot:
     def of(find: Find, footage: Footage, models: Models) -> "Spot | None":
         recording = find.span.recording
         shown = footage.reader.in_frame(recording, find.offset_s)
-        if not (find.box and shown):
+        if not (find.box and shown and len(shown[1])):
             return None
         return Spot(footage.picture(recording, find.offset_s), find.box, *shown, models)
 
@@ -37,24 +35,45 @@ class Spot:
     def box_xyxy(self) -> Floats:
         return np.array(self.box, np.float32)
 
-    @cached_property
-    def close(self) -> Floats:
-        """The thing, and a hand if one holds it."""
-        return self._seen_with(*CLOSE)
+    @property
+    def own_row(self) -> int:
+        """Among the frame's views."""
+        return int(pictures.overlaps(self.box_xyxy[None], self.views.boxes_xyxy).argmax())
 
     @cached_property
-    def wide(self) -> Floats:
-        """The thing, and what it lies on."""
-        return self._seen_with(*WIDE)
+    def holds(self) -> Holds:
+        """Ingest looks for a hand only in every second frame."""
+        scenes = self._pooled[: len(self.objects)]
+        frames = (
+            [marked(self.views, self.views.boxes_xyxy, scenes, self.models)]
+            if self.models.scene.pools
+            else []
+        )
+        return holds_in(frames, self.objects, self.models)
+
+    @property
+    def ring(self) -> Floats:
+        """A vector for each side of it that lies in the frame."""
+        return self._pooled[len(self.objects) :]
 
     def squared(self, boxes_xyxy: Floats) -> Floats:
         """In shares of the frame's long side, so that across and down have one unit."""
         height, width = self.picture.shape[:2]
         return np.asarray(boxes_xyxy * np.array([width, height] * 2) / max(width, height), np.float32)
 
-    def _seen_with(self, zoom: float, min_share: float) -> Floats:
-        long_side = float(pictures.long_sides(self.squared(self.box_xyxy)).clip(1e-3))
-        crop = pictures.crop(self.picture, self.box, max(zoom, min_share / long_side), square=True)
-        (scene,) = self.models.scene.embed_pictures([crop])
-        # Without the background, so that no word wins merely by suiting every picture.
-        return np.asarray((scene - self.models.scene_background) * self.models.scene.logit_scale, np.float32)
+    @cached_property
+    def _pooled(self) -> Floats:
+        """From the whole frame. In a closer tile, one flat surface looks like any other."""
+        left, top, right, bottom = self.box
+        across, down = RING * pictures.sides_px(self.box_xyxy, self.picture) / self.picture.shape[1::-1]
+        sides = [
+            (left - across, bottom, right + across, bottom + down),
+            (left - across, top, left, bottom),
+            (right, top, right + across, bottom),
+            (left, top - down, right, top),
+        ]
+        sides_xyxy = np.array(sides, np.float32).clip(0, 1)
+        boxes_xyxy = np.vstack(
+            [with_fingers(self.views.boxes_xyxy), sides_xyxy[pictures.areas(sides_xyxy) > 0]]
+        )
+        return self.models.scene.embed_tiles([self.picture], [boxes_xyxy])[0][1]

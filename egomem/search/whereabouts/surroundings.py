@@ -10,13 +10,12 @@ from egomem.models.vocabulary import surroundings, word_list
 from egomem.records import Floats
 from egomem.search.whereabouts.spot import Spot
 
-# A box is beneath a thing if it holds the thing's foot and most of the rest, and is larger. One that is
-# nearly the whole frame holds everything, and so tells nothing.
-MIN_HELD, MIN_LARGER, MAX_AREA = 0.7, 1.5, 0.9
-EACH_MODELS_WEIGHT = 0.6
 SUPPORT_SHARE = 0.6
-# The region model cannot tell these apart, so they share its logit and count as one against the others.
-WORKTOPS = ("table", "desk", "countertop")
+ENCLOSING_SIDES = 3  # a cupboard behind a thing looks much like one around it, but is on one side only
+# From close by these look alike. So they count as one against the others, and the room chooses the word.
+WORKTOPS = "table", "desk", "countertop"
+WORKTOP_IN = {"kitchen": "countertop", "office": "desk", "bedroom": "desk"}
+ROOMS_SAY = 0.25  # how much of the worktops' share a room's usual one needs
 
 NEIGHBOUR_SHARE = 0.5
 NEIGHBOUR_GAP = 1.0  # between the boxes, in sides of the larger one
@@ -27,88 +26,55 @@ def is_container(name: str | None) -> bool:
     return name in word_list("containers")
 
 
-def support_of(spot: Spot, *, was_handled: bool) -> str | None:
-    """The surface or container that holds the thing.
-
-    The region model finds worktops well, and little else that a thing lies on. So anything else is named
-    when the scene model sees it both close to the thing and further around.
-    """
-    names = _possible_supports(spot)
-    rows = [spot.models.things.index(name) for name in names]
-    by_regions = _logits_beneath(spot, names, rows)
-    by_scene = spot.models.things_for_scene[rows] @ spot.wide
-    wide = softmax(by_scene)
-    best = int(wide.argmax())
-    # A cupboard behind a thing looks much like one around it.
-    is_plausible = not is_container(names[best]) or was_handled or by_regions[best] > thresholds.UNDETECTED
-    if names[best] not in WORKTOPS and is_plausible:
-        close = softmax(spot.models.things_for_scene[rows] @ spot.close)
-        if close.argmax() == best and (close[best] + wide[best]) / 2 >= SUPPORT_SHARE:
-            return names[best]
-    return _worktop(names, by_regions, by_scene)
+def support_of(spot: Spot, place: str | None) -> str | None:
+    """The surface or container that the scene model sees around the thing."""
+    if not (spot.models.scene.pools and len(spot.ring)):
+        return None
+    own_kinds = _own_kinds(spot) - set(WORKTOPS)  # a bowl does not lie in a bowl
+    names = [name for name in (*word_list("surfaces"), *word_list("containers")) if name not in own_kinds]
+    by_side = spot.models.listed_by_scene(spot.ring)[:, list(map(spot.models.things.index, names))]
+    shares = dict(zip(names, softmax(by_side.mean(axis=0)).tolist(), strict=True))
+    if sum(shares[name] for name in WORKTOPS) >= SUPPORT_SHARE:
+        return _worktop(shares, place)
+    best = max(shares, key=shares.__getitem__)
+    encloses = (by_side.argmax(axis=1) == names.index(best)).sum() >= ENCLOSING_SIDES
+    return best if shares[best] >= SUPPORT_SHARE and (encloses or not is_container(best)) else None
 
 
-def _possible_supports(spot: Spot) -> list[str]:
-    """Without what the thing itself is: a bowl does not lie in a bowl."""
-    names = *word_list("surfaces"), *word_list("containers")
-    itself = _own_kinds(spot)
-    return [name for name in names if name in WORKTOPS or name not in itself]
+def _worktop(shares: dict[str, float], place: str | None) -> str:
+    """A desk is a table too."""
+    total, usual = sum(shares[name] for name in WORKTOPS), WORKTOP_IN.get(place or "", "table")
+    if shares["countertop"] > total / 2:
+        return "countertop"
+    return usual if shares[usual] >= ROOMS_SAY * total else "table"
+
+
+def neighbour_of(spot: Spot, support: str | None) -> str | None:
+    """The nearest landmark, or else the nearest thing, that both models know."""
+    models, boxes, box = spot.models, spot.squared(spot.views.boxes_xyxy), spot.squared(spot.box_xyxy)
+    gaps = pictures.gaps(boxes, box[None])[:, 0]
+    logits = models.listed_by_regions(spot.objects.regions)
+    rows, labels = np.arange(len(boxes)), logits.argmax(axis=1)
+    is_known = softmax(models.listed_by_scene(spot.objects.scenes))[rows, labels] >= NEIGHBOUR_SHARE
+    is_known &= logits[rows, labels] >= thresholds.NEIGHBOUR
+    landmarks = word_list("landmarks")
+    unhelpful = (surroundings() - set(landmarks)) | _own_kinds(spot) | {support}
+    beside = [
+        row
+        for row in rows[is_known & _are_beside(boxes, box, gaps)]
+        if models.things[labels[row]] not in unhelpful
+    ]
+    best = min(beside, key=lambda row: (models.things[labels[row]] not in landmarks, gaps[row]), default=None)
+    return None if best is None else models.things[labels[best]]
 
 
 def _own_kinds(spot: Spot) -> set[str]:
     """The listed things that the region model may take the thing itself for."""
-    if not len(spot.objects):
-        return set()
-    own = pictures.overlaps(spot.box_xyxy[np.newaxis], spot.views.boxes_xyxy).argmax()
-    logits = spot.models.listed_by_regions(spot.objects.regions)[own]
-    return {
-        spot.models.things[row] for row in np.flatnonzero(logits >= logits.max() - thresholds.OWN_KIND_SLACK)
-    }
+    logits = spot.models.listed_by_regions(spot.objects.regions[spot.own_row])
+    rows = np.flatnonzero(logits >= logits.max() - thresholds.OWN_KIND_SLACK)
+    return {spot.models.things[row] for row in rows}
 
 
-def _worktop(names: list[str], by_regions: Floats, by_scene: Floats) -> str | None:
-    is_worktop = np.isin(names, WORKTOPS)
-    by_regions = np.where(is_worktop, by_regions[is_worktop].max(initial=thresholds.UNDETECTED), by_regions)
-    shares = softmax(EACH_MODELS_WEIGHT * (by_regions + by_scene)) * is_worktop
-    return names[int(shares.argmax())] if shares.sum() >= SUPPORT_SHARE else None
-
-
-def neighbour_of(spot: Spot) -> str | None:
-    models = spot.models
-    beside = spot.objects[_are_beside(spot.squared(spot.views.boxes_xyxy), spot.squared(spot.box_xyxy))]
-    logits = models.listed_by_regions(beside.regions)
-    labels, peaks = logits.argmax(axis=1), logits.max(axis=1)
-    unhelpful = surroundings() | _own_kinds(spot)
-    peaks[[models.things[label] in unhelpful for label in labels]] = -np.inf
-    if peaks.max(initial=-np.inf) < thresholds.NEIGHBOUR:
-        return None
-    row = peaks.argmax()
-    shares = softmax(models.listed_by_scene(beside.scenes[row]))
-    return models.things[labels[row]] if shares[labels[row]] >= NEIGHBOUR_SHARE else None
-
-
-def _logits_beneath(spot: Spot, names: list[str], rows: list[int]) -> Floats:
-    """For each name, the best logit of a region beneath the thing that suits no other of the names better."""
-    best = np.full(len(names), thresholds.UNDETECTED, np.float32)
-    beneath = spot.objects[_are_beneath(spot.views.boxes_xyxy, spot.box_xyxy)]
-    logits = spot.models.listed_by_regions(beneath.regions)[:, rows]
-    np.maximum.at(best, logits.argmax(axis=1), logits.max(axis=1))
-    for part in spot.views.scenery:
-        if part.name in names and _are_beneath(np.array([part.box], np.float32), spot.box_xyxy)[0]:
-            row = names.index(part.name)
-            best[row] = max(best[row], part.logit)
-    return best
-
-
-def _are_beneath(boxes: Floats, box: Floats) -> NDArray[np.bool_]:
-    left, top, right, bottom = box
-    foot = np.array([(left + right) / 2, (top + 3 * bottom) / 4])
-    holds_it = pictures.holds_points(boxes, foot) & (pictures.containment(boxes, box) > MIN_HELD)
-    areas = pictures.areas(boxes)
-    return np.asarray(holds_it & (areas > MIN_LARGER * pictures.areas(box)) & (areas < MAX_AREA))
-
-
-def _are_beside(boxes: Floats, box: Floats) -> NDArray[np.bool_]:
-    gaps = np.maximum(boxes[:, :2] - box[2:], box[:2] - boxes[:, 2:]).clip(0).max(axis=1)
+def _are_beside(boxes: Floats, box: Floats, gaps: Floats) -> NDArray[np.bool_]:
     near = gaps <= NEIGHBOUR_GAP * np.maximum(pictures.long_sides(boxes), pictures.long_sides(box))
     return np.asarray(near & (pictures.containment(boxes, box) < SAME_THING))

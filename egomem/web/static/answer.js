@@ -109,7 +109,7 @@ function others(answer, cards) {
   if (!isWorthListing) return null;
   const closeups = cards.filter((_, number) => isCloseupCard(answer, answer.sightings[number]));
   const frames = cards.filter((card) => !closeups.includes(card));
-  const canPick = !answer.cannot_answer && !answer.has_relation;
+  const canPick = !answer.cannot_answer && !answer.has_relation && answer.asks !== "what";
   const item = (card) => {
     const number = cards.indexOf(card);
     const { box, is_guess } = answer.sightings[number];
@@ -166,7 +166,18 @@ function details(answer, number, rejectButton) {
   if (sighting.pose || sighting.gps) {
     get(`recordings/${recording}/path`, { at }).then((path) => facts.append(pathPlot(path)), (error) => toast(error.message));
   }
-  return [drawable(shown, () => [recording, at]), facts];
+  return [drawable(shown, () => [recording, at]), facts, sighting.afterwards.length > 0 && afterwards(sighting)];
+}
+
+function afterwards({ recording_id: recording, offset_s: at, afterwards: moments }) {
+  const card = ({ offset_s, place }) =>
+    el(
+      "button",
+      { onclick: () => play(recording, offset_s) },
+      stage(recording, offset_s, null, 380),
+      el("span.capital", {}, [`${Math.round(offset_s - at)} s later`, place].filter(Boolean).join(", ")),
+    );
+  return el("div.afterwards", {}, el("h2", {}, "Just after that"), el("ol.strip", {}, moments.map((each) => el("li", {}, card(each)))));
 }
 
 const cardTitle = (sighting) => (sighting.role === "later_guess" ? "Perhaps, later" : (sighting.place ?? sighting.file));

@@ -38,12 +38,17 @@ async function listing(contents, place) {
   // Where the whole list was cut short, a room may have more.
   const { things, is_full } = place && all.is_full ? await fetchList(contents, place) : all;
   const shown = things.filter((each) => !place || placeOf(each) === place);
+  const timeOf = ({ sightings: [{ time }] }) => Date.parse(time);
+  const handled = shown.filter(({ sightings: [thing] }) => thing.handled).sort((one, other) => timeOf(other) - timeOf(one));
+  const others = shown.filter((each) => !handled.includes(each));
+  const grid = (listed) => el("ol.grid", {}, listed.map((each) => el("li", {}, thingCard(each))));
   const rooms = [...new Set([...all.things.map(placeOf), place].filter(Boolean))].sort();
   const named = things.find(({ sightings: [{ object_id }] }) => object_id === address().thing);
   if (named && !document.querySelector("dialog[open]")) open(named);
   return [
     rooms.length > 0 && el("div.row.rooms", {}, [undefined, ...rooms].map((room) => roomLink(room, room === place))),
-    el("ol.grid", {}, shown.map((each) => el("li", {}, thingCard(each)))),
+    handled.length > 0 && [el("h2", {}, "What you handled"), grid(handled), others.length > 0 && el("h2", {}, "Other things")],
+    grid(others),
     !shown.length && el("p.muted", {}, `Nothing ${place ? "there " : ""}was seen clearly enough to list it. A question may still find it.`),
     is_full && el("p.muted", {}, "There are more. Choose a room, or ask for one."),
   ];
