@@ -246,6 +246,8 @@ def _described(
         if intent.which == "first" or outcome.status != "seen":
             return with_surroundings(sighting, find, footage, models)
         sighting = with_ending(sighting, find, footage, models)
+        if intent.thing and sighting.on == intent.thing.head:  # a plate of celery lies on no plate
+            sighting = replace(sighting, on=None)
         afterwards = moments_after(find, footage, places, models) if sighting.in_hand else ()
         return replace(sighting, afterwards=afterwards)
 

@@ -13,11 +13,10 @@ from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
 from egomem.search.scenes.rooms import place_at
 from egomem.search.sightings import scene_near
-from egomem.search.whereabouts.endings import was_held
+from egomem.search.whereabouts.endings import JUST_BEFORE_S, was_held
 
 OCCASION_S = 1800.0  # sightings that are closer than this count once for their spot
 MIN_OCCASIONS = 2
-LAST_S = 2.0  # of a sighting, in which it must not be in a hand
 
 
 def usual_find(
@@ -53,6 +52,6 @@ def usual_find(
 def _resting_scene(find: Find, footage: Footage, models: Models) -> Floats | None:
     """Of a frame near the end of the sighting. None if a hand may have had the thing then."""
     recording, at_s = find.span.recording, find.offset_s
-    if find.box is None or was_held(find, footage, models, LAST_S):
+    if find.box is None or was_held(find, footage, models, JUST_BEFORE_S):
         return None
     return scene_near(recording, at_s, footage)

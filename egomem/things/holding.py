@@ -18,7 +18,7 @@ from egomem.records import Columns, Floats, FrameViews, Mask, Objects, Rows, Sce
 from egomem.things.kinds import MIN_MOVABLE, movable_log_odds
 from egomem.things.viewed import rows_of
 
-HELD = 0.4  # the chance from which a frame's likeliest view counts as one in the hand
+HELD = 0.33  # the chance from which a frame's likeliest view counts as one in the hand
 MARK = "held"  # the name under which a frame's scenery has the leads
 MAX_MARKS = 12
 FINGERS = 0.15  # of a box's width and height, on each side
@@ -52,9 +52,10 @@ class Holds(Columns):
         best = self[best_first[np.unique(self.offsets_s[best_first], return_index=True)[1]]]
         return best[best.chances >= HELD]
 
-    def has(self, offset_s: float, box_xyxy: Floats) -> bool:
-        then = self.boxes_xyxy[self.offsets_s == offset_s]
-        return bool((pictures.overlaps(then, box_xyxy[None]) >= SAME_THING).any())
+    def on(self, offset_s: float, box_xyxy: Floats) -> Mask:
+        """Which are of the thing in that box."""
+        is_on_it = pictures.overlaps(self.boxes_xyxy, box_xyxy[None])[:, 0] >= SAME_THING
+        return np.asarray(is_on_it & (self.offsets_s == offset_s))
 
 
 def with_fingers(boxes_xyxy: Floats) -> Floats:

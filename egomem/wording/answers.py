@@ -65,7 +65,7 @@ def _what_it_cannot_tell(answer: Answer, thing: Mention) -> str:
 def _doubt(answer: Answer, thing: Mention, today: datetime) -> str:
     understood = answer.understood
     if understood.handled and answer.sightings:
-        return "These seem to have been in your hand, newest first:"
+        return "These seem to have been in your hand or put away, newest first:"
     if understood.asks == "what":
         offer = "The likeliest moments:" if answer.sightings else "It found no such moment."
         return f"egomem cannot tell what it was. {offer}"

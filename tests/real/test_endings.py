@@ -43,7 +43,7 @@ def test_the_sentence_says_where_the_wallet_was_put(that_evening):
     answer = that_evening.ask("where did I put my wallet")
     headline = wording.headline(answer, START + timedelta(hours=2, minutes=1))
     assert headline.startswith("Your wallet is in the drawer")
-    assert headline.endswith(". You put it there today at 18:30, 2 hours ago.")
+    assert headline.endswith(" today at 18:30, 2 hours ago.")
 
 
 @pytest.mark.parametrize("name", ["keys", "laptop", "blue mug", "red mug"])

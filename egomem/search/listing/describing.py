@@ -69,7 +69,10 @@ def _things(
         entries[:MAX_THINGS],
         key=lambda each: (not each.taught, not each.name, not each.held_at, -each.find.time),
     )
-    return described(ranked, footage, places, models)
+    listed = described(ranked, footage, places, models)
+    return sorted(
+        listed, key=lambda each: (not each.taught, not each.name, not (each.handled or each.inside))
+    )
 
 
 def described(entries: list[Entry], footage: Footage, places: Places, models: Models) -> list[ListedThing]:

@@ -9,24 +9,33 @@ from egomem.query.thing import Thing
 from egomem.records import Floats, ListedThing
 from egomem.records.shown import MAX_CLOSEUPS
 from egomem.search.footage import Footage
-from egomem.search.listing.describing import described, entries_in
+from egomem.search.listing.describing import MAX_ENDINGS, described, entries_in
 from egomem.search.listing.inventory import Entry
 from egomem.search.scenes.places import Places
+from egomem.search.whereabouts.surroundings import is_container
+from egomem.things.meaning import listed_thing_for
 
 BEFORE_S, AFTER_S = 1.0, 5.0  # around a frame with the thing in hand, in which the landmark may be in view
 BEHIND_THE_BEST = 2.0  # logits
 
 
 def handled_things(intent: Intent, footage: Footage, places: Places, models: Models) -> list[ListedThing]:
-    """Newest first."""
-    entries = entries_in(footage, places, models, handled_only=True)
+    """Newest first. Of a container it also gives what was last seen in there, since hands hide much."""
+    container = listed_thing_for(intent.thing.head, models) if intent.thing else None
+    entries = entries_in(footage, places, models, handled_only=not is_container(container))
     if intent.thing and entries:
-        entries = _held_near(intent.thing, entries, footage, models)
+        entries = _near(intent.thing, entries, footage, models)
     newest_first = sorted(entries, key=lambda each: -each.find.time)
-    return described(newest_first[: intent.limit or MAX_CLOSEUPS], footage, places, models)
+    held = [each for each in newest_first if each.held_at][: intent.limit or MAX_CLOSEUPS]
+    unheld = [each for each in newest_first if not each.held_at][:MAX_ENDINGS]
+    put_away = [each for each in described(unheld, footage, places, models) if each.inside == container]
+    listed = sorted(
+        [*put_away, *described(held, footage, places, models)], key=lambda each: -each.time.timestamp()
+    )
+    return listed[: intent.limit or MAX_CLOSEUPS]
 
 
-def _held_near(landmark: Thing, entries: list[Entry], footage: Footage, models: Models) -> list[Entry]:
+def _near(landmark: Thing, entries: list[Entry], footage: Footage, models: Models) -> list[Entry]:
     _, wanted = models.embed_captions([landmark.phrase])
 
     def lead(scenes: Floats) -> Floats:
@@ -36,7 +45,7 @@ def _held_near(landmark: Thing, entries: list[Entry], footage: Footage, models: 
 
     def nearness(entry: Entry) -> float:
         best = -np.inf
-        for recording_id, held_s in entry.held_at:
+        for recording_id, held_s in entry.held_at or [(entry.find.span.recording.id, entry.find.offset_s)]:
             if scenes := leads.get(recording_id):
                 is_then = (scenes.offsets_s >= held_s - BEFORE_S) & (scenes.offsets_s <= held_s + AFTER_S)
                 best = max(best, float(scenes.values[is_then].max(initial=-np.inf)))

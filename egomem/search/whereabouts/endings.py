@@ -11,10 +11,11 @@ from egomem.search.footage import Footage
 from egomem.search.whereabouts.people import is_with_someone
 from egomem.search.whereabouts.spot import Spot
 from egomem.search.whereabouts.surroundings import is_container, neighbour_of, support_of
-from egomem.things.holding import holds_in
+from egomem.things.holding import HELD, holds_in
 
 LAST_S = 60.0  # of a sighting, in which a hand is looked for
-MAY_BE_LIFTED = 0.5  # the chance of being held from which what is around a thing may be only behind it
+JUST_BEFORE_S, MAY_STILL_BE_HELD = 3.0, 0.12  # a lower chance is enough where it was in a hand just before
+MAY_BE_LIFTED = 0.2  # the chance of being held from which what is around a thing may be only behind it
 
 
 def with_surroundings(sighting: Sighting, find: Find, footage: Footage, models: Models) -> Sighting:
@@ -29,15 +30,15 @@ def with_ending(sighting: Sighting, find: Find, footage: Footage, models: Models
         return sighting
     if is_with_someone(spot.box, spot.views, spot.objects, models):
         return replace(sighting, with_someone=True)
-    if spot.holds.held().has(find.offset_s, spot.box_xyxy):
+    chance = spot.chance_of_being_held
+    if chance >= HELD or (chance >= MAY_STILL_BE_HELD and was_held(find, footage, models, JUST_BEFORE_S)):
         return replace(sighting, in_hand=True, handled=True, ending="in_hand")
     sighting = replace(sighting, handled=was_held(find, footage, models, LAST_S))
     support = support_of(spot, sighting.place)
     if is_container(support):
         return replace(sighting, inside=support, ending="inside")
     sighting = replace(sighting, next_to=neighbour_of(spot, support))
-    may_be_lifted = spot.holds[spot.holds.chances >= MAY_BE_LIFTED].has(find.offset_s, spot.box_xyxy)
-    return sighting if may_be_lifted else replace(sighting, on=support, ending="resting")
+    return sighting if chance >= MAY_BE_LIFTED else replace(sighting, on=support, ending="resting")
 
 
 def was_held(find: Find, footage: Footage, models: Models, last_s: float) -> bool:
@@ -47,4 +48,4 @@ def was_held(find: Find, footage: Footage, models: Models, last_s: float) -> boo
         return False
     reader, span = footage.reader, Span(find.span.recording, min(trail), max(trail))
     held = holds_in(reader.frame_views(span.recording, list(trail)), reader.objects([span]), models).held()
-    return any(held.has(at_s, np.array(box, np.float32)) for at_s, box in trail.items())
+    return any(held.on(at_s, np.array(box, np.float32)).any() for at_s, box in trail.items())

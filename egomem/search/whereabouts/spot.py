@@ -10,9 +10,9 @@ from egomem.models.bundle import Models
 from egomem.records import Box, Floats, FrameViews, Objects, Pixels
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
-from egomem.things.holding import Holds, holds_in, marked, with_fingers
+from egomem.things.holding import holds_in, marked, with_fingers
 
-RING = 0.25  # its width, in sides of the thing's box
+RING, MIN_RING = 0.25, 0.07  # its width in sides of the thing's box, and at least a patch of the frame
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Spot:
         return int(pictures.overlaps(self.box_xyxy[None], self.views.boxes_xyxy).argmax())
 
     @cached_property
-    def holds(self) -> Holds:
+    def chance_of_being_held(self) -> float:
         """Ingest looks for a hand only in every second frame."""
         scenes = self._pooled[: len(self.objects)]
         frames = (
@@ -49,7 +49,8 @@ class Spot:
             if self.models.scene.pools
             else []
         )
-        return holds_in(frames, self.objects, self.models)
+        holds = holds_in(frames, self.objects, self.models)
+        return float(holds.chances[holds.on(self.views.offset_s, self.box_xyxy)].max(initial=0))
 
     @property
     def ring(self) -> Floats:
@@ -65,7 +66,8 @@ class Spot:
     def _pooled(self) -> Floats:
         """From the whole frame. In a closer tile, one flat surface looks like any other."""
         left, top, right, bottom = self.box
-        across, down = RING * pictures.sides_px(self.box_xyxy, self.picture) / self.picture.shape[1::-1]
+        width_px = RING * pictures.sides_px(self.box_xyxy, self.picture)
+        across, down = (width_px / np.array(self.picture.shape[1::-1])).clip(MIN_RING)
         sides = [
             (left - across, bottom, right + across, bottom + down),
             (left - across, top, left, bottom),

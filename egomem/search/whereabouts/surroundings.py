@@ -11,14 +11,14 @@ from egomem.records import Floats
 from egomem.search.whereabouts.spot import Spot
 
 SUPPORT_SHARE = 0.6
-ENCLOSING_SIDES = 3  # a cupboard behind a thing looks much like one around it, but is on one side only
+MAX_AREA = 0.2  # of the frame. Around a larger thing one sees what is behind it, and not what is beneath.
 # From close by these look alike. So they count as one against the others, and the room chooses the word.
 WORKTOPS = "table", "desk", "countertop"
 WORKTOP_IN = {"kitchen": "countertop", "office": "desk", "bedroom": "desk"}
-ROOMS_SAY = 0.25  # how much of the worktops' share a room's usual one needs
+USUAL_ODDS = 7.0  # in favour of that word
 
 NEIGHBOUR_SHARE = 0.5
-NEIGHBOUR_GAP = 1.0  # between the boxes, in sides of the larger one
+NEIGHBOUR_GAP, MIN_GAP = 1.5, 0.1  # between the boxes: in sides of the thing, and of the frame
 SAME_THING = 0.5  # of the smaller box inside the other
 
 
@@ -28,7 +28,7 @@ def is_container(name: str | None) -> bool:
 
 def support_of(spot: Spot, place: str | None) -> str | None:
     """The surface or container that the scene model sees around the thing."""
-    if not (spot.models.scene.pools and len(spot.ring)):
+    if not spot.models.scene.pools or pictures.areas(spot.box_xyxy) > MAX_AREA or not len(spot.ring):
         return None
     own_kinds = _own_kinds(spot) - set(WORKTOPS)  # a bowl does not lie in a bowl
     names = [name for name in (*word_list("surfaces"), *word_list("containers")) if name not in own_kinds]
@@ -37,16 +37,17 @@ def support_of(spot: Spot, place: str | None) -> str | None:
     if sum(shares[name] for name in WORKTOPS) >= SUPPORT_SHARE:
         return _worktop(shares, place)
     best = max(shares, key=shares.__getitem__)
-    encloses = (by_side.argmax(axis=1) == names.index(best)).sum() >= ENCLOSING_SIDES
-    return best if shares[best] >= SUPPORT_SHARE and (encloses or not is_container(best)) else None
+    return best if shares[best] >= SUPPORT_SHARE else None
 
 
 def _worktop(shares: dict[str, float], place: str | None) -> str:
     """A desk is a table too."""
-    total, usual = sum(shares[name] for name in WORKTOPS), WORKTOP_IN.get(place or "", "table")
-    if shares["countertop"] > total / 2:
-        return "countertop"
-    return usual if shares[usual] >= ROOMS_SAY * total else "table"
+    usual = WORKTOP_IN.get(place or "", "table")
+    odds = {name: shares[name] for name in WORKTOPS}
+    if usual != "desk":
+        odds["table"] += odds.pop("desk")
+    odds[usual] *= USUAL_ODDS if place else 1
+    return max(odds, key=odds.__getitem__)
 
 
 def neighbour_of(spot: Spot, support: str | None) -> str | None:
@@ -76,5 +77,5 @@ def _own_kinds(spot: Spot) -> set[str]:
 
 
 def _are_beside(boxes: Floats, box: Floats, gaps: Floats) -> NDArray[np.bool_]:
-    near = gaps <= NEIGHBOUR_GAP * np.maximum(pictures.long_sides(boxes), pictures.long_sides(box))
+    near = gaps <= max(NEIGHBOUR_GAP * float(pictures.long_sides(box)), MIN_GAP)
     return np.asarray(near & (pictures.containment(boxes, box) < SAME_THING))
