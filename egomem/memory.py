@@ -29,13 +29,13 @@ from egomem.system.settings import load_settings
 from egomem.system.threads import one_blas_thread
 
 if TYPE_CHECKING:
-    from egomem import ingest, learning, notes, search, things, upkeep, workspace
+    from egomem import ingest, learning, notes, search, things, upkeep, wording, workspace
     from egomem.ingest import Feed
     from egomem.search import explaining
 else:
-    ingest, learning, notes, search, things, upkeep, workspace = (
+    ingest, learning, notes, search, things, upkeep, wording, workspace = (
         lazy_import(f"egomem.{name}")
-        for name in ("ingest", "learning", "notes", "search", "things", "upkeep", "workspace")
+        for name in ("ingest", "learning", "notes", "search", "things", "upkeep", "wording", "workspace")
     )
     explaining = lazy_import("egomem.search.explaining")
 
@@ -234,7 +234,9 @@ class Memory:
             kind=kind,
         )
         answer = self._work.ask(asked)
-        return answer if server is None else server.explained(question or "", answer, self._work.progress)
+        if server is None:
+            return answer
+        return wording.with_text(server.explained(question or "", answer, self._work.progress), now())
 
     def pick(self, answer: Answer, number: int | None) -> Answer:
         """Say which of an answer's numbered pictures shows the thing, or with None that none does.

@@ -11,6 +11,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from egomem import wording
 from egomem.errors import InputError, StoreError
 from egomem.models.bundle import Models
 from egomem.models.catalog import names_for, scene_model_name
@@ -108,7 +109,8 @@ class Workspace:
         listed = newest_piece(spans_in(self.store.recordings(), query.intent.period), search.LISTED_FRAMES)
         self.catch_up(query.intent.period, sort=listed if query.intent.handled else ())
         answer = search.ask(query, self.store, self.models, self.embed_sentence)
-        return replace(answer, asked=asked, also=tuple(replace(each, asked=asked) for each in answer.also))
+        answer = replace(answer, asked=asked, also=tuple(replace(each, asked=asked) for each in answer.also))
+        return wording.with_text(answer, wording.now())
 
     def pick(self, offer: Offer, number: int | None) -> Answer:
         if number and offer.is_a_list:

@@ -39,34 +39,16 @@ def _pick_hint(answer: Answer) -> str | None:
 
 
 def _show_one(answer: Answer, verbose: bool) -> None:
-    today, leading = wording.now(), wording.leading_notes(answer)
-    for note in leading:
-        say(wording.note_line(note, today))
-    say(wording.headline(answer, today))
-    for warning in wording.warnings(answer, today):
-        say(warning)
-    if answer.status == "seen" and not verbose:
-        _show_where_to_go(answer, today)
-    elif answer.understood.handled and not verbose:
-        for number, thing in numbered(answer).items():
-            say(wording.numbered_line(number, thing, answer, today))
+    today = wording.now()
+    for line in (*wording.opening(answer, today), *([] if verbose else wording.listing(answer, today))):
+        say(line)
+    if answer.status == "seen" and answer.understood.which != "all" and not verbose:
+        _show_position(answer.sightings[0])
     _show_sheet(answer, verbose)
     if verbose:
         _show_details(answer, today)
-    for note in answer.notes[len(leading) :]:
-        say(wording.note_line(note, today))
-    if reading := wording.reading(answer, today):
-        say(reading)
-    for caveat in wording.caveats(answer, today, verbose=verbose):
-        say(caveat)
-
-
-def _show_where_to_go(answer: Answer, today: datetime) -> None:
-    if answer.understood.which != "all":
-        _show_position(answer.sightings[0])
-        return
-    for number, sighting in enumerate(answer.sightings, 1):
-        say(f"{number}. {wording.occurrence(sighting, today)}")
+    for line in wording.closing(answer, today, verbose=verbose):
+        say(line)
 
 
 def _show_sheet(answer: Answer, verbose: bool) -> None:

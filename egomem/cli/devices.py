@@ -34,7 +34,8 @@ def pair(
         known.unpair(name)
         raise InputError(
             f"{folder}: no server is running for this memory. Start one with `egomem serve --host 0.0.0.0` "
-            "or `egomem service install --host 0.0.0.0`, and try again when it is up."
+            "or `egomem service install --host 0.0.0.0`."
+            " If one runs with another --memory, give that here too."
         )
     say(url := servers[0].url(code))
     if servers[0].is_public:

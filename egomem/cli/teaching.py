@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from egomem.cli import numbered, options
-from egomem.cli.console import say, show, warn
+from egomem.cli.console import say, show
 from egomem.cli.options import argument, edges, open_memory, option
 from egomem.cli.terminal_pictures import show_picture
 from egomem.errors import InputError
@@ -89,8 +89,7 @@ def _ask_to_replace(taken: Name) -> bool:
     doubt = f'"{taken.name}" is the name of something that does not look the same.'
     if sys.stdin.isatty():
         return typer.confirm(f"{doubt} Replace that? With no, the name means both", err=True)
-    warn(f"{doubt} To make it mean only this one, add --replace.")
-    return False
+    raise InputError(f"{doubt} Give --replace to make it mean only this one, or --add to make it mean both.")
 
 
 def corrections(as_json: options.Json = False, memory: options.Folder = None) -> None:

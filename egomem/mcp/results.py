@@ -23,7 +23,9 @@ def whole(answer: Answer) -> CallToolResult:
 def compact(answer: Answer, answer_id: int) -> list[ContentBlock]:
     """Its sentences, and each numbered picture under its line, however unlikely egomem finds it."""
     status = f"Status: {answer.status}. answer_id: {answer_id}."
-    content: list[ContentBlock] = [_text([*_opening(answer), *_closing(answer), status])]
+    content: list[ContentBlock] = [
+        _text([*wording.opening(answer, wording.now()), *_closing(answer), status])
+    ]
     for number, sighting in numbered(answer).items():
         object_id = f" · object_id {sighting.object_id}" if sighting.object_id else ""
         content.append(_text([_numbered_line(number, sighting, answer) + object_id]))
@@ -54,7 +56,7 @@ def _text(lines: Iterable[str]) -> TextContent:
 
 
 def _lines(answer: Answer) -> Iterator[str]:
-    yield from _opening(answer)
+    yield from wording.opening(answer, wording.now())
     for number, sighting in worth_showing(answer).items():
         yield _numbered_line(number, sighting, answer)
     yield from _closing(answer)
@@ -63,13 +65,6 @@ def _lines(answer: Answer) -> Iterator[str]:
 def _numbered_line(number: int, sighting: Sighting, answer: Answer) -> str:
     line = wording.numbered_line(number, sighting, answer, wording.now())
     return f"{line} · {wording.confidence(sighting)}"
-
-
-def _opening(answer: Answer) -> Iterator[str]:
-    today = wording.now()
-    yield from (wording.note_line(note, today) for note in wording.leading_notes(answer))
-    yield wording.headline(answer, today)
-    yield from wording.warnings(answer, today)
 
 
 def _closing(answer: Answer) -> Iterator[str]:

@@ -122,10 +122,14 @@ def is_gerund(word: str) -> bool:
     return bool(re.search(r"[aeiouy].*ing$", word)) and lemma(word) != word
 
 
+def is_latin(text: str) -> bool:
+    return all("LATIN" in unicodedata.name(letter, "") for letter in text if letter.isalpha())
+
+
 def is_english(text: str, *, framed: bool) -> bool:
     """A `framed` text has the shape of an English question, so only its accented words are in doubt."""
     words = re.findall(r"[^\W\d_]+", text)
-    if any("LATIN" not in unicodedata.name(letter, "") for word in words for letter in word):
+    if not is_latin(text):
         return False
     return not words or (framed and text.isascii()) or not _is_foreign(words, framed)
 

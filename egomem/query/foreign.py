@@ -30,6 +30,10 @@ class Translation:
     left_out: list[str]
     is_named: bool  # false where the thing's own name is not in the glossary, and stands as it was typed
 
+    @property
+    def is_whole(self) -> bool:
+        return self.is_named and not self.left_out
+
 
 def is_framed_abroad(question: str) -> bool:
     """Whether it opens as a question in one of the languages does. That needs no list of word counts."""

@@ -25,6 +25,7 @@ class Intent:
     translation: str | None = None
     is_named: bool = True  # false for a foreign name, which the models may not know
     determiner: str | None = None  # the word before the thing's name, such as "my"
+    as_typed: Thing | None = None  # where `thing` has a mended spelling
     usually: bool = False
     handled: bool = False  # it asks for what was in the hand; `thing` is then a landmark
     also: "tuple[Intent, ...]" = ()  # for the further things of a list

@@ -1,4 +1,4 @@
-"""Own up to the words of a question that play no part in the search."""
+"""What is left of a question, without its frame, its time and its room, describes the thing."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -22,17 +22,25 @@ _FRAMING |= word_set(
     "it them me us him there else not which who where when what one thing item object stuff time times kind "
     "type sort went gone goes going doing done happen happened enter visit walk"
 )
+_LEADS_IN = FUNCTION_WORDS | word_set("which who where not")
 
 
 def with_leftovers(intent: Intent, clauses: Iterable[str]) -> Intent:
-    """With a caveat for each clause that has such words. It quotes them from the first to the last."""
-    used = _words_of(intent)
-    caveats = []
+    """Words with no other use go to the description: of each clause, from the first to the last."""
+    used, parts = _words_of(intent), []
     for words in map(str.split, clauses):
-        unused = [at for at, word in enumerate(words) if not _is_accounted_for(word, used)]
-        if unused:
-            caveats.append(left_out(" ".join(words[unused[0] : unused[-1] + 1])))
-    return replace(intent, caveats=(*intent.caveats, *caveats))
+        if unused := [at for at, word in enumerate(words) if not _is_accounted_for(word, used)]:
+            first = unused[0]
+            while first and words[first - 1] in _LEADS_IN:
+                first -= 1
+            parts.append(" ".join(words[first : unused[-1] + 1]))
+    if not parts:
+        return intent
+    if intent.thing and intent.kind == "object" and not intent.action:
+        return replace(
+            intent, thing=replace(intent.thing, detail=" ".join(filter(None, [intent.thing.detail, *parts])))
+        )
+    return replace(intent, caveats=(*intent.caveats, *map(left_out, parts)))
 
 
 def left_out(words: str) -> str:
@@ -40,8 +48,9 @@ def left_out(words: str) -> str:
 
 
 def _words_of(intent: Intent) -> set[str]:
-    name = intent.thing.name if intent.thing else ""
-    parts = intent.words, name, intent.action, intent.place, intent.excluded_place
+    thing = intent.thing
+    described = (thing.name, thing.detail, thing.negated) if thing else ()
+    parts = intent.words, *described, intent.action, intent.place, intent.excluded_place
     words = set(" ".join(filter(None, parts)).split())
     return words | _words_of(intent.relation[1]) if intent.relation else words
 

@@ -11,13 +11,21 @@ from datetime import datetime
 
 from egomem.errors import InputError
 from egomem.query.clause import Clause
-from egomem.query.english import DETERMINERS, FUNCTION_WORDS, SUBJECTS, any_of, is_english, is_gerund
+from egomem.query.english import (
+    DETERMINERS,
+    FUNCTION_WORDS,
+    SUBJECTS,
+    any_of,
+    is_english,
+    is_gerund,
+    is_latin,
+)
 from egomem.query.foreign import is_framed_abroad, translated
 from egomem.query.intent import Intent
 from egomem.query.leftovers import left_out, with_leftovers
 from egomem.query.lists import MAX_LISTED, things_in, with_and_for_commas
 from egomem.query.opening import Opening, opening_of
-from egomem.query.rewording import REWORDINGS, rewritten, take_aside
+from egomem.query.rewording import REWORDINGS, rewritten, take_aside, take_negation
 from egomem.query.spelling import mended
 from egomem.query.stated_kind import as_kind, as_label
 from egomem.query.subject import Subjects
@@ -26,6 +34,7 @@ from egomem.query.times import AROUND, take_period, unread_time, without_times
 from egomem.records import Kind, Period
 
 MAX_QUESTION_CHARS = 500
+MAX_BARE_WORDS = 2  # so few are taken for a name, such as a brand's, whatever language they seem to be in
 
 _UNNAMED = re.compile(r"\b(?:the|that) (?:thing|object|item)s? (?:that )?i ")
 _WHO = any_of(SUBJECTS)
@@ -50,7 +59,8 @@ _USUALLY = re.compile(
     r"^(?:(?:what|where)(?:'s| is) )?(?:the )?(?:usual|normal) (?:place|spot) (?:of|for)(?= )"
 )
 _EXCLUDED = re.compile(
-    r" (?:(?:but|if|and) )?(?:not|other than|except|apart from|besides|outside(?: of)?)"
+    r" (?:(?:but|if|and|(?:that|which) (?:is|are)) )?"
+    r"(?:not|other than|except|apart from|besides|outside(?: of)?)"
     r"(?: the one)? (?:(?:in|at|on) (?:the |my |our )?|the |my |our )(.+)"
 )
 
@@ -75,7 +85,7 @@ def understand(
         return as_label(question, kind)
     if kind:
         return as_kind(understand(question, now, places, taught, things), kind)
-    typed = plain(with_and_for_commas(question))
+    typed = plain(with_and_for_commas(question, [*things, *taught]))
     typed = (
         typed
         if typed.startswith(tuple(f"{name} " for name in taught)) or typed in taught
@@ -83,10 +93,26 @@ def understand(
     )
     untaught, is_framed = _names_replaced(typed, taught, ""), _is_framed(typed)
     seems_english = is_english(untaught, framed=is_framed) and (is_framed or not is_framed_abroad(untaught))
-    if seems_english or typed in things:  # alone, "jug" is a commoner word in another language
-        intent = _read(mended(typed, [*things, *places], taught), now, places, taught, with_photo)
-        return intent if with_photo else _as_list(intent, [*things, *taught])
-    if (translation := translated(question)) is None:
+    translation = (
+        None if seems_english or typed in things else translated(question)
+    )  # alone, "jug" is foreign
+    is_a_name = is_latin(typed) and len(typed.split()) <= MAX_BARE_WORDS and not is_framed_abroad(untaught)
+    if seems_english or typed in things or (is_a_name and not (translation and translation.is_whole)):
+
+        def read(text: str) -> Intent:
+            intent = _read(text, now, places, taught, with_photo)
+            return intent if with_photo else _as_list(intent, [*things, *taught])
+
+        intent, as_typed = (
+            read(mended(typed, [*things, *places], taught)),
+            mended(typed, [], taught, only_the_frame=True),
+        )
+        if not (intent.thing and intent.kind == "object") or set(intent.thing.words.split()) <= set(
+            as_typed.split()
+        ):
+            return intent
+        return replace(intent, as_typed=read(as_typed).thing)
+    if translation is None:
         raise InputError(
             "The question does not seem to be in English, Italian, Spanish, French or German. "
             "Ask in one of those, check the spelling, or give a photo of the thing."
@@ -115,15 +141,22 @@ def _read(
     text, side, event = _take_relation(rewritten(text, REWORDINGS), taught)
     if unread := unread_time(_names_replaced(text, taught, "thing")):
         text, caveats = text.removesuffix(unread).strip(), [*caveats, left_out(unread)]
-    excluded = None
-    if found := _EXCLUDED.search(text):
-        text, excluded = text[: found.start()], found[1] if found[1] in places else None
-        caveats += [] if excluded else [left_out(found[0].strip())]
+    excluded, negated = None, ""
+    if (found := _EXCLUDED.search(text)) and found[1] in places:
+        text, excluded = text[: found.start()], found[1]
+    elif opening_of(text).asks != "state" and not any(
+        name in text and take_negation(f" {name}")[1] for name in taught
+    ):
+        text, negated = take_negation(text)
 
     subjects = Subjects([place for place in places if not _ends_a_name(place, text, taught, places)])
     intent = _checked(_about_taught(text, subjects, set(taught) - set(places)), with_photo)
     if intent.thing and intent.kind == "object" and intent.thing.name in taught:
         intent = replace(intent, words=intent.thing.words)
+    if negated and intent.thing and intent.kind == "object":
+        intent = replace(intent, thing=replace(intent.thing, negated=negated))
+    elif negated:
+        caveats.append(left_out(f"not {negated}"))
     if is_instant and intent.kind != "object":  # things stay put, and people do not
         period &= Period(first=period.last - AROUND.total_seconds())
     intent = replace(intent, determiner=_determiner(intent.subject, text))
@@ -133,7 +166,12 @@ def _read(
     if intent.cannot_answer:  # its answer says that the question as a whole cannot be answered
         return intent
     opening = _opening(text)
-    return with_leftovers(intent, [f"{opening.kind} {opening.rest}", event if intent.relation else "", aside])
+    said = (
+        without_times(f"{opening.kind} {opening.rest}"),
+        event if intent.relation else "",
+        without_times(aside),
+    )
+    return with_leftovers(intent, said)
 
 
 def _about_taught(text: str, subjects: Subjects, taught: Collection[str]) -> Intent:
@@ -164,7 +202,12 @@ def _as_list(intent: Intent, known: Collection[str]) -> Intent:
     if len(parts) < 2:
         return intent
     first, *others = (
-        replace(intent, thing=thing, words="", determiner=_determiner(thing.alone, part) or intent.determiner)
+        replace(
+            intent,
+            thing=replace(thing, detail=intent.thing.detail),
+            words="",
+            determiner=_determiner(thing.alone, part) or intent.determiner,
+        )
         for part, thing in parts
     )
     return replace(first, also=tuple(replace(each, caveats=()) for each in others))

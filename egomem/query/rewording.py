@@ -4,12 +4,21 @@ import re
 
 _MY = r"(?:my|our|the|his|her|their)"
 _IS = r"(?:is|are|was|were)"
+_COLOUR = r"(?:red|orange|yellow|green|blue|purple|pink|brown|black|white|gr[ae]y|silver|gold)"
+_COLOURS = rf"(?:(?:light|dark|bright) )?{_COLOUR}(?: and {_COLOUR})?"
 _OPENS = rf"(?:where|when|what|which|{_MY}|all the|every)\b"
 _NOT_KNOWING = r"i (?:don't|dont|do not) know|i have no idea|i'm not sure"
 
 # In this order, each on the result of the last.
 REWORDINGS = {
     r"\b(i|we)'(?:ve|d)\b": r"\1 have",
+    r"^(wh(?:ere|en|at))'?ve\b": r"\1 have",
+    r"^(wh(?:ere|en|at)) r\b": r"\1 are",
+    r"^((?:have|can|did|do) )u\b": r"\1you",
+    r"^(where(?:'?s| is| are)|(?:where|when) (?:did|have) i \w+) (?:me|ma|mi)(?= \w)": r"\1 my",
+    # "The mug that is blue" is the blue mug.
+    rf"\b({_MY}) ([\w' -]+?) (?:that|which)(?:'s| {_IS}) ({_COLOURS})$": r"\1 \3 \2",
+    r" (?:that|which) ha(?:s|ve) (?:got )?(?=an? |no |some )": " with ",
     r"\bmost recently\b": "last",
     r"\bb4\b": "before",
     r"\b(before|after|prior to) (?:me|my) (?=\w+ing )": r"\1 ",
@@ -42,6 +51,13 @@ _ASIDE = re.compile(
     r"(?:that |which )?(?:i|we) .+|"
     r"from (?:yesterday|last|this|\w+day)\b.*)$"
 )
+_NEGATIONS = {
+    r" (?:without|with no|(?:that|which) (?:doesn'?t|don'?t|does not|do not) have) (.+)": r"with \1",
+    r" (?:(?:but|if|and|that|which)(?:'s)? )?"
+    r"(?:(?:is|are|was|were)(?: not|n'?t)|not|other than|except|apart from|besides)"
+    r"(?: the one)?(?: the| my| an?)? (.+?)(?: ones?)?$": r"\1",
+    r" (?:non|not)[- ](\w+)(?= \w)": r"\1",
+}
 _LIMITING = re.compile(r" (?:before|after|when|while|since|did|do|have|where|is|are|my|our|the)\b")
 
 
@@ -51,6 +67,14 @@ def take_aside(text: str) -> tuple[str, str]:
     if not found or _LIMITING.fullmatch(found[1][found[1].rfind(" ") :]):
         return text, ""
     return found[1], text.removeprefix(found[1])
+
+
+def take_negation(text: str) -> tuple[str, str]:
+    """The text without it, and what the thing is not: "not the red one" gives "red"."""
+    for pattern, negated in _NEGATIONS.items():
+        if found := re.search(pattern, text):
+            return text[: found.start()] + text[found.end() :], found.expand(negated)
+    return text, ""
 
 
 def rewritten(text: str, rules: dict[str, str]) -> str:

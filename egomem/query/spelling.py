@@ -15,21 +15,25 @@ _SHAPING = (
 )
 _MENDED_TO = [*_SHAPING, *sorted(PUTTING | SEEING | TAKING)]  # of equally near words, the first is taken
 _AFTER_ASKING = {"did", "is", "was", "are", "colour", "color"}
-MIN_NAME_CHARS = 5  # a shorter word is one key away from too many others
+MIN_NAME_CHARS = 5  # a shorter word is one key away from too many others, unless two letters are swapped
 OPENING_WORDS = 3
 
 
-def mended(text: str, names: Collection[str], taught: Collection[str]) -> str:
+def mended(
+    text: str, names: Collection[str], taught: Collection[str], *, only_the_frame: bool = False
+) -> str:
     """The dictionary is slow to load, so it is asked only about a word that is near a known one."""
     name_words = {word for name in names for word in name.split()}
     known = {*FUNCTION_WORDS, *_MENDED_TO, *name_words, *(word for name in taught for word in name.split())}
-    long_names = sorted(word for word in name_words if len(word) >= MIN_NAME_CHARS)
+    names = sorted(known - {*FUNCTION_WORDS, *_MENDED_TO})
     words = text.split()
     for at, word in enumerate(words):
         if word in known or word.removesuffix("s") in known or not word.isalpha():
             continue
         is_in_name = at > 0 and words[at - 1] in DETERMINERS
-        meant = _nearest(word, [*long_names, "colour"] if is_in_name else [*_MENDED_TO, *long_names])
+        near_names = [each for each in names if len(each) >= MIN_NAME_CHARS or sorted(each) == sorted(word)]
+        choices = [*(["colour"] if is_in_name else _MENDED_TO), *([] if only_the_frame else near_names)]
+        meant = _nearest(word, choices)
         if meant and len(word) > 1 and word.isascii():
             is_swap = 0 < at < OPENING_WORDS and not is_in_name and meant in _SHAPING
             if (is_swap and sorted(word) == sorted(meant)) or not is_word(word):
@@ -42,4 +46,5 @@ def mended(text: str, names: Collection[str], taught: Collection[str]) -> str:
 
 def _nearest(word: str, choices: Collection[str]) -> str | None:
     near = [each for each, _, _ in process.extract(word, choices, scorer=OSA.distance, score_cutoff=1)]
-    return next((each for each in near if sorted(each) == sorted(word)), next(iter(near), None))
+    # Swapped letters are the commonest slip, and then a dropped one.
+    return min(near, key=lambda each: (sorted(each) != sorted(word), len(each) <= len(word)), default=None)

@@ -24,6 +24,7 @@ _QUALIFIER = re.compile(rf" (?=(?:with|without|of|for|to|that|which|{any_of(LOCA
 _WHERE = re.compile(rf" {any_of(LOCATING)} .*")
 _OWNER = re.compile(r"\b(?:his|her|their)\b")
 _LINKING = re.compile(rf"{DETERMINER}|with|of|for|from|to|and|that|which|is|are|has|have")
+_BY_THE_USER = re.compile(r"\b(?:i|we|arrived|came)\b")
 _NO_THING = {"", "it", "them", "one", "thing", "i", "me", "something", "anything"}
 
 
@@ -36,6 +37,8 @@ class Thing:
     head: str  # in the singular, so that "mug" and "mugs" are one question
     rest: str
     owner: str = ""  # his, her or their, where it is not the user's own
+    detail: str = ""  # all else that the question says of it, such as "that says cables"
+    negated: str = ""  # what it is not, such as "red" or "with a lid"
 
     @property
     def name(self) -> str:
@@ -52,12 +55,26 @@ class Thing:
         return self.with_head(self.head)
 
     @property
+    def qualifiers(self) -> str:
+        """Those that may tell it from a taught thing of the same name. What the user did with it does not."""
+        detail = "" if _BY_THE_USER.search(self.detail) else self.detail
+        return f"{detail} not {self.negated}".strip() if self.negated else detail
+
+    @property
     def is_plural(self) -> bool:
         nouns = _QUALIFIER.split(self.words, maxsplit=1)[0].split()
         return "and" in nouns or is_plural(nouns[-1])
 
     def with_head(self, head: str) -> str:
         return " ".join(part for part in (self.modifiers, head, self.rest) if part)
+
+    def described(self, head: str) -> str:
+        """As the models are to read it."""
+        return f"{self.with_head(head)} {self.detail}".strip()
+
+    def as_it_is_not(self, head: str) -> str:
+        follows = self.negated.partition(" ")[0] in {*LOCATING, "with", "that"}
+        return f"{head} {self.negated}" if follows else f"{self.negated} {head}"
 
 
 def thing_named(name: str) -> Thing | None:

@@ -174,6 +174,7 @@ class Answer(Record):
     sheet: Path | None = None  # one picture: the boxed frame, and numbered close-ups
     also: "tuple[Answer, ...]" = ()  # for the further things of "my keys and my wallet"
     usual: Sighting | None = None  # where it most often lay, if that was asked or it was last seen in a hand
+    text: str = field(default="", repr=False, compare=False)  # the sentences that the terminal prints
     name: str = field(default="", repr=False)  # what a pick would teach
     asked: Asked | None = field(default=None, repr=False, compare=False)
 

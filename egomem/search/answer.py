@@ -34,7 +34,7 @@ from egomem.sources.photos.reference import read_references
 from egomem.store import Reader, Store
 from egomem.system.clock import now
 from egomem.system.threads import map_ahead, one_blas_thread, return_freed_memory
-from egomem.things.told import rejections_for
+from egomem.things.told import said_no_to
 
 PICTURES_AT_ONCE = 3
 MAX_LIMIT = 100
@@ -164,6 +164,13 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         )
     understood = replace(understood, handled=False)  # the likeliest moments are all that there is to show
     outcome = strategy.find(intent, query.references, footage, places, models)
+    if intent.thing and (typed := intent.as_typed):
+        unmended = strategy.find(replace(intent, thing=typed), query.references, footage, places, models)
+        if unmended.confidence >= outcome.confidence:
+            caveats.append(f'It searched for "{typed.words}" as typed, and for "{intent.thing.words}" too.')
+            outcome, understood = unmended, replace(understood, subject=typed.alone)
+        else:
+            caveats.append(f'egomem took "{typed.words}" for "{intent.thing.words}".')
     if outcome.status == "seen" and not has_its_event:
         outcome = replace(outcome, status="unsure", later_guess=None)
     if outcome.status == "seen" and intent.which == "last":
@@ -197,7 +204,7 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         subjects=tuple(outcome.subjects),
         caveats=tuple(filter(None, [*caveats, outcome.caveat])),
         calibrated=models.calibrated and outcome.calibrated,
-        rejected=len(rejections_for(outcome.key, footage.reader)) if outcome.key else 0,
+        rejected=len(said_no_to(outcome.key, footage.reader)) if outcome.key else 0,
         key=outcome.key,
         candidates=tuple(described[find] for find in outcome.candidates),
         usual=usual,

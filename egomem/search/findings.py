@@ -50,6 +50,10 @@ class Outcome:
     calibrated: bool = True
     history: list[Find] = field(default_factory=list)  # all that is known of the answer's thing
 
+    @property
+    def confidence(self) -> float:
+        return max((each.confidence for each in (*self.finds, *self.candidates)), default=0.0)
+
     def cut_to(self, limit: int) -> "Outcome":
         """With that many finds and candidates together."""
         finds = self.finds[:limit]

@@ -36,8 +36,7 @@ def teach_thing(
     examples = [Example(key, as_written(name), looks=embed_photo(*each, models)) for each in boxed]
     with store.writing():
         check_room_for(len(boxed), key, Reader(store))
-        for example, subject in zip(examples, boxed, strict=True):
-            store.add_correction([example], [pictures.cut_out(*subject, KEPT_ZOOM)])
+        store.add_correction(examples, [pictures.cut_out(*subject, KEPT_ZOOM) for subject in boxed])
     return saved_subjects(references, boxed, store)
 
 

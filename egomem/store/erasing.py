@@ -173,9 +173,12 @@ def delete_forgotten(store: Writer, recordings: Sequence[Recording]) -> None:
     partly = [each for each in recordings if not each.forgotten]
     gone = [Span(each, *erased) for each in partly for erased in each.erased_s]
     wholes = filters.one_of("recording_id", (each.id for each in recordings if each.forgotten))
-    store.delete_footage(
-        [wholes, *(filters.offsets_of(each.recording.id, each.first_s, each.last_s) for each in gone)]
-    )
+    stretches = [wholes, *(filters.offsets_of(each.recording.id, each.first_s, each.last_s) for each in gone)]
+    for where in filters.any_of(stretches):  # a pick takes along what it ruled out, wherever that was
+        store.delete(
+            "rejections", "id", store.open_table("names").to_table(["id"], filter=where)["id"].to_pylist()
+        )
+    store.delete_footage(stretches)
     store.delete_footage(list(map(filters.spoken_in, gone)), ["notes"])
     for recording in (each for each in partly if each.erased_s):
         _delete_objects_pooled_from_erased(store, recording)

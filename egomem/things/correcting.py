@@ -29,7 +29,7 @@ from egomem.things.identity import log_odds_of_same
 from egomem.things.kinds import Kinds
 from egomem.things.likeness import likeness_in
 from egomem.things.meaning import full_key, key_of_name_meant
-from egomem.things.told import object_at, rejections_for
+from egomem.things.told import object_at, rejections_for, said_no_to
 from egomem.things.viewed import stored_thing_ids
 
 MIN_ID_CHARS, ID_CHARS = 4, 16
@@ -211,7 +211,7 @@ def reject(offer: Offer, sightings: Sequence[Offered], store: Store) -> None:
 
 def take_back(key: str, store: Store, *, only_last: bool) -> None:
     """The rejections for one question."""
-    rejections = store.read(lambda reader: rejections_for(key, reader)) if key else []
+    rejections = store.read(lambda reader: said_no_to(key, reader)) if key else []
     for rejection in rejections:
         if not only_last or rejection.id == rejections[-1].id:
             store.delete_rejection(rejection)

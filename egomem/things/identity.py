@@ -17,6 +17,7 @@ APART_OVERLAP, APART_SHARE = 0.02, 0.6
 NESTED = 0.7  # of the smaller box inside the other
 PART_LIKENESS = 0.3  # a mug's handle is this like the mug, and a spoon in the mug is not
 MIN_COLOUR_OVERLAP = 0.5  # of two signatures. Light and background seldom change a thing so much.
+SAME_SPOT = 0.3  # the overlap from which a box is on the same thing, however it looks
 TIE = 1e-3  # between two likenesses
 
 
@@ -67,4 +68,5 @@ def with_parts(viewed: Viewed, objects: Mask) -> Mask:
         others = viewed.in_frame_of(view)
         nested = viewed.rows[others[pictures.containment(boxes[others], boxes[view]) >= NESTED]]
         result[nested] |= viewed.vectors[nested] @ viewed.vectors[viewed.rows[view]] >= PART_LIKENESS
+        result[viewed.rows[others[pictures.overlaps(boxes[others], boxes[[view]])[:, 0] >= SAME_SPOT]]] = True
     return result

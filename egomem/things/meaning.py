@@ -21,7 +21,7 @@ SCENE_WEIGHT = 4.0  # its cosines spread about a quarter as far as the region mo
 
 def wording_key(thing: Thing, kind: str = "thing") -> str:
     """Needs no model. It is all that format 1 has, and the first half of a `full_key`."""
-    return key_of(kind, f"{thing.owner} {thing.phrase}".strip())
+    return key_of(kind, f"{thing.owner} {thing.phrase} {thing.qualifiers}".strip())
 
 
 def full_key(thing: Thing, reader: Reader, models: Models) -> str:
@@ -31,7 +31,7 @@ def full_key(thing: Thing, reader: Reader, models: Models) -> str:
 
 def key_of_thing(thing: Thing, reader: Reader, models: Models) -> str:
     """That of the taught name that is meant, if any is. "The milk in the fridge" is the taught milk too."""
-    alone = thing_named(f"{thing.owner} {thing.alone}") or thing
+    alone = thing if thing.qualifiers else thing_named(f"{thing.owner} {thing.alone}") or thing
     keys = [full_key(each, reader, models) for each in dict.fromkeys([thing, alone])]
     return next(filter(None, (key_of_name_meant(key, reader) for key in keys)), keys[0])
 
@@ -50,8 +50,11 @@ def key_of_name_meant(key: str, reader: Reader) -> str | None:
 def key_of_name_within(thing: Thing, reader: Reader) -> str | None:
     """Of the one taught name that says only more or less than this: "charger" and "phone charger".
 
-    A colour that the name lacks may be just what tells another thing from it.
+    A colour that the name lacks may be just what tells another thing from it. "Celery" is within "plate of
+    celery" too.
     """
+    if thing.qualifiers:
+        return None
     asked, found = telling_words(f"{thing.modifiers} {thing.rest}"), []
     for key, name in reader.names().items():
         named = thing_named(name.name)
@@ -59,6 +62,8 @@ def key_of_name_within(thing: Thing, reader: Reader) -> str | None:
             taught = telling_words(f"{named.modifiers} {named.rest}")
             if asked <= taught or (taught <= asked and (asked - taught).isdisjoint(COLOUR_NAMES)):
                 found.append(key)
+        elif name.kind == "thing" and named and thing_named(named.rest.removeprefix("of ")) == thing:
+            found.append(key)
     return found[0] if len(found) == 1 else None
 
 
@@ -86,7 +91,9 @@ def _meaning(thing: Thing, models: Models) -> str:
     if noun is None:
         others = thing.modifiers
         noun = listed_thing_for(thing.head, models) or thing.head
-    return " ".join([*sorted(telling_words(f"{others} {thing.rest}")), noun, thing.owner]).strip()
+    return " ".join(
+        [*sorted(telling_words(f"{others} {thing.rest} {thing.qualifiers}")), noun, thing.owner]
+    ).strip()
 
 
 def _nearest_listed(words: str, models: Models, bar: Bar) -> int | None:

@@ -15,6 +15,8 @@ from egomem.things.identity import TIE, log_odds_of_same, same_thing, with_parts
 from egomem.things.likeness import Likeness
 from egomem.things.viewed import Viewed, stored_thing_ids
 
+AT_THE_SAME_SPOT = 0.7  # the likeness of one thing in the same surroundings. Its twin elsewhere has less.
+
 
 @dataclass(frozen=True)
 class Told:
@@ -45,6 +47,12 @@ def rejections_for(key: str, reader: Reader) -> list[Rejection]:
     return reader.rejections(key, *{each.key for each in examples})
 
 
+def said_no_to(key: str, reader: Reader) -> list[Rejection]:
+    """Without those that only came with a pick, which go when it does."""
+    picks = {each.id for each in reader.all_examples}
+    return [each for each in rejections_for(key, reader) if each.id not in picks]
+
+
 def object_at(span: Span, offset_s: float, box: Box | None, reader: Reader) -> Objects | None:
     """The one whose view in that frame is most nearly that box."""
     frame = reader.in_frame(span.recording, offset_s)
@@ -60,6 +68,7 @@ class _Rejected:
     thing_id: int
     vector: Floats
     only_during: Span | None = None
+    is_not_mine: bool = False
 
 
 class RuledOut:
@@ -84,7 +93,8 @@ class RuledOut:
         self._rejected = []
         if len(self.objects):
             columns = self.objects.ids, stored_thing_ids(self.objects, reader), likeness.of(self.objects)
-            self._rejected = list(map(_Rejected, *columns, spans_of_parts))
+            are_not_mine = np.isin(self.objects.ids, [each.object_id or 0 for each in reader.not_mine])
+            self._rejected = list(map(_Rejected, *columns, spans_of_parts, are_not_mine))
         for (vector,) in map(likeness.of, told.rivals):
             if log_odds_of_same(self._like_its_own(vector[None]))[0] < 0:  # or one thing has two names
                 self._rejected.append(_Rejected(NO_THING, NO_THING, vector))
@@ -98,6 +108,8 @@ class RuledOut:
         for rejected in self._rejected:
             same = same_thing(viewed, rejected.vector, rejected.thing_id, viewed.row_of(rejected.object_id))
             same &= viewed.vectors @ rejected.vector > like_its_own + TIE
+            if rejected.is_not_mine:  # which holds for every question, and the user's own may be its twin
+                same &= viewed.vectors @ rejected.vector >= AT_THE_SAME_SPOT
             same |= viewed.objects.ids == rejected.object_id
             views = with_parts(viewed, same)[viewed.rows]
             hidden |= views & viewed.during(rejected.only_during) if rejected.only_during else views

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -90,7 +90,10 @@ def routes(memory: Memory) -> APIRouter:
         if number is not None:
             _numbered(answer, number)
             number = list(worth_showing(answer))[number]
-        things.pick(Offer.of(answer), number, work.store)
+        offer = Offer.of(answer)
+        if answer.status == "seen":  # "None of these" stands beside the guesses
+            offer = replace(offer, shown=[each for each in offer.shown if each > len(answer.sightings)])
+        things.pick(offer, number, work.store)
 
     @router.post("/answers/{answer_id}/restore")
     def restore(answer_id: str) -> None:

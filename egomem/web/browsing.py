@@ -31,6 +31,7 @@ def routes(memory: Memory) -> APIRouter:
         erasures = store.erasures()
         footage, notes, *told = map(store.latest_version, ("recordings", "notes", "names", "rejections"))
         recordings, names = memory.recordings(), memory.names()
+        taught = {each.words for each in memory.corrections() if each.kind != "pick"} if names else set()
         return {
             "erasures": erasures,
             "versions": [footage, notes],
@@ -38,7 +39,7 @@ def routes(memory: Memory) -> APIRouter:
             "footage": key_of("footage", *(f"{each.id} {each.start} {each.complete}" for each in recordings)),
             "has_frames": any(each.frames for each in recordings),
             "is_empty": not (recordings or names or memory.notes(limit=1)),
-            "names": [each.to_dict() for each in names],
+            "names": [each.to_dict() | {"is_only_picked": each.name not in taught} for each in names],
         }
 
     @router.get("/recordings")

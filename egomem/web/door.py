@@ -18,7 +18,10 @@ def invitation(code: str) -> HTMLResponse:
 
 def refusal(*, had_a_code: bool) -> HTMLResponse:
     cause = "That code does not work. Each works once, and only for some minutes. " if had_a_code else ""
-    way_in = "Type a new code here. The computer that runs egomem shows one for the command: egomem pair"
+    way_in = (
+        "On the computer that runs egomem, open the address that it printed when it last started. "
+        "On another device, type a new code here. That computer shows one for the command: egomem pair"
+    )
     return _page("This device is not paired", cause + way_in, "", 403)
 
 

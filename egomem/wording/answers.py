@@ -7,13 +7,39 @@ import humanize
 
 from egomem.records import Answer, Coverage, ListedThing, Note, Sighting, Understood
 from egomem.records.shown import later_number, numbered, worth_showing
-from egomem.wording.lines import in_place, whereabouts
+from egomem.wording.lines import in_place, note_line, whereabouts
 from egomem.wording.mention import Mention, mention_of
-from egomem.wording.times import ago, count, dated, stretch, when
+from egomem.wording.times import ago, count, dated, one_line, stretch, when
 
 _TOLD_BY_THE_PICTURE = {"colour": "the colour", "count": "how many there are"}
 _TIME_IS_GUESS = "That time is a guess: the file does not say when it was shot. `egomem retime` corrects it."
 _UNCALIBRATED = "The confidence is uncalibrated: it was fitted for the default scene model, not this one."
+
+
+def with_text(answer: Answer, today: datetime) -> Answer:
+    """That of a list of things has the sentences of all of them."""
+    also = tuple(with_text(each, today) for each in answer.also)
+    own = "\n".join(
+        map(one_line, [*opening(answer, today), *listing(answer, today), *closing(answer, today)])
+    )
+    return replace(answer, also=also, text="\n\n".join([own, *(each.text for each in also)]))
+
+
+def opening(answer: Answer, today: datetime) -> list[str]:
+    notes = [note_line(note, today) for note in leading_notes(answer)]
+    return [*notes, headline(answer, today), *warnings(answer, today)]
+
+
+def listing(answer: Answer, today: datetime) -> list[str]:
+    """Where the answer is a list."""
+    is_a_list = answer.understood.handled or answer.understood.which == "all"
+    listed = enumerate(answer.sightings if is_a_list else (), 1)
+    return [numbered_line(number, each, answer, today) for number, each in listed]
+
+
+def closing(answer: Answer, today: datetime, *, verbose: bool = False) -> list[str]:
+    notes = [note_line(note, today) for note in answer.notes[len(leading_notes(answer)) :]]
+    return [*notes, *filter(None, [reading(answer, today)]), *caveats(answer, today, verbose=verbose)]
 
 
 def headline(answer: Answer, today: datetime) -> str:

@@ -305,6 +305,45 @@ def test_what_is_asked_of_what(text, expected):
     assert " ".join(filter(None, [understood.asks, understood.subject, understood.relation])) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "described", "negated"),
+    [
+        ("the box that says cables", "box that says cables", ""),
+        ("where is the box which reads FRAGILE", "box which reads fragile", ""),
+        ("where is the mug that is blue", "blue mug", ""),
+        ("the mug that's chipped", "mug that's chipped", ""),
+        ("where did I leave the mug that has a cat on it", "mug with a cat on it", ""),
+        ("where is the bowl that I washed", "bowl that i washed", ""),
+        ("where is the mug that is not red", "mug", "red"),
+        ("the mug that isn't striped", "mug", "striped"),
+        ("my mug, not the red one", "mug", "red"),
+        ("where is the jar without a lid", "jar", "with a lid"),
+        ("where r my keys", "keys", ""),
+        ("where've I left my keys", "keys", ""),
+        ("where's me keys", "keys", ""),
+        ("hijab", "hijab", ""),
+        ("Makita", "makita", ""),
+        ("moka pot", "moka pot", ""),
+    ],
+)
+def test_the_description_is_kept_whole(text, described, negated):
+    thing = read(text).thing
+    assert (f"{thing.words} {thing.detail}".strip(), thing.negated, read(text).caveats) == (
+        described,
+        negated,
+        (),
+    )
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("kyes", "keys"), ("glases", "glasses"), ("walet", "wallet")])
+@pytest.mark.parametrize("frame", ["{}", "where are my {}"])
+def test_an_unknown_word_is_kept_beside_its_mending(frame, typed, meant):
+    intent = understand(
+        frame.format(typed), NOW, PLACES, things=("drinking glass", "glasses", "keys", "wallet")
+    )
+    assert (intent.thing.words, intent.as_typed.words) == (meant, typed)
+
+
 def test_a_room_can_be_ruled_out():
     intent = read("where else did I see the cat, not in the kitchen?")
     assert (intent.subject, intent.place, intent.excluded_place) == ("cat", None, "kitchen")
@@ -368,8 +407,10 @@ NAMES = st.builds(
 OPENINGS = "where is|where did I leave|is there|did I see|when did I see|what colour is|which room has|find|"
 ENDINGS = (
     "|in {}|under {}|from {}|that I washed|I mended with {}|before I painted {}|not in {}|next to {}|and {}"
+    "|that says cables|which has {} on it|that is not {}|without {}|in the kitchen"
 )
 SMALL = {"the", "my", "a", "i", "in", "under", "from", "that", "with", "before", "not", "next", "to", "and"}
+SMALL |= {"which", "has", "on", "it", "is", "without"}
 
 
 @settings(max_examples=500)
@@ -378,16 +419,17 @@ SMALL = {"the", "my", "a", "i", "in", "under", "from", "that", "with", "before",
     NAMES,
     st.lists(st.tuples(st.sampled_from(ENDINGS.split("|")), NAMES), max_size=2),
 )
-def test_no_content_word_is_dropped_without_a_caveat(opening, name, endings):
+def test_every_content_word_is_in_the_description_the_time_or_the_room(opening, name, endings):
     rest = " ".join([name, *(ending.format(other) for ending, other in endings)]).lower()
     intent = read(f"{opening} {rest}")
 
     def searched(each):
         event = searched(each.relation[1]) if each.relation else ""
-        return f"{each.words} {each.thing and each.thing.name} {each.action} {event}"
+        thing = each.thing and f"{each.thing.name} {each.thing.detail} {each.thing.negated}"
+        return f"{each.words} {thing} {each.action} {each.place} {each.excluded_place} {event}"
 
-    accounted = " ".join([*map(searched, [intent, *intent.also]), *intent.caveats]).replace('"', " ").split()
+    accounted = " ".join(map(searched, [intent, *intent.also])).split()
     dropped = [
         word for word in rest.split() if word not in SMALL and {word, gerund(word)}.isdisjoint(accounted)
     ]
-    assert intent.cannot_answer or not dropped
+    assert not dropped

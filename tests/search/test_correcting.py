@@ -75,10 +75,12 @@ def test_a_name_that_is_taken_is_replaced_or_means_both(walked, replace, last_s)
     assert (asked, walked.ask("mug").sightings[0].offset_s) == (["mug"], last_s)
 
 
-def test_the_command_says_when_a_name_means_two_things(walked, egomem):
+def test_without_a_terminal_a_name_means_two_things_only_if_that_is_asked_for(walked, egomem):
     walked.confirm(id_of(walked, "red square"), "mug")
-    added = egomem("confirm", id_of(walked, "blue square"), "--as", "mug", input="")
-    assert "both this thing and the earlier one" in added.stdout and "--replace" in added.stderr
+    refused = egomem(*(command := ("confirm", id_of(walked, "blue square"), "--as", "mug")), input="")
+    assert refused.returncode == 2 and "--replace" in refused.stderr and "--add" in refused.stderr
+    assert len(walked.corrections()) == 1
+    assert "both this thing and the earlier one" in egomem(*command, "--add").stdout
 
 
 def test_a_name_is_replaced_even_after_it_was_added_to(walked):
@@ -94,6 +96,7 @@ def test_a_name_is_replaced_even_after_it_was_added_to(walked):
         ("charger", "where is my phone charger"),
         ("phone charger", "where is the charger"),
         ("milk", "did I put the milk back in the fridge"),
+        ("plate of celery", "where is the celery"),
         ("OK cup", "OK cup"),
         ("OK cup", "where is my OK cup"),
     ],

@@ -73,6 +73,33 @@ def test_a_pick_is_forgotten_with_its_footage_and_a_name_is_not(walked):
         walked.pick(answer, 1)
 
 
+def test_a_pick_is_one_correction_that_goes_whole(memory, tmp_path):
+    memory.ingest(write_video(tmp_path / "a.mp4", 30, [("red", 1, 5, LEFT), ("red", 1, 25, RIGHT)]))
+    answer = memory.ask("red square")
+    again = memory.pick(answer, len(answer.sightings) + 1)
+    assert (again.sightings[0].offset_s, again.rejected, len(memory.corrections())) == (5, 0, 1)
+    memory.reject(again, None)
+    assert memory.ask("red square").sightings[0].offset_s == 5
+    memory.forget(before=START + timedelta(seconds=10))
+    assert memory.corrections() == [] and memory.ask("red square").sightings[0].offset_s == 25
+
+
+def test_teaching_with_several_photos_is_one_correction(walked):
+    walked.teach("lunch", [scene(at, [("red", 0, 9)]) for at in (0, 1)])
+    assert walked.undo().words == "lunch" and walked.names() == []
+
+
+def test_what_is_ruled_out_by_words_is_not_the_answer(walked):
+    assert walked.ask("the red square that is not red").status == "not_seen"
+
+
+def test_an_answer_has_the_sentences_that_the_terminal_prints(walked, egomem):
+    printed = egomem("ask", "my red square and my blue square").stdout.splitlines()
+    text = json.loads(egomem("ask", "my red square and my blue square", "--json").stdout)["text"]
+    assert text.splitlines() == [line for line in printed if not line.startswith(("  ", "Wrong?"))]
+    assert walked.ask("red square").text.startswith("The red square ")
+
+
 def test_every_correction_is_listed_and_can_be_undone(walked):
     red, blue = walked.ask("red square"), walked.ask("blue square")
     walked.pick(red, 1)

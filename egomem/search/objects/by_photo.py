@@ -11,6 +11,7 @@ from egomem.models.regions import thresholds
 from egomem.models.runtime import unit
 from egomem.records import Box, Floats, Looks, Objects, Pixels
 from egomem.search.objects.by_words import WordsTarget
+from egomem.sources.photos.screens import photo_on_screen
 from egomem.things.kinds import objectness
 from egomem.things.likeness import Likeness
 
@@ -40,6 +41,9 @@ class PhotoTarget:
             "kind": (self._kinds(objects) @ self._kinds(self._joined).T).max(axis=1),
         }
 
+    def against(self, objects: Objects) -> Floats:
+        return np.zeros(len(objects), np.float32)
+
     def _likenesses(self, objects: Objects, likeness: Likeness) -> Floats:
         """To the photo that each object is most like."""
         likenesses = likeness.of(objects) @ likeness.of(self._joined).T
@@ -68,6 +72,9 @@ class NameTarget(PhotoTarget):
 
 def find_subject(photo: Pixels, models: Models, words: WordsTarget | None = None) -> Box:
     """The part of the photo that it was taken of, or that the words name. A hand or a table is never it."""
+    if (shown := photo_on_screen(photo)) is not None:
+        inner = np.array(find_subject(pictures.crop(photo, shown), models, words))
+        return pictures.as_box(np.tile(shown[:2], 2) + inner * np.tile(np.subtract(shown[2:], shown[:2]), 2))
     (regions,) = models.regions.detect([photo], thresholds.PHOTO_TOKENS)
     logits = words.logits(regions.vectors) if words else objectness(regions.vectors, models)
     boxes = regions.boxes_xyxy

@@ -3,7 +3,7 @@
 import numpy as np
 
 from egomem.models.bundle import Models
-from egomem.models.calibration import Evidence, Way, log_sum_exp
+from egomem.models.calibration import Evidence, Way, log_sum_exp, probabilities
 from egomem.models.colour import COLOUR_NAMES, signatures_named
 from egomem.models.regions import thresholds
 from egomem.models.synonyms import Closeness
@@ -14,6 +14,7 @@ from egomem.records import Floats, Looks, Objects
 from egomem.things.likeness import Likeness
 
 MAX_WORDINGS = 3
+NEGATION_WEIGHT = 10.0  # enough to rule out a plain view
 RIVALS_TEMPERATURE = 2.0  # so that several rivals count, and not only the best
 
 _COLOUR_CARRIERS = ("object", "bag", "bottle")  # averaged, so that the colour is what differs
@@ -25,11 +26,11 @@ class WordsTarget:
 
     def __init__(self, thing: Thing, models: Models) -> None:
         self._models = models
-        names_a_kind = not thing.modifiers and not thing.rest
+        names_a_kind = not (thing.modifiers or thing.rest or thing.detail)
         # Things that come in numbers are listed in the plural, and the models know them better that way.
         head = next((form for form in (f"{thing.head}s", f"{thing.head}es") if form in models.things), None)
         head = head if head and singular(head) == thing.head else thing.head
-        asked, phrases = models.embed_captions(list(dict.fromkeys([thing.with_head(head), head])))
+        asked, phrases = models.embed_captions(list(dict.fromkeys([thing.described(head), head])))
 
         closeness = Closeness.of(asked, phrases, models)
         # A computer mouse is a mouse, and a frying pan a pan.
@@ -46,6 +47,9 @@ class WordsTarget:
         self._scene_wordings = np.concatenate([phrases[:1], models.things_for_scene[others]])
         self._handicaps = np.zeros(len(self._region_wordings), np.float32)
         self._handicaps[1 : len(asked)] = thresholds.HEAD_HANDICAP
+
+        self._bare = phrases[-1:]
+        self._negated = models.embed_captions([thing.as_it_is_not(head)])[1] if thing.negated else None
 
         named = thing.modifiers.replace("gray", "grey").split()
         self._colours = [colour for colour in COLOUR_NAMES if colour in named]
@@ -73,6 +77,13 @@ class WordsTarget:
             "region": self.logits(objects.regions),
             **self._colour_evidence(objects),
         }
+
+    def against(self, objects: Objects) -> Floats:
+        """In log-odds: for suiting what the thing is said not to be, better than its bare name."""
+        if self._negated is None:
+            return np.zeros(len(objects), np.float32)
+        lead = self._models.scene_scores(objects.scenes, (self._negated - self._bare)[0])
+        return np.asarray(NEGATION_WEIGHT * probabilities(lead), np.float32)
 
     def _by_scene(self, scenes: Floats) -> Floats:
         return np.asarray(self._models.scene_scores(scenes, self._scene_wordings).max(axis=1))

@@ -103,6 +103,8 @@ class Decision:
         self._differ = self._times == self._times[best]  # another box of its frame goes by its own score
         if footage.told.photos:  # words alone may mean several things
             self._differ |= self._track(best).others
+        if are_told.any():  # a box beside the user's own is a handle, or what it lies on
+            self._differ |= np.isin(self._times, pool.times[are_told[pool.rows]] * (-1 if earliest else 1))
         self.verdict = Verdict.on(pool.log_odds, pool.vectors, best, are_told, self._differ)
         self.answer = self.verdict.newest_that_holds(self._times)
 

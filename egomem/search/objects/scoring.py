@@ -32,6 +32,9 @@ class Target(Protocol):
     def evidence(self, objects: Objects, likeness: Likeness) -> Evidence:
         """From the objects' stored vectors, by the names that the fitted weights have."""
 
+    def against(self, objects: Objects) -> Floats:
+        """What to take off their log-odds, for what the question rules out."""
+
 
 class Scorer:
     """With `earliest` the footage is searched from its beginning, and otherwise from its end."""
@@ -79,4 +82,4 @@ class Scorer:
     def log_odds(self, objects: Objects) -> Floats:
         if not len(objects):
             return np.empty(0, np.float32)
-        return fits()[self.target.way].log_odds(self.evidence(objects))
+        return fits()[self.target.way].log_odds(self.evidence(objects)) - self.target.against(objects)

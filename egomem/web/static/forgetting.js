@@ -27,9 +27,10 @@ export function forgetButton(what, consequences, erase) {
 
 // The memory does not know which footage a name was taught from.
 export function whatStays() {
-  const quoted = (kind) => contents.names.filter((each) => each.kind === kind).map(({ name }) => `“${name}”`).join(", ");
+  const quoted = (kind) => contents.names.filter((each) => each.kind === kind && !each.is_only_picked).map(({ name }) => `“${name}”`).join(", ");
   const [things, places] = [quoted("thing"), quoted("place")];
   const sentences = [
+    contents.names.some((each) => each.is_only_picked) && "A picture that you picked from this footage goes with it.",
     things && `A crop that a name was taught from stays, even if it is from this footage: ${things}.`,
     places && `What was learnt about a named place stays, though it is no picture: ${places}.`,
     (things || places) && "To erase that too, forget the name under Recordings.",

@@ -1,13 +1,13 @@
 // Shows the view that the address names, and keeps it up to date.
 
 import { answerView } from "./answer.js";
-import { contents, get, loadContents } from "./api.js";
+import { contents, get, loadContents, NO_ANSWER } from "./api.js";
 import { correctionsView } from "./corrections.js";
 import { el, fill, problem } from "./dom.js";
 import { focusTheView } from "./focus.js";
 import { emptyView, recordingsView } from "./recordings.js";
 import { address } from "./routing.js";
-import { showQuestion } from "./search.js";
+import { offerAnotherPhoto, showQuestion } from "./search.js";
 import { showStatus } from "./status.js";
 import { thingsView } from "./things.js";
 import { timelineView } from "./timeline.js";
@@ -32,7 +32,9 @@ async function refresh() {
   turn?.abort();
   const mine = (turn = new AbortController());
   const built = await build(address(), mine.signal).catch(problem);
-  if (mine === turn) fill(view, built);
+  if (mine !== turn) return;
+  fill(view, built);
+  if (built.matches?.(".problem")) offerAnotherPhoto();
 }
 
 async function replaceView(dialogs) {
@@ -54,8 +56,10 @@ async function show() {
 
 // An answer stays as it is, and so does anything that is being used, unless something has been forgotten.
 async function showChanges() {
-  const latest = await get("contents").catch(() => contents);
+  const latest = await get("contents").catch(() => null);
+  if (!latest) return;
   if (contents && latest.erasures > contents.erasures) replaceView("dialog.player, dialog:has(img)");
+  else if (view.querySelector(".problem")?.textContent === NO_ANSWER) refresh();
   else if (JSON.stringify(latest) !== JSON.stringify(contents) && !isInUse()) refresh();
 }
 

@@ -13,6 +13,8 @@ export function showQuestion({ q, photo, frame }) {
   withPhoto.hidden = !choose.hidden;
 }
 
+export const offerAnotherPhoto = () => (choose.hidden = false);
+
 // A browser knows no type for the videos of many cameras, so whatever is no picture is taken for one.
 const isPhoto = ({ type, name }) => type.startsWith("image/") || /\.(jpe?g|png|heic|heif|hif|avif|webp|jfif|dng|insp)$/i.test(name);
 
