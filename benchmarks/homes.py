@@ -46,6 +46,8 @@ def by_taught_name(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdic
 
 def after_picks(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
     """On the first occasion the user picks the thing if it is on the sheet, and else says "none"."""
+    questions, picked = list(home.questions_by_photo()), set()
+    before = [ask(home, memory, question).get("found") for question in questions]
     for thing in home.singles:
         answer = answer_to(home, memory, home.first_occasion(thing))
         for _ in range(MAX_CORRECTIONS):
@@ -53,9 +55,14 @@ def after_picks(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:
             sure = (number for number, each in shown.items() if home.surely_shows(thing, each))
             if shown:
                 answer = memory.pick(answer, number := next(sure, None))
+                picked |= {thing} if number else set()
             if not shown or number:
                 break
-    return (ask(home, memory, question) for question in home.questions_by_photo())
+    for question, was_found in zip(questions, before, strict=True):
+        verdict = ask(home, memory, question)
+        yield verdict | (
+            {"lost by a right pick": not verdict["found"]} if was_found and question.thing in picked else {}
+        )
 
 
 def as_a_list(home: Home, memory: Memory, scratch: Path) -> Iterator[Verdict]:

@@ -103,15 +103,13 @@ def understand(
             intent = _read(text, now, places, taught, with_photo)
             return intent if with_photo else _as_list(intent, [*things, *taught])
 
-        intent, as_typed = (
-            read(mended(typed, [*things, *places], taught)),
+        meant, as_typed = (
+            mended(typed, [*things, *places], taught),
             mended(typed, [], taught, only_the_frame=True),
         )
-        if not (intent.thing and intent.kind == "object") or set(intent.thing.words.split()) <= set(
-            as_typed.split()
-        ):
-            return intent
-        return replace(intent, as_typed=read(as_typed).thing)
+        intent = read(meant)
+        unmended = read(as_typed).thing if meant != as_typed and intent.kind == "object" else None
+        return intent if unmended == intent.thing else replace(intent, as_typed=unmended)
     if translation is None:
         raise InputError(
             "The question does not seem to be in English, Italian, Spanish, French or German. "

@@ -20,11 +20,14 @@ _PADDING = (
 _GREETING = re.compile(rf"^(?:{_PADDING})(?: |$)")
 _THANKS = re.compile(r" (?:please|pls|thanks|thank you|for me|again)$")
 _ARTICLE = re.compile(rf"^(?:{DETERMINER})(?: |$)")
-_QUALIFIER = re.compile(rf" (?=(?:with|without|of|for|to|that|which|{any_of(LOCATING)}) )")
+_QUALIFIER = re.compile(
+    rf" (?=(?:with|without|of|for|to|that|which|labell?ed|marked|saying|{any_of(LOCATING)}) )"
+)
 _WHERE = re.compile(rf" {any_of(LOCATING)} .*")
 _OWNER = re.compile(r"\b(?:his|her|their)\b")
 _LINKING = re.compile(rf"{DETERMINER}|with|of|for|from|to|and|that|which|is|are|has|have")
 _BY_THE_USER = re.compile(r"\b(?:i|we|arrived|came)\b")
+_MARKING = re.compile(r"(?:with|that|which|labell?ed|marked|saying) ")
 _NO_THING = {"", "it", "them", "one", "thing", "i", "me", "something", "anything"}
 
 
@@ -59,6 +62,11 @@ class Thing:
         """Those that may tell it from a taught thing of the same name. What the user did with it does not."""
         detail = "" if _BY_THE_USER.search(self.detail) else self.detail
         return f"{detail} not {self.negated}".strip() if self.negated else detail
+
+    @property
+    def is_marked_out(self) -> bool:
+        """By something that can be seen on it, as in "with a cat on it" and "that says cables"."""
+        return bool(_MARKING.match(self.rest) or (self.detail and not _BY_THE_USER.search(self.detail)))
 
     @property
     def is_plural(self) -> bool:

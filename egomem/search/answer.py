@@ -138,11 +138,10 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
 def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> Answer:
     intent, places, caveats = query.intent, Places(footage.reader, models), []
     understood = blank.understood
-    has_its_event = True
     if intent.relation:
         side, event = intent.relation
         happened = strategy.find(event, [], strategy.in_place(event, footage, places), places, models)
-        if has_its_event := happened.status == "seen":
+        if happened.status == "seen":
             footage = footage.during(_around(side, happened.finds[0].span.period))
             understood = replace(understood, after=footage.period.after, before=footage.period.before)
         else:
@@ -171,11 +170,12 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
             outcome, understood = unmended, replace(understood, subject=typed.alone)
         else:
             caveats.append(f'egomem took "{typed.words}" for "{intent.thing.words}".')
-    if outcome.status == "seen" and not has_its_event:
+    is_history = outcome.status == "seen" and intent.which == "all"
+    # Questions about an activity, or about the time before or after one, are right too seldom to be sure.
+    if outcome.status == "seen" and (intent.relation or not outcome.calibrated):
         outcome = replace(outcome, status="unsure", later_guess=None)
     if outcome.status == "seen" and intent.which == "last":
         outcome = _with_a_dated_find(outcome, query, footage, places, models)
-    is_history = outcome.status == "seen" and intent.which == "all"
     if intent.limit and not is_history:
         outcome = outcome.cut_to(intent.limit)
     elif is_history:

@@ -95,9 +95,12 @@ def _doubt(answer: Answer, thing: Mention, today: datetime) -> str:
     if understood.asks == "what":
         offer = "The likeliest moments:" if answer.sightings else "It found no such moment."
         return f"egomem cannot tell what it was. {offer}"
-    if understood.kind != "object" or not answer.sightings:
+    if not answer.sightings or understood.which == "all":
         return f"I am not sure about {thing.words}.{' The best guesses:' if answer.sightings else ''}"
     guess = answer.sightings[0]
+    if understood.kind != "object":
+        moment = ", ".join([_time(guess, today), *whereabouts(guess)])
+        return f"I am not sure. My best guess for {thing.words} is {moment}."
     return f"I am not sure. My best guess for {thing.words} is {_place(guess)}, {when(guess.time, today)}."
 
 

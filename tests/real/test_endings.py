@@ -39,6 +39,13 @@ def test_a_room_that_was_taught_from_the_walk_keeps_its_name(that_evening, tmp_p
     assert memory.ask("wallet").sightings[0].place == "hallway"
 
 
+def test_naming_a_room_does_not_name_the_one_after_the_cut(that_evening, tmp_path):
+    memory = Memory(shutil.copytree(that_evening.path, tmp_path / "copy"), device="cpu")
+    memory._work._models = that_evening._work._models
+    memory.teach("den", place=True, recording="evening.mp4", at=22)
+    assert [memory.ask(name).sightings[0].place == "den" for name in ("book", "laptop")] == [True, False]
+
+
 def test_the_sentence_says_where_the_wallet_was_put(that_evening):
     answer = that_evening.ask("where did I put my wallet")
     headline = wording.headline(answer, START + timedelta(hours=2, minutes=1))

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
 
 from egomem import Memory
 from egomem.pictures import overlaps
@@ -106,8 +107,9 @@ print(*answers, "torch" in sys.modules)
 def test_rooms_history_and_surroundings(walked):
     assert [each.place for each in walked.timeline().episodes][:3] == ["kitchen", "living room", "hallway"]
     assert [each.place for each in walked.ask("keys", all=True).sightings] == ["hallway", "kitchen"]
-    for question in "my keys in the kitchen", "where were my keys before I was in the living room":
-        assert_last_view(walked.ask(question), "keys", until_s=20)
+    assert_last_view(there := walked.ask("my keys in the kitchen"), "keys", until_s=20)
+    earlier = walked.ask("where were my keys before I was in the living room")
+    assert (earlier.status, earlier.sightings[0].box) == ("unsure", there.sightings[0].box)
     glasses = walked.ask("glasses").sightings[0]
     assert (glasses.on, glasses.next_to, glasses.in_hand) == ("desk", "laptop", False)
 
@@ -132,6 +134,20 @@ def test_a_question_about_a_colour_is_answered_by_the_picture(walked):
     answer = walked.ask("what colour was the mug in the kitchen")
     assert_last_view(answer, "red mug", until_s=20)
     assert answer.reply is None
+
+
+def test_a_description_counts_whole(walked):
+    assert_last_view(walked.ask("the mug that is not blue"), "red mug")
+    assert_last_view(walked.ask("where are my kyes"), "keys")
+    assert_last_view(walked.ask("my iPhone"), "phone")
+    assert walked.ask("the mug that has a cat on it").status != "seen"
+
+
+def test_a_screenshot_means_the_thing_in_its_photo(walked):
+    screen = Image.new("RGB", (540, 1170), "white")
+    with Image.open(SAMPLE / "red_mug.jpg") as photo:
+        screen.paste(ImageOps.fit(photo, (500, 500)), (20, 160))
+    assert_last_view(walked.ask(image=screen), "red mug")
 
 
 def test_a_short_name_finds_its_longer_one(walked):

@@ -50,7 +50,7 @@ def test_history_merges_sightings_in_one_place(walked):
 
 def test_every_occurrence_of_an_activity_has_a_start_and_an_end(walked):
     answer = walked.ask("how many times did I paint something red")
-    assert [each.box for each in answer.sightings] == [None] * 3 and not answer.calibrated
+    assert [each.box for each in answer.sightings] == [None] * 3 and answer.status == "unsure"
     ends = [end for each in answer.sightings for end in (each.start_s, each.end_s)]
     assert ends == pytest.approx([130, 136, 40, 46, 2, 8], abs=3)
     assert walked.ask("when did I paint something blue").status == "not_seen"
@@ -58,7 +58,8 @@ def test_every_occurrence_of_an_activity_has_a_start_and_an_end(walked):
 
 @pytest.mark.parametrize(("side", "offset_s"), [("before", 8), ("while", 46), ("after", 136)])
 def test_relations(walked, side, offset_s):
-    assert offsets(walked.ask(f"where was the red square {side} I painted something green"))[0] == offset_s
+    answer = walked.ask(f"where was the red square {side} I painted something green")
+    assert (answer.status, answer.sightings[0].offset_s) == ("unsure", offset_s)
 
 
 def test_a_relation_to_something_never_seen_is_not_ignored(walked):

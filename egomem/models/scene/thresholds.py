@@ -12,5 +12,6 @@ SAME_MOMENT = 0.97
 
 # Differences between logits
 RARE_PLACE_HANDICAP = 2.0  # also for a view of no place
+CONTRADICTED = -3.0  # of a description less its bare noun. A true one that does not show has about -1.
 NOT_HOLDING = -4.0  # of words for holding less words for lying; a lower lead is not stored
 NAMED_BY_SCENE = 0.0  # the log-odds that a name needs against all other listed things

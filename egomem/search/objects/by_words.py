@@ -6,6 +6,7 @@ from egomem.models.bundle import Models
 from egomem.models.calibration import Evidence, Way, log_sum_exp, probabilities
 from egomem.models.colour import COLOUR_NAMES, signatures_named
 from egomem.models.regions import thresholds
+from egomem.models.scene.thresholds import CONTRADICTED
 from egomem.models.synonyms import Closeness
 from egomem.models.vocabulary import caption
 from egomem.query.english import singular
@@ -14,7 +15,7 @@ from egomem.records import Floats, Looks, Objects
 from egomem.things.likeness import Likeness
 
 MAX_WORDINGS = 3
-NEGATION_WEIGHT = 10.0  # enough to rule out a plain view
+RULED_OUT, CONTRADICTS_STEEPLY = 10.0, 1.5  # in log-odds, and enough for a plain view; for each logit
 RIVALS_TEMPERATURE = 2.0  # so that several rivals count, and not only the best
 
 _COLOUR_CARRIERS = ("object", "bag", "bottle")  # averaged, so that the colour is what differs
@@ -48,8 +49,8 @@ class WordsTarget:
         self._handicaps = np.zeros(len(self._region_wordings), np.float32)
         self._handicaps[1 : len(asked)] = thresholds.HEAD_HANDICAP
 
-        self._bare = phrases[-1:]
-        self._negated = models.embed_captions([thing.as_it_is_not(head)])[1] if thing.negated else None
+        self._bare, self._marked = phrases[-1], phrases[0] if thing.is_marked_out else None
+        self._negated = models.embed_captions([thing.as_it_is_not(head)])[1][0] if thing.negated else None
 
         named = thing.modifiers.replace("gray", "grey").split()
         self._colours = [colour for colour in COLOUR_NAMES if colour in named]
@@ -79,11 +80,17 @@ class WordsTarget:
         }
 
     def against(self, objects: Objects) -> Floats:
-        """In log-odds: for suiting what the thing is said not to be, better than its bare name."""
-        if self._negated is None:
-            return np.zeros(len(objects), np.float32)
-        lead = self._models.scene_scores(objects.scenes, (self._negated - self._bare)[0])
-        return np.asarray(NEGATION_WEIGHT * probabilities(lead), np.float32)
+        """In log-odds: for suiting what the thing is said not to be, or not what is said to mark it out.
+
+        Both go by the lead over the bare name, since any box suits "the box that says cables" well.
+        """
+        doubt = np.zeros(len(objects), np.float32)
+        if self._negated is not None:
+            doubt += probabilities(self._models.scene_scores(objects.scenes, self._negated - self._bare))
+        if self._marked is not None:
+            lead = self._models.scene_scores(objects.scenes, self._marked - self._bare)
+            doubt += probabilities(CONTRADICTS_STEEPLY * (CONTRADICTED - lead))
+        return np.asarray(RULED_OUT * doubt, np.float32)
 
     def _by_scene(self, scenes: Floats) -> Floats:
         return np.asarray(self._models.scene_scores(scenes, self._scene_wordings).max(axis=1))

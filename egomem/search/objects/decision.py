@@ -28,6 +28,7 @@ CLOSE, CLOSE_TO_A_PHOTO = 0.1, 0.03
 LATER_GUESS = 0.3  # the confidence from which a later view is pointed out
 ALIKE = 0.5  # the likeness from which a second picture of one moment tells nothing new
 MAX_TWINS = 2  # of one moment. More are seldom other mugs, and often the keys of one keyboard.
+CONTRADICTS = 3.0  # log-odds that the description takes off an object
 MIN_CANDIDATE = 0.01
 MAX_HISTORY = 25
 FIRST_LOOKS, MAX_LOOKS = 3, 6  # each takes a seventh of a second on two cores
@@ -67,7 +68,7 @@ def _candidates(scorer: Scorer) -> Pool:
     footage, earliest = scorer.footage, scorer.earliest
     pool, is_full = gather(scorer, footage, Period())
     while is_full and len(pool.objects):
-        decision = Decision(pool, footage, earliest=earliest)
+        decision = Decision(pool, scorer)
         if decision.answer is None:
             break
         time = decision.find(decision.answer).time
@@ -83,7 +84,7 @@ def decide(pool: Pool, scorer: Scorer) -> "Decision":
     rows, looked = np.argsort(-pool.log_odds)[:FIRST_LOOKS].tolist(), list[int]()
     while True:
         pool, looked = looked_at(pool, rows, scorer), looked + rows
-        decision = Decision(pool, scorer.footage, earliest=scorer.earliest)
+        decision = Decision(pool, scorer)
         if decision.answer is None or decision.answer in looked or len(looked) >= MAX_LOOKS:
             return decision
         rows = [decision.answer]
@@ -92,7 +93,8 @@ def decide(pool: Pool, scorer: Scorer) -> "Decision":
 class Decision:
     """It speaks of the last view and of later ones. For a first sighting, time runs the other way."""
 
-    def __init__(self, pool: Pool, footage: Footage, *, earliest: bool = False) -> None:
+    def __init__(self, pool: Pool, scorer: Scorer) -> None:
+        footage, earliest = scorer.footage, scorer.earliest
         self._pool, self._earliest = pool, earliest
         self._close = CLOSE_TO_A_PHOTO if footage.told.photos else CLOSE
         self.views = pool.last_clear_views(earliest=self._earliest)
@@ -101,6 +103,7 @@ class Decision:
         are_told = np.isin(pool.objects.ids, footage.told.object_ids)
         best = int(np.lexsort((-pool.log_odds, ~are_told))[0])
         self._differ = self._times == self._times[best]  # another box of its frame goes by its own score
+        self._differ |= scorer.target.against(pool.objects) >= CONTRADICTS  # however alike the two boxes are
         if footage.told.photos:  # words alone may mean several things
             self._differ |= self._track(best).others
         if are_told.any():  # a box beside the user's own is a handle, or what it lies on

@@ -3,8 +3,8 @@
 import numpy as np
 
 from egomem.models.bundle import Models
-from egomem.models.scene.thresholds import SAME_MOMENT, SAME_VIEW
-from egomem.records import Floats, Period, Recording
+from egomem.models.scene.thresholds import PERHAPS_SAME_ROOM, SAME_MOMENT, SAME_VIEW
+from egomem.records import Floats, Period, Recording, Span
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.episodes import stays
@@ -13,6 +13,7 @@ from egomem.store import Reader
 
 NAMING_REACH_S = 60.0  # on each side of a sighting. It bounds what a question reads.
 TEACHING_REACH_S = 60.0  # further from the moment, the camera is often in another room of the same kind
+SAME_VIEW_S = 5.0
 MAX_VIEWS = 40
 MOMENT_S = 1.5  # on each side
 SURE_KIND = 0.6  # a stay whose kind is less sure than this may well take in the next room
@@ -21,8 +22,25 @@ SURE_KIND = 0.6  # a stay whose kind is less sure than this may well take in the
 def place_at(recording: Recording, offset_s: float, reader: Reader, places: Places) -> str | None:
     """That of the stay that the frame lies in, since a close-up of a table top names no room."""
     around = _around(recording, offset_s, 0 if recording.is_photos else NAMING_REACH_S, reader)
-    stay = _nearest(stays(around, places), offset_s)
+    found = stays(around, places)
+    stay = _nearest(found, offset_s)
+    if stay and not stay.place:
+        stay = _same_view(
+            _nearest([each for each in found if each.place], offset_s), offset_s, reader, places
+        )
     return stay.place if stay else None
+
+
+def _same_view(named: Find | None, offset_s: float, reader: Reader, places: Places) -> Find | None:
+    """That stay, if the camera has hardly moved since it ended, or until it began."""
+    if named is None or named.span.recording.is_photos:
+        return None
+    around = Span(named.span.recording, offset_s - SAME_VIEW_S, offset_s + SAME_VIEW_S)
+    for scenes in reader.scenes([around], np.asarray):
+        own = scenes.values[[np.abs(scenes.offsets_s - offset_s).argmin()]]
+        if (places.cosines(scenes.values[named.span.holds(scenes.offsets_s)], own) >= SAME_VIEW).any():
+            return named
+    return None
 
 
 def views_of_room(recording: Recording, offset_s: float, reader: Reader, models: Models) -> Floats:
@@ -35,8 +53,13 @@ def views_of_room(recording: Recording, offset_s: float, reader: Reader, models:
     if not offsets_s:
         return np.empty((0, 0), np.float32)
     reach_s = max(0 if recording.is_photos else MOMENT_S, min(abs(each - offset_s) for each in offsets_s))
-    moment = [reader.picture(recording, each) for each in offsets_s if abs(each - offset_s) <= reach_s]
-    scenes = models.scene.embed_pictures(moment[:MAX_VIEWS])
+    near_s = sorted(
+        (each for each in offsets_s if abs(each - offset_s) <= reach_s), key=lambda each: abs(each - offset_s)
+    )
+    scenes = models.scene.embed_pictures([reader.picture(recording, each) for each in near_s[:MAX_VIEWS]])
+    scenes = scenes[
+        places.cosines(scenes, scenes[:1])[:, 0] >= PERHAPS_SAME_ROOM
+    ]  # not beyond a cut or a door
     chosen = list(range(len(scenes)))
 
     stay = _nearest(stays(around, places, by_kind=True), offset_s)

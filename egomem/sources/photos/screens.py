@@ -10,6 +10,7 @@ SIDE_PX = 400
 MIN_BACKDROP = 0.2  # of the picture
 SAME_COLOUR = 2  # levels of 255, by which compression moves it
 THIN_PX = 9  # text and lines are thinner
+MARGIN_PX = 3  # with a rim of the backdrop, the photo itself would look like a thing
 MIN_PHOTO, MAX_PHOTO, RECTANGULAR = 0.04, 0.8, 0.95
 
 
@@ -29,4 +30,5 @@ def photo_on_screen(picture: Pixels) -> Box | None:
     is_a_photo = MIN_PHOTO <= width * height / grey.size <= MAX_PHOTO
     if not is_a_photo or cv2.contourArea(outline) < RECTANGULAR * width * height:
         return None
-    return pictures.as_box(np.array([left, top, left + width, top + height]) / np.tile(grey.shape[::-1], 2))
+    inside = [left + MARGIN_PX, top + MARGIN_PX, left + width - MARGIN_PX, top + height - MARGIN_PX]
+    return pictures.as_box(np.array(inside) / np.tile(grey.shape[::-1], 2))
