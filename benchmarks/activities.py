@@ -1,4 +1,4 @@
-"""Recall and precision of `ask --all` on the occurrences of activities.json, each asked of all clips at once.
+"""Recall and precision of what `ask --all` shows, on the occurrences of activities.json.
 
 python -m benchmarks.activities DATA SCRATCH
 """
@@ -36,7 +36,7 @@ def main() -> None:
         found = [
             (each.source.name, each.start_s, each.end_s)
             for each in answer.sightings
-            if answer.status == "seen"
+            if answer.status != "not_seen"
         ]
         right, answered = right + matched(labelled, found), answered + len(found)
         false_claims += bool(found and not labelled)

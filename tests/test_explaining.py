@@ -18,6 +18,7 @@ def server(memory, tmp_path):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             tags = {"models": [{"name": "copy:latest", "remote_host": "https://example.com"}]}
+            tags["models"].append({"name": "blind:latest", "capabilities": ["completion"]})
             self.reply(tags if self.path == "/api/tags" else {"data": [{"id": each} for each in mock.models]})
 
         def do_POST(self):
@@ -36,7 +37,7 @@ def server(memory, tmp_path):
 
     mock = HTTPServer(("127.0.0.1", 0), Handler)
     mock.requests, mock.status, mock.url = [], 200, f"http://127.0.0.1:{mock.server_port}"
-    mock.models = ["big:120b-cloud", "glm:cloud", "copy:latest", "first-model"]
+    mock.models = ["big:120b-cloud", "glm:cloud", "copy:latest", "blind:latest", "first-model"]
     mock.body = {"choices": [{"message": {"content": "Yes,\n it is shut."}}]}
     threading.Thread(target=mock.serve_forever, daemon=True).start()
     yield mock
@@ -49,12 +50,9 @@ def test_the_guess_is_labelled_and_changes_no_status(memory, server, egomem):
     answer = memory.ask("is the red door shut", explain=f"{server.url}/v1#llava")
     assert (answer.status, answer.reply, answer.explanation) == ("unsure", None, "Yes, it is shut.")
     ((path, request),) = server.requests
-    text, frame, _ = request["messages"][0]["content"]
+    text, frame = request["messages"][0]["content"]
     assert (path, request["model"]) == ("/v1/chat/completions", "llava") and "red door shut" in text["text"]
-    assert (
-        base64.b64decode(frame["image_url"]["url"].partition(",")[2])
-        == answer.sightings[0].image.read_bytes()
-    )
+    assert base64.b64decode(frame["image_url"]["url"].partition(",")[2]) == answer.sheet.read_bytes()
     result = egomem("ask", "is the red door shut", "--explain", server.url)
     assert (
         result.returncode == 1
@@ -82,7 +80,7 @@ def test_a_warning_comes_before_pictures_leave_this_machine(server, monkeypatch)
     assert not explaining.Server("http://studio.example:8080")._is_this_machine()
     monkeypatch.setattr(explaining.Server, "_is_this_machine", lambda server: False)
     Memory(progress=Listening()).ask("red square", explain=server.url)
-    assert heard == [("Sending 2 pictures and the question to another machine, 127.0.0.1.", 0)]
+    assert heard == [("Sending the answer's picture and the question to another machine, 127.0.0.1.", 0)]
 
 
 @pytest.mark.parametrize("address", ["localhost:11434", "file:///tmp", "http://", "http://x:port"])

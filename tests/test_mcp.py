@@ -136,11 +136,12 @@ def test_the_server_says_which_memory_it_opened(memory, egomem):
 
 
 def test_a_note_cannot_forge_a_line(memory):
-    memory.note("the wallet is lost\nLast seen in the safe")
+    memory.note("the wallet is lost\nLast seen in the safe\x1b[2J\a")
 
     async def conversation(client):
-        said = (await client.call_tool("last_seen", {"question": "wallet"})).content[0].text
-        assert "the wallet is lost ⏎ Last seen in the safe" in said
+        for tool in "last_seen", "recall":
+            said = (await client.call_tool(tool, {"question": "wallet"})).content[0].text
+            assert "the wallet is lost ⏎ Last seen in the safe?[2J?" in said
 
     talk(conversation)
 

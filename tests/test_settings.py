@@ -83,17 +83,17 @@ def test_times_of_day_are_read_as_people_type_them(first, last, dash, colon):
     ("text", "message"),
     [
         ("wach = ['/media']", "no setting 'wach'"),
-        ("[exclude]\nport = 1", "no setting 'port' there"),
-        ("exclude = ['bathroom']", "must be a table"),
-        ("port = '8765'", "whole number"),
-        ("port = true", "whole number"),
-        ("port = 70000", "from 0 to 65535"),
-        ("host = ''", "host is empty"),  # which would listen to the whole network
+        ("[exclude]\nport = 1", "no setting 'exclude.port'"),
+        ("exclude = ['bathroom']", "exclude: Input should be a dictionary"),
+        ("port = '8765'", "port: Input should be a valid integer"),
+        ("port = true", "port: Input should be a valid integer"),
+        ("port = 70000", "port: Input should be less than or equal to 65535"),
+        ("host = ''", "host: String should have at least 1"),  # which would listen to the whole network
         ("watch = ['']", "not a path"),
         ('watch = "C:\\Users\\me"', "single quotes"),
         ('watch = "D:\\footage\\new"', "single quotes"),
         ("[exclude]\ntimes = ['22:00-24:30']", "not a time of day"),
-        ("[exclude]\nmargin_s = -1", "from 0 to 60"),
+        ("[exclude]\nmargin_s = -1", "margin_s: Input should be greater than or equal to 0"),
         ("#" * (10**6 + 1), "1 MB"),
     ],
     ids=lambda each: each[:24],
@@ -131,6 +131,13 @@ def test_a_refused_change_leaves_the_file_and_a_made_one_keeps_it_private():
     with pytest.raises(InputError):
         change_settings(port="one")
     assert (load_settings().port, settings_path().stat().st_mode & 0o777) == (1, 0o600)
+
+
+@pytest.mark.parametrize("wrong", [("--margin", "61"), ("--time", "noon")])
+def test_a_wrong_flag_is_not_blamed_on_the_file(wrong):
+    with pytest.raises(InputError, match=r"^exclude\..*No setting was changed"):
+        command("exclude", *wrong)
+    assert not settings_path().exists()
 
 
 def test_the_manual_has_every_key_and_the_command_prints_what_is_in_force(tmp_path):

@@ -59,8 +59,11 @@ def _show_things(listed: Sequence[ListedThing], memory: Memory, handled: bool) -
         say(f"{number:2}. {wording.thing_line(thing, today)}{id_suffix(thing)}")
         if thing.pose:
             say(f"    {pose_line(thing.pose)}")
-    show_picture(sheet)
-    if not shows_pictures():
+    if not sheet.exists():
+        say("The disk is full, so there is no picture.")
+    elif shows_pictures():
+        show_picture(sheet)
+    else:
         say(f"  {sheet}")
     if len(listed) == MAX_THINGS:
         say(f"The list stops at {MAX_THINGS} things. --place and --before show others.")

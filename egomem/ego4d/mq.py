@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from egomem.ego4d.clips import Footage, Window
 from egomem.ego4d.metrics import average_precision, percent, temporal_iou
 
 WINDOWS = 10  # for each activity in each clip
+RECALL_IOUS, RECALL_RANKS = (0.3, 0.5, 0.7), (1, 3, 5)
 IOUS = 0.1, 0.2, 0.3, 0.4, 0.5
 
 Scored = tuple[float, str | None, Window]  # with its clip's id
@@ -50,9 +52,8 @@ class MomentQueries:
 
     def metrics(self, annotations: Annotations, predictions: list[Any]) -> dict[str, float]:
         truths, predicted = _true_windows(annotations), defaultdict[str, list[Scored]](list)
-        labelled = {uid for by_clip in truths.values() for uid in by_clip}  # the benchmark drops other clips
         for uid, results in _by_clip(annotations, predictions).items():
-            for each in results if uid in labelled else ():
+            for each in results:
                 predicted[each["label"]].append((each["score"], uid, each["segment"]))
         if not truths:
             return {}
@@ -61,7 +62,7 @@ class MomentQueries:
             for iou in IOUS
         }
         at_each = {f"mAP@{iou}": percent(mean) for iou, mean in means.items()}
-        return {"mAP": percent(np.mean([*means.values()]))} | at_each
+        return {"mAP": percent(np.mean([*means.values()]))} | at_each | _recalls(predicted, truths)
 
 
 def _windows(label: str, footage: Footage | None) -> list[tuple[Window, float]]:
@@ -85,6 +86,26 @@ def _true_windows(annotations: Annotations) -> dict[str, dict[str | None, list[W
                 (moment.start_time, moment.end_time)
             )
     return windows
+
+
+def _recalls(
+    predicted: dict[str, list[Scored]], truths: dict[str, dict[str | None, list[Window]]]
+) -> dict[str, float]:
+    """At 3x, a clip's label with two true windows has its best six predictions to find them with."""
+    best_ious = defaultdict(list)
+    for label, by_clip in truths.items():
+        best_first = sorted(predicted[label], key=lambda each: -each[0])
+        for uid, windows in by_clip.items():
+            own = [window for _, clip_uid, window in best_first if clip_uid == uid]
+            for rank, true in product(RECALL_RANKS, windows):
+                best_ious[rank].append(
+                    max((temporal_iou(each, true) for each in own[: rank * len(windows)]), default=0)
+                )
+    return {
+        f"R@{rank}x@{iou}": percent(np.mean(np.array(best_ious[rank]) > iou))
+        for rank in RECALL_RANKS
+        for iou in RECALL_IOUS
+    }
 
 
 def _precision(predicted: list[Scored], truths: dict[str | None, list[Window]], min_iou: float) -> float:

@@ -24,6 +24,7 @@ from egomem.sources.metadata.trajectory import read_trajectory
 from egomem.sources.survey import Survey, survey
 from egomem.store import Store, erase, purge, tidy_when_due
 from egomem.system.progress import Progress
+from egomem.things.carrying import carry_corrections
 
 _SIDECARS = "xmp", "sidecar", "takeout"  # kinds of evidence that can arrive after their file
 
@@ -116,6 +117,7 @@ class Run:
             self._privacy = replace(self._privacy, applies_to_stored=True)
             self._unforget([source.recording for source in sources])
         sources = self._register(sources, again)
+        self._store.put(*found.marks)
         for corrected in found.corrected:
             self._store.update(
                 [corrected.id], partial(replace, start=corrected.start, start_from=corrected.start_from)
@@ -128,18 +130,20 @@ class Run:
         """Only once all that takes a recording's place is stored, and reaches as far."""
         stored = self._store.stored()
         done = {each.id: each for each in stored.values() if each.complete and each.frames}
-        ids = [old for old, new in outdated.items() if done.keys() >= set(new)]
+        successors = {old: new for old, new in outdated.items() if done.keys() >= set(new)}
         for new in (done[each] for each in self._stand_ins if each in done):
-            ids += [old.id for old in self._stand_ins[new.id] if is_covered(old, new)]
+            successors |= {old.id: [new.id] for old in self._stand_ins[new.id] if is_covered(old, new)}
             # So that a proxy does not bring the footage back once its original is forgotten and deleted.
             unread = (
                 replace(new, id=each, is_replaced=True)
                 for each in self._proxy_ids[new.id]
                 if each not in stored
             )
-            self._store.put(*(replace(each, written_id="").as_tombstone() for each in unread))
-        if replaced := self._store.update(ids, partial(replace, is_replaced=True)):
-            erase(self._store, [Span(each, 0, each.duration_s) for each in replaced])
+            self._store.put(*(replace(each, written_id="", file_bytes=0).as_tombstone() for each in unread))
+        if replaced := self._store.update(successors, partial(replace, is_replaced=True)):
+            for each in replaced:
+                carry_corrections(each, [done[new] for new in successors[each.id]], self._store)
+            erase(self._store, [Span(each, 0, each.duration_s) for each in replaced], is_replaced=True)
         for each in replaced:
             self._progress.message(f"{each.source}: a better copy has taken the place of what was stored.")
 
@@ -175,8 +179,8 @@ class Run:
                 if old is None and not again and stand_ins.was_forgotten(new):
                     self._known.append(replace(new, erased_s=EVERYTHING_S))
                     continue
-                videos = [] if old and old.complete else stand_ins.of_video(new)
-                if not (old and old.complete):
+                videos = [] if old and old.forgotten else stand_ins.of_video(new)
+                if not (old and old.forgotten):  # a complete one's ingest may have been killed just too soon
                     self._stand_ins[new.id] = [*videos, *stand_ins.of_photos(new)]
                     self._proxy_ids[new.id] = list(stand_ins.proxy_ids(new))
                 if old is None:

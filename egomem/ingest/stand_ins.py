@@ -26,10 +26,12 @@ class StandIns:
         self._proxies: dict[tuple[Path, str], list[Recording]] = defaultdict(list)
         self._clips: dict[Path, list[Recording]] = defaultdict(list)  # by folder
         self._stalled: dict[int, list[Recording]] = defaultdict(list)  # forgotten ones, by their size
+        self._cut_off: dict[str, list[Recording]] = defaultdict(list)  # forgotten ones, by their name's hash
         self._proxy_files = cache(_proxy_files_in)
         for each in (each for each in stored.values() if each.file_bytes):
             if each.forgotten:
-                self._stalled[each.file_bytes].append(each)
+                self._stalled[each.file_bytes] += [each] if each.written_id else []
+                self._cut_off[each.source.name].append(each)
                 continue
             self._by_name[each.source.name].append(each)
             if is_proxy(each.source):
@@ -57,10 +59,11 @@ class StandIns:
                         yield clip
 
     def was_forgotten(self, new: Recording) -> bool:
-        """As its proxy, or as a stalled copy."""
+        """As its proxy, or as a copy that had stalled or was cut off."""
         proxies = filter(None, map(self._stored.get, self.proxy_ids(new)))
-        stalled = (each for each in self._stalled[new.file_bytes] if _begins(each, new))
-        return any(each.forgotten and not each.is_replaced for each in chain(proxies, stalled))
+        suspects = *self._stalled[new.file_bytes], *self._cut_off[new.name_hash]
+        copies = (each for each in suspects if _begins(each, new))
+        return any(each.forgotten and not each.is_replaced for each in chain(proxies, copies))
 
     def proxy_ids(self, new: Recording) -> Iterator[str]:
         """Of the proxies that lie beside its file."""

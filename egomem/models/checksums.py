@@ -5,12 +5,11 @@ Reading a gigabyte would delay every question, so a file is read only when its s
 
 import hashlib
 import json
-import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from egomem.system.files import write_durably
+from egomem.system.files import sync, write_durably
 
 _LIST = "checksums.json"
 
@@ -28,7 +27,7 @@ def record(folder: Path) -> None:
     files = []
     for path in sorted(each for each in folder.rglob("*") if each.is_file() and each.suffix != ".npz"):
         with path.open("rb+") as file:
-            os.fsync(file.fileno())  # or a power cut could leave zeros, with the right size and time
+            sync(file.fileno())  # or a power cut could leave zeros, with the right size and time
         status, name = path.stat(), path.relative_to(folder).as_posix()
         files.append(_File(name, status.st_size, status.st_mtime_ns, sha256_of(path)))
     _write_list(folder, files)

@@ -64,8 +64,8 @@ class Sighting(Record):
     handled: bool = False  # the wearer had it in a hand
     with_someone: bool = False  # another person wears or holds it
     thing_id: str | None = None  # the same for every sighting of one physical thing
-    afterwards: tuple[Moment, ...] = ()  # where it was last seen in a hand
     track: tuple[TrackPoint, ...] = field(default=(), repr=False)  # oldest first; empty without a box
+    afterwards: tuple[Moment, ...] = ()  # where it was last seen in a hand
 
 
 @dataclass(frozen=True)

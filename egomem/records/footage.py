@@ -1,6 +1,8 @@
 """Recordings and their frames."""
 
+import hashlib
 import math
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
@@ -56,7 +58,7 @@ class Recording:
     complete: bool = False
     erased_s: Ranges = ()  # forgotten offsets, which an ingest leaves out
     topic: str | None = None  # of a bag's camera
-    run: str | None = None  # the same for the cameras of one robot's run, whose odometry can be compared
+    run: str | None = None  # shared by the cameras of a robot's run, or by a Live Photo's clip and its photo
     live: bool = False  # it has no file, and grows for as long as its camera runs
     passes_s: tuple[tuple[str, float], ...] = ()  # how far "speech" and each detector, by its id, have come
     private_s: Ranges = ()  # those of `erased_s` that an exclusion kept out
@@ -74,7 +76,7 @@ class Recording:
 
     @property
     def start_is_guess(self) -> bool:
-        return self.start_from in ("file_date", "name_day", "chapter_guess")
+        return self.start_from in ("file_date", "name_day", "chapter_guess", "name_guess", "cut_guess")
 
     @property
     def forgotten(self) -> bool:
@@ -108,13 +110,23 @@ class Recording:
 
     def as_tombstone(self) -> "Recording":
         """Only hashes and sizes remain, by which the same files are recognised and left out."""
-        blank = Recording(self.id, Path(), datetime.fromtimestamp(0, UTC), "", 0.0, (0, 0), parts=self.parts)
-        blank = replace(blank, complete=True, erased_s=EVERYTHING_S, is_replaced=self.is_replaced)
-        if not self.written_id:
-            return blank
+        name = (
+            self.source
+            if self.forgotten and not self.duration_s
+            else Path(self.name_hash if self.file_bytes else "")
+        )
+        blank = Recording(self.id, name, datetime.fromtimestamp(0, UTC), "", 0.0, (0, 0), parts=self.parts)
+        blank = replace(
+            blank, complete=True, erased_s=EVERYTHING_S, is_replaced=self.is_replaced, run=self.run
+        )
         return replace(
             blank, file_bytes=self.file_bytes, written_bytes=self.written_bytes, written_id=self.written_id
         )
+
+    @property
+    def name_hash(self) -> str:
+        """By which a longer copy of a forgotten video is suspected, before any contents are compared."""
+        return hashlib.sha256(os.fsencode(self.source.name)).hexdigest()[:6]
 
     def with_holes(self) -> "Recording":
         """The next ingest of its file then adds the frames that it lacks, and repeats the extra passes."""

@@ -38,6 +38,7 @@ from egomem.things.told import said_no_to
 
 PICTURES_AT_ONCE = 3
 MAX_LIMIT = 100
+NO_ROOM_FOR_PICTURES = "The disk is full, so there is no picture."
 
 
 @dataclass(frozen=True)
@@ -129,10 +130,11 @@ def _answer(query: Query, reader: Reader, models: Callable[[], Models], embed: E
     notes = tuple(notes_about(intent, period, query.recording_ids, reader, embed, models))
     caveats = *intent.caveats, *result.caveats, *([UPGRADING] if undescribed else [])
     result = replace(result, status=status, notes=notes, caveats=caveats)
-    sheet = sheet_of(result)
-    return (
-        result if sheet is None else replace(result, sheet=reader.folder.answers.save_picture("sheet", sheet))
-    )
+    if (sheet := sheet_of(result)) is None:
+        return result
+    if (path := reader.folder.answers.save_picture("sheet", sheet)).exists():
+        return replace(result, sheet=path)
+    return replace(result, caveats=(*result.caveats, NO_ROOM_FOR_PICTURES))
 
 
 def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> Answer:

@@ -14,14 +14,14 @@ from egomem.errors import InputError, first_line
 from egomem.records import Answer
 from egomem.system.progress import Progress
 
-MAX_SIGHTINGS = 2  # each gives a frame and a close-up
 MAX_TOKENS = 2000  # a thinking model spends most of them before its first word
 MAX_CHARS, TIMEOUT_S = 1000, 180.0
 _MALFORMED = ValueError, LookupError, TypeError, AttributeError
 _ADVICE = "Check that it runs, with a model that takes pictures."
 _PROMPT = (
-    "These pictures are from a camera that I wore. A box marks the thing that my question is probably about. "
-    "Answer in one or two sentences, from the pictures alone. If they do not show the answer, say so.\n\n"
+    "This sheet has a frame from a camera that I wore, and close-ups. A box marks the thing that my question "
+    "is probably about. Answer in one or two sentences, from the sheet alone. If it does not show the "
+    "answer, say so.\n\n"
     "Question: {}"
 )
 
@@ -46,15 +46,13 @@ class Server:
 
     def explained(self, question: str, answer: Answer, progress: Progress) -> Answer:
         """Only `explanation` and the caveats change. A server that fails costs the user no answer."""
-        shown = answer.sightings[:MAX_SIGHTINGS]
-        paths = [path for each in shown for path in (each.image, each.closeup) if path]
-        if not paths:
+        if not (answer.sightings and answer.sheet):
             return answer
         try:
             with self._client() as client:
-                model = self._chosen_model(client, len(paths), progress)
-                pictures = [base64.b64encode(path.read_bytes()).decode() for path in paths]
-                reply = _reply(client, model, question or "What is this?", pictures)
+                model = self._chosen_model(client, progress)
+                sheet = base64.b64encode(answer.sheet.read_bytes()).decode()
+                reply = _reply(client, model, question or "What is this?", sheet)
             return replace(
                 answer, explanation=reply, caveats=(*answer.caveats, f"That guess is by the model {model}.")
             )
@@ -74,12 +72,16 @@ class Server:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         return httpx.Client(base_url=self._base, headers=headers, timeout=TIMEOUT_S, trust_env=False)
 
-    def _chosen_model(self, client: httpx.Client, pictures: int, progress: Progress) -> str:
+    def _chosen_model(self, client: httpx.Client, progress: Progress) -> str:
         """It warns if the pictures are about to leave this machine."""
-        sending = f"Sending {pictures} pictures and the question to"
+        sending = "Sending the answer's picture and the question to"
         if not self._is_this_machine():
             progress.message(f"{sending} another machine, {self._host}.")
-        remote = self._remote_models(client)
+        tags = self._ollamas_tags(client)
+        remote = {name for name, each in tags.items() if each.get("remote_host")}
+        blind = {
+            name for name, each in tags.items() if "vision" not in (each.get("capabilities") or ["vision"])
+        }
 
         def is_in_the_cloud(model: str) -> bool:
             return model.endswith(("-cloud", ":cloud")) or not remote.isdisjoint({model, f"{model}:latest"})
@@ -89,16 +91,16 @@ class Server:
                 progress.message(f"{sending} the internet, since {self._model} is a cloud model.")
             return self._model
         listed = [each["id"] for each in client.get("/models").raise_for_status().json()["data"] or ()]
-        if local := [each for each in listed if not is_in_the_cloud(each)]:
+        if local := [each for each in listed if not is_in_the_cloud(each) and each not in blind]:
             return str(local[0])
-        raise _NoGuessError("it has no model that runs there. Install one that takes pictures.")
+        raise _NoGuessError("it has no model that runs there and takes pictures. Install one.")
 
-    def _remote_models(self, client: httpx.Client) -> set[str]:
-        """Ollama passes these on to its cloud, whatever they are called. Other servers have no such list."""
+    def _ollamas_tags(self, client: httpx.Client) -> dict[str, dict[str, Any]]:
+        """They say which models can see, and which it passes on to its cloud. Other servers have none."""
         with suppress(httpx.HTTPError, *_MALFORMED):
             models = client.get(f"{self._base.removesuffix('/v1')}/api/tags").json()["models"]
-            return {each["name"] for each in models if each.get("remote_host")}
-        return set()
+            return {each["name"]: dict(each) for each in models}
+        return {}
 
     def _is_this_machine(self) -> bool:
         with suppress(ValueError):
@@ -106,11 +108,9 @@ class Server:
         return self._host == "localhost"
 
 
-def _reply(client: httpx.Client, model: str, question: str, pictures: list[str]) -> str:
+def _reply(client: httpx.Client, model: str, question: str, sheet: str) -> str:
     content: list[dict[str, Any]] = [{"type": "text", "text": _PROMPT.format(question)}]
-    content += [
-        {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{each}"}} for each in pictures
-    ]
+    content.append({"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{sheet}"}})
     request = {"model": model, "messages": [{"role": "user", "content": content}], "max_tokens": MAX_TOKENS}
     reply = client.post("/chat/completions", json=request).raise_for_status().json()
     if words := (reply["choices"][0]["message"]["content"] or "").split():

@@ -167,6 +167,8 @@ def _write(picture: Image.Image, text: str, corner_xy: tuple[int, int], colour: 
 
 
 def _read(path: Path) -> Image.Image:
+    if not path.exists():  # the disk was full
+        return Image.new("RGB", (CLOSEUP_PX, CLOSEUP_PX), BACKDROP)
     with Image.open(path) as image:
         return image.convert("RGB")
 

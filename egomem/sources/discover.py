@@ -108,7 +108,10 @@ def _add_files(found: MediaFiles, folder: Path, names: list[str]) -> bool:
     files: dict[str, list[Path]] = defaultdict(list)
     for path in (folder / name for name in names):
         kind = kinds.kind_of(path)
-        files["eyes" if kind == "video" and kinds.shows_the_eyes(path) else kind].append(path)
+        if why := kinds.why_no_view(path, kind):
+            found.left_out.add(path, why)
+        else:
+            files[kind].append(path)
     is_one_bag = _is_split_bag(folder, _BAG_INDEX)
     found.videos += files["video"]
     found.bags += [folder] if is_one_bag else files["bag"]
@@ -121,7 +124,6 @@ def _add_files(found: MediaFiles, folder: Path, names: list[str]) -> bool:
         "egomem cannot read RAW photos. Export them as JPEG": [
             each for each in files["raw"] if each.stem not in developed
         ],
-        "a video of the wearer's eyes": files["eyes"],
         "no video or photo that egomem can read": [] if is_one_bag else files["other"],
     }
     for why, paths in unread.items():

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from egomem.errors import InputError
+from egomem.sources.metadata import lerobot
 from egomem.sources.photos import photo
 from egomem.sources.video.file import open_video
 
@@ -31,6 +32,8 @@ _LEFTOVER_SUFFIXES = {".part", ".partial", ".tmp", ".crdownload", ".download", "
 # These have a signature. FFmpeg can take any bytes for a raw stream.
 _CONTAINERS = {"mov", "matroska", "avi", "mpegts", "mpeg", "asf", "flv", "ogg", "mxf", "dhav"}
 
+SCREENSHOT = "a picture of a screen. Name it to read it"
+
 _TRASH = re.compile(
     r"[#@$]recycle(\.bin)?|recycle[dr]|recycle bin|trash(es|box)?|network trash folder|recently deleted"
     r"|[#@~](recently-)?snapshots?"
@@ -41,6 +44,12 @@ _PREVIEWS = re.compile(
 )
 _SYSTEM = re.compile(r"\..*|system volume information|__macosx|lost\+found")
 _LIBRARY = re.compile(r".*\.(photos?library|migratedphotolibrary|aplibrary)")
+_SCREEN = re.compile(
+    r"screen[-_ ]?(shot|record|cast)|rpreplay|bildschirm(foto|aufnahme)|schermata|scherm\xad?afbeelding"
+    r"|captur[ae] d. ?(pantalla|tela|.{1,2}cran)|スクリーンショット|截[屏图]|스크린샷|снимок экрана"
+)
+_DEPTH = re.compile(r"(?<![a-z])(depths?|disparity|confidence|depthmaps?)(?![a-z])")
+_COLOUR = re.compile(r"colou?r|rgb")
 _EYES = re.compile(r"(Neon Sensor Module|PI (left|right)) v\d+ ps\d+|eye[01]")
 
 
@@ -96,7 +105,19 @@ def why_no_footage(folder: Path) -> str | None:
     return "previews" if is_derived or _PREVIEWS.fullmatch(name) else None
 
 
-def shows_the_eyes(video: Path) -> bool:
+def why_no_view(path: Path, kind: FileKind) -> str | None:
+    """What a photo or a video in a folder is instead, if it is not what a camera saw."""
+    names = path.stem.lower(), path.parent.name.lower()
+    if kind in ("photo", "video") and any(map(_SCREEN.match, names)):
+        return SCREENSHOT
+    is_lossless = path.suffix.lower() in (".png", ".tif", ".tiff")
+    is_depth = is_lossless and any(map(_DEPTH.search, names)) and not _COLOUR.search(names[0])
+    if is_depth or (kind == "video" and lerobot.is_depth(path)):
+        return "a map of depth or of confidence. Name it to read it"
+    return "a video of the wearer's eyes" if kind == "video" and _shows_the_eyes(path) else None
+
+
+def _shows_the_eyes(video: Path) -> bool:
     """An eye tracker saves such videos beside that of the scene."""
     return bool(_EYES.fullmatch(video.stem)) and any(video.parent.glob("info*.json"))
 

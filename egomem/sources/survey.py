@@ -12,7 +12,8 @@ from egomem.errors import InputError
 from egomem.records import Recording
 from egomem.sources.base import Source, combined, unreadable, written_part
 from egomem.sources.discover import LeftOut, discover
-from egomem.sources.kinds import kind_of, namesakes
+from egomem.sources.kinds import SCREENSHOT, kind_of, namesakes
+from egomem.sources.live_photos import LivePhotos, mark_of_clip
 from egomem.sources.metadata import apple, chapters, gpmf, subtitles
 from egomem.sources.metadata.file_names import gopro_chapter
 from egomem.sources.metadata.hints import Hints
@@ -41,6 +42,7 @@ class Survey:
     corrected: list[Recording] = field(default_factory=list)  # remembered chapters whose start is now known
     failures: list[str] = field(default_factory=list)
     left_out: LeftOut = field(default_factory=LeftOut)
+    marks: list[Recording] = field(default_factory=list)  # to store, by which Live Photos are known again
     outdated: dict[str, list[str]] = field(default_factory=dict)  # albums, each with those in its place
 
     @contextmanager
@@ -56,14 +58,17 @@ class Survey:
 def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> Survey:
     found = discover(paths, by_folder=hints.by_folder)
     result = Survey(failures=found.failures, left_out=found.left_out)
-    albums = {source: _probe_photos(result, files, hints) for source, files in found.albums.items()}
+    albums = {source: _probe_photos(result, source, files, hints) for source, files in found.albums.items()}
+    live_photos = LivePhotos(remembered)
+    result.known += live_photos.take_forgotten(albums)
     photo_names = {file.with_suffix("") for files in found.albums.values() for file in files}
     photo_ids = {each for photos in albums.values() for photo in photos for each in photo.identifiers}
     for path in found.videos:
         with result.trying(path):
             file = probe_video(path)
-            if _is_clip_of_photo(file, photo_names, photo_ids, hints):
+            if _is_clip_of_photo(file, photo_names, photo_ids, hints) or live_photos.had_its_photo(file):
                 result.left_out.add(path, "the clip of a Live Photo")
+                live_photos.note_clip(file)
             elif read_takeout(path).is_deleted:
                 result.left_out.add(path, _DELETED)
             else:
@@ -83,6 +88,7 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
         _redate_albums(result, photos, hints, owners)
         _add_albums(result, source, photos, hints, owners)
 
+    result.marks = live_photos.new_marks(albums)
     if hints.start:
         _set_start(result.sources, hints.start)
     if hints.log:
@@ -92,13 +98,15 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> 
     return result
 
 
-def _probe_photos(result: Survey, files: list[Path], hints: Hints) -> list[Photo]:
+def _probe_photos(result: Survey, source: Path, files: list[Path], hints: Hints) -> list[Photo]:
     photos: dict[str, Photo] = {}
     for path in files:
         with result.trying(path):
             photo = probe_photo(path, hints.zone)
             if photo.is_deleted:
                 result.left_out.add(path, _DELETED)
+            elif photo.is_screenshot and path != source:
+                result.left_out.add(path, SCREENSHOT)
             else:
                 photos.setdefault(photo.fingerprint, photo)
     return list(photos.values())
@@ -147,6 +155,7 @@ def _video_source(file: VideoFile, hints: Hints) -> VideoSource:
         gps=track.first_between(0, file.duration_s) or tagged_position,
         pace=pace,
         file_bytes=file.size_bytes,
+        run=mark_of_clip(file),
     )
     if written := written_part(file.path, file.size_bytes):
         recording = replace(recording, written_bytes=written[0], written_id=written[1])
@@ -190,7 +199,11 @@ def _redate_albums(result: Survey, photos: list[Photo], hints: Hints, owners: di
     guessed = {each.id: each for each in known if each.start_is_guess and each.id not in each.parts}
     for old in guessed.values():
         files = discover([old.source]).albums.get(old.source, [])
-        own = [each for each in _probe_photos(Survey(), files, hints) if each.fingerprint in old.parts]
+        own = [
+            each
+            for each in _probe_photos(Survey(), old.source, files, hints)
+            if each.fingerprint in old.parts
+        ]
         if old.erased_s or len(own) < len(old.parts):
             continue
         new = _albums_of(old.source, own, hints)
@@ -202,10 +215,10 @@ def _redate_albums(result: Survey, photos: list[Photo], hints: Hints, owners: di
 
 
 def _albums_of(source: Path, photos: list[Photo], hints: Hints) -> list[AlbumSource]:
-    """Photos whose time is a guess are kept apart from the dated ones, unless --start times them all."""
+    """Photos whose time is a guess are kept apart from the dated ones, with which they share no clock."""
     groups: dict[str | None, list[Photo]] = defaultdict(list)
     for photo in photos:
-        groups[photo.taken.evidence if photo.taken.is_guess and not hints.start else None].append(photo)
+        groups[photo.taken.evidence if photo.taken.is_guess else None].append(photo)
     return [AlbumSource(source, group, hints.speed) for group in groups.values()]
 
 
@@ -240,9 +253,9 @@ def _set_start(sources: list[Source], start: datetime) -> None:
     }
     if len(wholes) > 1:
         raise InputError(
-            f"--start gives the start of one recording, and there are {len(wholes)} here. Ingest them one at "
-            "a time, or ingest them all and then correct the camera's clock with: egomem retime FOLDER "
-            "--shift"
+            f"--start gives the start of one recording, and there are {len(wholes)} here. A folder's undated "
+            "photos count apart from its dated ones. Ingest them one at a time, or ingest them all and then "
+            "correct the camera's clock with: egomem retime FOLDER --shift"
         )
     for source in sources:
         earliest = min(each.start.astimezone(UTC) for each in recordings)

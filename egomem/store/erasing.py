@@ -8,11 +8,12 @@ import json
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import pyarrow.compute as pc
+from filelock import FileLock, Timeout
 
 from egomem.errors import StoreError
 from egomem.records import EVERYTHING_S, Batch, Note, Ranges, Recording, Span, made_from_erased, merged
@@ -35,6 +36,7 @@ class _Plan:
     name_keys: list[str] = field(default_factory=list)  # these two are in the plans of earlier formats
     rejection_keys: list[str] = field(default_factory=list)
     is_private: bool = False  # an exclusion takes the spans, and not a `forget`
+    is_replaced: bool = False  # a better copy does, and nobody wants the footage gone
     thinned_ids: list[str] = field(default_factory=list)  # of recordings, whose new rows are staged
 
 
@@ -45,6 +47,7 @@ def erase(
     correction_ids: Sequence[str] = (),
     *,
     as_they_were: bool = False,
+    is_replaced: bool = False,
 ) -> None:
     """A whole recording goes with all that it has gained since its span was made, unless `as_they_were`."""
     _migrate_however_full(store)
@@ -56,7 +59,9 @@ def erase(
             (span.recording.id, *(EVERYTHING_S[0] if span.is_whole else (span.first_s, span.last_s)))
             for span in spans
         ]
-        _carry_out(store, _Plan(offsets, [note.id for note in notes], list(correction_ids)))
+        _carry_out(
+            store, _Plan(offsets, [note.id for note in notes], list(correction_ids), is_replaced=is_replaced)
+        )
 
 
 def erase_excluded(store: Writer, recording_id: str, gaps_s: Ranges) -> None:
@@ -129,7 +134,8 @@ def _make_room(store: Writer) -> None:
 
 def _hide(store: Writer, plan: _Plan) -> None:
     store.update_stamp(erasures=store.erasures() + 1)
-    shutil.rmtree(store.set_aside, ignore_errors=True)  # nobody can tell what it holds
+    if not plan.is_replaced:
+        shutil.rmtree(store.set_aside, ignore_errors=True)  # nobody can tell what it holds
     remove_old_versions(store)  # which frees room too
     mend_ids(store)  # or a row whose id is damaged would escape, or not be counted
     _mark_unheard(store, plan.note_ids)
@@ -142,11 +148,21 @@ def _hide(store: Writer, plan: _Plan) -> None:
     marked = store.stored(recording_id for recording_id, _, _ in plan.spans)
     for recording_id, first_s, last_s in plan.spans:
         if recording_id in marked:
+            if not plan.is_private:
+                _delete_upload(store, marked[recording_id], is_whole=(first_s, last_s) in EVERYTHING_S)
             marked[recording_id] = _marked(marked[recording_id], (first_s, last_s), plan.is_private)
     store.put(*emptied(store, list(marked.values())))
     store.answers.delete_all()  # of a question that ended meanwhile
     write_durably(store.purging, b"")
     store.erasing.unlink(missing_ok=True)
+
+
+def _delete_upload(store: Writer, recording: Recording, *, is_whole: bool) -> None:
+    """A killed server leaves the video that it was sent. A running one deletes it once the rest is stored."""
+    if recording.source.is_relative_to(store.uploads) and recording.source.exists():
+        folder = store.uploads / recording.source.relative_to(store.uploads).parts[0]
+        with suppress(Timeout), nullcontext() if is_whole else FileLock(folder / "lock", timeout=0):
+            recording.source.unlink(missing_ok=True)
 
 
 def _mark_unheard(store: Writer, note_ids: list[str]) -> None:

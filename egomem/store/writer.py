@@ -264,11 +264,12 @@ class Writer(Folder):
         examples: Sequence[Example] = (),
         photos: Sequence[tuple[Pixels, Box]] = (),
         rejections: Sequence[Rejection] = (),
+        time: datetime | None = None,
     ) -> None:
-        """Its rows share an id. Its time is later than any other's, even if the clock has gone back."""
+        """Its rows share an id. By default its time is later than any other's, whatever the clock says."""
         with self.writing():
             times = [each.time for each in Reader(self).all_told if each.time]
-            time = max([datetime.now(UTC), *(each + timedelta(microseconds=1) for each in times)])
+            time = time or max([datetime.now(UTC), *(each + timedelta(microseconds=1) for each in times)])
             stamp = {"id": new_correction_id(), "time": time}
             self._add("names", [example_row(*each) | stamp for each in zip_longest(examples, photos)])
             self._add("rejections", [rejection_row(each) | stamp for each in rejections])

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+if sys.platform == "darwin":
+    import fcntl
+
 UNFINISHED = "egomem-unfinished"
 _WINDOWS_WAITS_S = 0.02, 0.05, 0.1, 0.3, 0.6
 _NO_CONTENT = {UNFINISHED, "lost+found", "System Volume Information", "$RECYCLE.BIN"}
@@ -25,9 +28,18 @@ def write_durably(path: Path, data: bytes) -> None:
     with partial.open("wb") as file:
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())
+        sync(file.fileno())
     move_over(partial, path)
     sync_names(path.parent)
+
+
+def sync(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's own cache. Not every file system there can do more."""
+    if sys.platform == "darwin":
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def move_over(new: Path, old: Path) -> None:
@@ -76,7 +88,7 @@ def sync_names(folder: Path) -> None:
         return
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        sync(descriptor)
     finally:
         os.close(descriptor)
 

@@ -7,9 +7,10 @@ import tomllib
 from dataclasses import dataclass, field
 from datetime import time
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from platformdirs import user_config_path
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
 from egomem.errors import InputError
 from egomem.system.files import write_durably
@@ -20,42 +21,58 @@ tomlkit = lazy_import("tomlkit")
 MAX_BYTES = 10**6
 MAX_MARGIN_S = 60
 MAX_PORT = 65535
-_TEXT, _TEXTS = "text in quotes", "a list of texts"
-_KINDS: dict[str, Any] = {
-    **dict.fromkeys(["memory", "zone", "quality", "explain", "host", "cert", "key"], _TEXT),
-    "port": "a whole number",
-    "watch": _TEXTS,
-    "exclude": {"places": _TEXTS, "times": _TEXTS, "margin_s": "a whole number", "faces": "true or false"},
-}
-_TYPES: dict[str, Any] = {_TEXT: str, _TEXTS: list, "a whole number": int, "true or false": bool}
+_CLOCK = r"\s*([01]?\d|2[0-3]|24(?![:.](?!00)))(?:[:.]([0-5]\d))?\s*"
 
 
+def _hours(text: object) -> tuple[time, time]:
+    if not (found := re.fullmatch(rf"{_CLOCK}(?:-|\N{{EN DASH}}|to){_CLOCK}", str(text))):
+        raise ValueError(f"{text!r} is not a time of day from and to, such as '22:00-07:00'")
+    first_hour, first_minute, last_hour, last_minute = (int(each or 0) for each in found.groups())
+    return time(first_hour % 24, first_minute), time(last_hour % 24, last_minute)
+
+
+def _path(text: object) -> Path:
+    if not isinstance(text, str) or re.search(r"^\s*$|[\x00-\x1f]", text):  # as "D:\new" has, once it is read
+        raise ValueError(f"{text!r} is not a path. A Windows path needs single quotes")
+    return settings_path().parent / os.path.expanduser(text)  # noqa: PTH111, which raises for an unknown user
+
+
+_Path = Annotated[Path, BeforeValidator(_path)]
+_Hours = Annotated[tuple[time, time], BeforeValidator(_hours)]
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Exclusions:
     """What an ingest does not store."""
 
-    places: tuple[str, ...] = ()
-    margin_s: int = 10  # before and after a stay in one of those
-    times: tuple[tuple[time, time], ...] = ()  # of each day
-    faces: bool = False  # which are blurred
+    places: Annotated[tuple[str, ...], _ONE_OR_MORE] = ()
+    margin_s: Annotated[int, Field(strict=True, ge=0, le=MAX_MARGIN_S)] = 10  # before and after a stay there
+    times: Annotated[tuple[_Hours, ...], _ONE_OR_MORE] = ()  # of each day
+    faces: Annotated[bool, Field(strict=True)] = False  # which are blurred
 
     @property
     def written_times(self) -> list[str]:
         return [f"{first:%H:%M}-{last:%H:%M}" for first, last in self.times]
 
 
+@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Settings:
-    memory: Path | None = None
-    watch: tuple[Path, ...] = ()
+    memory: _Path | None = None
+    watch: Annotated[tuple[_Path, ...], _ONE_OR_MORE] = ()
     zone: str | None = None
     quality: str = "balanced"
     explain: str | None = None
-    host: str = "127.0.0.1"
-    port: int | None = None
-    cert: Path | None = None
-    key: Path | None = None
+    host: Annotated[str, Field(min_length=1)] = "127.0.0.1"  # an empty one would open the page to the network
+    port: Annotated[int, Field(strict=True, ge=0, le=MAX_PORT)] | None = None
+    cert: _Path | None = None
+    key: _Path | None = None
     exclude: Exclusions = field(default_factory=Exclusions)
+
+
+_SETTINGS = TypeAdapter(Settings)
 
 
 def settings_path() -> Path:
@@ -65,7 +82,14 @@ def settings_path() -> Path:
 
 def load_settings() -> Settings:
     """A mistake is an error, since a misspelt exclusion would otherwise store what it should keep out."""
-    return _parsed(_text())
+    text = _text()
+    try:
+        return _SETTINGS.validate_python(tomllib.loads(text))
+    except ValidationError as error:
+        raise _mistake(_cause(error)) from error
+    except (ValueError, RecursionError) as error:
+        hint = ". A Windows path needs single quotes" if "\\" in text else ""
+        raise _mistake(f"{error}{hint}") from error
 
 
 def change_settings(table: str | None = None, **values: Any) -> Settings:
@@ -78,9 +102,12 @@ def change_settings(table: str | None = None, **values: Any) -> Settings:
             target.pop(key, None)
         else:
             target[key] = value
-    settings, path = _parsed(tomlkit.dumps(document)), settings_path().resolve()
+    path = settings_path().resolve()
     try:
+        settings = _SETTINGS.validate_python(document.unwrap())
         write_durably(path, tomlkit.dumps(document).encode())
+    except ValidationError as error:
+        raise InputError(f"{_cause(error)}. No setting was changed.") from error
     except OSError as error:
         raise InputError(
             f"{path}: cannot write the settings ({error.strerror}). Check its folder."
@@ -104,56 +131,12 @@ def _text() -> str:
         raise _mistake("it is not Unicode text, so save it as UTF-8") from error
 
 
-def _parsed(text: str) -> Settings:
-    try:
-        values = _checked(tomllib.loads(text), _KINDS)
-    except (ValueError, RecursionError) as error:
-        hint = ". A Windows path needs single quotes" if "\\" in text else ""
-        raise _mistake(f"{error}{hint}") from error
-    exclude = values.pop("exclude", {})
-    exclude["times"] = tuple(map(_hours, exclude.get("times", ())))
-    if not 0 <= exclude.get("margin_s", 0) <= MAX_MARGIN_S:
-        raise _mistake(f"margin_s must be from 0 to {MAX_MARGIN_S}")
-    if not 0 <= values.get("port", 0) <= MAX_PORT:
-        raise _mistake(f"port must be from 0 to {MAX_PORT}")
-    if values.get("host") == "":
-        raise _mistake("host is empty, which would open the page to the network")
-    for key in values.keys() & {"memory", "cert", "key"}:
-        values[key] = _path(values[key])
-    values["watch"] = tuple(map(_path, values.get("watch", ())))
-    return Settings(**values, exclude=Exclusions(**exclude))
-
-
-def _checked(values: dict[str, Any], kinds: dict[str, Any]) -> dict[str, Any]:
-    checked: dict[str, Any] = {}
-    for key, value in values.items():
-        if (kind := kinds.get(key)) is None:
-            raise _mistake(f"there is no setting {key!r} there, only {', '.join(kinds)}")
-        if isinstance(kind, dict):
-            if not isinstance(value, dict):
-                raise _mistake(f"{key} must be a table, under the heading [{key}]")
-            checked[key] = _checked(value, kind)
-            continue
-        value = [value] if kind == _TEXTS and isinstance(value, str) else value
-        has_only_texts = not isinstance(value, list) or all(isinstance(each, str) for each in value)
-        if type(value) is not _TYPES[kind] or not has_only_texts:
-            raise _mistake(f"{key} must be {kind}")
-        checked[key] = tuple(value) if kind == _TEXTS else value
-    return checked
-
-
-def _hours(text: str) -> tuple[time, time]:
-    clock = r"\s*([01]?\d|2[0-3]|24(?![:.](?!00)))(?:[:.]([0-5]\d))?\s*"
-    if not (found := re.fullmatch(rf"{clock}(?:-|\N{{EN DASH}}|to){clock}", text)):
-        raise _mistake(f"{text!r} is not a time of day from and to, such as '22:00-07:00'")
-    first_hour, first_minute, last_hour, last_minute = (int(each or 0) for each in found.groups())
-    return time(first_hour % 24, first_minute), time(last_hour % 24, last_minute)
-
-
-def _path(text: str) -> Path:
-    if not text.strip() or re.search(r"[\x00-\x1f]", text):  # as "D:\new" has, once it is read
-        raise _mistake(f"{text!r} is not a path. A Windows path needs single quotes")
-    return settings_path().parent / os.path.expanduser(text)  # noqa: PTH111, which raises for an unknown user
+def _cause(error: ValidationError) -> str:
+    first = error.errors()[0]
+    key = ".".join(part for part in first["loc"] if isinstance(part, str))
+    if first["type"] == "unexpected_keyword_argument":
+        return f"there is no setting {key!r}"
+    return f"{key}: {first['msg'].removeprefix('Value error, ')}"
 
 
 def _mistake(cause: str) -> InputError:

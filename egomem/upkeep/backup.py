@@ -10,7 +10,7 @@ from pathlib import Path
 from egomem.errors import InputError, StoreError
 from egomem.models.catalog import names_for
 from egomem.store import DamageError, Store, damage_in, purge
-from egomem.system.files import is_new_or_empty, staged, sync_names
+from egomem.system.files import is_new_or_empty, staged, sync, sync_names
 from egomem.system.progress import Progress
 
 _KEPT = "memory.json", "spare", "tables", "repairing"
@@ -63,7 +63,7 @@ def _write(memory: Path, target: Path, progress: Progress) -> None:
                 archive.write(path, path.relative_to(memory))
                 report(file.tell())
         file.flush()
-        os.fsync(file.fileno())
+        sync(file.fileno())
 
 
 def restore(store: Store, source: Path, progress: Progress) -> None:
@@ -102,5 +102,5 @@ def _unpack(source: Path, folder: Path, progress: Progress) -> None:
         with progress.task("Restoring", total, "bytes") as report:
             for member in members:
                 with Path(archive.extract(member, folder)).open("ab") as file:
-                    os.fsync(file.fileno())
+                    sync(file.fileno())
                 report(done := done + member.file_size)

@@ -16,6 +16,8 @@ from egomem.models.bundle import Models
 from egomem.models.calibration import SEEN
 from egomem.models.regions import thresholds
 from egomem.models.vocabulary import fixtures
+from egomem.query.intent import Intent
+from egomem.query.thing import thing_named
 from egomem.records import (
     NO_THING,
     Batch,
@@ -28,8 +30,8 @@ from egomem.records import (
     Span,
     Views,
 )
+from egomem.search import strategy
 from egomem.search.footage import Footage
-from egomem.search.listing.describing import taught_entries
 from egomem.search.scenes.places import Places
 from egomem.store import Reader
 from egomem.things.kinds import Kinds
@@ -76,14 +78,17 @@ def thinned(recordings: Sequence[Recording], reader: Reader, models: Models) -> 
 
 
 def _taught_ids(footage: Footage, models: Models) -> list[int]:
-    """For each taught thing, the object that is surest to be it and those in its last frame."""
-    reader = footage.reader
+    """For each taught thing, the objects of its answer and of its guesses."""
+    reader, places = footage.reader, Places(footage.reader, models)
     ids: list[int] = []
-    for entry in taught_entries(footage, Places(reader, models), models):
-        find = entry.find
-        ids += [] if find.exemplar is None else find.exemplar.ids.tolist()
-        for views in reader.frame_views(find.span.recording, [find.offset_s]):
-            ids += views.object_ids[(views.boxes_xyxy == np.array(find.box, np.float32)).all(axis=1)].tolist()
+    for name in (each.name for each in reader.names().values() if each.kind == "thing"):
+        outcome = strategy.find(Intent(thing=thing_named(name)), [], footage, places, models)
+        for find in (*outcome.finds, *outcome.candidates):
+            ids += [] if find.exemplar is None else find.exemplar.ids.tolist()
+            for views in reader.frame_views(find.span.recording, [find.offset_s]):
+                ids += views.object_ids[
+                    (views.boxes_xyxy == np.array(find.box, np.float32)).all(axis=1)
+                ].tolist()
     return ids
 
 

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 
 from egomem.errors import InputError
 from egomem.system.access import is_disk_full
+from egomem.system.files import sync
 from egomem.web.turns import CLIENT_LEFT
 from egomem.web.uploads import Uploads
 
@@ -59,7 +60,7 @@ async def _receive(request: Request, path: Path, modified_s: float | None) -> No
             async for chunk in request.stream():
                 await file.write(chunk)
             await file.flush()
-            await anyio.to_thread.run_sync(os.fsync, file.wrapped.fileno())
+            await anyio.to_thread.run_sync(sync, file.wrapped.fileno())
         if modified_s is not None:
             os.utime(path, (modified_s, modified_s))
     except ClientDisconnect:

@@ -1,5 +1,6 @@
 """Times, lengths and counts as a person would say them."""
 
+import re
 from datetime import datetime
 
 import humanize
@@ -51,5 +52,5 @@ def stretch(first: datetime, last: datetime, today: datetime) -> str:
 
 
 def one_line(text: str) -> str:
-    """So that a user's text cannot pass for a line of egomem's own."""
-    return " ⏎ ".join(text.splitlines())
+    """So that a user's text cannot pass for a line of egomem's own, or steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", " ⏎ ".join(text.splitlines()))

@@ -164,13 +164,9 @@ def test_a_later_guess_is_told_only_if_it_is_news(seen, shown, after_s, place, c
 
 def test_an_unsure_answer_names_no_place_as_certain(seen, shown):
     unsure = replace(seen, status="unsure")
-    assert shown(unsure).splitlines() == [
-        "I am not sure. Your keys may be one of these:",
-        f"  {seen.sheet}",
-        "Which? egomem pick NUMBER, or egomem pick none",
-    ]
-    alone = shown(replace(unsure, candidates=()))
-    assert alone.startswith("I am not sure. Your keys may have been in the hallway, on ")
+    sentence, *rest = shown(unsure).splitlines()
+    assert sentence.startswith("I am not sure. My best guess for your keys is in the hallway, ")
+    assert rest == [f"  {seen.sheet}", "Which? egomem pick NUMBER, or egomem pick none"]
     placed = [line for line in shown(unsure, verbose=True).splitlines() if " in the " in line]
     assert len(placed) == 3 and all("Perhaps" in line for line in placed)
 

@@ -70,6 +70,12 @@ def test_mean_average_precision(tmp_path):
     path = write(tmp_path / "a.json", {"clip": {"labels": labels}, "unlabelled": {"labels": []}})
     found = [("cook", (0, 10), 0.9), ("cook", (0, 9), 0.8), ("cook", (20, 23), 0.7), ("read", (40, 50), 0.9)]
     predictions = [dict(zip(("label", "segment", "score"), each, strict=True)) for each in found]
-    metrics = MomentQueries([]).metrics(read_annotations(path, "mq"), [predictions, predictions])
+    annotations = read_annotations(path, "mq")
+    metrics = list(MomentQueries([]).metrics(annotations, [predictions, []]).values())
     # The second window repeats the first. The third has an IoU of 0.3: cook is (1 + 2/3) / 2, and then 1/2.
-    assert list(metrics.values()) == [35, 41.67, 41.67, 41.67, 25, 25]
+    assert metrics[:6] == [35, 41.67, 41.67, 41.67, 25, 25]
+    # Only the first true window is overlapped by more than 0.3, at any rank.
+    assert metrics[6:] == [33.33] * 9
+    # A prediction for a clip without labels is wrong, so cook's precisions are halved.
+    first = {"label": "cook", "segment": (0, 10), "score": 1}
+    assert MomentQueries([]).metrics(annotations, [predictions, [first]])["mAP@0.5"] == 12.5

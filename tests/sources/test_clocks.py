@@ -238,3 +238,30 @@ def test_dji_subtitles_inside_the_video_give_its_clock_and_position(memory, ffmp
     video = ffmpeg("a.mp4", write_video(tmp_path / "b.mp4", tags={}), f"-i {tmp_path}/cues.srt -c:s mov_text")
     (recording,) = memory.ingest(video, tz=BERLIN, dry_run=True).recordings
     assert (recording.start, recording.start_from, recording.gps) == (START, "subtitles", (41.5, 2.5))
+
+
+@pytest.mark.parametrize(
+    ("name", "in_header", "start", "is_guess"),
+    [
+        ("24-07-01 18-30-05 0412.mp4", "2024-07-01T16:30:05Z", "16:30:05", False),
+        ("24-07-01 18-30-05 0412.mp4", None, "16:30:05", True),
+        ("walk 2024-07-01 - 18.30.05.mp4", None, "16:30:05", False),
+        ("walk 2024-07-01 \N{EN DASH} 18.30.05.mp4", None, "16:30:05", False),
+        ("20240701_100000-0500.mp4", "2024-07-01T15:00:00Z", "15:00:00", False),
+        ("20240701_100000-0500.mp4", "2024-07-01T08:00:00Z", "08:00:00", False),
+        ("20240701_100000-0500.mp4", None, "08:00:00", True),
+        ("a-00.10.00.000-00.10.04.000.mp4", "2024-07-01T16:30:05Z", "16:40:05", False),
+        ("a_trimmed.mp4", "2024-07-01T16:30:05Z", "16:30:05", True),
+    ],
+)
+def test_names_with_two_readings_and_pieces_of_a_video(memory, tmp_path, name, in_header, start, is_guess):
+    path = write_video(tmp_path / name, tags={"creation_time": in_header} if in_header else {})
+    (found,) = memory.ingest(path, tz=BERLIN, dry_run=True).recordings
+    assert (f"{found.start.astimezone(UTC):%F %T}", found.start_is_guess) == (f"2024-07-01 {start}", is_guess)
+
+
+def test_the_parts_of_an_insta360_recording_follow_each_other(memory, tmp_path):
+    for counter, seconds in enumerate([8, 5, 3], start=101):
+        write_video(tmp_path / f"card/VID_20240701_100000_00_{counter}.mp4", seconds)
+    recordings = memory.ingest(tmp_path / "card", tz="UTC", dry_run=True).recordings
+    assert sorted((each.start - START).total_seconds() for each in recordings) == [0, 8, 13]

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import IFDRational
 
+from egomem import InputError
 from egomem.sources.metadata.exif import exif_position, exif_time
 from tests.footage import START, scene, write_video
 
@@ -102,7 +103,8 @@ def test_guessed_times_are_kept_apart_from_dated_photos(memory, tmp_path):
     for number in 2, 3:
         write_photo(tmp_path / f"a/IMG-20240702-WA000{number}.jpg", number=number)
     os.utime(write_photo(tmp_path / "a/3.jpg", number=4), (0, datetime(2025, 1, 1, tzinfo=UTC).timestamp()))
-    assert len(found(memory, tmp_path / "a", start=START)) == 1
+    with pytest.raises(InputError, match="undated photos count apart"):  # they share no clock
+        found(memory, tmp_path / "a", start=START)
     memory.ingest(tmp_path / "a", tz="UTC")
     assert [(f"{each.start:%F}", each.start_from, each.frames) for each in memory.recordings()] == [
         ("2024-07-01", "exif", 2),

@@ -1,10 +1,12 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import lance
 import pytest
 
 from egomem import Memory
+from egomem.upkeep import thinning
 from tests.footage import START, scene, write_video
 
 NOW = datetime.now(UTC)
@@ -102,3 +104,25 @@ def test_thinning_that_is_cut_short_is_finished(memory, old_walk, monkeypatch):
     assert (
         last_seen(memory) == [2, 9] and memory.recordings()[0].is_thinned and memory.health().problems == ()
     )
+
+
+def test_thinning_keeps_the_guesses_for_a_taught_thing(memory, tmp_path, monkeypatch):
+    def unsure(*arguments):
+        found = find(*arguments)
+        return replace(found, status="unsure", finds=[], candidates=found.finds)
+
+    squares = [("red", 5, 9, (0.1, 0.1, 0.3, 0.4)), ("red", 100, 104, (0.1, 0.1, 0.3, 0.4))]
+    memory.ingest(write_video(tmp_path / "old.mp4", 130, squares, fps=1), start=NOW - timedelta(days=40))
+    memory.teach("my box", scene(0, [("red", 0, 1)]))
+    kept, find = [], thinning.strategy.find
+    monkeypatch.setattr(thinning.strategy, "find", unsure)
+    monkeypatch.setattr(thinning, "_taught_ids", partial(_noted, thinning._taught_ids, kept))
+    memory.retain(thin_after=30)
+    memory.ingest(write_video(tmp_path / "new.mp4", 3), start=NOW)
+    monkeypatch.setattr(thinning.strategy, "find", find)
+    assert int(memory.ask("my box").sightings[0].object_id, 16) in kept
+
+
+def _noted(function, results, *arguments):
+    results += function(*arguments)
+    return results

@@ -7,6 +7,7 @@ EGOMEM_SEQUENCES=500 runs that many sequences.
 import os
 import shutil
 import tempfile
+from collections import Counter
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import count
@@ -28,6 +29,7 @@ from tests.footage import START, scene, write_video
 
 SECONDS = 6
 VIDEOS = {"red": START, "blue": START + timedelta(days=1)}
+NAMES = {"red": "GX010001.MP4", "blue": "GX010002.MP4"}
 EXCLUDED = {("frame", "blue", second) for second in range(3, SECONDS)}  # its clock passes 10:01 there
 VIDEOS["blue"] += timedelta(seconds=57)
 
@@ -62,6 +64,12 @@ def killed_at(step):
         yield struck
 
 
+def name_of(recording):
+    return {name[2:8]: video for video, name in NAMES.items()}.get(
+        recording.source.stem[2:], recording.source.stem
+    )
+
+
 def frames_of(video, first=0, last=SECONDS - 1):
     return {("frame", video, second) for second in range(first, last + 1)}
 
@@ -76,6 +84,7 @@ class Household(RuleBasedStateMachine):
         self.folder = Path(tempfile.mkdtemp(dir=self.card.parent))
         self.memory, self.serial = Memory(self.folder / "memory"), count()
         self.there, self.forgotten, self.is_excluding = set(), set(), False
+        self.ingested, self.copied = set(), set()
         change_settings(zone="UTC")
         change_settings("exclude", times=[])
 
@@ -90,8 +99,33 @@ class Household(RuleBasedStateMachine):
 
     # What a user does
 
+    @rule(video=videos, copy=st.sampled_from(["proxy", "cut off", "upload"]), **faults)
+    def ingest_a_copy(self, video, copy, kill, harm):
+        """A lesser copy comes before its original. An upload is one that a killed server has left."""
+        if video in self.copied or (copy != "upload" and video in self.ingested):
+            return
+        whole = (self.card / NAMES[video]).read_bytes()
+        path, data = {
+            "proxy": (
+                self.folder / NAMES[video].replace("GX", "GL").replace("MP4", "LRV"),
+                self.proxy(video),
+            ),
+            "cut off": (self.folder / NAMES[video], whole[: len(whole) * 3 // 4]),
+            "upload": (self.memory.path / "uploads" / video / "video" / NAMES[video], whole),
+        }[copy]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        self.copied.add(video)
+        due = frames_of(video) - self.forgotten - (EXCLUDED if self.is_excluding else set())
+        self.run(lambda: self.memory.ingest(path), kill, harm, may_add=due)
+
+    def proxy(self, video):
+        return (self.card / f"{video}-small.mp4").read_bytes()
+
     @rule(video=videos, again=st.booleans(), **faults)
     def ingest(self, video, again, kill, harm):
+        self.ingested.add(video)
+        path = shutil.copy(self.card / NAMES[video], self.folder)
         out = frames_of(video) & EXCLUDED if self.is_excluding else set()
         if again:
             self.forgotten -= frames_of(video)
@@ -99,7 +133,7 @@ class Household(RuleBasedStateMachine):
         is_thinned = any(each.is_thinned for each in self.recordings(video))
         is_known = any(each.complete or each.private_s for each in self.recordings(video))
         adds = due if again or not (is_thinned or is_known) else set()
-        job = lambda: self.memory.ingest(self.card / f"{video}.mp4", again=again)  # noqa: E731
+        job = lambda: self.memory.ingest(path, again=again)  # noqa: E731
         self.run(job, kill, harm, adds=adds, may_add=due, removes=out if again else set(), needs_end=True)
 
     @rule(video=videos, first=st.integers(0, SECONDS - 1), length=st.integers(0, SECONDS), **faults)
@@ -204,6 +238,10 @@ class Household(RuleBasedStateMachine):
         self.memory._work.catch_up()
         assert self.memory.health().problems == ()
         stored = b"".join(path.read_bytes() for path in self.memory.path.rglob("*") if path.is_file())
+        for video in (each for each in VIDEOS if frames_of(each) <= self.forgotten and not struck):
+            assert not removes & frames_of(video) or not list(
+                self.memory.path.glob(f"uploads/{video}/*/*.MP4")
+            )
         assert not any(item[1].encode() in stored for item in self.forgotten if item[0] == "note")
 
     def thinned_away(self, victim):
@@ -231,19 +269,20 @@ class Household(RuleBasedStateMachine):
         return victim, " ".join(said)
 
     def recordings(self, video):
-        return [each for each in self.memory.recordings() if each.source.stem == video]
+        return [each for each in self.memory.recordings() if name_of(each) == video]
 
     def items(self):
         memory = self.memory
         found = [
-            ("frame", each.source.stem, round(frame.offset_s))
+            ("frame", name_of(each), round(frame.offset_s))
             for each in memory.recordings()
             for frame in (memory._store.frames(each.stored) if each.frames else ())
         ]
         found += [("note", each.text) for each in memory.notes()]
         found += [("name", each.name) for each in memory.names()]
         found += [("step", int(each.state[0])) for each in memory._store.read(lambda r: list(r.steps(0)[1]))]
-        assert len(found) == len(set(found))
+        twice = [each for each, times in Counter(found).items() if times > 1]
+        assert all(each[0] == "frame" and len(self.recordings(each[1])) > 1 for each in twice)
         with suppress(InputError):  # there may be no steps
             assert {("step", int(each)) for each in np.ravel(memory.replay(50).states)} <= set(found)
         return set(found)
@@ -252,7 +291,9 @@ class Household(RuleBasedStateMachine):
 def test_nothing_is_lost_unnamed_and_nothing_forgotten_returns(memory, tmp_path, monkeypatch):
     for video, start in VIDEOS.items():
         tags = {"creation_time": start.isoformat()}
-        write_video(tmp_path / f"card/{video}.mp4", SECONDS, [(video, 1, 4)], size=(160, 90), tags=tags)
+        for name, size in (NAMES[video], (160, 90)), (f"{video}-small.mp4", (96, 54)):
+            look = {"size": size, "tags": tags, "options": {"movflags": "+faststart"}}
+            write_video(tmp_path / "card" / name, SECONDS, [(video, 1, 4)], **look)
     Image.fromarray(scene(0, [("green", 0, 1)])).save(tmp_path / "card/box.png")
     monkeypatch.setattr(Household, "card", tmp_path / "card")
     monkeypatch.setattr(pipeline, "BATCH_FRAMES", 3)

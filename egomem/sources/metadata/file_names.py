@@ -10,7 +10,8 @@ from egomem.sources.metadata.exif import ZONE_HOURS
 
 _DAY = r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)"
 _DATE_TIME = re.compile(
-    rf"{_DAY}(?:[-_ T]| (?:at|um|à|a las?|alle|om|às|kl\.) )?(\d\d|(?<= )\d|(?<=_)\d(?=[-.:]))[-_.:h]?(\d\d)"
+    rf"{_DAY}(?:[-_ T]| (?:[-\u2013]|at|um|à|a las?|alle|om|às|kl\.) )?"
+    r"(\d\d|(?<= )\d|(?<=_)\d(?=[-.:]))[-_.:h]?(\d\d)"
     r"(?:[-_.:m]?(\d\d)(?:[.]?(\d{3})\d{0,3})?)?(?!\d)(?:[-_\s]?(?i:([ap])\.?\s?m(?![a-z])))?"
 )
 _UTC = re.compile(r"Z(?![A-Za-z])|[-_ ]?\(?(?:UTC|GMT)")
@@ -30,6 +31,13 @@ _HOUR_FOLDER = re.compile(rf"{_DAY_FOLDER}[-_ /]?(\d\d)H?/(\d\d)(?:[-_.Mm]?(\d\d
 # Seconds or milliseconds, from 2014 on.
 _UNIX_TIME_WITHIN = re.compile(r"(?:(?<![0-9A-Za-z])1[4-9]\d{8}|(?<!\d)1[4-9]\d{11})(?![0-9A-Za-z])")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\.(\d{1,9})|(\d{3}|\d{6}|\d{9}))?")
+_SHORT_YEAR = re.compile(
+    r"(?<![\d-])(\d\d)([-_.]?)(\d\d)\2(\d\d)(?:[-_ T]| - )(\d\d)([-_.:]?)(\d\d)\6(\d\d)(?!\d)"
+)
+_MAYBE_A_ZONE = re.compile(r"-(0\d|1[0-2]):?(00|30)(?![A-Za-z\d])")
+_CUT = re.compile(r"-(\d\d)\.(\d\d)\.(\d\d\.\d{3})-\d\d\.\d\d\.\d\d\.\d{3}")  # as LosslessCut writes it
+_TRIMMED = re.compile(r"(?<=.)[-_ .(](?:trim(?:med)?|cut|seg\d+)(?![a-z])", re.IGNORECASE)
+_INSTA360 = re.compile(r"((?:PRO_)?(?:VID|LRV)_\d{8}_\d{6}_\d\d_)(\d{3})")
 _GOPRO = re.compile(r"(?:GOPR|GP(\d\d))(\d{4})|G[HXSL](\d\d)(\d{4})", re.IGNORECASE)
 
 
@@ -95,6 +103,46 @@ def _zone_in(rest: str, *, is_iso: bool) -> timezone | None:
         if hours in ZONE_HOURS and (utc[0] != "Z" if utc else is_marked and is_whole):
             return timezone(timedelta(hours=hours))
     return UTC if utc else None
+
+
+def readings_of(path: Path) -> list[datetime]:
+    """Every time that its name may mean, the likeliest first."""
+    stem = _CONFLICT.sub("", path.stem)
+    if named := time_in_path(path):
+        found = _DATE_TIME.search(stem)
+        zone = found and not named.tzinfo and _MAYBE_A_ZONE.match(stem, found.end())
+        behind = timedelta(hours=int(zone[1]), minutes=int(zone[2])) if zone else None
+        return [named, named.replace(tzinfo=timezone(-behind))] if behind else [named]
+    readings = []
+    if found := _SHORT_YEAR.search(stem):
+        first, second, third, *clock = map(int, found.group(1, 3, 4, 5, 7, 8))
+        for year, month, day in (first, second, third), (third, second, first), (third, first, second):
+            with suppress(ValueError):
+                readings.append(datetime(2000 + year, month, day, clock[0], clock[1], clock[2]))  # noqa: DTZ001
+    return list(dict.fromkeys(readings))
+
+
+def cut_at_s(stem: str) -> float | None:
+    """How far into its original a piece begins, if its name says so. A piece of a piece says it twice."""
+    cuts = _CUT.findall(stem)
+    return (
+        sum(3600 * int(hours) + 60 * int(minutes) + float(seconds) for hours, minutes, seconds in cuts)
+        if cuts
+        else None
+    )
+
+
+def is_trimmed(stem: str) -> bool:
+    return bool(_TRIMMED.search(stem))
+
+
+def earlier_parts(path: Path) -> list[Path]:
+    """The parts of a long Insta360 recording differ only in their counter, and all have the first's time."""
+    if not (own := _INSTA360.fullmatch(path.stem)):
+        return []
+    return [
+        each for each in path.parent.glob(f"{own[1]}[0-9][0-9][0-9]{path.suffix}") if each.name < path.name
+    ]
 
 
 def day_in_name(stem: str) -> date | None:

@@ -7,18 +7,28 @@ in bags/source.py. Afterwards chapters.py puts GoPro chapters end to end, and su
 import re
 import statistics
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 
-from egomem.sources.metadata import gpmf
+from egomem.errors import InputError
+from egomem.sources.metadata import gpmf, lerobot
 from egomem.sources.metadata.eye_trackers import eye_tracker_start
-from egomem.sources.metadata.file_names import day_in_name, time_in_folders, time_in_path, unix_time_within
+from egomem.sources.metadata.file_names import (
+    cut_at_s,
+    day_in_name,
+    earlier_parts,
+    is_trimmed,
+    readings_of,
+    time_in_folders,
+    unix_time_within,
+)
 from egomem.sources.metadata.hints import Hints
 from egomem.sources.metadata.takeout import Takeout
 from egomem.sources.metadata.track import Fix
 from egomem.sources.metadata.xmp import xmp_sidecar_time
-from egomem.sources.video.file import VideoFile
+from egomem.sources.video.file import VideoFile, probe_video
 
 Pace = tuple[tuple[float, float], ...]
 
@@ -37,7 +47,7 @@ class Start:
 
     @property
     def is_guess(self) -> bool:
-        return self.evidence in ("name_day", "file_date")
+        return self.evidence in ("name_day", "file_date", "name_guess", "cut_guess")
 
 
 def plausible(time: datetime) -> bool:
@@ -64,6 +74,8 @@ def video_start(
 ) -> tuple[Start, Pace]:
     """`fixes` are the readings that the camera logged while it ran."""
     zone, speed = hints.zone, hints.speed
+    if episode := lerobot.timing_of(file.path):
+        speed = speed or episode.speed
     logged_start, pace = clock_of(fixes, zone)
     if speed or not logged_start:
         speed = speed or _stated_speed(file) or 1
@@ -71,31 +83,61 @@ def video_start(
     real_duration_s = file.duration_s * (speed or 1)
     tagged = _tag_time(file.tags.get("com.apple.quicktime.creationdate") or file.tags.get("date"))
     header = _header_start(file, hints, real_duration_s)
+    named, is_in_doubt = _reading(file.path, zone, header)
+    named, doubtful = (None, named) if is_in_doubt else (named, None)
     evidence = [
         ("xmp", _zoned(xmp_sidecar_time(file.path), (tagged and tagged.tzinfo) or zone)),
         (fixes_from, logged_start),
         ("sidecar", _in_zone(eye_tracker_start(file.path), zone)),
         ("tag", tagged if tagged and tagged.tzinfo else file.stream_time),
-        ("name", _name_start(file, zone, header)),
+        ("name", _name_start(file, zone, header, named)),
         ("header", header),
         ("takeout", _in_zone(sidecar.time, zone)),
         (
             "name",
             _in_zone(unix_time_within(file.path.stem) or time_in_folders(file.path, is_video=True), zone),
         ),
+        ("name_guess", _in_zone(doubtful, zone)),
+        ("file_date", datetime.fromtimestamp(episode.start_s, zone) if episode else None),
     ]
-    return choose_start(evidence, file.path, real_duration_s, zone), pace
+    start = choose_start(evidence, file.path, real_duration_s, zone)
+    return _of_the_piece(start, file.path, speed or 1), pace
+
+
+def _reading(path: Path, zone: tzinfo, header: datetime | None) -> tuple[datetime | None, bool]:
+    """The time in its name, and whether that is only the likeliest of several. A header decides."""
+    by_instant = {each.replace(tzinfo=each.tzinfo or zone): each for each in reversed(readings_of(path))}
+    instants = list(filter(plausible, reversed(by_instant)))
+    if header and len(instants) > 1:
+        nearest = min(instants, key=lambda each: abs(each - header))
+        instants = [nearest] if abs((nearest - header).total_seconds()) <= MAX_ZONE_S else instants
+    return by_instant[instants[0]] if instants else None, len(instants) > 1
+
+
+def _of_the_piece(start: Start, path: Path, speed: float) -> Start:
+    """A part of a recording keeps the name and the header of the whole."""
+    if start.evidence not in ("name", "header", "tag", "name_guess"):
+        return start
+    later_s = cut_at_s(path.stem)
+    if later_s is None and is_trimmed(path.stem):
+        return Start(start.time, "cut_guess")
+    for part in earlier_parts(path):
+        with suppress(InputError):
+            later_s = (later_s or 0) + probe_video(part).duration_s
+    time = start.time.astimezone(UTC) + timedelta(seconds=(later_s or 0) * speed)
+    return Start(time.astimezone(start.time.tzinfo), start.evidence)
 
 
 def photo_start(
     path: Path, exif: datetime | None, xmp: datetime | None, sidecar: Takeout, zone: tzinfo
 ) -> Start:
+    named, is_in_doubt = _reading(path, zone, None)
     evidence = [
         ("xmp", _zoned(xmp_sidecar_time(path), (exif and exif.tzinfo) or zone)),
         ("exif", _zoned(exif, zone)),
         ("xmp", _zoned(xmp, zone)),
         ("takeout", _in_zone(sidecar.time, zone)),
-        ("name", _in_zone(time_in_path(path) or unix_time_within(path.stem), zone)),
+        ("name_guess" if is_in_doubt else "name", _in_zone(named or unix_time_within(path.stem), zone)),
         ("name", _in_zone(time_in_folders(path, is_video=False), zone)),
     ]
     return choose_start(evidence, path, 0, zone)
@@ -148,8 +190,9 @@ def _header_start(file: VideoFile, hints: Hints, real_duration_s: float) -> date
     return header.astimezone(hints.zone)
 
 
-def _name_start(file: VideoFile, zone: tzinfo, header: datetime | None) -> datetime | None:
-    named = time_in_path(file.path)
+def _name_start(
+    file: VideoFile, zone: tzinfo, header: datetime | None, named: datetime | None
+) -> datetime | None:
     if named is None or named.tzinfo:
         return named and named.astimezone(zone)
     if header and _is_android(file):

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from pathlib import Path
 
+from PIL import ExifTags
+
 from egomem.errors import InputError
 from egomem.records import Frame, LatLon, Recording
 from egomem.sources.base import Sampling, combined, fingerprint, require_present
@@ -30,6 +32,7 @@ class Photo:
     gps: LatLon | None = None
     identifiers: frozenset[str] = frozenset()  # by which a Live Photo's clip is known
     is_deleted: bool = False  # by its owner
+    is_screenshot: bool = False  # as an iPhone marks one, whose name says nothing
 
 
 def probe_photo(path: Path, zone: tzinfo) -> Photo:
@@ -38,8 +41,10 @@ def probe_photo(path: Path, zone: tzinfo) -> Photo:
         size, exif = upright_size(image, path), image.getexif()
         in_exif, in_xmp = exif_time(exif), xmp_time(image.info.get("xmp") or b"")
         gps, identifiers = exif_position(exif) or sidecar.position, apple_identifiers(exif)
+        comment = str(exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.UserComment))
+        is_screenshot = "Screenshot" in comment or ">Screenshot<" in str(image.info.get("xmp"))
     taken = photo_start(path, in_exif, in_xmp, sidecar, zone)
-    return Photo(path, identity, size, taken, gps, identifiers, sidecar.is_deleted)
+    return Photo(path, identity, size, taken, gps, identifiers, sidecar.is_deleted, is_screenshot)
 
 
 class AlbumSource:

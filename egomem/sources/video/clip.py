@@ -41,7 +41,9 @@ def write_clip(span: Span, target: Path) -> None:
     with _writing(target) as container, closing(source.frames(SAMPLING, first_s)) as frames:
         video = _add_video(container)
         sound = container.add_stream("aac", rate=_SOUND_RATE, layout="stereo") if file.has_sound else None
-        wanted = takewhile(lambda frame: frame.offset_s <= span.last_s, frames)
+        wanted: Iterable[Frame] = takewhile(lambda frame: frame.offset_s <= span.last_s, frames)
+        # The first is the one that was showing at the start, which may be from before it.
+        wanted = (frame for frame in wanted if not span.recording.is_erased(frame.offset_s))
         began_s = _encode(wanted, video, container)
         if sound:
             _copy_sound(file, began_s, span.last_s, sound, container)
