@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.cutting import cut_out
 from benchmarks.home_labels import Home
 from benchmarks.verdicts import Case
-from egomem import Memory, Recording
+from egomem import Memory, RecordingRow
 from egomem.models.bundle import Models
 from egomem.models.cache import image_graph
 from egomem.models.calibration import Fit
@@ -51,7 +51,7 @@ class Clips:
     memory: Memory
     cases: list[Case]
 
-    def recording(self, case: Case) -> Recording:
+    def recording(self, case: Case) -> RecordingRow:
         return next(each for each in self.memory.recordings() if each.source.name == case["video"])
 
     def period(self, case: Case, first_s: float = 0.0, last_s: float = 12 * 3600) -> Period:

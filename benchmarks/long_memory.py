@@ -21,7 +21,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from egomem import Memory, Recording, pictures
+from egomem import Memory, RecordingRow, pictures
 from egomem.search.objects import scoring
 from egomem.sources.base import combined
 from egomem.store import tidying
@@ -78,7 +78,7 @@ def build(source: Path, folder: Path, hours: float) -> None:
     print(f"{hours:g} h: {count} objects, tidied and indexed in {took_s:.0f} s", flush=True)
 
 
-def as_one_recording(source: Path) -> tuple[Recording, dict[str, pa.Table]]:
+def as_one_recording(source: Path) -> tuple[RecordingRow, dict[str, pa.Table]]:
     """A camera's files are longer than the labelled clips, so those are joined end to end."""
     clips = Memory(source).recordings()
     starts_s = np.cumsum([0, *(each.duration_s + 1 for each in clips)])

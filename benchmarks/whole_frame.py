@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.labelled import Case, Clips, Data
-from egomem import Memory, Recording
+from egomem import Memory, RecordingRow
 from egomem.models.vocabulary import caption
 from egomem.records import Floats, Period
 from egomem.sources.photos.reference import read_references
@@ -15,11 +15,11 @@ from egomem.sources.photos.reference import read_references
 @dataclass(frozen=True)
 class Match:
     cosine: float
-    recording: Recording
+    recording: RecordingRow
     offset_s: float
 
 
-def scene_vectors(data: Data, memory: Memory, period: Period) -> Iterator[tuple[Recording, float, Floats]]:
+def scene_vectors(data: Data, memory: Memory, period: Period) -> Iterator[tuple[RecordingRow, float, Floats]]:
     """Of every frame: where the memory keeps none, it is computed from the stored picture."""
     footage = data.footage(memory, period)
     for span in footage.spans:

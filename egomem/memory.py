@@ -5,15 +5,15 @@
 >>> memory.ask("where are my keys").to_dict()
 """
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import partial
 from pathlib import Path
-from types import EllipsisType
 from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_data_path
@@ -238,12 +238,12 @@ class Memory:
             return answer
         return wording.with_text(server.explained(question or "", answer, self._work.progress), now())
 
-    def pick(self, answer: Answer, number: int | None) -> Answer:
+    def pick(self, answer: Answer | records.Offer, number: int | None) -> Answer:
         """Say which of an answer's numbered pictures shows the thing, or with None that none does.
 
         That holds for the question from now on. Returns its new answer.
         """
-        return self._work.pick(records.Offer.of(answer), number)
+        return self._work.pick(records.Offer.of(answer) if isinstance(answer, Answer) else answer, number)
 
     def understand(self, question: str) -> records.Understood:
         """How `ask` would read a question. Nothing is searched."""
@@ -266,7 +266,7 @@ class Memory:
         With `handled`, only what was in the wearer's hand, newest first.
         """
         period = parse_period(after, before)
-        spans = records.spans_in(self.recordings(), period)
+        spans = records.spans_in(self._store.recordings(), period)
         self._work.catch_up(period, sort=records.newest_piece(spans, search.LISTED_FRAMES))
         return search.list_things(place, period, self._store, self._work.models, handled_only=handled)
 
@@ -281,7 +281,7 @@ class Memory:
     def clip(self, sighting: Sighting, path: PathLike) -> Path:
         """Save a sighting as an MP4, from its video, or from the stored frames when that is gone."""
         target = _file(path)
-        self._work.player(sighting.recording_id).cut_sighting(sighting, target, self._work.progress)
+        self.player(sighting.recording_id).cut_sighting(sighting, target, self.progress)
         return target
 
     # Telling
@@ -367,26 +367,12 @@ class Memory:
         """What has been taught."""
         return self._store.names()
 
-    def reject(
-        self, answer: Answer | str, sighting: Sighting | EllipsisType | None = ..., *, undo: bool = False
-    ) -> None:
-        """Say "not it", in one of two ways.
-
-        `reject(object_id)` says that an object is not yours, so that no question offers it. `undo` takes
-        that back. `reject(answer, sighting)` says that a sighting shows another thing than was asked for,
-        which that question then passes over. None for the sighting takes all of those back,
-        and `reject(answer, undo=True)` only the last.
-        """
-        match answer, sighting, undo:
-            case str(object_id), EllipsisType(), _:
-                self._work.catch_up()
-                things.disown(object_id, self._store, undo=undo)
-            case Answer() as answered, Sighting() as wrong, False:
-                things.reject(records.Offer.of(answered), [records.Offered.of(wrong)], self._store)
-            case (Answer(key=key), None, False) | (Answer(key=key), EllipsisType(), True):
-                things.take_back(key, self._store, only_last=undo)
-            case _:
-                raise InputError("Give an object's id alone, or an answer with one of its sightings or None.")
+    def reject(self, object_id: str, *, undo: bool = False) -> None:
+        """Say that an object is not yours, so that no question offers it. `undo` takes that back."""
+        if not isinstance(object_id, str):
+            raise InputError("Give a sighting's `object_id`. To say no to an answer, use pick(answer, None).")
+        self._work.catch_up()
+        things.disown(object_id, self._store, undo=undo)
 
     # Learning
 
@@ -414,7 +400,7 @@ class Memory:
 
     def recordings(self) -> list[Recording]:
         """What is remembered, oldest first."""
-        return self._store.recordings()
+        return list(self._store.recordings())
 
     def upgrade(self) -> None:
         """Describe again all footage that an earlier model described, newest first. It can be stopped."""
@@ -432,7 +418,7 @@ class Memory:
 
         The earliest begins at `start`, or all move by `shift`.
         """
-        return upkeep.retime(self._store, os.fspath(recording), start, shift, parse_zone(tz))
+        return list(upkeep.retime(self._store, os.fspath(recording), start, shift, parse_zone(tz)))
 
     def forget(
         self,
@@ -459,7 +445,7 @@ class Memory:
         self._work.commit_steps()
         named = None if recording is None else os.fspath(recording)
         erased = upkeep.forget(self._store, named, parse_period(after, before), note, name, kind, confirm)
-        upgrading = any(each.is_upgrading for each in self.recordings())
+        upgrading = any(each.is_upgrading for each in self._store.recordings())
         if erased.spans and not upgrading:  # which would keep the user waiting
             with suppress(EgomemError):  # the erasure is done, and the next question would try again
                 self._work.catch_up()
@@ -503,6 +489,69 @@ class Memory:
         """
         return upkeep.health_of(self._store, self._work.device, repair, discard)
 
+    # For the terminal, the page and MCP. The manual does not show these, so they may change.
+
+    @property
+    def progress(self) -> Progress:
+        return self._work.progress
+
+    @progress.setter
+    def progress(self, progress: Progress) -> None:
+        self._work.progress = progress
+
+    @property
+    def last_offer(self) -> records.Offer:
+        """The numbered pictures that the terminal showed last."""
+        try:
+            return records.Offer.from_dict(json.loads(self._store.answers.last_answer()))
+        except (ValueError, KeyError, TypeError):
+            raise InputError("There is no answer to pick from. Ask first: egomem ask THING") from None
+
+    @last_offer.setter
+    def last_offer(self, offer: records.Offer) -> None:
+        self._store.answers.save_last_answer(json.dumps(asdict(offer)).encode())
+
+    def note_pick(self, offer: records.Offer, number: int | None) -> None:
+        """Like `pick`, for a caller that asks again by itself."""
+        things.pick(offer, number, self._store)
+
+    def show(self, offered: records.Offered) -> Sighting:
+        return self._store.read(partial(search.shown_again, offered, self._work.models()))
+
+    def sheet_of(self, listed: Sequence[records.ListedThing], *, with_frames: bool) -> Path:
+        sheet = search.sheet_of_things(listed, with_frames=with_frames)
+        return self._store.answers.save_picture("things", sheet)
+
+    def picture_of(self, correction_id: str) -> records.Pixels | None:
+        return self._store.read(partial(things.picture_of, correction_id))
+
+    def player(self, recording_id: str) -> "search.Player":
+        return search.Player(self._store, recording_id, upkeep.face_blur(self._work.models))
+
+    def checked_places(self, names: Sequence[str]) -> list[str]:
+        return list(upkeep.checked_places(names, self._store))
+
+    def versions(self) -> dict[str, int]:
+        """Numbers that rise with every erasure, and with every change to a table."""
+        tables = "recordings", "notes", "names", "rejections"
+        return {"erasures": self._store.erasures()} | {
+            each: self._store.latest_version(each) for each in tables
+        }
+
+    def warm_up_notes(self) -> None:
+        self._work.embed_sentence("")
+
+    @property
+    def uploads(self) -> Path:
+        return self._store.uploads
+
+    @contextmanager
+    def uploading(self) -> Iterator[None]:
+        """Create the memory's folder, and explain any failure to write to it."""
+        with self._store.explaining("write to"):
+            self._store.create()
+            yield
+
     def _ids_of(self, recording: PathLike | Recording) -> tuple[str, ...]:
         name = recording.id if isinstance(recording, Recording) else os.fspath(recording)
         return tuple(each.id for each in upkeep.recordings_named(self._store, name))
@@ -511,11 +560,6 @@ class Memory:
         if frame is None and state is None:
             raise InputError("Give a frame, or a vector as the state.")
         return learning.checked_state(self._work.cameras.scene_of(frame) if state is None else state)
-
-
-def workspace_of(memory: Memory) -> "workspace.Workspace":
-    """For egomem's own front ends, which need a little more than the released methods."""
-    return memory._work
 
 
 def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:

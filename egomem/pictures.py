@@ -46,13 +46,11 @@ def centres(boxes_xyxy: Floats) -> Floats:
     return (boxes_xyxy[..., :2] + boxes_xyxy[..., 2:]) / 2
 
 
-def distinct(boxes_xyxy: Floats, max_overlap: float) -> NDArray[np.bool_]:
-    """Non-maximum suppression: which boxes do not overlap an earlier one that is kept."""
-    clashes = overlaps(boxes_xyxy, boxes_xyxy) > max_overlap
-    kept = np.zeros(len(boxes_xyxy), bool)
-    for row in range(len(kept)):
-        kept[row] = not clashes[row, kept].any()
-    return kept
+def distinct(boxes_xyxy: Floats, max_overlap: float) -> NDArray[np.int64]:
+    """Non-maximum suppression: the rows of the boxes that overlap no earlier one that is kept."""
+    boxes_xywh = np.hstack([boxes_xyxy[:, :2], boxes_xyxy[:, 2:] - boxes_xyxy[:, :2]])
+    earlier_first = range(len(boxes_xyxy), 0, -1)
+    return np.array(cv2.dnn.NMSBoxes(boxes_xywh.tolist(), earlier_first, 0, max_overlap), np.int64)
 
 
 def areas(boxes_xyxy: Floats) -> Floats:

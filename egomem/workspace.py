@@ -1,7 +1,4 @@
-"""What the jobs of one `Memory` share: its store, its loaded models, and its running cameras.
-
-This is internal. The command line and the page get it from `memory.workspace_of`.
-"""
+"""What the jobs of one `Memory` share: its store, its loaded models, and its running cameras."""
 
 import threading
 from collections.abc import Sequence
@@ -22,12 +19,9 @@ from egomem.records import (
     Asked,
     Erasure,
     Floats,
-    ListedThing,
     ModelNames,
     Offer,
-    Offered,
     Period,
-    Sighting,
     Span,
     newest_piece,
     spans_in,
@@ -93,7 +87,6 @@ class Workspace:
     def experience(self) -> "learning.Experience":
         with self._loading:
             if self._experience is None:
-                self.store.migrate()
                 self.describe_again(
                     self.store.read(_undescribed_steps)
                 )  # their states may be frames' vectors
@@ -131,14 +124,6 @@ class Workspace:
         things.confirm(picked.object_id, picked.name, True, self.store, self.models)
         return self.ask(Asked(picked.name, kind="object"))
 
-    def shown_again(self, offered: Offered) -> Sighting:
-        return self.store.read(partial(search.shown_again, offered, self.models()))
-
-    def sheet_of_things(self, listed: Sequence[ListedThing], *, with_frames: bool) -> Path:
-        return self.store.answers.save_picture(
-            "things", search.sheet_of_things(listed, with_frames=with_frames)
-        )
-
     def catch_up(self, period: Period = ALL_TIME, sort: Sequence[Span] = ()) -> None:
         """Make the vectors that a question about that time needs, and sort the newest objects and `sort`."""
         self.store.migrate()
@@ -156,7 +141,6 @@ class Workspace:
 
     def upgrade(self, sort: Sequence[Span] = ()) -> None:
         """Like `catch_up`, for all footage, however long that takes."""
-        self.store.migrate()
         self.describe_again([each.stored for each in self.store.recordings()])
         self.catch_up(sort=sort)
 
@@ -168,9 +152,6 @@ class Workspace:
     def warm_up(self) -> None:
         search.warm_up(self.models())
         self.catch_up()
-
-    def player(self, recording_id: str) -> "search.Player":
-        return search.Player(self.store, recording_id, upkeep.face_blur(self.models))
 
     def apply_retention(self) -> tuple[Erasure, int]:
         return upkeep.apply_retention(self.store, self.models, self.progress)

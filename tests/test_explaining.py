@@ -48,7 +48,7 @@ def server(memory, tmp_path):
 def test_the_guess_is_labelled_and_changes_no_status(memory, server, egomem):
     assert memory.ask("is the red door shut").explanation is None and not server.requests
     answer = memory.ask("is the red door shut", explain=f"{server.url}/v1#llava")
-    assert (answer.status, answer.reply, answer.explanation) == ("unsure", None, "Yes, it is shut.")
+    assert (answer.status, answer.explanation) == ("unsure", "Yes, it is shut.")
     ((path, request),) = server.requests
     text, frame = request["messages"][0]["content"]
     assert (path, request["model"]) == ("/v1/chat/completions", "llava") and "red door shut" in text["text"]

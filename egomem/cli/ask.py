@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from egomem.cli import numbered, options
+from egomem.cli import options
 from egomem.cli.answer import show_answer
 from egomem.cli.console import show, warn
 from egomem.cli.options import argument, edges, numbers, open_memory, option
 from egomem.cli.reports import show_timeline
 from egomem.errors import InputError
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 from egomem.records import Answer, Offer
 from egomem.system.settings import load_settings
 
@@ -83,13 +83,13 @@ def pick(
     if not re.fullmatch(r"[0-9]{1,4}|(?i:none)", choice):
         raise InputError(f"{choice[:40]!r} is no picture's number. Write: egomem pick 3, or egomem pick none")
     opened = open_memory(memory)
-    answer = workspace_of(opened).pick(numbered.last_offer(opened), int(choice) if choice.isdigit() else None)
+    answer = opened.pick(opened.last_offer, int(choice) if choice.isdigit() else None)
     _show(answer, opened, as_json, verbose=False)
     raise typer.Exit(_exit_status(answer))
 
 
 def _show(answer: Answer, memory: Memory, as_json: bool, verbose: bool) -> None:
-    numbered.keep(Offer.of(answer), memory)
+    memory.last_offer = Offer.of(answer)
     show(answer, as_json, partial(show_answer, verbose=verbose))
 
 

@@ -1,8 +1,6 @@
 """The numbers on the last sheet that the terminal showed, and the command that opens one."""
 
-import json
 import re
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -14,8 +12,8 @@ from egomem.cli.console import show as show_result
 from egomem.cli.options import argument, open_memory
 from egomem.cli.terminal_pictures import show_picture
 from egomem.errors import InputError
-from egomem.memory import Memory, workspace_of
-from egomem.records import Offer, Offered, Sighting
+from egomem.memory import Memory
+from egomem.records import Offered, Sighting
 
 NUMBER = re.compile(r"[0-9]{1,3}")  # an object's id has at least four digits
 
@@ -28,7 +26,7 @@ def show(
 ) -> None:
     """Show the whole frame of a numbered picture, with its place and time. It teaches nothing."""
     opened = open_memory(memory)
-    sighting = workspace_of(opened).shown_again(_offered_as(number, opened))
+    sighting = opened.show(_offered_as(number, opened))
     show_result(sighting, as_json, _show_sighting)
     if open_picture:
         typer.launch(str(sighting.image))
@@ -41,19 +39,8 @@ def _show_sighting(sighting: Sighting) -> None:
     say(f"  {sighting.image}")
 
 
-def keep(offer: Offer, memory: Memory) -> None:
-    workspace_of(memory).store.answers.save_last_answer(json.dumps(asdict(offer)).encode())
-
-
-def last_offer(memory: Memory) -> Offer:
-    try:
-        return Offer.from_dict(json.loads(workspace_of(memory).store.answers.last_answer()))
-    except (ValueError, KeyError, TypeError):
-        raise InputError("There is no answer to pick from. Ask first: egomem ask THING") from None
-
-
 def _offered_as(number: int, memory: Memory) -> Offered:
-    listed = last_offer(memory).listed
+    listed = memory.last_offer.listed
     if not 1 <= number <= len(listed):
         raise InputError(
             f"The last answer or list has no number {number}. It has {wording.count(len(listed), 'picture')}."

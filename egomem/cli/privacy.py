@@ -8,12 +8,8 @@ from humanize import precisedelta
 from egomem.cli import options
 from egomem.cli.console import say
 from egomem.cli.options import argument, open_memory, option
-from egomem.memory import workspace_of
 from egomem.query.times import parse_duration
-from egomem.system.lazy import lazy_import
 from egomem.system.settings import Exclusions, change_settings, load_settings
-
-upkeep = lazy_import("egomem.upkeep")
 
 
 def exclude(
@@ -27,8 +23,7 @@ def exclude(
     """Show or add to what every later ingest keeps out."""
     earlier = Exclusions() if off else load_settings().exclude
     if place or time or off or margin is not None or faces is not None:
-        store = workspace_of(open_memory(memory)).store
-        places = [*earlier.places, *(upkeep.checked_places(place, store) if place else [])]
+        places = [*earlier.places, *(open_memory(memory).checked_places(place) if place else [])]
         change_settings(
             "exclude",
             places=list(dict.fromkeys(places)),

@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from egomem import wording
-from egomem.cli import numbered, options
+from egomem.cli import options
 from egomem.cli.answer import LIST_HINT, id_suffix, pose_line
 from egomem.cli.console import say, show
 from egomem.cli.options import argument, open_memory, option
 from egomem.cli.terminal_pictures import show_picture, shows_pictures
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 from egomem.records import MAX_THINGS, Exported, ListedThing, Offer
 
 
@@ -30,7 +30,7 @@ def things(
     """List where things were last seen, with taught ones first."""
     opened = open_memory(memory)
     listed = opened.things(place, after, before, handled=handled)
-    numbered.keep(Offer.of_list(listed), opened)
+    opened.last_offer = Offer.of_list(listed)
     show(listed, as_json, partial(_show_things, memory=opened, handled=handled))
 
 
@@ -54,7 +54,7 @@ def _show_things(listed: Sequence[ListedThing], memory: Memory, handled: bool) -
     if not listed:
         say("No thing was seen clearly enough to list it. A question may still find it: egomem ask THING")
         return
-    today, sheet = wording.now(), workspace_of(memory).sheet_of_things(listed, with_frames=handled)
+    today, sheet = wording.now(), memory.sheet_of(listed, with_frames=handled)
     for number, thing in enumerate(listed, 1):
         say(f"{number:2}. {wording.thing_line(thing, today)}{id_suffix(thing)}")
         if thing.pose:

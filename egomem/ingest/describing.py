@@ -24,7 +24,7 @@ from egomem.records import (
     Keyframe,
     Objects,
     Pixels,
-    Recording,
+    RecordingRow,
 )
 from egomem.system.threads import map_ahead
 from egomem.things.holding import marked, with_fingers
@@ -56,7 +56,7 @@ class _Look:
 def batch_of(
     frames: Sequence[tuple[Keyframe, Detected]],
     grouper: Grouper,
-    recording: Recording,
+    recording: RecordingRow,
     models: Models,
     quality: Quality,
 ) -> Batch:
@@ -70,7 +70,7 @@ def batch_of(
 
 
 def described(
-    frames: Sequence[Shown], exemplars: Exemplars, recording: Recording, models: Models, quality: Quality
+    frames: Sequence[Shown], exemplars: Exemplars, recording: RecordingRow, models: Models, quality: Quality
 ) -> Batch:
     """The keyframes with the vectors that are wanted, their views, and the exemplars as objects."""
     boxed = [_boxed(frame, exemplars) for frame in frames]
@@ -168,7 +168,7 @@ def _embedded(
     return [each for result in results for each in result]
 
 
-def _objects(exemplars: Exemplars, looks: list[list[_Look]], recording: Recording) -> Objects:
+def _objects(exemplars: Exemplars, looks: list[list[_Look]], recording: RecordingRow) -> Objects:
     """Each one's vector is the mean of its clearest looks, in which a clearer one counts for more."""
     scenes, pooled_s = [], np.repeat(exemplars.offsets_s[:, None], MAX_POOLED, axis=1)
     for row, own in enumerate(looks):

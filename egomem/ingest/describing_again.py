@@ -20,7 +20,7 @@ from egomem.ingest.pieces import fresh_grouper
 from egomem.ingest.pipeline import BATCH_FRAMES
 from egomem.ingest.quality import QUALITIES
 from egomem.models.bundle import Models
-from egomem.records import Batch, Exemplars, Floats, Keyframe, Ranges, Recording, Span, less, newest_pieces
+from egomem.records import Batch, Exemplars, Floats, Keyframe, Ranges, RecordingRow, Span, less, newest_pieces
 from egomem.store import Reader, Store, tidy, tidy_when_due
 from egomem.system.progress import Progress
 from egomem.system.threads import map_ahead
@@ -72,7 +72,7 @@ def _undescribed_in(span: Span) -> list[Span]:
 
 
 @contextmanager
-def _locked(recording: Recording, store: Store) -> Iterator[Recording]:
+def _locked(recording: RecordingRow, store: Store) -> Iterator[RecordingRow]:
     """As it is once no other process is describing it."""
     with store.lock(f"{recording.id}-objects"):
         gone = replace(recording, undescribed_s=(), has_orphans=False)
@@ -87,7 +87,7 @@ def _describe_corrected(store: Store, models: Models) -> None:
                 list(_describe(Span(now, offset_s, offset_s), [], store, models, among=[object_id]))
 
 
-def _corrected(reader: Reader) -> list[tuple[Recording, float, int]]:
+def _corrected(reader: Reader) -> list[tuple[RecordingRow, float, int]]:
     told = [(each.span.recording.id, each.offset_s, each.object_id) for each in reader.all_rejections]
     picks = [(each.recording_id, each.offset_s, each.object_id) for each in reader.all_examples]
     return [
@@ -99,7 +99,7 @@ def _corrected(reader: Reader) -> list[tuple[Recording, float, int]]:
     ]
 
 
-def _describe_orphans(recording: Recording, store: Store, models: Models, progress: Progress) -> None:
+def _describe_orphans(recording: RecordingRow, store: Store, models: Models, progress: Progress) -> None:
     described_s: Ranges = ((0.0, recording.stored.last_s),)
     for undescribed_s in recording.undescribed_s:
         described_s = less(described_s, *undescribed_s)
@@ -109,7 +109,7 @@ def _describe_orphans(recording: Recording, store: Store, models: Models, progre
             for keyframes in _describe(Span(recording, *offsets_s), [], store, models):
                 report(done := done + len(keyframes))
 
-    def finished(now: Recording) -> Recording:
+    def finished(now: RecordingRow) -> RecordingRow:
         """Unless a running ingest has stored more views meanwhile. A camera notices forgetting by itself."""
         has_grown = now.stored_until_s != recording.stored_until_s or now.unread_s != recording.unread_s
         return now if has_grown and not now.live else replace(now, has_orphans=False)
@@ -135,7 +135,7 @@ def _describe_piece(span: Span, store: Store, models: Models) -> Iterator[int]:
         tidy_when_due(store)
 
 
-def _less_undescribed(span: Span, now: Recording) -> Recording:
+def _less_undescribed(span: Span, now: RecordingRow) -> RecordingRow:
     return replace(now, undescribed_s=less(now.undescribed_s, span.first_s, span.last_s))
 
 
@@ -158,7 +158,7 @@ def _describe(
             yield batch.keyframes
 
 
-def _shown(recording: Recording, wanted: dict[float, tuple[str, ...]], reader: Reader) -> list[Shown]:
+def _shown(recording: RecordingRow, wanted: dict[float, tuple[str, ...]], reader: Reader) -> list[Shown]:
     views = {each.offset_s: each for each in reader.frame_views(recording, list(wanted))}
     return [
         Shown(each, pictures.decode(each.webp), views[each.offset_s], wanted[each.offset_s])
@@ -166,7 +166,7 @@ def _shown(recording: Recording, wanted: dict[float, tuple[str, ...]], reader: R
     ]
 
 
-def _pictures_at(recording: Recording, offsets_s: Sequence[float], reader: Reader) -> list[Keyframe]:
+def _pictures_at(recording: RecordingRow, offsets_s: Sequence[float], reader: Reader) -> list[Keyframe]:
     return [frame for each in offsets_s for frame in reader.frames(Span(recording, each, each), "webp")]
 
 

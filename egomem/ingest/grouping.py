@@ -17,7 +17,7 @@ from egomem.ingest.worth import are_worth_describing
 from egomem.models.regions import thresholds
 from egomem.models.regions.model import RegionModel
 from egomem.models.runtime import unit
-from egomem.records import Exemplars, Floats, FrameViews, Mask, Recording, Rows
+from egomem.records import Exemplars, Floats, FrameViews, Mask, RecordingRow, Rows
 
 ALWAYS_KEPT = 8  # a frame's best regions found an object however faint they are
 SECOND_BOX_OVERLAP = 0.4
@@ -33,7 +33,7 @@ _NO_OBJECT = -1
 class Grouper:
     """The objects of one recording that can still take views. `salt` makes the ids of new ones differ."""
 
-    def __init__(self, recording: Recording, still_open: Exemplars, salt: str = "") -> None:
+    def __init__(self, recording: RecordingRow, still_open: Exemplars, salt: str = "") -> None:
         self._recording, self._open, self._salt = recording, still_open, salt
         self._min_resemblance = (
             thresholds.SAME_OBJECT_IN_PHOTOS if recording.is_photos else thresholds.SAME_OBJECT
@@ -119,7 +119,7 @@ class Grouper:
         )
 
 
-def end_of_life_s(recording: Recording, since_s: float) -> float:
+def end_of_life_s(recording: RecordingRow, since_s: float) -> float:
     return recording.offset_after(recording.elapsed_s(since_s) + LIFESPAN_S)
 
 

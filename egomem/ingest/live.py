@@ -24,7 +24,7 @@ from egomem.ingest.quality import QUALITIES, Quality
 from egomem.ingest.stillness import worth_keeping
 from egomem.models import faces
 from egomem.models.bundle import Models
-from egomem.records import TICK_S, Batch, Floats, Frame, LatLon, Recording
+from egomem.records import TICK_S, Batch, Floats, Frame, LatLon, RecordingRow
 from egomem.sources.base import new_id
 from egomem.sources.live.observed import checked_frame
 from egomem.sources.live.stream import Stream
@@ -53,7 +53,7 @@ class Cameras:
         self._observing: dict[str, _Camera] = {}
         self.close = weakref.finalize(self, _close_at_exit, store, self._observing)
 
-    def observe(self, name: str, picture: Any, time: datetime, pose: Any, gps: LatLon | None) -> Recording:
+    def observe(self, name: str, picture: Any, time: datetime, pose: Any, gps: LatLon | None) -> RecordingRow:
         quality = QUALITIES["balanced"]
         frame = checked_frame(picture, pose, gps, quality.sampling)
         camera = self._observing.setdefault(name, _Camera(self._store, name, quality, self._run))
@@ -70,7 +70,7 @@ class Cameras:
 
         return Feed(remember, camera.close, quality.sampling, queue)
 
-    def follow(self, address: str, quality: Quality, progress: Progress) -> Iterator[Recording]:
+    def follow(self, address: str, quality: Quality, progress: Progress) -> Iterator[RecordingRow]:
         """The next frame is only taken when the last is stored, so none ever waits."""
         self._models()
         with (
@@ -81,7 +81,7 @@ class Cameras:
                 time = datetime.fromtimestamp(kept.frame.offset_s, local_zone())
                 yield self._remember(camera, kept.frame, time)
 
-    def _remember(self, camera: "_Camera", frame: Frame, time: datetime) -> Recording:
+    def _remember(self, camera: "_Camera", frame: Frame, time: datetime) -> RecordingRow:
         stored = camera.remember(frame, time, self._models(), self._privacy())
         self.retain_when_due()
         return stored
@@ -103,7 +103,7 @@ class Cameras:
 class _Open(NamedTuple):
     """A recording that is still growing."""
 
-    recording: Recording
+    recording: RecordingRow
     grouper: Grouper
     gate: Gate
 
@@ -121,7 +121,7 @@ class _Camera:
         self._lock = threading.Lock()
         self.frames_stored = 0  # in all its recordings
 
-    def remember(self, frame: Frame, time: datetime, models: Models, privacy: Privacy) -> Recording:
+    def remember(self, frame: Frame, time: datetime, models: Models, privacy: Privacy) -> RecordingRow:
         at = time.timestamp()
         with self._lock, one_blas_thread():
             if self._open and not self._goes_on(at):
@@ -153,14 +153,14 @@ class _Camera:
 
     def _store_frames(
         self, taken: _Open, frames: list[Frame], until_s: float, *, is_sparse: bool
-    ) -> Recording:
+    ) -> RecordingRow:
         recording, grouper, gate = taken
         batch, slot = Batch(), 0 if is_sparse else recording.frames
         for frame in frames:
             looked_at = look_at([frame], [slot], self._models, self._quality, blur_faces=self._blurs_faces)
             batch += batch_of(looked_at, grouper, recording, self._models, self._quality)
 
-        def seen_so_far(now: Recording) -> Recording:
+        def seen_so_far(now: RecordingRow) -> RecordingRow:
             gps = next((each.gps for each in batch.less_erased(now).keyframes if each.offset_s == 0), now.gps)
             return replace(now, duration_s=until_s, gps=gps).with_private(gate.gaps_s)
 
@@ -186,7 +186,7 @@ class _Camera:
     def _begin(self, frame: Frame, time: datetime) -> _Open:
         height, width = frame.pixels.shape[:2]
         source = Path("live:" + self._name.replace("/", "_"))
-        recording = Recording(new_id(), source, time, "live", 0.0, (width, height))
+        recording = RecordingRow(new_id(), source, time, "live", 0.0, (width, height))
         recording = replace(recording, complete=True, live=True, run=self._run, ingested=datetime.now(UTC))
         self._store.put(recording)
         self._began = time.timestamp()

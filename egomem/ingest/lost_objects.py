@@ -10,7 +10,7 @@ from egomem.ingest.describing import Shown
 from egomem.ingest.grouping import LIFESPAN_S, end_of_life_s
 from egomem.models.bundle import Models
 from egomem.models.colour import colour_signatures
-from egomem.records import REGION_DIMS, Exemplars, Recording, Span
+from egomem.records import REGION_DIMS, Exemplars, RecordingRow, Span
 from egomem.store import Reader
 
 
@@ -43,7 +43,7 @@ def lost_in(span: Span, reader: Reader, among: Collection[int] | None = None) ->
 
 
 def exemplars_in(
-    frame: Shown, lost: dict[int, Lost], recording: Recording, models: Models, tokens: int
+    frame: Shown, lost: dict[int, Lost], recording: RecordingRow, models: Models, tokens: int
 ) -> Exemplars:
     """Of those whose best view it has. A view keeps only its box, so the region model looks at it again."""
     offset_s = frame.keyframe.offset_s

@@ -17,7 +17,7 @@ import numpy as np
 from egomem.ingest.grouping import LIFESPAN_S, Grouper
 from egomem.ingest.privacy import Gate, Privacy
 from egomem.ingest.stillness import Kept, worth_keeping
-from egomem.records import TICK_S, Frame, Ranges, Recording, Span, merged
+from egomem.records import TICK_S, Frame, Ranges, RecordingRow, Span, merged
 from egomem.sources.base import Sampling, Source
 from egomem.store import Store, erase_excluded
 
@@ -26,7 +26,7 @@ PIECE_S = LIFESPAN_S  # after which every object would be described again anyway
 CONTEXT_S = 3.0  # beyond the privacy margin, so that the gate meets a frame on each side of a piece
 
 
-def pieces_of(recording: Recording) -> tuple[tuple[float, float], ...]:
+def pieces_of(recording: RecordingRow) -> tuple[tuple[float, float], ...]:
     """As offsets, oldest first. A short recording has none, and is read from its beginning."""
     work_s = recording.work_s(recording.duration_s)
     if work_s <= PIECE_S:
@@ -44,13 +44,13 @@ def pieces_of(recording: Recording) -> tuple[tuple[float, float], ...]:
 class Piece:
     """Frames that are read in one go. Both ends are included."""
 
-    recording: Recording
+    recording: RecordingRow
     first_s: float
     last_s: float
     gate: Gate
 
     @staticmethod
-    def next_of(recording: Recording) -> "Piece":
+    def next_of(recording: RecordingRow) -> "Piece":
         """The newest that is unread. Without pieces, that is all after the last stored frame."""
         if recording.unread_s:
             return Piece(recording, *recording.unread_s[-1], Gate(recording))
@@ -105,7 +105,7 @@ class Piece:
         stored_s = np.array(store.frame_offsets(self.recording.id))
         return tuple(each for each in gaps_s if not Span(self.recording, *each).holds(stored_s).any())
 
-    def read_until(self, offset_s: float, private_s: Ranges, now: Recording) -> Recording:
+    def read_until(self, offset_s: float, private_s: Ranges, now: RecordingRow) -> RecordingRow:
         """The recording, once the piece's frames up to that offset are stored."""
         return now.with_private(private_s).less_unread(self.first_s, offset_s)
 
@@ -118,13 +118,13 @@ class Piece:
         return self.first_s <= offset_s <= self.last_s and self.recording.is_erased(offset_s)
 
 
-def fresh_grouper(recording: Recording, store: Store) -> Grouper:
+def fresh_grouper(recording: RecordingRow, store: Store) -> Grouper:
     """For holes, which get objects of their own. One that they founded before may live on under its id."""
     none = store.read(lambda reader: reader.open_objects(recording, sys.float_info.max))
     return Grouper(recording, none, salt=secrets.token_hex(8))
 
 
-def grouper_for(recording: Recording, store: Store, after_s: float | None = None) -> Grouper:
+def grouper_for(recording: RecordingRow, store: Store, after_s: float | None = None) -> Grouper:
     """With the objects that are open after that offset, or by default after the last stored frame."""
     after_s = recording.stored.last_s if after_s is None else after_s
     return Grouper(recording, store.read(lambda reader: reader.open_objects(recording, after_s)))

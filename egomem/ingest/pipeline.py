@@ -14,7 +14,7 @@ from egomem.ingest.privacy import Privacy
 from egomem.ingest.quality import Quality
 from egomem.ingest.stillness import Kept
 from egomem.models.bundle import Models
-from egomem.records import Batch, Keyframe, Recording
+from egomem.records import Batch, Keyframe, RecordingRow
 from egomem.sources.base import Source
 from egomem.store import Store, tidy_when_due
 from egomem.system.threads import map_ahead, read_ahead
@@ -30,13 +30,13 @@ LookedAt = Generator[tuple[Keyframe, Detected, bool], None, None]
 
 def store_recording(
     source: Source,
-    recording: Recording,
+    recording: RecordingRow,
     models: Models,
     quality: Quality,
     privacy: Privacy,
     store: Store,
     report: Callable[[float], None],
-) -> Recording:
+) -> RecordingRow:
     """`report` is told how much of the recording's work is done."""
     store.drop_uncommitted(recording)
     is_new = recording.stored_until_s is None and not recording.unread_s and not recording.has_holes
@@ -61,7 +61,7 @@ def _report_reached(report: Callable[[float], None], piece: Piece, offset_s: flo
 
 def _commit(
     batches: Iterator[Batch], piece: Piece, source: Source, privacy: Privacy, store: Store
-) -> Recording:
+) -> RecordingRow:
     recording, source_s = piece.recording, source.recording.duration_s
     waiting, committed_at = Batch(), time.monotonic()
     for batch in batches:
@@ -77,7 +77,7 @@ def _commit(
 
     private_s = piece.private_s(privacy, store)
 
-    def finished(now: Recording) -> Recording:
+    def finished(now: RecordingRow) -> RecordingRow:
         now = piece.read_until(piece.last_s, private_s, now)
         if source.recording.gps and not now.gps:  # it was held back or erased
             now = replace(now, gps=store.first_position(now.id))
@@ -109,7 +109,7 @@ def _batches(
 
 
 def _looked_at(
-    new: Iterator[Kept], recording: Recording, models: Models, quality: Quality, blur_faces: bool
+    new: Iterator[Kept], recording: RecordingRow, models: Models, quality: Quality, blur_faces: bool
 ) -> LookedAt:
     """Each new frame, its regions, and whether an ingest can resume after it."""
 

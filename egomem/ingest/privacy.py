@@ -10,7 +10,7 @@ import numpy as np
 from egomem import pictures
 from egomem.ingest.stillness import cells_of, differ
 from egomem.query.times import parse_zone
-from egomem.records import TICK_S, Frame, Pixels, Ranges, Recording, Span
+from egomem.records import TICK_S, Frame, Pixels, Ranges, RecordingRow, Span
 from egomem.store import Folder, Store
 from egomem.system.settings import Exclusions, load_settings
 
@@ -63,7 +63,7 @@ class Privacy:
 class Gate:
     """For the frames of one recording, in order. Each waits here for the margin, in case a place follows."""
 
-    def __init__(self, recording: Recording, passed_s: float | None = None) -> None:
+    def __init__(self, recording: RecordingRow, passed_s: float | None = None) -> None:
         """`passed_s` is the offset of the frame before the first that it will be given."""
         self._recording = recording
         self._waiting: deque[tuple[Frame, bool]] = deque()  # each with whether its time is excluded

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from egomem.errors import InputError
 from egomem.models.regions import thresholds
-from egomem.records import Recording
+from egomem.records import RecordingRow
 from egomem.sources.base import Sampling
 
 STILL_TILES = 6  # times as many as a video's frame gets
@@ -19,7 +19,7 @@ class Quality:
     tiles: float  # that the scene model sees of a frame for its objects, on average and at most
     halves: bool = False  # the region model also looks at each half of the frame, enlarged
 
-    def of(self, recording: Recording) -> "Quality":
+    def of(self, recording: RecordingRow) -> "Quality":
         """A video shows a thing again and again. A photo is its only chance, and so gets a closer look."""
         if not recording.is_photos:
             return self

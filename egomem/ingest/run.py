@@ -16,7 +16,7 @@ from egomem.ingest.quality import Quality
 from egomem.ingest.speech_and_detector import Passes
 from egomem.ingest.stand_ins import StandIns, is_covered
 from egomem.models.bundle import Models
-from egomem.records import EVERYTHING_S, IngestReport, Recording, Span, merged
+from egomem.records import EVERYTHING_S, IngestReport, RecordingRow, Span, merged
 from egomem.sources.base import Source, fingerprint
 from egomem.sources.metadata.gpx import read_gpx
 from egomem.sources.metadata.hints import Hints
@@ -56,10 +56,12 @@ class Run:
     ) -> None:
         self._privacy = privacy
         self._store, self._quality, self._models, self._progress = store, quality, models, progress
-        self._added: list[Recording] = []
-        self._known: list[Recording] = []
+        self._added: list[RecordingRow] = []
+        self._known: list[RecordingRow] = []
         self._failures: list[str] = []
-        self._stand_ins: dict[str, list[Recording]] = {}  # by the id of the recording that takes their place
+        self._stand_ins: dict[
+            str, list[RecordingRow]
+        ] = {}  # by the id of the recording that takes their place
         self._proxy_ids: dict[str, list[str]] = {}  # likewise, of those that may not be stored
 
     def ingest(
@@ -147,7 +149,7 @@ class Run:
         for each in replaced:
             self._progress.message(f"{each.source}: a better copy has taken the place of what was stored.")
 
-    def _unforget(self, recordings: list[Recording]) -> None:
+    def _unforget(self, recordings: list[RecordingRow]) -> None:
         for recording in recordings:
             with (
                 self._store.lock(recording.id),
@@ -161,7 +163,7 @@ class Run:
                 elif stored.erased_s or stored.unheard_s or stored.is_thinned or self._privacy.keeps_out:
                     self._store.put(self._reopened(stored))
 
-    def _reopened(self, stored: Recording) -> Recording:
+    def _reopened(self, stored: RecordingRow) -> RecordingRow:
         # A thinned object's key is that of its last view, and no longer that of its exemplar.
         if stored.is_thinned:
             stored = replace(stored, has_orphans=True)
@@ -198,7 +200,7 @@ class Run:
             self._store.put(*changed)
         return unfinished
 
-    def _listed(self, new: Recording) -> Recording:
+    def _listed(self, new: RecordingRow) -> RecordingRow:
         """Its position may be that of a frame that will be left out. It then gets that of a stored one."""
         may_lose_frames = self._privacy.keeps_out or new.erased_s
         return replace(new, gps=None if may_lose_frames else new.gps, ingested=datetime.now(UTC))
@@ -248,7 +250,7 @@ class Run:
             self._progress.message(warning)
 
 
-def _corrected(old: Recording, new: Recording) -> Recording:
+def _corrected(old: RecordingRow, new: RecordingRow) -> RecordingRow:
     """With the new path if its file has moved, and the new start if a sidecar has come since."""
     if old.source != new.source and not _still_there(old):
         old = replace(old, source=new.source)
@@ -258,7 +260,7 @@ def _corrected(old: Recording, new: Recording) -> Recording:
     return old
 
 
-def _in_place_of(stand_ins: list[Recording], new: Recording) -> Recording:
+def _in_place_of(stand_ins: list[RecordingRow], new: RecordingRow) -> RecordingRow:
     """What the user has said of them holds for it too."""
     timed = next((each for each in stand_ins if each.start_from == "user"), None)
     if timed and new.start_from != "user":
@@ -266,7 +268,7 @@ def _in_place_of(stand_ins: list[Recording], new: Recording) -> Recording:
     return replace(new, erased_s=merged(each for old in stand_ins for each in old.erased_s))
 
 
-def _still_there(recording: Recording) -> bool:
+def _still_there(recording: RecordingRow) -> bool:
     try:
         return recording.source.is_dir() or fingerprint(recording.source) in (recording.id, recording.run)
     except (InputError, OSError):

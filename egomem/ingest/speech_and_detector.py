@@ -23,7 +23,7 @@ from egomem.records import (
     Floats,
     IngestReport,
     Note,
-    Recording,
+    RecordingRow,
     Span,
     new_note_id,
 )
@@ -83,7 +83,7 @@ class Passes:
     def _whisper(self) -> Any:
         return speech_model.SpeechModel(self._progress)
 
-    def _listen(self, recording: Recording, store: Store, privacy: Privacy) -> Iterator[Commit]:
+    def _listen(self, recording: RecordingRow, store: Store, privacy: Privacy) -> Iterator[Commit]:
         if (from_s := _next_s(recording, "speech")) == FINISHED:
             return
         store.delete_offsets(recording.id, from_s, tables=["notes"])  # left by a crash
@@ -112,7 +112,7 @@ class Passes:
         note = replace(note, recording_id=spoken.recording.id, offset_s=spoken.first_s, end_s=spoken.last_s)
         return note, self._embed(text)
 
-    def _detect(self, recording: Recording, store: Store) -> Iterator[Commit]:
+    def _detect(self, recording: RecordingRow, store: Store) -> Iterator[Commit]:
         if (from_s := _next_s(recording, self._detector_id)) == FINISHED:
             return
         store.drop_detections(recording.id, from_s, self._detector_id)  # left by a crash
@@ -129,11 +129,11 @@ class Passes:
             yield Batch(), _reaching(self._detector_id, FINISHED)
 
 
-def _next_s(recording: Recording, name: str) -> float:
+def _next_s(recording: RecordingRow, name: str) -> float:
     """The offset from which that pass goes on."""
     done_s = dict(recording.passes_s).get(name)
     return 0.0 if done_s is None else done_s + TICK_S
 
 
 def _reaching(name: str, until_s: float) -> Change:
-    return partial(Recording.with_pass, name=name, until_s=until_s)
+    return partial(RecordingRow.with_pass, name=name, until_s=until_s)

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from egomem.errors import InputError
-from egomem.records import Recording
+from egomem.records import RecordingRow
 from egomem.sources.base import fingerprint
 from egomem.sources.kinds import is_proxy, kind_of, namesakes, recording_name
 from egomem.sources.metadata.apple import live_photo_id, photo_name_of
@@ -20,13 +20,15 @@ MAX_CLIP_S = 10.0  # a Live Photo's has about three
 
 
 class StandIns:
-    def __init__(self, stored: dict[str, Recording]) -> None:
+    def __init__(self, stored: dict[str, RecordingRow]) -> None:
         self._stored = stored
-        self._by_name: dict[str, list[Recording]] = defaultdict(list)
-        self._proxies: dict[tuple[Path, str], list[Recording]] = defaultdict(list)
-        self._clips: dict[Path, list[Recording]] = defaultdict(list)  # by folder
-        self._stalled: dict[int, list[Recording]] = defaultdict(list)  # forgotten ones, by their size
-        self._cut_off: dict[str, list[Recording]] = defaultdict(list)  # forgotten ones, by their name's hash
+        self._by_name: dict[str, list[RecordingRow]] = defaultdict(list)
+        self._proxies: dict[tuple[Path, str], list[RecordingRow]] = defaultdict(list)
+        self._clips: dict[Path, list[RecordingRow]] = defaultdict(list)  # by folder
+        self._stalled: dict[int, list[RecordingRow]] = defaultdict(list)  # forgotten ones, by their size
+        self._cut_off: dict[str, list[RecordingRow]] = defaultdict(
+            list
+        )  # forgotten ones, by their name's hash
         self._proxy_files = cache(_proxy_files_in)
         for each in (each for each in stored.values() if each.file_bytes):
             if each.forgotten:
@@ -39,7 +41,7 @@ class StandIns:
             if each.duration_s <= MAX_CLIP_S:
                 self._clips[each.source.parent].append(each)
 
-    def of_video(self, new: Recording) -> list[Recording]:
+    def of_video(self, new: RecordingRow) -> list[RecordingRow]:
         """Its proxy, and copies of it that were cut off or had stalled. They share its offsets."""
         if not new.file_bytes:
             return []
@@ -47,7 +49,7 @@ class StandIns:
         copies = [each for each in same_name if _may_be_from_then(each, new) and _begins(each, new)]
         return copies if is_proxy(new.source) else [*copies, *self._proxies_of(new)]
 
-    def of_photos(self, new: Recording) -> Iterator[Recording]:
+    def of_photos(self, new: RecordingRow) -> Iterator[RecordingRow]:
         """The clips of its Live Photos."""
         folder = new.source if new.source.is_dir() else new.source.parent
         for clip in self._clips[folder] if new.is_photos else ():
@@ -58,21 +60,21 @@ class StandIns:
                     if file.fingerprint == clip.id and live_photo_id(file):
                         yield clip
 
-    def was_forgotten(self, new: Recording) -> bool:
+    def was_forgotten(self, new: RecordingRow) -> bool:
         """As its proxy, or as a copy that had stalled or was cut off."""
         proxies = filter(None, map(self._stored.get, self.proxy_ids(new)))
         suspects = *self._stalled[new.file_bytes], *self._cut_off[new.name_hash]
         copies = (each for each in suspects if _begins(each, new))
         return any(each.forgotten and not each.is_replaced for each in chain(proxies, copies))
 
-    def proxy_ids(self, new: Recording) -> Iterator[str]:
+    def proxy_ids(self, new: RecordingRow) -> Iterator[str]:
         """Of the proxies that lie beside its file."""
         is_original = new.file_bytes and not is_proxy(new.source)
         for path in self._proxy_files(new.source.parent)[recording_name(new.source)] if is_original else ():
             with suppress(InputError):
                 yield fingerprint(path)
 
-    def _proxies_of(self, new: Recording) -> Iterator[Recording]:
+    def _proxies_of(self, new: RecordingRow) -> Iterator[RecordingRow]:
         """A card reuses its names, so the proxy must still be there, or else have the same clock."""
         for each in self._proxies[recording_name(new.source)]:
             is_as_long = abs(each.duration_s - new.duration_s) <= SAME_LENGTH_S
@@ -81,7 +83,7 @@ class StandIns:
                 yield each
 
 
-def is_covered(old: Recording, new: Recording) -> bool:
+def is_covered(old: RecordingRow, new: RecordingRow) -> bool:
     """An original may itself be cut off or have stalled, though its header gives the whole length."""
     return new.is_photos or (new.stored_until_s or 0.0) >= (old.stored_until_s or 0.0) - SAME_LENGTH_S
 
@@ -93,7 +95,7 @@ def _proxy_files_in(folder: Path) -> dict[tuple[Path, str], list[Path]]:
     return proxies
 
 
-def _may_be_from_then(old: Recording, new: Recording) -> bool:
+def _may_be_from_then(old: RecordingRow, new: RecordingRow) -> bool:
     """Recorders repeat their names every hour, and comparing contents takes time."""
     is_near = abs((old.start - new.start).total_seconds()) <= new.duration_s + SAME_LENGTH_S
     return (
@@ -104,7 +106,7 @@ def _may_be_from_then(old: Recording, new: Recording) -> bool:
     )
 
 
-def _begins(old: Recording, new: Recording) -> bool:
+def _begins(old: RecordingRow, new: RecordingRow) -> bool:
     """Whether all that was written of the old file is the beginning of the new one."""
     length, identity = (old.written_bytes, old.written_id) if old.written_id else (old.file_bytes, old.id)
     with suppress(InputError):

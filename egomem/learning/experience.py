@@ -22,19 +22,18 @@ from egomem.errors import EgomemError, InputError
 from egomem.ingest import Privacy
 from egomem.learning.episodes import Episodes
 from egomem.learning.novelty import Novelty
-from egomem.records import Floats, Recording, Step, Transitions
+from egomem.records import MAX_STATE, Floats, RecordingRow, Step, Transitions
 from egomem.sources.base import new_id
 from egomem.store import Reader, Store, tidy_when_due
 
 COMMIT_EVERY_S = 5.0
-MAX_VALUE = 1e15  # so that a squared distance fits into a float32
 MAX_STATE_DIMS, MAX_SAMPLE = 2**16, 10**6
 
 
 def checked_state(state: Any) -> Floats:
     if (vector := _as_vector(state)) is None:
         raise InputError(
-            f"Give the state as 1 to {MAX_STATE_DIMS} finite numbers within ±{MAX_VALUE:g}, such as a "
+            f"Give the state as 1 to {MAX_STATE_DIMS} finite numbers within ±{MAX_STATE:g}, such as a "
             "NumPy array."
         )
     return vector
@@ -44,7 +43,7 @@ def checked_step(state: Floats, action: Any, reward: Any, done: Any) -> Step:
     """One that is not placed in an episode or a recording yet."""
     gain = _as_vector(0 if reward is None else reward)
     if gain is None or len(gain) != 1:
-        raise InputError(f"Give the reward as one finite number within ±{MAX_VALUE:g}.")
+        raise InputError(f"Give the reward as one finite number within ±{MAX_STATE:g}.")
     return Step(state, _checked_action(action), float(np.asarray(reward or 0, float).item()), bool(done))
 
 
@@ -64,7 +63,7 @@ def _checked_action(action: Any) -> int | tuple[float, ...] | None:
 def _as_vector(numbers: Any) -> Floats | None:
     with suppress(TypeError, ValueError, OverflowError), np.errstate(over="ignore"):
         vector = np.asarray(numbers, np.float32).ravel() + np.float32(0)  # a copy, and without minus zero
-        if 0 < len(vector) <= MAX_STATE_DIMS and (np.abs(vector) <= MAX_VALUE).all():
+        if 0 < len(vector) <= MAX_STATE_DIMS and (np.abs(vector) <= MAX_STATE).all():
             return vector
     return None
 
@@ -79,14 +78,14 @@ class Experience:
         self._erasures, self._version = -1, 0  # of the store, when it was last read
         self._own: set[int] = set()  # episodes
         self._next: dict[str, tuple[int, int]] = {}  # by camera: the episode, and its next step's number
-        self._recordings: dict[str, Recording] = {}  # by camera, for steps without a frame
+        self._recordings: dict[str, RecordingRow] = {}  # by camera, for steps without a frame
         self._waiting: list[Step] = []
         self._committed_at = monotonic()
         weakref.finalize(self, _commit_at_exit, store, self._waiting, close_cameras)
 
     def add(
-        self, step: Step, camera: str, time: datetime, remember: Callable[[], Recording] | None
-    ) -> Recording:
+        self, step: Step, camera: str, time: datetime, remember: Callable[[], RecordingRow] | None
+    ) -> RecordingRow:
         """`remember` stores the step's frame, if it has one."""
         with self._lock:
             episodes = self._caught_up() or Episodes(len(step.state))
@@ -162,14 +161,14 @@ class Experience:
             self._version, steps = self._store.read(lambda reader: reader.steps(after_version=self._version))
             for step in (each for each in steps if each.episode not in self._own):
                 self._episodes = self._episodes or Episodes(len(step.state))
-                if self._episodes.fits(step):  # an earlier release let two programs store different kinds
+                if self._episodes.fits(step):  # two programs may each have stored their own kind
                     self._episodes.add(step)
         return self._episodes
 
-    def _frameless(self, camera: str, time: datetime) -> Recording:
+    def _frameless(self, camera: str, time: datetime) -> RecordingRow:
         """A recording gives the steps a clock, by which they are forgotten as footage is."""
         if camera not in self._recordings or time < self._recordings[camera].start:
-            recording = Recording(
+            recording = RecordingRow(
                 new_id(), Path("steps:" + camera.replace("/", "_")), time, "live", 0.0, (0, 0)
             )
             self._recordings[camera] = replace(

@@ -15,7 +15,7 @@ class Novelty:
 
     def bonus(self, squared_distances: Floats) -> float:
         """From those to the nearest states of the episode."""
-        squares = np.nan_to_num(squared_distances).astype(np.float64)  # an earlier release stored huge states
+        squares = squared_distances.astype(np.float64)
         self._total, self._count = self._total + squares.sum(), self._count + len(squares)
         scaled = squares / (self._total / self._count) if self._total else squares
         kernels = KERNEL_EPSILON / ((scaled - CLUSTER_DISTANCE).clip(0) + KERNEL_EPSILON)

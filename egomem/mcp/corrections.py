@@ -8,7 +8,7 @@ from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import Field
 
 from egomem.mcp.conversation import Conversation, explained
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 
 ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
@@ -24,9 +24,7 @@ def add_corrections(server: MCPServer[Any], memory: Memory, conversation: Conver
     def pick(number: Number, answer_id: AnswerId = None) -> CallToolResult:
         """Say which numbered picture of an answer shows the thing. Returns the new answer."""
         with explained():
-            return conversation.told(
-                workspace_of(memory).pick(conversation.offer(answer_id), number), compact=True
-            )
+            return conversation.told(memory.pick(conversation.offer(answer_id), number), compact=True)
 
     @server.tool(annotations=ADDS)
     def confirm(object_id: str, name: str | None = None) -> dict[str, Any]:

@@ -10,16 +10,16 @@ from contextlib import contextmanager, suppress
 from mcp.server.mcpserver.exceptions import ToolError
 
 from egomem.errors import EgomemError
+from egomem.memory import Memory
 from egomem.system.progress import Progress, Unit
-from egomem.workspace import Workspace
 
 PATIENCE_S = 30.0
 
 
 class Preparing(Progress):
-    def __init__(self, work: Workspace) -> None:
-        self._work, self._log = work, work.progress
-        work.progress = self
+    def __init__(self, memory: Memory) -> None:
+        self._memory, self._log = memory, memory.progress
+        memory.progress = self
         self._state = "Loading the models"
         self._threads: dict[str, threading.Thread] = {}
         self._lock = threading.Lock()
@@ -36,11 +36,11 @@ class Preparing(Progress):
 
     def wait_for_footage(self) -> None:
         """A memory of notes alone is no reason to download the picture models."""
-        if self._work.store.recordings():
-            self._wait_for("footage", self._work.warm_up)
+        if self._memory.recordings():
+            self._wait_for("footage", self._memory.warm_up)
 
     def wait_for_notes(self) -> None:
-        self._wait_for("notes", lambda: self._work.embed_sentence(""))
+        self._wait_for("notes", self._memory.warm_up_notes)
 
     def _wait_for(self, what: str, job: Callable[[], object]) -> None:
         def run() -> None:

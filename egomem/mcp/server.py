@@ -13,7 +13,7 @@ from egomem.mcp import results
 from egomem.mcp.conversation import Conversation, explained
 from egomem.mcp.corrections import ADDS, Photo, add_corrections
 from egomem.mcp.preparing import Preparing
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 
 INSTRUCTIONS = (
     "A memory of what a wearable or robot camera saw, and of notes. Only the status `seen` is an answer: "
@@ -50,7 +50,7 @@ def make_server(memory: Memory, *, allow_corrections: bool = False) -> MCPServer
         "egomem", instructions=instructions, version=version("egomem"), log_level="WARNING"
     )
     conversation = Conversation(may_read_files=allow_corrections)
-    preparing = Preparing(workspace_of(memory))
+    preparing = Preparing(memory)
 
     @server.tool(annotations=_READS)
     def last_seen(

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from egomem.records import Floats
 
@@ -38,19 +39,17 @@ def fits() -> dict[str, Fit]:
 
 
 def probabilities(log_odds: Floats) -> Floats:
-    return np.asarray((1 + np.tanh(log_odds / 2)) / 2, np.float32)
+    return np.asarray(special.expit(log_odds), np.float32)
 
 
 def probability(log_odds: float) -> float:
-    return float(probabilities(np.asarray(log_odds)))
+    return float(special.expit(log_odds))
 
 
 def log_sum_exp(logits: Floats) -> Floats:
-    """Like `np.logaddexp.reduce`, which takes a logarithm for every element and is far slower."""
-    peak = logits.max(axis=-1)
-    return np.asarray(peak + np.log(np.exp(logits - peak[..., None]).sum(axis=-1)))
+    """Along the last axis, as is `softmax`."""
+    return np.asarray(special.logsumexp(logits, axis=-1))
 
 
 def softmax(logits: Floats) -> Floats:
-    """Along the last axis."""
-    return np.asarray(np.exp(logits - log_sum_exp(logits)[..., None]), np.float32)
+    return np.asarray(special.softmax(logits, axis=-1), np.float32)

@@ -35,7 +35,6 @@ PARTS_OF_DAY = {
     "lunchtime": (12, 14),
     "dinner": (18, 21),
 }
-SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # their first months, in the north
 AROUND = timedelta(minutes=30)
 _DAY = timedelta(days=1)
 _COUNTS = {"a": 1, "an": 1, "half an": 0.5, "a couple of": 2, "couple of": 2, "a few": 4, "few": 4}
@@ -69,7 +68,6 @@ _HOUR = r"\d\d?(?![\d:])"  # a bare number is a time only after "at", "before" a
 _NEAR = r"(?:at about|at around|at|around|about)"
 _WEEKS = (
     r"(?:(?:this|last|the past|the(?= weekend)) (?:weekend|week|month|year)|"
-    rf"(?:this|last|in the) (?:{'|'.join(SEASONS)})|"
     rf"(?:in|(?<=before )|(?<=after )|(?<=since )) ?(?:{_MONTH}(?: \d{{4}})?|(?:19|20)\d\d))"
 )
 _PIECE = (
@@ -111,6 +109,7 @@ _OPTION_SPELLINGS = {
 _UNREAD = re.compile(
     rf"(?:^| )(?:(?<!^)(?<!my )(?<!the )(?:before|after|since|until|during) .+|"
     r"(?:at|around|about) (?:half|quarter|\d).*|a while ago|the other day|"
+    r"(?:this|last|in the) (?:spring|summer|autumn|fall|winter)|"
     rf"(?:on|in) (?:the )?(?:{_NTH}|{_MONTH}|{_WEEKDAY}|wed|sat|tue|thu)|"
     rf"\w+ {_UNIT} ago|yesterday|today|tomorrow|"
     rf"(?:in the )?(?:last|past|next) (?:\w+ ){{0,2}}{_UNIT})$"
@@ -371,8 +370,6 @@ def _readings(clock: str, hours: tuple[int, int]) -> list[timedelta]:
 
 
 def _calendar(text: str, now: datetime) -> tuple[datetime, datetime]:
-    if (season := text.rpartition(" ")[2]) in SEASONS:
-        return _season(SEASONS[season], now, is_over=text.startswith("last"))
     if not re.search(r"week|month|year", text):
         month, year = re.search(_MONTH, text), re.search(r"\d{4}", text)
         first = f"1 {month[0] if month else 'january'} {year[0] if year else ''}"
@@ -394,15 +391,6 @@ def _calendar(text: str, now: datetime) -> tuple[datetime, datetime]:
         return day.replace(day=1, month=day.month if unit == "month" else 1)
 
     return (start_of(start_of(today) - _DAY), start_of(today)) if which == "last" else (start_of(today), now)
-
-
-def _season(month: int, now: datetime, *, is_over: bool) -> tuple[datetime, datetime]:
-    """The latest that has begun, or ended. A zone with summer time in January lies in the south."""
-    if now.replace(month=1, day=15).utcoffset() != (july := now.replace(month=7, day=15)).utcoffset():
-        month = month if july.dst() else (month + 5) % 12 + 1
-    begins = (_midnight(now).replace(now.year - back, month, 1) for back in range(3))
-    seasons = ((begin, (begin + 93 * _DAY).replace(day=1)) for begin in begins)
-    return next((begin, end) for begin, end in seasons if (end if is_over else begin) <= now)
 
 
 def _earlier(now: datetime, count: str, unit: str) -> datetime:

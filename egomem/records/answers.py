@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from egomem.records.as_json import Record
-from egomem.records.footage import Box, LatLon, Pixels, Pose
+from egomem.records.footage import Box, Pixels, Pose
+from egomem.records.recording import LatLon
 from egomem.records.words import Note
 
 Status = Literal["seen", "unsure", "not_seen"]
@@ -60,7 +61,6 @@ class Sighting(Record):
     closeup: Path | None = None  # a crop of this view, around the box
     ending: Ending | None = None  # what had become of it when it was last in view, where egomem can tell
     inside: str | None = None  # what it was put into
-    gone_by: datetime | None = None  # always None; programs for 0.2 may read it
     handled: bool = False  # the wearer had it in a hand
     with_someone: bool = False  # another person wears or holds it
     thing_id: str | None = None  # the same for every sighting of one physical thing
@@ -169,7 +169,6 @@ class Answer(Record):
     rejected: int = 0  # sightings that were passed over because the user had said "not it"
     key: str = field(default="", repr=False)  # what was looked for, as a hash that "not it" is filed under
     candidates: tuple[Sighting, ...] = ()  # other objects that might be meant, best first; always guesses
-    reply: str | None = None  # always None; programs for 0.2 may read it
     explanation: str | None = None  # what the user's own model made of the pictures
     sheet: Path | None = None  # one picture: the boxed frame, and numbered close-ups
     also: "tuple[Answer, ...]" = ()  # for the further things of "my keys and my wallet"

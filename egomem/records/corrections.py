@@ -11,6 +11,7 @@ from egomem.records.footage import Box, Floats, Span
 from egomem.records.objects import Looks
 
 REJECTION_MARGIN_S = 10.0
+KEPT_ZOOM = 1.2  # an example keeps only the thing, with a small margin
 
 CorrectionKind = Literal["name", "place", "pick", "not_it", "not_mine"]
 
@@ -47,8 +48,8 @@ class Rejection:
     key: str
     span: Span
     offset_s: float
-    box: Box | None  # without one, it stands for the whole frames
-    object_id: int | None = None
+    box: Box | None
+    object_id: int | None = None  # without one, it stands for the whole frames
     words: str = ""  # that were asked for
     is_not_mine: bool = False  # it holds for every question, and has no key
     id: str = ""

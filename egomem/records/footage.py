@@ -1,24 +1,23 @@
-"""Recordings and their frames."""
+"""Recordings as they are stored, and their frames."""
 
 import hashlib
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem.records.as_json import iso
 from egomem.records.periods import TICK_S, Period, Ranges, merged
+from egomem.records.recording import LatLon, Recording
 
 Floats = NDArray[np.float32]
 Pixels = NDArray[np.uint8]  # height x width x RGB, upright
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the picture
-LatLon = tuple[float, float]
 
 REGION_DIMS = 192  # a direction, and in the last place a shift
 COLOUR_DIMS = 30
@@ -37,32 +36,18 @@ class Pose:
     yaw: float
 
 
-@dataclass(frozen=True)
-class Recording:
-    """One video, photo or folder of photos. Its frames are keyed by offset, and its clock lives here."""
+@dataclass(frozen=True, repr=False)
+class RecordingRow(Recording):
+    """A recording with all that ingest and upkeep note of it: how far it is read, and what is gone."""
 
-    id: str
-    source: Path
-    start: datetime
-    start_from: str
-    duration_s: float
-    size: tuple[int, int]
-    gps: LatLon | None = None
-    # (offset_s, real seconds since the start) for footage that does not play in real time. The line
-    # through these points starts at (0, 0), and its last piece goes on for ever.
-    pace: tuple[tuple[float, float], ...] = ()
-    parts: tuple[str, ...] = field(default=(), hash=False, repr=False)  # the fingerprints of its photos
     file_bytes: int = 0  # of a video, by which a cut-off copy of it is recognised
     stored_until_s: float | None = None  # the last committed frame, after which an ingest resumes
-    frames: int = 0
-    complete: bool = False
     erased_s: Ranges = ()  # forgotten offsets, which an ingest leaves out
-    topic: str | None = None  # of a bag's camera
     run: str | None = None  # shared by the cameras of a robot's run, or by a Live Photo's clip and its photo
     live: bool = False  # it has no file, and grows for as long as its camera runs
     passes_s: tuple[tuple[str, float], ...] = ()  # how far "speech" and each detector, by its id, have come
     private_s: Ranges = ()  # those of `erased_s` that an exclusion kept out
-    ingested: datetime | None = field(default=None, compare=False, repr=False)  # by this computer's clock
+    ingested: datetime | None = field(default=None, compare=False)  # by this computer's clock
     unread_s: Ranges = ()  # the pieces that are left, while it is read from its end
     has_holes: bool = False  # frames from before its last one have to be ingested again
     is_thinned: bool = False  # it keeps only some of its frames and objects
@@ -75,16 +60,8 @@ class Recording:
     unheard_s: Ranges = ()  # where speech was forgotten by itself, and is not transcribed again
 
     @property
-    def start_is_guess(self) -> bool:
-        return self.start_from in ("file_date", "name_day", "chapter_guess", "name_guess", "cut_guess")
-
-    @property
     def forgotten(self) -> bool:
         return self.erased_s == EVERYTHING_S
-
-    @property
-    def is_photos(self) -> bool:
-        return bool(self.parts)
 
     @property
     def undescribed(self) -> "list[Span]":
@@ -101,21 +78,21 @@ class Recording:
     def is_described(self, offset_s: float) -> bool:
         return not any(first_s <= offset_s <= last_s for first_s, last_s in self.undescribed_s)
 
-    def with_private(self, gaps_s: Sequence[tuple[float, float]]) -> "Recording":
+    def with_private(self, gaps_s: Sequence[tuple[float, float]]) -> "RecordingRow":
         if not gaps_s or self.forgotten:
             return self
         gps = None if min(gaps_s)[0] <= 0 else self.gps  # which is where it began
         erased_s, private_s = merged([*self.erased_s, *gaps_s]), merged([*self.private_s, *gaps_s])
         return replace(self, erased_s=erased_s, private_s=private_s, gps=gps)
 
-    def as_tombstone(self) -> "Recording":
+    def as_tombstone(self) -> "RecordingRow":
         """Only hashes and sizes remain, by which the same files are recognised and left out."""
         name = (
             self.source
             if self.forgotten and not self.duration_s
             else Path(self.name_hash if self.file_bytes else "")
         )
-        blank = Recording(self.id, name, datetime.fromtimestamp(0, UTC), "", 0.0, (0, 0), parts=self.parts)
+        blank = RecordingRow(self.id, name, datetime.fromtimestamp(0, UTC), "", 0.0, (0, 0), parts=self.parts)
         blank = replace(
             blank, complete=True, erased_s=EVERYTHING_S, is_replaced=self.is_replaced, run=self.run
         )
@@ -128,11 +105,11 @@ class Recording:
         """By which a longer copy of a forgotten video is suspected, before any contents are compared."""
         return hashlib.sha256(os.fsencode(self.source.name)).hexdigest()[:6]
 
-    def with_holes(self) -> "Recording":
+    def with_holes(self) -> "RecordingRow":
         """The next ingest of its file then adds the frames that it lacks, and repeats the extra passes."""
         return replace(self.without_extra_passes(), complete=False, unread_s=(), has_holes=True)
 
-    def less_unread(self, first_s: float, last_s: float) -> "Recording":
+    def less_unread(self, first_s: float, last_s: float) -> "RecordingRow":
         """Once a piece has been read from its beginning up to `last_s`."""
         pieces = [
             (max(begin_s, last_s + TICK_S) if first_s <= begin_s <= last_s else begin_s, end_s)
@@ -166,10 +143,10 @@ class Recording:
         left_s = sum(self.work_s(span.last_s) - self.work_s(span.first_s) for span in self.lacking)
         return self.work_s(self.duration_s) - left_s
 
-    def without_extra_passes(self) -> "Recording":
+    def without_extra_passes(self) -> "RecordingRow":
         return replace(self, passes_s=())
 
-    def with_pass(self, name: str, until_s: float | None) -> "Recording":
+    def with_pass(self, name: str, until_s: float | None) -> "RecordingRow":
         """With that pass at an offset, or `FINISHED`, or for None without it."""
         others = tuple(each for each in self.passes_s if each[0] != name)
         return replace(self, passes_s=others if until_s is None else (*others, (name, until_s)))
@@ -197,42 +174,9 @@ class Recording:
             return len(self.parts) * (offset_s / self.duration_s if self.duration_s else 1)
         return min(self.elapsed_s(offset_s), 30 * offset_s)
 
-    def elapsed_s(self, offset_s: float) -> float:
-        return _along(self.pace, offset_s)
-
-    def time_at(self, offset_s: float) -> datetime:
-        instant = self.start.astimezone(UTC) + timedelta(seconds=self.elapsed_s(offset_s))
-        return instant.astimezone(self.start.tzinfo)
-
-    def timestamp_at(self, offset_s: float) -> float:
-        return self.start.timestamp() + self.elapsed_s(offset_s)
-
-    def offset_after(self, elapsed_s: float) -> float:
-        return _along(tuple((real_s, offset_s) for offset_s, real_s in self.pace), elapsed_s)
-
-    @property
-    def end(self) -> datetime:
-        return self.time_at(self.duration_s)
-
     @property
     def stored_until(self) -> datetime:
         return self.end if self.complete else self.time_at(self.stored_until_s or 0.0)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "source": str(self.source),
-            "start": iso(self.start),
-            "start_from": self.start_from,
-            "start_is_guess": self.start_is_guess,
-            "end": iso(self.end),
-            "duration_s": round(self.duration_s, 3),
-            "size": list(self.size),
-            "gps": list(self.gps) if self.gps else None,
-            "frames": self.frames,
-            "complete": self.complete,
-            "topic": self.topic,
-        }
 
 
 @dataclass(frozen=True)
@@ -281,7 +225,7 @@ class Detection:
 class Span:
     """A stretch of one recording, both ends included."""
 
-    recording: Recording
+    recording: RecordingRow
     first_s: float
     last_s: float
 
@@ -322,7 +266,7 @@ class Scenes:
     values: Floats
 
 
-def spans_in(recordings: Iterable[Recording], period: Period) -> list[Span]:
+def spans_in(recordings: Iterable[RecordingRow], period: Period) -> list[Span]:
     """The parts that lie in the period and have not been forgotten yet."""
     spans = []
     for recording in recordings:
@@ -355,12 +299,3 @@ def newest_pieces(spans: Iterable[Span], frames: int) -> Iterator[list[Span]]:
 
 def newest_piece(spans: Iterable[Span], frames: int) -> list[Span]:
     return next(newest_pieces(spans, frames), [])
-
-
-def _along(points: tuple[tuple[float, float], ...], x: float) -> float:
-    if not points or x <= 0:
-        return x
-    xs, ys = zip((0.0, 0.0), *points, strict=True)
-    if x <= xs[-1]:
-        return float(np.interp(x, xs, ys))
-    return float(ys[-1] + (x - xs[-1]) * (ys[-1] - ys[-2]) / (xs[-1] - xs[-2]))

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem.records.footage import Box, Detection, Floats, Keyframe, Recording
+from egomem.records.footage import Box, Detection, Floats, Keyframe, RecordingRow
 from egomem.records.words import Note
 
 Ids = NDArray[np.int64]
@@ -134,7 +134,7 @@ class Batch:
         parts = zip(vars(self).values(), vars(later).values(), strict=True)
         return Batch(*([*first, *second] for first, second in parts))
 
-    def less_erased(self, recording: Recording) -> "Batch":
+    def less_erased(self, recording: RecordingRow) -> "Batch":
         erased = recording.is_erased
 
         def is_kept(note: Note) -> bool:
@@ -153,7 +153,7 @@ class Batch:
         )
 
 
-def made_from_erased(pooled_s: Seconds, recording: Recording) -> Mask:
+def made_from_erased(pooled_s: Seconds, recording: RecordingRow) -> Mask:
     """Which objects hold something of a frame that has been forgotten."""
     erased_s = np.reshape(recording.erased_s, (-1, 1, 1, 2))
     return np.asarray(((pooled_s >= erased_s[..., 0]) & (pooled_s <= erased_s[..., 1])).any(axis=(0, 2)))

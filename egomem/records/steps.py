@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from egomem.records.as_json import Record
 from egomem.records.footage import Floats
 
+MAX_STATE = 1e15  # so that a squared distance fits into a float32
+
 
 @dataclass(frozen=True)
 class Step:
@@ -23,19 +25,14 @@ class Step:
     offset_s: float = 0.0
 
 
-class _Arrays(NamedTuple):
+class Transitions(NamedTuple):
+    """Five arrays with a row for each."""
+
     states: Floats
     actions: NDArray[Any]
     rewards: Floats
     next_states: Floats
     dones: NDArray[np.bool_]
-
-
-class Transitions(_Arrays):
-    """Five arrays with a row for each. They can be unpacked, or taken by name as attributes or keys."""
-
-    def __getitem__(self, key: Any) -> Any:
-        return getattr(self, key) if isinstance(key, str) else super().__getitem__(key)
 
 
 @dataclass(frozen=True)

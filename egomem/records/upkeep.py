@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from egomem.records.as_json import Record
-from egomem.records.footage import Recording, Span
+from egomem.records.footage import RecordingRow, Span
 from egomem.records.words import Note
 
 
@@ -85,8 +85,8 @@ class Health(Record):
 class IngestReport:
     """What one call of `Memory.ingest` did."""
 
-    added: tuple[Recording, ...] = ()
-    known: tuple[Recording, ...] = ()  # already in the memory
+    added: tuple[RecordingRow, ...] = ()
+    known: tuple[RecordingRow, ...] = ()  # already in the memory
     failures: tuple[str, ...] = ()  # one message per file
     left_out: int = 0  # recordings that the user has forgotten
     expired: Erasure = field(default_factory=Erasure)  # by the retention rule
@@ -95,6 +95,6 @@ class IngestReport:
     thinned: int = 0  # recordings, by the retention rule
 
     @property
-    def recordings(self) -> list[Recording]:
+    def recordings(self) -> list[RecordingRow]:
         by_id = {recording.id: recording for recording in self.known + self.added}
         return sorted(by_id.values(), key=lambda recording: recording.start)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from egomem.records import Coverage, Gap, Period, Recording, Span
+from egomem.records import Coverage, Gap, Period, RecordingRow, Span
 from egomem.search.footage import Footage
 
 UPGRADING = "Older footage is not searched until it has been upgraded. `egomem upgrade` does that."
 
 
-def coverage_of(footage: Footage, recordings: Sequence[Recording]) -> Coverage:
+def coverage_of(footage: Footage, recordings: Sequence[RecordingRow]) -> Coverage:
     until = max((each.stored_until for each in recordings if each.frames), default=None)
     unread = [unread for each in recordings if (unread := _unread(each, footage.period))]
     unread_s = sum(part.last - part.first for parts in unread for part in parts)
@@ -18,16 +18,16 @@ def coverage_of(footage: Footage, recordings: Sequence[Recording]) -> Coverage:
     return Coverage(until, len(unread), has_footage=has_footage, unread_s=unread_s)
 
 
-def _unread(recording: Recording, period: Period) -> list[Period]:
+def _unread(recording: RecordingRow, period: Period) -> list[Period]:
     spans = *recording.lacking, *recording.undescribed
     return [span.period & period for span in spans if _overlap(span.period, period)]
 
 
-def undescribed_in(recordings: Sequence[Recording], period: Period) -> list[Span]:
+def undescribed_in(recordings: Sequence[RecordingRow], period: Period) -> list[Span]:
     return [span for each in recordings for span in each.undescribed if _overlap(span.period, period)]
 
 
-def with_gaps(coverage: Coverage, recordings: Sequence[Recording], period: Period) -> Coverage:
+def with_gaps(coverage: Coverage, recordings: Sequence[RecordingRow], period: Period) -> Coverage:
     gaps = (period & Period.between(gap.start, gap.end) for gap in gaps_in(recordings, period))
     thinned = [
         each
@@ -42,7 +42,7 @@ def with_gaps(coverage: Coverage, recordings: Sequence[Recording], period: Perio
     )
 
 
-def gaps_in(recordings: Sequence[Recording], period: Period) -> list[Gap]:
+def gaps_in(recordings: Sequence[RecordingRow], period: Period) -> list[Gap]:
     """Those that an exclusion made, oldest first."""
     gaps = [
         Gap(each.id, each.time_at(first_s), each.time_at(max(first_s, min(last_s, each.duration_s))))

@@ -6,7 +6,7 @@ import numpy as np
 
 from egomem.models.calibration import SEEN
 from egomem.query.thing import Thing, thing_named
-from egomem.records import Detection, Recording, Span, runs_of
+from egomem.records import Detection, RecordingRow, Span, runs_of
 from egomem.search.findings import SIGHTING_GAP_S, Find
 from egomem.search.footage import Footage
 
@@ -31,7 +31,7 @@ def find_detected(thing: Thing, footage: Footage) -> tuple[list[Find], set[str]]
     return sorted(finds, key=lambda find: -find.time), {each.detector for each in detections}
 
 
-def _find(run: list[Detection], recording: Recording) -> Find:
+def _find(run: list[Detection], recording: RecordingRow) -> Find:
     confidence = max(each.confidence for each in run)
     last = next(each for each in reversed(run) if each.confidence >= min(SEEN, confidence))
     span = Span(recording, run[0].offset_s, run[-1].offset_s)

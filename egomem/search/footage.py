@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from egomem.records import TICK_S, Objects, Period, Recording, Seconds, Span
+from egomem.records import TICK_S, Objects, Period, RecordingRow, Seconds, Span
 from egomem.store import Reader
 from egomem.things.told import Told
 
@@ -84,7 +84,7 @@ class Footage:
             held[rows] = offsets_s[rows] <= ends_s[begun]
         return held
 
-    def searched(self, recording: Recording, offsets_s: Sequence[float] | Seconds) -> NDArray[np.bool_]:
+    def searched(self, recording: RecordingRow, offsets_s: Sequence[float] | Seconds) -> NDArray[np.bool_]:
         """Which of one recording's frames are held, and not rejected."""
         rejected = np.array([self.is_rejected(recording, each) for each in offsets_s], bool)
         held = self.holds(np.full(len(offsets_s), recording.id), np.array(offsets_s))
@@ -107,11 +107,11 @@ class Footage:
             times[rows] = np.array([recording.timestamp_at(each) for each in distinct_s])[places]
         return times
 
-    def is_rejected(self, recording: Recording, offset_s: float) -> bool:
+    def is_rejected(self, recording: RecordingRow, offset_s: float) -> bool:
         spans = (each.widened for each in self.told.rejections if each.span.recording.id == recording.id)
         return any(span.holds(offset_s) for span in spans)
 
-    def _searched_part(self, recording: Recording, period: Period) -> Span | None:
+    def _searched_part(self, recording: RecordingRow, period: Period) -> Span | None:
         first = self._still_since.get(recording.id, self.period.first)
         span = _stored_part(recording, Period(first, self.period.last) & period)
         if span is None or self._only is None:
@@ -176,7 +176,7 @@ def _still_since(reader: Reader, period: Period) -> dict[str, float]:
     return since
 
 
-def _stored_part(recording: Recording, period: Period) -> Span | None:
+def _stored_part(recording: RecordingRow, period: Period) -> Span | None:
     if recording.stored_until_s is None or not recording.frames:
         return None
     start = recording.start.timestamp()

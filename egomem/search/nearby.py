@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from egomem.errors import InputError
-from egomem.records import Recording, Span
+from egomem.records import RecordingRow, Span
 from egomem.search.footage import Footage
 
 # The frames of ROS's REP 105 that mean the same place in every run. Any other begins wherever the robot woke
@@ -35,7 +35,7 @@ class Near:
 def parts_near(near: Near, footage: Footage) -> tuple[list[Span], str]:
     """The position is read in the frame of the newest pose. Also returns a sentence that says so."""
     parts: list[Span] = []
-    newest: tuple[Recording, str] | None = None
+    newest: tuple[RecordingRow, str] | None = None
     left_out = 0
     for span in sorted(footage.spans, key=lambda span: span.recording.time_at(span.last_s), reverse=True):
         moments = footage.reader.frames(span)
@@ -65,6 +65,6 @@ def parts_near(near: Near, footage: Footage) -> tuple[list[Span], str]:
     )
 
 
-def _one_run(first: Recording, second: Recording) -> bool:
+def _one_run(first: RecordingRow, second: RecordingRow) -> bool:
     """Such as two cameras of one bag."""
     return first.id == second.id or (first.run is not None and first.run == second.run)

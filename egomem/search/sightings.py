@@ -6,7 +6,7 @@ import numpy as np
 
 from egomem import pictures
 from egomem.models.scene.thresholds import PERHAPS_SAME_ROOM, SAME_VIEW
-from egomem.records import Floats, Keyframe, Recording, Sighting, Span, TrackPoint
+from egomem.records import Floats, Keyframe, RecordingRow, Sighting, Span, TrackPoint
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
@@ -49,14 +49,14 @@ def sighting_of(find: Find, footage: Footage, places: Places, *, guess: bool) ->
     )
 
 
-def _frame(recording: Recording, offset_s: float, footage: Footage) -> Keyframe:
+def _frame(recording: RecordingRow, offset_s: float, footage: Footage) -> Keyframe:
     frames = footage.reader.frames(Span(recording, offset_s, offset_s))
     if not frames:
         raise DamageError(footage.reader.folder.path, f"a frame of {recording.source.name} is missing")
     return frames[0]
 
 
-def scene_near(recording: Recording, at_s: float, footage: Footage) -> Floats | None:
+def scene_near(recording: RecordingRow, at_s: float, footage: Footage) -> Floats | None:
     frames = footage.reader.frames(Span(recording, at_s - SCENE_REACH_S, at_s + SCENE_REACH_S), "scene")
     frames.sort(key=lambda frame: abs(frame.offset_s - at_s))
     return next((frame.scene for frame in frames if frame.scene is not None), None)

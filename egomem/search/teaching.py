@@ -8,12 +8,12 @@ from egomem import pictures
 from egomem.errors import InputError
 from egomem.models.bundle import Models
 from egomem.query.thing import as_written
-from egomem.records import Example, Floats, Period, Pixels, Recording, Subject
+from egomem.records import KEPT_ZOOM, Example, Floats, Period, Pixels, RecordingRow, Subject
 from egomem.search.scenes.rooms import TEACHING_REACH_S, views_of_room
 from egomem.search.strategy import saved_subjects, subjects_of
 from egomem.sources.photos.reference import Photo, read_references
 from egomem.store import Reader, Store
-from egomem.things.correcting import KEPT_ZOOM, check_room_for, checked_name
+from egomem.things.correcting import check_room_for, checked_name
 from egomem.things.embedding import embed_photo
 from egomem.things.meaning import full_key, wording_key
 
@@ -52,14 +52,14 @@ def teach_place(
     return saved_subjects(references, [(each.pixels, WHOLE) for each in references], store)
 
 
-def taught_from(recording: Recording, offset_s: float) -> Period:
+def taught_from(recording: RecordingRow, offset_s: float) -> Period:
     """The footage that naming the place of that moment reads."""
     time = recording.timestamp_at(offset_s)
     return Period(time - TEACHING_REACH_S, time + TEACHING_REACH_S)
 
 
 def teach_moment(
-    name: str, recording: Recording, offset_s: float, store: Store, load: Callable[[], Models]
+    name: str, recording: RecordingRow, offset_s: float, store: Store, load: Callable[[], Models]
 ) -> list[Subject]:
     """Name the place where the camera was. Returns the frame of that moment."""
     checked_name(name)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Protocol
 
 from egomem.errors import InputError
-from egomem.records import Frame, Recording
+from egomem.records import Frame, RecordingRow
 from egomem.system.access import full_disk_access
 
 ID_CHARS = 12
@@ -30,7 +30,7 @@ class Sampling:
     interval_s: float = 1.0  # of real time
     sharpest: bool = False  # decode every frame, and take each interval's sharpest
 
-    def slot(self, recording: Recording, offset_s: float) -> int:
+    def slot(self, recording: RecordingRow, offset_s: float) -> int:
         """The interval that an offset lies in. It depends on no other frame, so a resumed run agrees."""
         return math.floor(recording.elapsed_s(offset_s) / self.interval_s + 1e-3)
 
@@ -40,7 +40,7 @@ class Sampling:
 
 
 class Source(Protocol):
-    recording: Recording
+    recording: RecordingRow
     warnings: list[str]  # what the user should know about it, complete once its frames have been read
 
     @property

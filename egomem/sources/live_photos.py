@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from egomem.errors import InputError
-from egomem.records import Recording
+from egomem.records import RecordingRow
 from egomem.sources.base import combined, fingerprint
 from egomem.sources.kinds import kind_of, namesakes
 from egomem.sources.metadata.apple import live_photo_id
@@ -27,14 +27,14 @@ def mark_of_clip(file: VideoFile) -> str | None:
 
 
 class LivePhotos:
-    def __init__(self, remembered: Sequence[Recording]) -> None:
+    def __init__(self, remembered: Sequence[RecordingRow]) -> None:
         self._of_photos = {part for each in remembered if each.is_replaced for part in each.parts}
         self._of_clips = set[str]()
         clips = [each for each in remembered if each.forgotten and each.run and not each.is_replaced]
         self._forgotten = {key: each for each in clips for key in (each.id, each.run)}
         self._stored = {each.id for each in remembered} | {part for each in remembered for part in each.parts}
 
-    def take_forgotten(self, albums: Albums) -> list[Recording]:
+    def take_forgotten(self, albums: Albums) -> list[RecordingRow]:
         """Take out the photos whose clips were forgotten. Returns what is left of those clips."""
         clips = {
             photo: clip
@@ -53,16 +53,16 @@ class LivePhotos:
         """A converted photo has lost its identifier, and its clip was known by name."""
         self._of_clips |= set(filter(None, [mark_of_clip(file)]))
 
-    def new_marks(self, albums: Albums) -> list[Recording]:
+    def new_marks(self, albums: Albums) -> list[RecordingRow]:
         marks = {
             combined(each) for photos in albums.values() for photo in photos for each in photo.identifiers
         }
         if not (parts := tuple(sorted((marks | self._of_clips) - self._of_photos))):
             return []
-        holder = Recording(combined(*parts), Path(), datetime.now(UTC), "", 0.0, (0, 0), parts=parts)
+        holder = RecordingRow(combined(*parts), Path(), datetime.now(UTC), "", 0.0, (0, 0), parts=parts)
         return [replace(holder, is_replaced=True).as_tombstone()]
 
-    def _forgotten_clip(self, photo: Photo) -> Recording | None:
+    def _forgotten_clip(self, photo: Photo) -> RecordingRow | None:
         if not self._forgotten or photo.fingerprint in self._stored:
             return None
         keys = list(map(combined, photo.identifiers))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from egomem.errors import InputError
-from egomem.records import Recording
+from egomem.records import RecordingRow
 from egomem.sources.base import Source, combined, unreadable, written_part
 from egomem.sources.discover import LeftOut, discover
 from egomem.sources.kinds import SCREENSHOT, kind_of, namesakes
@@ -38,11 +38,13 @@ _DELETED = "its owner had deleted it. If it was ingested before, forget it"
 @dataclass
 class Survey:
     sources: list[Source] = field(default_factory=list)
-    known: list[Recording] = field(default_factory=list)  # that hold some of the photos already
-    corrected: list[Recording] = field(default_factory=list)  # remembered chapters whose start is now known
+    known: list[RecordingRow] = field(default_factory=list)  # that hold some of the photos already
+    corrected: list[RecordingRow] = field(
+        default_factory=list
+    )  # remembered chapters whose start is now known
     failures: list[str] = field(default_factory=list)
     left_out: LeftOut = field(default_factory=LeftOut)
-    marks: list[Recording] = field(default_factory=list)  # to store, by which Live Photos are known again
+    marks: list[RecordingRow] = field(default_factory=list)  # to store, by which Live Photos are known again
     outdated: dict[str, list[str]] = field(default_factory=dict)  # albums, each with those in its place
 
     @contextmanager
@@ -55,7 +57,7 @@ class Survey:
             self.failures.append(str(unreadable(path, error)))
 
 
-def survey(paths: Iterable[Path], hints: Hints, remembered: list[Recording]) -> Survey:
+def survey(paths: Iterable[Path], hints: Hints, remembered: list[RecordingRow]) -> Survey:
     found = discover(paths, by_folder=hints.by_folder)
     result = Survey(failures=found.failures, left_out=found.left_out)
     albums = {source: _probe_photos(result, source, files, hints) for source, files in found.albums.items()}
@@ -145,7 +147,7 @@ def _video_source(file: VideoFile, hints: Hints) -> VideoSource:
             f"ingest a copy of that: ffmpeg -i FILE -map 0:V:{file.other_tracks[0]} -c copy other.mp4"
         )
     track = Track(fixes)
-    recording = Recording(
+    recording = RecordingRow(
         id=file.fingerprint,
         source=file.path,
         start=start.time,
@@ -168,7 +170,7 @@ def _chose_its_own_speed(file: VideoFile) -> bool:
     return apple.is_time_lapse(file)
 
 
-def _join_chapters(result: Survey, hints: Hints, remembered: list[Recording]) -> None:
+def _join_chapters(result: Survey, hints: Hints, remembered: list[RecordingRow]) -> None:
     """Earlier chapters count whether they are being ingested, lie beside these, or are remembered."""
     named = {source.recording.source: source.recording for source in result.sources}
     beside: dict[Path, VideoFile] = {}
@@ -190,7 +192,9 @@ def _join_chapters(result: Survey, hints: Hints, remembered: list[Recording]) ->
     ]
 
 
-def _redate_albums(result: Survey, photos: list[Photo], hints: Hints, owners: dict[str, Recording]) -> None:
+def _redate_albums(
+    result: Survey, photos: list[Photo], hints: Hints, owners: dict[str, RecordingRow]
+) -> None:
     """An album whose times were guessed is made anew once a sidecar dates any of its photos.
 
     That takes all its photos, and none of them may have been forgotten or excluded.
@@ -223,7 +227,7 @@ def _albums_of(source: Path, photos: list[Photo], hints: Hints) -> list[AlbumSou
 
 
 def _add_albums(
-    result: Survey, source: Path, photos: list[Photo], hints: Hints, owners: dict[str, Recording]
+    result: Survey, source: Path, photos: list[Photo], hints: Hints, owners: dict[str, RecordingRow]
 ) -> None:
     """A folder that has grown since it was ingested gives a new recording, of its new photos only."""
     old: dict[str, list[Photo]] = defaultdict(list)

@@ -16,11 +16,9 @@ import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
 from egomem.errors import StoreError
-from egomem.records import EVERYTHING_S, Batch, Note, Ranges, Recording, Span, made_from_erased, merged
+from egomem.records import EVERYTHING_S, Batch, Note, Ranges, RecordingRow, Span, made_from_erased, merged
 from egomem.store import filters, thinned
 from egomem.store.damage.ids import mend_ids
-from egomem.store.folder import FullDiskError
-from egomem.store.migrations import drop_regions
 from egomem.store.reserve import keep_reserve
 from egomem.store.rows import matrix
 from egomem.store.tidying import remove_deleted_rows, remove_old_versions
@@ -33,8 +31,6 @@ class _Plan:
     spans: list[tuple[str, float, float]] = field(default_factory=list)  # each with its recording's id
     note_ids: list[str] = field(default_factory=list)
     correction_ids: list[str] = field(default_factory=list)
-    name_keys: list[str] = field(default_factory=list)  # these two are in the plans of earlier formats
-    rejection_keys: list[str] = field(default_factory=list)
     is_private: bool = False  # an exclusion takes the spans, and not a `forget`
     is_replaced: bool = False  # a better copy does, and nobody wants the footage gone
     thinned_ids: list[str] = field(default_factory=list)  # of recordings, whose new rows are staged
@@ -50,7 +46,6 @@ def erase(
     is_replaced: bool = False,
 ) -> None:
     """A whole recording goes with all that it has gained since its span was made, unless `as_they_were`."""
-    _migrate_however_full(store)
     with store.writing():
         if as_they_were:
             now = store.stored(span.recording.id for span in spans)
@@ -68,7 +63,7 @@ def erase_excluded(store: Writer, recording_id: str, gaps_s: Ranges) -> None:
     _carry_out(store, _Plan([(recording_id, *gap_s) for gap_s in gaps_s], is_private=True))
 
 
-def thin(store: Writer, recordings: Sequence[Recording], kept: Mapping[str, Batch]) -> int:
+def thin(store: Writer, recordings: Sequence[RecordingRow], kept: Mapping[str, Batch]) -> int:
     """Leave only the kept rows of those recordings that have not changed meanwhile. Returns how many."""
     with store.writing():
         now = store.stored(kept)
@@ -87,22 +82,13 @@ def _carry_out(store: Writer, plan: _Plan) -> None:
         purge(store)
 
 
-def _migrate_however_full(store: Writer) -> None:
-    """Format 1 has no reserve. Its regions serve as one, since they are needed no more."""
-    for give_up in _make_room, drop_regions:
-        with suppress(FullDiskError), store.writing():
-            return
-        with store.explaining("write to"), store.lock():
-            give_up(store)
-
-
 def hide(store: Writer) -> None:
     """Finish the first step of an erasure that was cut short."""
     if not store.erasing.exists():
         return
     try:
         plan = _Plan(**json.loads(store.erasing.read_bytes()))
-    except (ValueError, TypeError):  # format 1 marked the recordings first, and listed only their ids
+    except (ValueError, TypeError):  # the plan is damaged, so go by what the recordings say
         plan = _Plan([(each.id, *erased) for each in store.stored().values() for erased in each.erased_s])
     _make_room(store)
     _hide(store, plan)
@@ -141,8 +127,6 @@ def _hide(store: Writer, plan: _Plan) -> None:
     _mark_unheard(store, plan.note_ids)
     store.delete("notes", "id", plan.note_ids)
     store.delete_corrections(plan.correction_ids)
-    store.delete("names", "key", plan.name_keys)
-    store.delete("rejections", "key", plan.rejection_keys)
     for recording_id in plan.thinned_ids:
         thinned.put_in(store, recording_id)
     marked = store.stored(recording_id for recording_id, _, _ in plan.spans)
@@ -157,7 +141,7 @@ def _hide(store: Writer, plan: _Plan) -> None:
     store.erasing.unlink(missing_ok=True)
 
 
-def _delete_upload(store: Writer, recording: Recording, *, is_whole: bool) -> None:
+def _delete_upload(store: Writer, recording: RecordingRow, *, is_whole: bool) -> None:
     """A killed server leaves the video that it was sent. A running one deletes it once the rest is stored."""
     if recording.source.is_relative_to(store.uploads) and recording.source.exists():
         folder = store.uploads / recording.source.relative_to(store.uploads).parts[0]
@@ -178,13 +162,13 @@ def _mark_unheard(store: Writer, note_ids: list[str]) -> None:
     )
 
 
-def _marked(recording: Recording, span_s: tuple[float, float], is_private: bool) -> Recording:
+def _marked(recording: RecordingRow, span_s: tuple[float, float], is_private: bool) -> RecordingRow:
     recording = recording.with_private([span_s]) if is_private else recording
     # Objects that were made from a frame of the span go, and are made again if they have views outside it.
     return replace(recording, erased_s=merged([*recording.erased_s, span_s]), has_orphans=True)
 
 
-def delete_forgotten(store: Writer, recordings: Sequence[Recording]) -> None:
+def delete_forgotten(store: Writer, recordings: Sequence[RecordingRow]) -> None:
     """The rows of their forgotten offsets."""
     partly = [each for each in recordings if not each.forgotten]
     gone = [Span(each, *erased) for each in partly for erased in each.erased_s]
@@ -200,7 +184,7 @@ def delete_forgotten(store: Writer, recordings: Sequence[Recording]) -> None:
         _delete_objects_pooled_from_erased(store, recording)
 
 
-def _delete_objects_pooled_from_erased(store: Writer, recording: Recording) -> None:
+def _delete_objects_pooled_from_erased(store: Writer, recording: RecordingRow) -> None:
     table, own = store.open_table("objects"), filters.one_of("recording_id", [recording.id])
     rows = table.to_table(["id", "pooled_s"], filter=own)
     ids = rows["id"].to_numpy()[made_from_erased(matrix(rows["pooled_s"], np.float64), recording)]
@@ -208,7 +192,7 @@ def _delete_objects_pooled_from_erased(store: Writer, recording: Recording) -> N
         table.delete(f"{own} AND {filters.numbered('id', ids.tolist())}")
 
 
-def emptied(store: Writer, recordings: list[Recording]) -> list[Recording]:
+def emptied(store: Writer, recordings: list[RecordingRow]) -> list[RecordingRow]:
     """Delete the rows of their forgotten offsets, and return the recordings as they are then."""
     if not recordings:
         return []
@@ -228,12 +212,12 @@ def emptied(store: Writer, recordings: list[Recording]) -> list[Recording]:
     ]
 
 
-def _with_kept_position(store: Writer, recording: Recording) -> Recording:
+def _with_kept_position(store: Writer, recording: RecordingRow) -> RecordingRow:
     """Its own may be that of an erased frame."""
     if recording.gps and recording.erased_s:
         return replace(recording, gps=store.first_position(recording.id))
     return recording
 
 
-def _is_all_gone(recording: Recording) -> bool:
+def _is_all_gone(recording: RecordingRow) -> bool:
     return recording.forgotten or (bool(recording.erased_s) and recording.complete and not recording.frames)

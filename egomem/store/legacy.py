@@ -1,4 +1,4 @@
-"""Rows of formats 1 to 3 as this format has them, for migrating a memory and for listing it before that."""
+"""Rows of formats 1 to 3 as this format has them, for migrating a memory, and for repairing it first."""
 
 from collections.abc import Callable
 from typing import Any

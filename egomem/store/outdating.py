@@ -6,7 +6,7 @@ the rest. The stamp changes last, so every step here must be safe to repeat.
 
 from dataclasses import asdict, replace
 
-from egomem.records import ModelNames, Recording
+from egomem.records import ModelNames, RecordingRow
 from egomem.store import schema
 from egomem.store.reader import Reader
 from egomem.store.tidying import remove_old_versions
@@ -24,6 +24,6 @@ def outdate(store: Writer, models: ModelNames) -> None:
     store.update_stamp(models=asdict(models))
 
 
-def _undescribed(recording: Recording) -> Recording:
+def _undescribed(recording: RecordingRow) -> RecordingRow:
     everything_s = ((0.0, recording.stored.last_s),) if recording.frames else ()
     return replace(recording, undescribed_s=everything_s, has_orphans=False)

@@ -24,7 +24,7 @@ from egomem.records import (
     Note,
     Objects,
     Pixels,
-    Recording,
+    RecordingRow,
     Rejection,
     Scenes,
     Span,
@@ -35,7 +35,7 @@ from egomem.records import (
     newest_piece,
     runs_of,
 )
-from egomem.store import legacy, schema, spares
+from egomem.store import schema, spares
 from egomem.store.filters import needs_no_offsets, numbered, one_of, open_in, within
 from egomem.store.folder import DamageError, Folder
 from egomem.store.rows import (
@@ -74,19 +74,19 @@ class Reader:
     # Recordings and frames
 
     @cached_property
-    def recordings(self) -> list[Recording]:
+    def recordings(self) -> list[RecordingRow]:
         """Oldest first."""
         return [each for each in self.with_forgotten if not each.forgotten]
 
     @cached_property
-    def with_forgotten(self) -> list[Recording]:
+    def with_forgotten(self) -> list[RecordingRow]:
         spare_ids = spares.ids(self.folder)  # first, since a writer may be adding one
         recordings = recordings_from(self.table("recordings").to_table()) if self.folder.stamp() else []
         if spare_ids - {each.id for each in recordings}:
             raise DamageError(self.folder.path, "a recording is missing from its list")
         return sorted(recordings, key=lambda each: (each.start, each.id))
 
-    def recording(self, recording_id: str) -> Recording:
+    def recording(self, recording_id: str) -> RecordingRow:
         return self._by_id[recording_id]
 
     def newest_footage(self, frames: int) -> list[Span]:
@@ -97,12 +97,12 @@ class Reader:
             )
         return self._newest[frames]
 
-    def recordings_among(self, ids: Iterable[str]) -> list[Recording]:
+    def recordings_among(self, ids: Iterable[str]) -> list[RecordingRow]:
         """Oldest first."""
         return sorted(filter(None, map(self._by_id.get, ids)), key=lambda each: (each.start, each.id))
 
     @cached_property
-    def _by_id(self) -> dict[str, Recording]:
+    def _by_id(self) -> dict[str, RecordingRow]:
         return {each.id: each for each in self.recordings}
 
     def frames(self, span: Span, *columns: str, outdated: bool = False) -> list[Keyframe]:
@@ -115,7 +115,7 @@ class Reader:
             for each in frames
         ]
 
-    def picture(self, recording: Recording, offset_s: float) -> Pixels:
+    def picture(self, recording: RecordingRow, offset_s: float) -> Pixels:
         rows = self._rows("frames", ["webp"], within([Span(recording, offset_s, offset_s)]))
         if not rows:
             raise DamageError(self.folder.path, f"a frame of {recording.source.name} is missing")
@@ -186,7 +186,7 @@ class Reader:
             return objects_from(schema.OBJECTS.empty_table())
         return objects_from(self.table("objects").to_table(filter=f"{where} AND ({within(stored)})"))
 
-    def open_objects(self, recording: Recording, after_s: float) -> Exemplars:
+    def open_objects(self, recording: RecordingRow, after_s: float) -> Exemplars:
         """Those that can take views from frames after that offset."""
         where = f"{one_of('recording_id', [recording.id])} AND since_s <= {float(after_s)}"
         where += f" AND until_s >= {float(after_s)}"
@@ -227,7 +227,7 @@ class Reader:
             previous_s=previous_s[frames],
         )
 
-    def in_frame(self, recording: Recording, offset_s: float) -> tuple[FrameViews, Objects] | None:
+    def in_frame(self, recording: RecordingRow, offset_s: float) -> tuple[FrameViews, Objects] | None:
         """What one frame shows, with an object for each view. None if there is no such frame."""
         span = Span(recording, offset_s, offset_s)
         if not (rows := self._rows("views", None, within([span]))):
@@ -237,7 +237,7 @@ class Reader:
         _, view_rows, object_rows = np.intersect1d(views.object_ids, objects.ids, return_indices=True)
         return views.only(view_rows), objects[object_rows]
 
-    def frame_views(self, recording: Recording, offsets_s: Sequence[float]) -> list[FrameViews]:
+    def frame_views(self, recording: RecordingRow, offsets_s: Sequence[float]) -> list[FrameViews]:
         """What each of these frames shows."""
         span = Span(recording, min(offsets_s), max(offsets_s))
         table = self.table("views").to_table(filter=within([span]))
@@ -295,7 +295,7 @@ class Reader:
     def steps_in(self, span: Span) -> list[Step]:
         return list(steps_from(self.table("steps").to_table(filter=within([span]))))
 
-    def step_offsets(self, recording: Recording) -> list[float]:
+    def step_offsets(self, recording: RecordingRow) -> list[float]:
         return [
             row["offset_s"]
             for row in self._rows("steps", ["offset_s"], one_of("recording_id", [recording.id]))
@@ -361,7 +361,7 @@ class Reader:
         """Oldest first."""
         rejections = [
             rejection_from(row, recording)
-            for row in legacy.current("rejections", self._rows("rejections"))
+            for row in self._rows("rejections")
             if (recording := self._by_id.get(row["recording_id"]))
         ]
         return sorted(rejections, key=_when_told)

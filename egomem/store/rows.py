@@ -28,7 +28,7 @@ from egomem.records import (
     Objects,
     Pixels,
     Pose,
-    Recording,
+    RecordingRow,
     Rejection,
     Scenery,
     Span,
@@ -40,7 +40,7 @@ from egomem.store.schema import FRAMES, MEMBERS, RECORDINGS, STEPS, VIEWS
 TAUGHT_WEBP_QUALITY = 92
 
 
-def recording_rows(recordings: Sequence[Recording]) -> pa.Table:
+def recording_rows(recordings: Sequence[RecordingRow]) -> pa.Table:
     rows = [
         asdict(recording)
         | {
@@ -62,7 +62,7 @@ def _checksum(row: dict[str, Any]) -> int:
     return zlib.crc32(json.dumps(row, default=plain).encode())
 
 
-def recordings_from(table: pa.Table) -> list[Recording]:
+def recordings_from(table: pa.Table) -> list[RecordingRow]:
     try:
         rows = list(map(_verified, table.to_pylist()))
         return list(map(_recording_from, legacy.current("recordings", rows)))
@@ -76,7 +76,7 @@ def _verified(row: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def _recording_from(row: dict[str, Any]) -> Recording:
+def _recording_from(row: dict[str, Any]) -> RecordingRow:
     zone = timezone(timedelta(seconds=row.pop("utc_offset_s")))
     lists: dict[str, Any] = {
         name: tuple(map(tuple, row.get(name) or ()))
@@ -90,7 +90,7 @@ def _recording_from(row: dict[str, Any]) -> Recording:
         "parts": tuple(row["parts"]),
         "passes_s": tuple((each["name"], each["until_s"]) for each in row["passes_s"]),
     }
-    return Recording(**row | lists | converted)
+    return RecordingRow(**row | lists | converted)
 
 
 def frame_rows(recording_id: str, keyframes: Sequence[Keyframe]) -> pa.Table:
@@ -123,7 +123,7 @@ def note_row(note: Note, vector: Floats) -> dict[str, Any]:
     return row | {"utc_offset_s": int((note.time.utcoffset() or timedelta()).total_seconds())}
 
 
-def note_from(row: dict[str, Any], recordings: dict[str, Recording]) -> Note | None:
+def note_from(row: dict[str, Any], recordings: dict[str, RecordingRow]) -> Note | None:
     """None for speech that is being forgotten."""
     utc_offset_s = row.pop("utc_offset_s")
     if row["recording_id"] is None:
@@ -150,12 +150,11 @@ def vector_cells(example: Example) -> dict[str, Any]:
 
 
 def examples_from(table: pa.Table) -> Iterator[Example]:
-    """From all columns but the photo's, in any format."""
-    vectors = [name for name in ("scene", "looks") if name in table.column_names]
-    for number, row in enumerate(legacy.current("names", table.drop_columns(vectors).to_pylist())):
+    """From all columns but the photo's."""
+    for number, row in enumerate(table.drop_columns(["scene", "looks"]).to_pylist()):
         if (scene := table["scene"][number]).is_valid:
             row["scene"] = np.asarray(scene.values, np.float32)
-        if "looks" in vectors and (looks := table["looks"][number]).is_valid:
+        if (looks := table["looks"][number]).is_valid:
             count = len(looks[-1]) // COLOUR_DIMS
             row["looks"] = Looks(*(np.asarray(part.values, np.float32).reshape(count, -1) for part in looks))
         yield Example(**row, row=number)
@@ -170,9 +169,9 @@ def rejection_row(rejection: Rejection) -> dict[str, Any]:
     }
 
 
-def rejection_from(row: dict[str, Any], recording: Recording) -> Rejection:
+def rejection_from(row: dict[str, Any], recording: RecordingRow) -> Rejection:
     span, box = Span(recording, row["start_s"], row["end_s"]), row["box"] and tuple(row["box"])
-    told = row.get("object_id"), row["words"], row["is_not_mine"], row["id"], row.get("time")
+    told = row["object_id"], row["words"], row["is_not_mine"], row["id"], row["time"]
     return Rejection(row["key"], span, row["offset_s"], box, *told)
 
 

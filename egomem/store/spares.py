@@ -4,13 +4,13 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from egomem.records import Recording
+from egomem.records import RecordingRow
 from egomem.store.folder import Folder
 from egomem.store.rows import as_file, from_file, recording_rows, recordings_from
 from egomem.system.files import write_durably
 
 
-def save(folder: Folder, recording: Recording) -> None:
+def save(folder: Folder, recording: RecordingRow) -> None:
     write_durably(folder.spare / f"{recording.id}.arrow", as_file(recording_rows([recording])))
 
 
@@ -18,9 +18,9 @@ def remove(folder: Folder, recording_id: str) -> None:
     (folder.spare / f"{recording_id}.arrow").unlink(missing_ok=True)
 
 
-def load(folder: Folder) -> list[Recording]:
+def load(folder: Folder) -> list[RecordingRow]:
     """Those that can be read."""
-    recordings: list[Recording] = []
+    recordings: list[RecordingRow] = []
     for path in folder.spare.glob("*.arrow"):
         with suppress(OSError, ValueError, OverflowError, KeyError, TypeError, pa.ArrowException):
             recordings += (

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from egomem.errors import StoreError
-from egomem.records import Keyframe, ModelNames, Name, Recording, Span
+from egomem.records import Keyframe, ModelNames, Name, RecordingRow, Span
 from egomem.store import erasing, migrations, outdating, schema
 from egomem.store.folder import FORMAT, DamageError
 from egomem.store.reader import Reader
@@ -47,6 +47,7 @@ class Store(Writer):
 
     def read(self, job: Callable[[Reader], Result]) -> Result:
         """A job may run models for seconds, so it holds no lock. It runs again if a writer was in its way."""
+        self.migrate()
         failures = 0
         for attempt in range(MAX_READS):
             if attempt or self._is_unsettled():
@@ -88,7 +89,7 @@ class Store(Writer):
         with self.explaining(action), nullcontext() if self.is_read_only else self.lock():
             yield
 
-    def recordings(self) -> list[Recording]:
+    def recordings(self) -> list[RecordingRow]:
         return self.read(lambda reader: reader.recordings)
 
     def names(self) -> list[Name]:
@@ -104,7 +105,7 @@ class Store(Writer):
         return [Span(span.recording, piece[0], piece[-1]) for piece in pieces]
 
     def migrate(self) -> None:
-        """Before any vector is read, since those of other models would give wrong answers."""
+        """Before anything is read, so that only the migrations know of earlier formats."""
         stamp = self.stamp()
         if stamp is None or (stamp["format"] == FORMAT and ModelNames.in_stamp(stamp) == self.models):
             return

@@ -26,7 +26,7 @@ from egomem.records import (
     Note,
     Objects,
     Pixels,
-    Recording,
+    RecordingRow,
     Rejection,
     Retention,
     Span,
@@ -52,7 +52,7 @@ from egomem.store.rows import (
     view_rows,
 )
 
-Change = Callable[[Recording], Recording]
+Change = Callable[[RecordingRow], RecordingRow]
 
 
 class Writer(Folder):
@@ -78,13 +78,13 @@ class Writer(Folder):
 
     # Recordings
 
-    def stored(self, ids: Iterable[str] | None = None) -> dict[str, Recording]:
+    def stored(self, ids: Iterable[str] | None = None) -> dict[str, RecordingRow]:
         """The recordings as they are now, forgotten ones included."""
         with self.writing():
             rows = self.open_table("recordings").to_table(filter=None if ids is None else one_of("id", ids))
         return {each.id: each for each in recordings_from(rows)}
 
-    def put(self, *recordings: Recording) -> None:
+    def put(self, *recordings: RecordingRow) -> None:
         if recordings:
             with self.writing():
                 merge = self.open_table("recordings").merge_insert("id")
@@ -94,7 +94,7 @@ class Writer(Folder):
                 for recording in recordings:
                     spares.save(self, recording)
 
-    def update(self, ids: Iterable[str], change: Change) -> list[Recording]:
+    def update(self, ids: Iterable[str], change: Change) -> list[RecordingRow]:
         """Change recordings as they are now, so that what another process has written is kept."""
         with self.writing():
             changed = [change(each) for each in self.stored(ids).values() if not each.forgotten]
@@ -110,7 +110,7 @@ class Writer(Folder):
 
     # Footage
 
-    def append(self, grouped: Recording, batch: Batch, change: Change | None = None) -> Recording:
+    def append(self, grouped: RecordingRow, batch: Batch, change: Change | None = None) -> RecordingRow:
         """Commit a batch, and a change to its recording, less whatever has been forgotten in the meantime.
 
         `grouped` is the recording as it was when its open objects were read.
@@ -211,13 +211,13 @@ class Writer(Folder):
         positions = rows["gps"].drop_null()
         return tuple(positions[0].as_py()) if len(positions) else None
 
-    def drop_uncommitted(self, *recordings: Recording) -> None:
+    def drop_uncommitted(self, *recordings: RecordingRow) -> None:
         stretches = [
             offsets_of(each.id, *offsets_s) for each in recordings for offsets_s in each.uncommitted_s
         ]
         self.delete_footage(stretches, ("objects", "members", "views", "frames"))
 
-    def whole_frames(self, recording: Recording) -> list[float]:
+    def whole_frames(self, recording: RecordingRow) -> list[float]:
         """The offsets that have all their rows. Others, left by a crash in filling holes, are deleted."""
         with self.writing():
             frames, views = (set(self._offsets(name, recording.id)) for name in ("frames", "views"))

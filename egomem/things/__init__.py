@@ -4,22 +4,6 @@
 `correcting` writes down what the user says, `examples` gives it vectors, and `told` applies it to a search.
 """
 
-from egomem.things.correcting import confirm, corrections, disown, pick, picture_of, reject, take_back, undo
+from egomem.things.correcting import confirm, corrections, disown, pick, picture_of, undo
 from egomem.things.examples import describe_examples, places_lacking_views, places_without_views
 from egomem.things.sorting import sort_into_things, sort_newest
-
-__all__ = [
-    "confirm",
-    "corrections",
-    "describe_examples",
-    "disown",
-    "pick",
-    "picture_of",
-    "places_lacking_views",
-    "places_without_views",
-    "reject",
-    "sort_into_things",
-    "sort_newest",
-    "take_back",
-    "undo",
-]

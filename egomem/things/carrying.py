@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from egomem import pictures
-from egomem.records import Box, Example, Recording, Rejection, Span
+from egomem.records import Box, Example, RecordingRow, Rejection, Span
 from egomem.store import Reader, Store
 from egomem.things.identity import SAME_SPOT
 from egomem.things.told import object_at
 
 
-def carry_corrections(old: Recording, successors: Sequence[Recording], store: Store) -> None:
+def carry_corrections(old: RecordingRow, successors: Sequence[RecordingRow], store: Store) -> None:
     """Each keeps its time. So one that a killed run has carried already is known, and is not doubled."""
     with store.writing():
         reader = Reader(store)
@@ -39,7 +39,7 @@ def carry_corrections(old: Recording, successors: Sequence[Recording], store: St
         store.delete_corrections(ids)
 
 
-def _pick(pick: Example, old: Recording, successors: Sequence[Recording], reader: Reader) -> Example:
+def _pick(pick: Example, old: RecordingRow, successors: Sequence[RecordingRow], reader: Reader) -> Example:
     """Without an object on that spot, it goes by its close-up."""
     single = reader.objects_with_ids([pick.object_id or 0])
     new, offset_s = _same_moment(old, pick.offset_s or 0.0, successors, reader)
@@ -49,7 +49,7 @@ def _pick(pick: Example, old: Recording, successors: Sequence[Recording], reader
     return replace(pick, recording_id=new.id, offset_s=offset_s, object_id=object_id, thing_id=None)
 
 
-def _rejection(rejection: Rejection, successors: Sequence[Recording], reader: Reader) -> Rejection:
+def _rejection(rejection: Rejection, successors: Sequence[RecordingRow], reader: Reader) -> Rejection:
     new, offset_s = _same_moment(rejection.span.recording, rejection.offset_s, successors, reader)
     shift_s = offset_s - rejection.offset_s
     span = Span(new, max(0.0, rejection.span.first_s + shift_s), rejection.span.last_s + shift_s)
@@ -58,8 +58,8 @@ def _rejection(rejection: Rejection, successors: Sequence[Recording], reader: Re
 
 
 def _same_moment(
-    old: Recording, offset_s: float, successors: Sequence[Recording], reader: Reader
-) -> tuple[Recording, float]:
+    old: RecordingRow, offset_s: float, successors: Sequence[RecordingRow], reader: Reader
+) -> tuple[RecordingRow, float]:
     """Videos share their offsets, and a Live Photo's clip its time. A photo may have been dated anew."""
     frames = [
         (each, frame)
@@ -79,7 +79,7 @@ def _same_moment(
     return new, frame.offset_s
 
 
-def _object_on(recording: Recording, offset_s: float, box: Box, reader: Reader) -> int | None:
+def _object_on(recording: RecordingRow, offset_s: float, box: Box, reader: Reader) -> int | None:
     views = reader.frame_views(recording, [offset_s])
     overlaps = [
         pictures.overlaps(each.boxes_xyxy, np.array([box], np.float32)).max(initial=0) for each in views

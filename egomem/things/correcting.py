@@ -10,6 +10,7 @@ from egomem.models.bundle import Models
 from egomem.models.vocabulary import fixtures
 from egomem.query.thing import Thing, as_written, thing_named
 from egomem.records import (
+    KEPT_ZOOM,
     NO_THING,
     Box,
     Correction,
@@ -29,14 +30,13 @@ from egomem.things.identity import log_odds_of_same
 from egomem.things.kinds import Kinds
 from egomem.things.likeness import likeness_in
 from egomem.things.meaning import full_key, key_of_name_meant
-from egomem.things.told import object_at, rejections_for, said_no_to
+from egomem.things.told import object_at, rejections_for
 from egomem.things.viewed import stored_thing_ids
 
 MIN_ID_CHARS, ID_CHARS = 4, 16
 MAX_IDS_SHOWN = 5
 MAX_NAME_CHARS = 100
 MAX_EXAMPLES = {"thing": MAX_PHOTOS, "place": 400}  # a moment gives a place dozens of views
-KEPT_ZOOM = 1.2  # only the thing is stored, with the margin that a search crops
 
 Replace = bool | Callable[[Name], bool]
 
@@ -141,7 +141,6 @@ def _object_named(object_id: str, store: Store) -> Objects:
             f"{object_id[:40]!r} is not an object's id. Give {MIN_ID_CHARS} to {ID_CHARS} of the digits that "
             "`egomem ask --verbose` or `egomem things` shows."
         )
-    store.migrate()
     lowest, highest = (int(start.ljust(ID_CHARS, digit), 16) for digit in "0f")
     found = store.read(lambda reader: reader.objects_numbered(lowest, highest))
     if not len(found) and any(each.is_upgrading for each in store.recordings()):
@@ -178,7 +177,7 @@ def pick(offer: Offer, number: int | None, store: Store) -> None:
     if not (offer.listed if number else offer.shown):
         raise InputError("That answer showed nothing to pick from. Try other words, or a photo.")
     if number is None:
-        reject(offer, [offer.listed[each - 1] for each in offer.shown], store)
+        _pick_none(offer, store)
         return
     if not 1 <= number <= len(offer.listed):
         choices = ", ".join(map(str, offer.shown or range(1, len(offer.listed) + 1)))
@@ -202,19 +201,12 @@ def pick(offer: Offer, number: int | None, store: Store) -> None:
         store.add_correction(examples, photos, rejections)
 
 
-def reject(offer: Offer, sightings: Sequence[Offered], store: Store) -> None:
+def _pick_none(offer: Offer, store: Store) -> None:
     if not offer.key:
         raise InputError("That answer did not look for anything, so nothing in it can be rejected.")
+    shown = [offer.listed[number - 1] for number in offer.shown]
     with store.writing():
-        store.add_correction(rejections=_new_rejections(offer, sightings, Reader(store)))
-
-
-def take_back(key: str, store: Store, *, only_last: bool) -> None:
-    """The rejections for one question."""
-    rejections = store.read(lambda reader: said_no_to(key, reader)) if key else []
-    for rejection in rejections:
-        if not only_last or rejection.id == rejections[-1].id:
-            store.delete_rejection(rejection)
+        store.add_correction(rejections=_new_rejections(offer, shown, Reader(store)))
 
 
 def _new_rejections(offer: Offer, sightings: Sequence[Offered], reader: Reader) -> list[Rejection]:

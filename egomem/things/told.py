@@ -67,7 +67,6 @@ class _Rejected:
     object_id: int
     thing_id: int
     vector: Floats
-    only_during: Span | None = None
     is_not_mine: bool = False
 
 
@@ -79,22 +78,13 @@ class RuledOut:
         rejections = [*told.rejections, *reader.not_mine]
         of_things = [each for each in rejections if each.object_id is not None]
         ids, spans = [each.object_id or 0 for each in of_things], [each.span for each in of_things]
-        parts, spans_of_parts = [reader.objects_among(ids, spans)], list[Span | None]()
-        spans_of_parts += [None] * len(parts[0])
-        self._whole_frames = []
-        # Earlier releases rejected only a sighting, and knew its object by the box.
-        for each in (each for each in rejections if each.object_id is None):
-            if (single := object_at(each.span, each.offset_s, each.box, reader)) is None:
-                self._whole_frames.append(each.widened)
-            else:
-                parts.append(single)
-                spans_of_parts.append(each.widened)
-        self.objects = Objects.joined(parts)
+        self.objects = reader.objects_among(ids, spans)
+        self._whole_frames = [each.widened for each in rejections if each.object_id is None]
         self._rejected = []
         if len(self.objects):
             columns = self.objects.ids, stored_thing_ids(self.objects, reader), likeness.of(self.objects)
             are_not_mine = np.isin(self.objects.ids, [each.object_id or 0 for each in reader.not_mine])
-            self._rejected = list(map(_Rejected, *columns, spans_of_parts, are_not_mine))
+            self._rejected = list(map(_Rejected, *columns, are_not_mine))
         for (vector,) in map(likeness.of, told.rivals):
             if log_odds_of_same(self._like_its_own(vector[None]))[0] < 0:  # or one thing has two names
                 self._rejected.append(_Rejected(NO_THING, NO_THING, vector))
@@ -111,8 +101,7 @@ class RuledOut:
             if rejected.is_not_mine:  # which holds for every question, and the user's own may be its twin
                 same &= viewed.vectors @ rejected.vector >= AT_THE_SAME_SPOT
             same |= viewed.objects.ids == rejected.object_id
-            views = with_parts(viewed, same)[viewed.rows]
-            hidden |= views & viewed.during(rejected.only_during) if rejected.only_during else views
+            hidden |= with_parts(viewed, same)[viewed.rows]
         return hidden
 
     def _like_its_own(self, vectors: Floats) -> Floats:

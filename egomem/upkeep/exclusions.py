@@ -42,7 +42,6 @@ class Excluder:
 
         @cache
         def places() -> Places:
-            self._store.migrate()
             describe_examples(self._store, self._models)
             if lost := set(wanted) & set(self._store.read(places_lacking_views)):
                 raise InputError(

@@ -8,7 +8,7 @@ from egomem.errors import StoreError
 from egomem.models.cache import cache_folder, present_models
 from egomem.models.devices import choose_device
 from egomem.records import Health, Retention
-from egomem.store import Store, discard_set_aside, find_damage, repair_damage
+from egomem.store import Reader, Store, discard_set_aside, find_damage, repair_damage
 from egomem.system.files import size_of
 
 
@@ -18,9 +18,9 @@ def health_of(store: Store, device: str, with_repair: bool, discard: bool) -> He
     repairs = repair_damage(store) if with_repair else []
     problems = find_damage(store)
     models, retention, recordings = store.new_models, Retention(), []
-    with suppress(StoreError):  # which is one of the problems
+    with suppress(StoreError), store.explaining("read"):  # which is one of the problems
         models, retention = store.models, store.retention()
-        recordings = store.recordings()
+        recordings = Reader(store).recordings  # which does not migrate it
     on_the_same_disk = next(each for each in (store.path, *store.path.parents) if each.exists())
     return Health(
         path=store.path,

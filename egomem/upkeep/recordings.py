@@ -8,7 +8,7 @@ from pathlib import Path
 
 from egomem.errors import InputError
 from egomem.query.times import parse_duration, parse_time
-from egomem.records import Period, Recording, spans_in
+from egomem.records import Period, RecordingRow, spans_in
 from egomem.sources.base import fingerprint
 from egomem.store import Store
 
@@ -18,7 +18,7 @@ MAX_MISS = timedelta(minutes=1)  # a time is often given only to the minute
 
 def retime(
     store: Store, name: str, start: datetime | str | None, shift: timedelta | str | None, zone: tzinfo
-) -> list[Recording]:
+) -> list[RecordingRow]:
     chosen = recordings_named(store, name)
     if start is not None and shift is None:
         began = parse_time(start, zone)
@@ -31,7 +31,7 @@ def retime(
     return store.update(starts, lambda each: replace(each, start=starts[each.id], start_from="user"))
 
 
-def moment(store: Store, name: str | None, at: datetime | str | float) -> tuple[Recording, float]:
+def moment(store: Store, name: str | None, at: datetime | str | float) -> tuple[RecordingRow, float]:
     """A recording and an offset. A number is that offset itself, and a time may fall between two frames."""
     recordings = [
         each
@@ -57,7 +57,7 @@ def moment(store: Store, name: str | None, at: datetime | str | float) -> tuple[
     return moments[0]
 
 
-def recordings_named(store: Store, name: str) -> list[Recording]:
+def recordings_named(store: Store, name: str) -> list[RecordingRow]:
     """By the content of the file at that path, by path or folder, by file name, or by id or its beginning."""
     recordings = store.recordings()
     path = Path(os.path.normpath(Path(name).expanduser().absolute()))

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import accumulate
 
 from egomem.models.bundle import Models
-from egomem.records import Erasure, Note, Period, Recording, Span, spans_in
+from egomem.records import Erasure, Note, Period, RecordingRow, Span, spans_in
 from egomem.store import Reader, Store, erase, thin, tidy
 from egomem.system.files import size_of
 from egomem.system.progress import Progress
@@ -51,7 +51,7 @@ def _erase_beyond_limits(store: Store) -> Erasure:
     return Erasure(tuple(erased), tuple(notes))
 
 
-def _due_for_thinning(store: Store) -> list[Recording]:
+def _due_for_thinning(store: Store) -> list[RecordingRow]:
     """Oldest first. Each photo was taken on purpose, so folders of them stay whole."""
     if (days := store.retention().thin_after_days) is None:
         return []
@@ -83,7 +83,7 @@ def _size_of(store: Store) -> int:
     return size_of(store.path) - size_of(store.uploads) - size_of(store.set_aside)
 
 
-def _as_aged(recording: Recording) -> Recording:
+def _as_aged(recording: RecordingRow) -> RecordingRow:
     """Footage whose clock cannot be right is as old as its ingest."""
     youngest, oldest = BELIEVABLE_AGES
     if recording.ingested is None or youngest <= recording.ingested - recording.start <= oldest:

@@ -26,7 +26,7 @@ from egomem.records import (
     Keyframe,
     Objects,
     Period,
-    Recording,
+    RecordingRow,
     Span,
     Views,
 )
@@ -49,14 +49,14 @@ LAST_S = 4.0  # a view this close to an object's last is as good, and may share 
 class _Choice:
     """Of one recording."""
 
-    recording: Recording
+    recording: RecordingRow
     objects: Objects
     views: Views
     frames: dict[float, bytes] = field(default_factory=dict)  # smaller pictures, by offset
     shown_by: dict[int, int] = field(default_factory=dict)  # for an object's row, that of its view
 
 
-def thinned(recordings: Sequence[Recording], reader: Reader, models: Models) -> dict[str, Batch]:
+def thinned(recordings: Sequence[RecordingRow], reader: Reader, models: Models) -> dict[str, Batch]:
     """They share one budget, since a walk brings more things than a day at a desk."""
     footage = Footage(reader, Period()).limited_to([each.stored for each in recordings])
     needed = {*_taught_ids(footage, models), *_corrected_ids(reader)}

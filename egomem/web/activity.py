@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from egomem.errors import EgomemError
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 from egomem.system.progress import Progress, Unit
 
 MAX_WAIT_S = 20  # at each report, so that questions without end still let an ingest finish
@@ -31,11 +31,11 @@ class Activity(Progress):
     @contextmanager
     def of(self, memory: Memory) -> Iterator[None]:
         """Take the memory's reports, whichever thread or route causes them."""
-        workspace_of(memory).progress = self
+        memory.progress = self
         try:
             yield
         finally:
-            workspace_of(memory).progress = self._shown
+            memory.progress = self._shown
 
     @property
     def latest(self) -> Task | None:

@@ -1,4 +1,4 @@
-"""The routes for questions, picks, "not it" and teaching."""
+"""The routes for questions, picks and teaching."""
 
 import secrets
 from collections.abc import Iterator
@@ -9,13 +9,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Response, UploadFile
 
-from egomem import pictures, things
+from egomem import pictures
 from egomem.errors import InputError
-from egomem.memory import Memory, workspace_of
-from egomem.records import Answer, Offer, Sighting
+from egomem.memory import Memory
+from egomem.records import KEPT_ZOOM, Answer, Offer, Sighting
 from egomem.records.shown import worth_showing
 from egomem.sources.photos.reference import read_references
-from egomem.things.correcting import KEPT_ZOOM
 from egomem.web.forms import Text
 from egomem.web.recent import Recent
 from egomem.web.scratch import scratch_folder
@@ -35,7 +34,7 @@ class Photo:
 
 def routes(memory: Memory) -> APIRouter:
     router, turns, photos = APIRouter(), Turns(AT_ONCE), Recent[Photo](KEPT_PHOTOS)
-    work, answers = workspace_of(memory), Recent[Answer](KEPT_ANSWERS)
+    answers = Recent[Answer](KEPT_ANSWERS)
 
     def recent(answer_id: str) -> Answer:
         if (answer := answers.get(answer_id)) is None:
@@ -78,26 +77,21 @@ def routes(memory: Memory) -> APIRouter:
                 return Response(path.read_bytes(), media_type="image/jpeg")
         raise InputError("That sighting has no close-up any more. Ask again.")
 
-    @router.post("/answers/{answer_id}/reject")
-    def reject(answer_id: str, number: Annotated[int, Form()]) -> None:
-        answer = recent(answer_id)
-        memory.reject(answer, _numbered(answer, number))
-
     @router.post("/answers/{answer_id}/pick")
-    def pick(answer_id: str, number: Annotated[int | None, Form()] = None) -> None:
+    def pick(
+        answer_id: str,
+        number: Annotated[int | None, Form()] = None,
+        only_guesses: Annotated[bool, Form()] = False,
+    ) -> None:
         """The page then asks again itself, since it has the photo."""
         answer = recent(answer_id)
         if number is not None:
             _numbered(answer, number)
             number = list(worth_showing(answer))[number]
         offer = Offer.of(answer)
-        if answer.status == "seen":  # "None of these" stands beside the guesses
+        if only_guesses and answer.status == "seen":
             offer = replace(offer, shown=[each for each in offer.shown if each > len(answer.sightings)])
-        things.pick(offer, number, work.store)
-
-    @router.post("/answers/{answer_id}/restore")
-    def restore(answer_id: str) -> None:
-        memory.reject(recent(answer_id), undo=True)
+        memory.note_pick(offer, number)
 
     @router.post("/teach", dependencies=[Depends(turns.wait)])
     def teach(name: Text = "", frame: Text = "", box: Text = "") -> None:
@@ -120,10 +114,7 @@ def _picture_file(memory: Memory, photo: Photo | None, frame: str) -> Iterator[P
         return
     if not photo:
         recording_id, _, offset = frame.partition("@")
-        photo = Photo(
-            "The picture",
-            workspace_of(memory).player(recording_id).exact_picture((_edges(offset) or [0.0])[0]),
-        )
+        photo = Photo("The picture", memory.player(recording_id).exact_picture((_edges(offset) or [0.0])[0]))
     with scratch_folder() as folder:
         (path := folder / "photo").write_bytes(photo.data)
         try:

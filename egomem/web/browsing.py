@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from egomem import pictures, wording
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 from egomem.models.runtime import resized
 from egomem.records import Keyframe, Recording, key_of
 from egomem.sources.base import Sampling
@@ -22,20 +22,17 @@ Offset = Annotated[float, Query(ge=-1e12, le=1e12)]
 
 def routes(memory: Memory) -> APIRouter:
     router = APIRouter()
-    player = workspace_of(memory).player
+    player = memory.player
 
     @router.get("/contents")
     def contents() -> dict[str, Any]:
         """The page polls this, so it stays small. What tells of a change is read first."""
-        store = workspace_of(memory).store
-        erasures = store.erasures()
-        footage, notes, *told = map(store.latest_version, ("recordings", "notes", "names", "rejections"))
-        recordings, names = memory.recordings(), memory.names()
+        versions, recordings, names = memory.versions(), memory.recordings(), memory.names()
         taught = {each.words for each in memory.corrections() if each.kind != "pick"} if names else set()
         return {
-            "erasures": erasures,
-            "versions": [footage, notes],
-            "told": told,
+            "erasures": versions["erasures"],
+            "versions": [versions["recordings"], versions["notes"]],
+            "told": [versions["names"], versions["rejections"]],
             "footage": key_of("footage", *(f"{each.id} {each.start} {each.complete}" for each in recordings)),
             "has_frames": any(each.frames for each in recordings),
             "is_empty": not (recordings or names or memory.notes(limit=1)),

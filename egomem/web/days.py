@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import APIRouter
 
 from egomem import wording
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 from egomem.records import Episode, visits
 from egomem.web.forms import Text
 from egomem.web.shown import clock_of, shown_note
@@ -48,7 +48,7 @@ def _previews_s(memory: Memory, episodes: Sequence[Episode]) -> dict[Episode, li
     for recording_id in {each.recording_id for each in episodes}:
         own = [each for each in episodes if each.recording_id == recording_id]
         stretches_s = [(each.start_s, each.end_s) for each in own]
-        chosen_s = workspace_of(memory).player(recording_id).previews_s(stretches_s, MAX_PREVIEWS)
+        chosen_s = memory.player(recording_id).previews_s(stretches_s, MAX_PREVIEWS)
         previews_s.update(zip(own, chosen_s, strict=True))
     return previews_s
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 
 from egomem import wording
 from egomem.errors import InputError
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 from egomem.query.times import parse_time
 from egomem.records import Erasure, Span, key_of
 from egomem.web.forms import Text
@@ -23,7 +23,7 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.delete("/recordings/{recording_id}")
     def forget_recording(recording_id: str) -> None:
-        memory.forget(workspace_of(memory).player(recording_id).recording.id)
+        memory.forget(memory.player(recording_id).recording.id)
 
     @router.delete("/notes/{note_id}")
     def forget_note(note_id: str) -> None:
@@ -89,11 +89,7 @@ def _planned(memory: Memory, first: datetime, last: datetime) -> Erasure:
 
 
 def _previews_s(memory: Memory, span: Span) -> list[float]:
-    return (
-        workspace_of(memory)
-        .player(span.recording.id)
-        .previews_s([(span.first_s, span.last_s)], MAX_PREVIEWS)[0]
-    )
+    return memory.player(span.recording.id).previews_s([(span.first_s, span.last_s)], MAX_PREVIEWS)[0]
 
 
 def _shown_span(span: Span) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from egomem.errors import EgomemError, InputError
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 from egomem.system.threads import in_background
 from egomem.web import asking, browsing, days, erasing, scratch, status, things, videos
 from egomem.web.activity import Activity
@@ -42,7 +42,7 @@ class Site:
         paired_only: bool = False,
     ) -> None:
         memory.recordings()  # a memory that cannot be opened is refused here, not in the browser
-        self._memory, self._activity = memory, Activity(workspace_of(memory).progress)
+        self._memory, self._activity = memory, Activity(memory.progress)
         self._watcher = Watcher(memory, watch, settle_s, self._activity)
         self._socket, token = listen(host, port), None if paired_only else secrets.token_urlsafe(24)
         bound, taken_port = self._socket.getsockname()[:2]

@@ -67,7 +67,6 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
         "warnings": wording.warnings(answer, today, numbers=False),
         "candidates_heading": wording.candidates_heading(answer),
         "caveats": list(map(without_commands, wording.caveats(answer, today))),
-        "rejected": answer.rejected,
         "has_subject": bool(answer.subjects),
         "sightings": sightings,
         "notes": [shown_note(note) | {"leads": note in leading} for note in answer.notes],

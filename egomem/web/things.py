@@ -1,7 +1,6 @@
 """The routes for the list of things, for naming things and places, and for undoing that."""
 
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,9 +8,8 @@ from fastapi import APIRouter, Depends, Form, Response
 
 from egomem import pictures, wording
 from egomem.errors import InputError
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 from egomem.records import MAX_THINGS, Answer, Coverage, ListedThing, Name, Understood
-from egomem.things import picture_of
 from egomem.web.forms import Text
 from egomem.web.recent import Recent
 from egomem.web.shown import shown_answer
@@ -67,7 +65,7 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.post("/recordings/{recording_id}/place")
     def name_place(recording_id: str, at: Offset, name: Text = "") -> None:
-        recording = workspace_of(memory).player(recording_id).recording
+        recording = memory.player(recording_id).recording
         memory.teach(name, place=True, recording=recording.id, at=min(at, recording.stored.last_s))
 
     @router.get("/corrections")
@@ -81,7 +79,7 @@ def routes(memory: Memory) -> APIRouter:
 
     @router.get("/corrections/{correction_id}/picture")
     def picture(correction_id: str) -> Response:
-        if (pixels := workspace_of(memory).store.read(partial(picture_of, correction_id))) is None:
+        if (pixels := memory.picture_of(correction_id)) is None:
             raise InputError("That correction has no picture.")
         return Response(
             pictures.encode(pictures.shrunk(pixels, PICTURE_PX), "JPEG", 85), media_type="image/jpeg"

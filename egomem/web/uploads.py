@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from humanize import naturalsize
 
 from egomem.errors import EgomemError, IngestError, InputError, first_line
-from egomem.memory import Memory, workspace_of
+from egomem.memory import Memory
 from egomem.records import IngestReport
 from egomem.system.files import sync_names
 from egomem.system.settings import load_settings
@@ -37,7 +37,7 @@ class Uploads:
     """Each has a folder, which the server that works on it keeps locked."""
 
     def __init__(self, memory: Memory) -> None:
-        self._memory, self._store = memory, workspace_of(memory).store
+        self._memory = memory
         self._uploads: dict[str, Upload] = {}
         self._locks: dict[str, FileLock] = {}
         self._taken_over: set[str] = set()
@@ -47,7 +47,7 @@ class Uploads:
         return list(self._uploads.values())
 
     def check_room(self, name: str, size_bytes: int) -> None:
-        folder = next(each for each in (self._store.path, *self._store.path.parents) if each.exists())
+        folder = next(each for each in (self._memory.path, *self._memory.path.parents) if each.exists())
         if size_bytes > (free := shutil.disk_usage(folder).free):
             raise InputError(
                 f"{name}: it takes {naturalsize(size_bytes)}, and the memory's disk has "
@@ -57,14 +57,13 @@ class Uploads:
     def begin(self, name: str) -> tuple[Upload, Path]:
         """Returns where to write the video. Either `accept` or `discard` must follow."""
         upload = Upload(secrets.token_hex(8), name)
-        with self._store.explaining("write to"):
-            self._store.create()
+        with self._memory.uploading():
             self._lock(upload.id)
-            (arriving := self._store.uploads / upload.id / _ARRIVING).mkdir()
+            (arriving := self._memory.uploads / upload.id / _ARRIVING).mkdir()
         return upload, arriving / name
 
     def accept(self, upload: Upload, *, again: bool = False) -> None:
-        if (arriving := self._store.uploads / upload.id / _ARRIVING).exists():
+        if (arriving := self._memory.uploads / upload.id / _ARRIVING).exists():
             arriving.rename(arriving.with_name(_WHOLE))
             sync_names(arriving.parent)
         self._uploads[upload.id] = upload = Upload(upload.id, upload.name)
@@ -82,13 +81,13 @@ class Uploads:
     def discard(self, upload: Upload) -> None:
         if lock := self._locks.pop(upload.id, None):
             for name in _ARRIVING, _WHOLE:
-                shutil.rmtree(self._store.uploads / upload.id / name, ignore_errors=True)
+                shutil.rmtree(self._memory.uploads / upload.id / name, ignore_errors=True)
             lock.release()
-            shutil.rmtree(self._store.uploads / upload.id, ignore_errors=True)
+            shutil.rmtree(self._memory.uploads / upload.id, ignore_errors=True)
 
     def take_over(self) -> None:
         """Those that an earlier server has left. One that never arrived whole is deleted."""
-        for folder in sorted(self._store.uploads.glob("*")):
+        for folder in sorted(self._memory.uploads.glob("*")):
             with suppress(Timeout, OSError):  # another server has it
                 self._lock(folder.name)
                 if video := next((folder / _WHOLE).glob("*"), None):
@@ -111,12 +110,12 @@ class Uploads:
             lock.release()
 
     def _lock(self, upload_id: str) -> None:
-        lock = FileLock(self._store.uploads / upload_id / "lock", thread_local=False)
+        lock = FileLock(self._memory.uploads / upload_id / "lock", thread_local=False)
         lock.acquire(blocking=False)
         self._locks[upload_id] = lock
 
     def _ingested(self, upload: Upload, again: bool) -> Upload:
-        path = self._store.uploads / upload.id / _WHOLE / upload.name
+        path = self._memory.uploads / upload.id / _WHOLE / upload.name
         try:
             state, message = _outcome(
                 upload.name, self._memory.ingest(path, quality=load_settings().quality, again=again)

@@ -1,8 +1,7 @@
-"""Everything that a release made public, so that a program written against it keeps working.
+"""What the manual shows, so that a program that follows it keeps working.
 
-A later release may add names, keys and optional arguments. Add to the tables in this folder, and take
-nothing out of them. The tests go through `egomem` and its program, as a user's code does. Where one has to
-import an internal module it says why, and that import may follow the code when it moves.
+What is taken out of these tables needs its upgrade step in CHANGELOG.md. The tests go through `egomem` and
+its program, as a user's code does. Where one has to import an internal module, it says why.
 """
 
 import runpy

@@ -2,19 +2,19 @@
 
 _SIGHTING = (
     "recording_id source offset_s time time_is_guess since until start_s end_s confidence box image place on "
-    "next_to in_hand label gps pose object_id closeup ending inside gone_by handled with_someone "
-    "thing_id"
+    "next_to in_hand label gps pose object_id closeup ending inside handled with_someone "
+    "thing_id afterwards"
 )
 _NOTE = "id text time kind importance recording_id offset_s"
 
 KEYS = {
     "answer": (
         "status thing understood subjects sightings count later_guess notes caveats rejected calibrated "
-        "coverage reply explanation candidates sheet also usual"
+        "coverage explanation candidates sheet also usual text"
     ),
     "understood": (
         "kind subject which after before place relation taught cannot_answer asks excluded_place translation "
-        "determiner near usually"
+        "determiner near usually handled"
     ),
     "coverage": "until complete pending excluded_s thinned unread_s",
     "subject": "photo box image",

@@ -17,12 +17,10 @@ from tests.footage import START, scene
 # The properties of the exported classes, and all that can be read from the other results.
 ATTRIBUTES = {
     "memory": "path retention",
-    "answer": "thing",
-    "recording": (
-        "start_is_guess forgotten end stored_until stored is_thinned is_upgrading lacks_objects has_holes"
-    ),
-    "report": "recordings",
-    "coverage": "until pending searched_all has_footage complete excluded_s thinned unread_s",
+    "answer": "thing text",
+    "recording": "id source topic start end start_from start_is_guess duration_s size gps frames complete",
+    "report": "added known failures recordings",
+    "coverage": "until pending complete excluded_s thinned unread_s",
     "understood": (
         "kind subject which after before place relation taught cannot_answer asks excluded_place translation "
         "determiner near usually"
@@ -41,7 +39,7 @@ ATTRIBUTES = {
     "correction": "id kind words time",
     "exported": "folder names train val",
     "erasure": "spans notes names",
-    "span": "recording first_s last_s frames is_whole has_every_frame overlap",
+    "span": "recording first_s last_s",
     "retention": "days gigabytes thin_after_days",
     "health": (
         "path models device recordings pending sources_offline memory_bytes models_bytes free_bytes "
@@ -119,11 +117,7 @@ def test_results_keep_their_types_attributes_and_keys(eventful):
 def test_the_other_methods_return_what_they_did(filled, tmp_path):
     answer = filled.ask("red square")
     assert filled.clip(answer.sightings[0], tmp_path / "clip.mp4") == tmp_path / "clip.mp4"
-    filled.reject(answer, answer.sightings[0])
-    assert filled.ask("red square").rejected == 1
-    filled.reject(answer, None)
-    assert filled.ask("red square").status == "seen"
-    assert [type(each) for each in filled.retime("walk.mp4", shift="1h")] == [egomem.Recording]
+    assert isinstance(filled.retime("walk.mp4", shift="1h")[0], egomem.Recording)
     assert isinstance(filled.observe(scene(0)), egomem.Recording)
     assert isinstance(filled.note("the drawer sticks"), egomem.Note)
     assert not filled.forget("walk.mp4", confirm=lambda erasure: False)
@@ -140,14 +134,6 @@ def test_an_object_is_rejected_and_confirmed_by_its_id(filled):
     filled.reject(object_id, undo=True)
     assert filled.ask("red square").status == "seen"
     assert [filled.confirm(object_id, "lunch")] == filled.names()
-
-
-def test_the_last_rejected_sighting_is_taken_back(filled):
-    answer = filled.ask("red square")
-    filled.reject(answer, answer.sightings[0])
-    assert filled.ask("red square").rejected == 1
-    filled.reject(answer, undo=True)
-    assert filled.ask("red square").rejected == 0
 
 
 def test_a_pick_gives_the_new_answer_and_is_listed_and_undone(filled):
@@ -194,7 +180,6 @@ def test_steps_give_transitions_values_and_novelty(memory):
     for name, array in zip(TRANSITIONS, transitions, strict=True):
         assert isinstance(array, np.ndarray)
         assert getattr(transitions, name) is array
-        assert transitions[name] is array
 
 
 def test_a_backup_is_restored(filled):

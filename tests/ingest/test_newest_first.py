@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from egomem import Memory, Progress, Recording, wording
+from egomem import Memory, Progress, RecordingRow, wording
 from egomem.ingest import pieces, pipeline
 from egomem.system.settings import change_settings
 from tests.footage import START, scene, write_video
@@ -132,7 +132,7 @@ def _noting(done):
 
 @given(st.floats(0, 3000), st.sampled_from([1, 5, 1000]))
 def test_every_offset_lies_in_one_piece(duration_s, speed):
-    recording = Recording("a", Path(), START, "user", duration_s, (1, 1), pace=((1.0, speed),))
+    recording = RecordingRow("a", Path(), START, "user", duration_s, (1, 1), pace=((1.0, speed),))
     cut = pieces.pieces_of(recording)
     if cut:
         assert (cut[0][0], cut[-1][1]) == (0, math.inf)

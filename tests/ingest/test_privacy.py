@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from egomem import InputError, Recording, pictures, wording
+from egomem import InputError, RecordingRow, pictures, wording
 from egomem.ingest.privacy import Gate, Privacy
 from egomem.records import Frame
 from egomem.system.settings import Exclusions, change_settings, load_settings
@@ -116,7 +116,7 @@ def test_faces_are_blurred_in_stored_pictures_and_in_clips(memory, tmp_path, col
 
 @given(st.lists(st.sampled_from("...pt"), max_size=40), st.integers(0, 5))
 def test_the_gate_passes_exactly_what_is_clear_of_every_rule(kinds, margin_s):
-    recording = Recording("0a", Path(), START, "user", float(len(kinds)), (8, 8))
+    recording = RecordingRow("0a", Path(), START, "user", float(len(kinds)), (8, 8))
     frames = [
         Frame(float(at), np.full((8, 8, 3), 200 * (kind == "p"), np.uint8)) for at, kind in enumerate(kinds)
     ]

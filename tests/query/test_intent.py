@@ -86,8 +86,6 @@ def short(time):
         ("in 2023", "01-01 00:00", "01-01 00:00"),
         ("on 2024-07-01T10:00", None, "07-01 10:01"),
         ("last month", "06-01 00:00", "07-01 00:00"),
-        ("last summer", "06-01 00:00", "09-01 00:00"),
-        ("in the winter", "12-01 00:00", "03-01 00:00"),
     ],
 )
 def test_times(words, after, before):
@@ -264,9 +262,12 @@ def test_a_time_that_cannot_be_read_is_left_out_with_a_caveat(text, cause):
     assert (intent.subject, intent.period) == ("keys", Period()) and cause in intent.caveats[0]
 
 
-def test_the_seasons_of_the_south_are_the_other_way_round():
-    period = read("keys last summer", NOW.replace(tzinfo=ZoneInfo("Australia/Sydney"))).period
-    assert (short(period.after), short(period.before)) == ("12-01 00:00", "03-01 00:00")
+def test_a_season_is_said_to_be_left_out():
+    intent = read("keys last summer")
+    assert (intent.subject, intent.caveats) == (
+        "keys",
+        ('"last summer" was not understood, and was left out.',),
+    )
 
 
 @pytest.mark.parametrize(

@@ -17,5 +17,5 @@ def test_a_migrated_memory_answers_without_its_videos(format1):
         "where is my wallet", after="2025-06-14T18:30:20+02:00", before="2025-06-14T18:30:34+02:00"
     )
     assert wallet.status != "seen" and wallet.rejected == 1
-    memory.reject(wallet, None)
+    memory.undo(next(each.id for each in memory.corrections() if each.kind == "not_it"))
     assert_last_view(memory.ask("where is my wallet"), "wallet")

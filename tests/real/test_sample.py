@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -133,7 +134,6 @@ def test_wordings_of_one_question_get_one_answer(walked):
 def test_a_question_about_a_colour_is_answered_by_the_picture(walked):
     answer = walked.ask("what colour was the mug in the kitchen")
     assert_last_view(answer, "red mug", until_s=20)
-    assert answer.reply is None
 
 
 def test_a_description_counts_whole(walked):
@@ -158,7 +158,7 @@ def test_not_it_takes_the_whole_mug_and_a_pick_holds(walked, tmp_path):
     memory = Memory(shutil.copytree(walked.path, tmp_path / "copy"), device="cpu")
     memory._work._models = walked._work._models
     blue = memory.ask("where is my mug")
-    memory.reject(blue, blue.sightings[0])
+    memory.pick(replace(blue, sightings=blue.sightings[:1], candidates=()), None)
     again = memory.ask("where is my mug")
     assert {each.place for each in again.sightings if each.confidence >= 0.5} <= {"kitchen"}
     assert_last_view(memory.pick(again, 1), "red mug")

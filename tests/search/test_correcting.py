@@ -146,10 +146,10 @@ def test_a_name_is_found_by_a_word_that_means_the_same(walked, crimson):
 @pytest.mark.parametrize(("first", "second"), [("crimson", "red"), ("red", "crimson")])
 def test_a_rejected_thing_stays_rejected_in_other_words(walked, crimson, first, second):
     answer = walked.ask(first)
-    walked.reject(answer, answer.sightings[0])
+    walked.pick(answer, None)
     again = walked.ask(second)
-    assert (again.status, again.rejected) == ("not_seen", 1)
-    walked.reject(again, None)
+    assert again.status == "not_seen" and again.rejected
+    walked.undo()
     assert walked.ask(first).sightings[0].offset_s == 44
 
 
@@ -158,7 +158,7 @@ def test_forgetting_a_word_leaves_a_name_that_was_taught_in_another(walked, crim
     with pytest.raises(InputError, match="nothing has been taught"):
         walked.forget(name="red")
     answer = walked.ask("red")
-    walked.reject(answer, answer.sightings[0])
+    walked.pick(answer, None)
     walked.forget(name="crimson")
     assert (walked.names(), walked.ask("red").rejected) == ([], 0)
 
@@ -191,7 +191,7 @@ def test_rejecting_an_object_spares_an_alike_one_beside_it(memory, tmp_path):
 
 def test_confirming_takes_both_kinds_of_rejection_back(walked):
     answer = walked.ask("red square")
-    walked.reject(answer, answer.sightings[0])
+    walked.pick(answer, None)
     walked.reject(answer.sightings[0].object_id)
     walked.confirm(answer.sightings[0].object_id, "red squares")
     again = walked.ask("red square")
@@ -229,11 +229,9 @@ def test_an_unknown_id_creates_no_memory(memory):
     assert not memory.path.exists()
 
 
-def test_the_two_forms_of_reject_cannot_be_mixed(walked):
-    answer = walked.ask("red square")
-    for arguments in (answer,), (answer.sightings[0].object_id, None):
-        with pytest.raises(InputError, match="id alone"):
-            walked.reject(*arguments)
+def test_an_answer_in_place_of_an_id_is_pointed_to_pick(walked):
+    with pytest.raises(InputError, match=r"pick\(answer, None\)"):
+        walked.reject(walked.ask("red square"))
 
 
 def test_the_commands_say_what_they_did(walked, egomem):

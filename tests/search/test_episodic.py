@@ -99,7 +99,7 @@ def test_a_taught_name_can_be_asked_for_listed_and_forgotten(walked, egomem, tmp
 
 def test_a_rejected_thing_is_passed_over_for_that_question_only(walked):
     answer = walked.ask("red square")
-    walked.reject(answer, answer.sightings[0])
+    walked.pick(answer, None)
     assert walked.ask("where are my red squares").status == "not_seen"
     assert offsets(walked.ask("red box"))[0] == 136
     walked.forget(name="red square")

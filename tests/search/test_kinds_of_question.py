@@ -22,14 +22,14 @@ def moved(memory, tmp_path):
 def test_what_was_handled_is_shown_and_not_named(memory, tmp_path):
     memory.ingest(write_video(tmp_path / "a.mp4", 12, [("red", 4, 8)]))
     answer = memory.ask("what did I put in the red box")
-    assert (answer.status, answer.reply, answer.understood.asks) == ("unsure", None, "what")
+    assert (answer.status, answer.understood.asks) == ("unsure", "what")
     assert 4 <= answer.sightings[0].offset_s <= 8 and "cannot tell what it was" in said(answer)
 
 
 @pytest.mark.parametrize("question", ["how many red squares were there", "what colour is the red square"])
 def test_a_count_and_a_colour_are_left_to_the_picture(moved, question):
     answer = moved.ask(question)
-    assert (answer.status, answer.reply, answer.sightings[0].offset_s) == ("seen", None, 39)
+    assert (answer.status, answer.sightings[0].offset_s) == ("seen", 39)
     assert "Judge by the picture" in said(answer)
 
 
@@ -41,13 +41,13 @@ def test_what_i_did_is_answered_with_where_i_was(moved):
 
 def test_a_state_is_never_a_yes_or_a_no(moved):
     answer = moved.ask("did I lock the red door")
-    assert (answer.status, answer.reply, answer.sightings[0].offset_s) == ("unsure", None, 39)
+    assert (answer.status, answer.sightings[0].offset_s) == ("unsure", 39)
     assert "neither a yes nor a no" in said(answer)
 
 
 def test_nobody_is_recognised(moved):
     answer = moved.ask("who did I talk to")
-    assert (answer.status, answer.reply) == ("unsure", None) and "does not recognise faces" in said(answer)
+    assert answer.status == "unsure" and "does not recognise faces" in said(answer)
 
 
 def test_understanding_searches_nothing_and_agrees_with_the_answer(moved, monkeypatch):

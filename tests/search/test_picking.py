@@ -78,8 +78,6 @@ def test_a_pick_is_one_correction_that_goes_whole(memory, tmp_path):
     answer = memory.ask("red square")
     again = memory.pick(answer, len(answer.sightings) + 1)
     assert (again.sightings[0].offset_s, again.rejected, len(memory.corrections())) == (5, 0, 1)
-    memory.reject(again, None)
-    assert memory.ask("red square").sightings[0].offset_s == 5
     memory.forget(before=START + timedelta(seconds=10))
     assert memory.corrections() == [] and memory.ask("red square").sightings[0].offset_s == 25
 
@@ -103,7 +101,7 @@ def test_an_answer_has_the_sentences_that_the_terminal_prints(walked, egomem):
 def test_every_correction_is_listed_and_can_be_undone(walked):
     red, blue = walked.ask("red square"), walked.ask("blue square")
     walked.pick(red, 1)
-    walked.reject(blue, blue.sightings[0])
+    walked.pick(blue, None)
     walked.confirm(red.sightings[0].object_id, "lunch")
     walked.teach("study", place=True, at=START)
     walked.reject(blue.sightings[0].object_id)

@@ -1,5 +1,6 @@
 """The search's logic, on footage where the truth is plain."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -123,7 +124,7 @@ def test_a_rejection_is_counted_and_spares_another_thing_in_the_same_frames(memo
     memory.ingest(write_video(tmp_path / "a.mp4", 8, [("red", 2, 5), ("blue", 2, 4, RIGHT)]))
     scored(red=0.95, blue=0.8)
     answer = memory.ask("mug")
-    memory.reject(answer, answer.sightings[0])
+    memory.pick(replace(answer, candidates=()), None)
     again = memory.ask("mug")
     assert (again.sightings[0].object_id, again.rejected) == (answer.candidates[0].object_id, 1)
 

@@ -119,7 +119,7 @@ def test_any_subtitles_give_only_real_positions(parts):
             "%Y%m%d_%H%M%S_NF",
             "%Y-%m-%d_%H-%M-%S-front",
             "%Y_%m%d_%H%M%S_001F",
-            "Screen Recording %Y-%m-%d at %I.%M.%S %p",
+            "Screen RecordingRow %Y-%m-%d at %I.%M.%S %p",
             "Recording %Y-%m-%d at %-I.%M.%S\u202f%P",
             "cam_%Y-%m-%d_%-I-%M-%S_%P",
             "Bildschirmfoto %Y-%m-%d um %H.%M.%S",

@@ -181,7 +181,7 @@ def test_a_rejected_object_is_not_offered_until_that_is_undone(second):
 def test_a_rejected_sighting_is_passed_over_until_that_is_undone(second):
     answer = second.ask("red square")
     assert (last_seen(answer), answer.rejected) == ((SQUARES, 6), 1)
-    second.reject(answer, None)
+    second.undo(next(each.id for each in second.corrections() if each.kind == "not_it"))
     assert last_seen(second.ask("red square")) == (SQUARES, 34)
 
 
@@ -193,9 +193,9 @@ def test_what_format_2_was_told_can_be_listed_and_undone(second):
     assert (second.names(), second.corrections()) == ([], [])
 
 
-def test_a_read_only_format_2_is_listed_and_says_how_to_ask_it(second, monkeypatch):
+def test_a_read_only_format_2_says_how_to_open_it(second, monkeypatch):
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
-    assert len(second.recordings()) == 5 and len(second.names()) == 3 and len(second.notes()) == 1
+    assert second.health().recordings == 5
     with pytest.raises(StoreError, match="Make it writable, or copy it"):
         second.ask("where is my lunch")
     assert json.loads((second.path / "memory.json").read_text())["format"] == 2

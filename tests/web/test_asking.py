@@ -1,14 +1,12 @@
-"""Saying "not it", asking with a photo, and teaching."""
-
-from dataclasses import replace
+"""Picking, asking with a photo, and teaching."""
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from egomem.web import asking
-from tests.footage import scene, write_video
-from tests.web.using import add_words, ask, ask_again, button, drag, on_both_screens, press
+from tests.footage import carried, scene, write_video
+from tests.web.using import add_words, ask, ask_again, button, drag, on_both_screens, poll, press
 
 BLUE, RED = (0.6, 0.3, 0.9, 0.7), (0.25, 0.3, 0.5, 0.7)
 
@@ -36,14 +34,61 @@ def drawn(page):
 
 
 @on_both_screens
-def test_a_double_click_rejects_once_and_undo_brings_it_back(filled, site, page):
+def test_a_double_click_says_no_once_and_undo_brings_it_back(filled, site, page):
     ask(page, site, "red square")
-    button(page, "Not it").dblclick()
+    button(page, "All wrong").dblclick()
     expect(page.locator(".badge")).to_have_text("Not seen")
-    assert filled.ask("red square").rejected == 1
-    page.reload()
+    page.get_by_role("link", name="Corrections").click()
+    expect(page.locator(".corrections li")).to_have_count(1)
     press(page, "Undo")
+    expect(page.locator(".corrections")).to_contain_text("Nothing yet")
+    assert filled.ask("red square").status == "seen"
+
+
+def test_none_of_the_other_guesses_keeps_the_answer(memory, site, page, tmp_path):
+    memory.ingest(write_video(tmp_path / "a.mp4", 6, [("red", 1, 4, RED), ("red", 1, 4, BLUE)]))
+    box = memory.ask("red square").sightings[0].box
+    ask(page, site, "red square")
+    press(page, "None of these")
+    expect(page.locator(".caveats")).to_contain_text("passed over 1 picture")
+    again = memory.ask("red square")
+    assert (again.status, again.sightings[0].box, again.candidates) == ("seen", box, ())
+
+
+def test_another_photo_can_be_chosen_after_a_damaged_one(filled, site, page, photo, tmp_path, may_fail):
+    may_fail.append("/api/ask")
+    (damaged := tmp_path / "damaged.jpg").write_bytes(b"no picture")
+    page.goto(site.url)
+    page.locator("#photo").set_input_files(damaged)
+    expect(page.get_by_role("alert")).to_contain_text("damaged.jpg")
+    with page.expect_file_chooser() as chooser:
+        page.locator("#choose").click()
+    chooser.value.set_files(photo)
+    expect(page.locator(".facts")).to_contain_text("at 0:14")
+
+
+def test_the_question_is_answered_once_the_server_is_back(filled, site, page, may_fail):
+    may_fail.append("/api/")
+    ask(page, site, "green square")
+    page.route("**/api/**", lambda route: route.abort())
+    page.get_by_label("Your question").fill("red square")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("egomem does not answer")
+    page.unroute("**/api/**")
+    poll(page)
     expect(page.locator(".facts")).to_contain_text("at 0:34")
+
+
+def test_the_page_opens_with_what_was_handled_and_shows_what_came_next(
+    memory, site, page, tmp_path, colour_means
+):
+    colour_means("yellow", "hand")
+    memory.ingest(write_video(tmp_path / "a.mp4", 20, [*carried("red", 2), ("green", 12, 18)]))
+    page.goto(site.url)
+    expect(page.locator(".things h2").first).to_have_text("What you handled")
+    expect(page.locator(".grid").first.locator("li")).to_have_count(1)
+    ask_again(page, "red square")
+    expect(page.locator(".afterwards li")).to_contain_text(["2 s later", "5 s later", "10 s later"])
 
 
 @on_both_screens
@@ -72,20 +117,11 @@ def test_a_name_that_is_taken_asks_whether_to_replace(filled, site, page):
     assert filled.ask("mug").sightings[0].offset_s == 14
 
 
-def test_a_rejection_that_is_sent_twice_counts_once(filled, client):
+def test_a_no_that_is_sent_twice_counts_once(filled, client):
     answer_id = client.post("/api/ask", data={"q": "red square"}).json()["id"]
     for _ in range(2):
-        client.post(f"/api/answers/{answer_id}/reject", data={"number": 0}).raise_for_status()
-    assert filled.ask("red square").rejected == 1
-
-
-def test_undo_leaves_another_rejection_in_the_same_frame(filled):
-    answer = filled.ask("red square")
-    for sighting in answer.sightings[0], replace(answer.sightings[0], box=BLUE):
-        filled.reject(answer, sighting)
-    filled.reject(answer, undo=True)
-    again = filled.ask("red square")
-    assert (again.rejected, again.status) == (1, "not_seen")
+        client.post(f"/api/answers/{answer_id}/pick").raise_for_status()
+    assert len(filled.corrections()) == 1
 
 
 @on_both_screens

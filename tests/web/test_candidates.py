@@ -37,9 +37,7 @@ def box_look(page):
     )
 
 
-def test_a_candidate_can_be_selected_played_and_rejected(answer, give, site, page, monkeypatch):
-    rejected = []
-    monkeypatch.setattr(Memory, "reject", lambda _, answer, sighting: rejected.append(sighting))
+def test_a_candidate_can_be_selected_and_played(answer, give, site, page):
     give(answer)
     ask(page, site, "red square")
     expect(page.locator(".closeups .guess")).to_contain_text(["40%", "10%"])
@@ -52,10 +50,6 @@ def test_a_candidate_can_be_selected_played_and_rejected(answer, give, site, pag
     expect(page.locator(".facts")).to_contain_text("at 0:38")
     press(page, "Play")
     expect(page.locator("video")).to_be_visible()
-    page.keyboard.press("Escape")
-    press(page, "Not it")
-    expect(page.locator(".facts")).to_contain_text("at 0:34")
-    assert rejected == [answer.candidates[1]]
 
 
 def test_only_the_answer_is_green(answer, give, site, page):
@@ -147,7 +141,7 @@ def test_a_person_is_a_guess_and_nobodys_thing(answer, give, site, page):
     give(replace(answer, status="unsure", understood=who))
     ask(page, site, "who was there")
     expect(page.locator(".verdict h1")).to_contain_text("egomem does not recognise faces")
-    expect(page.locator(".actions button")).to_have_text(["Play", "Not it"])
+    expect(page.locator(".actions button")).to_have_text(["Play"])
     assert green_parts(page) == []
 
 

@@ -46,7 +46,7 @@ def test_the_picture_and_its_buttons_fit_the_first_screen(
     status |= {"ingesting": {"label": "Remembering", "share": 0.5}, "problems": ["The card was pulled out."]}
     ask(page, site, "red square")
     page.locator(".shown img").evaluate("image => image.decode()")
-    buttons = (button(page, name) for name in ("Play", "Not it", "mine", "Drag a box", "Name this place"))
+    buttons = (button(page, name) for name in ("Play", "All wrong", "mine", "Drag a box", "Name this place"))
     for part in page.locator(".verdict"), page.locator(".frame"), *buttons:
         expect(part).to_be_in_viewport(ratio=1)
     assert page.evaluate("scrollY") == 0 and fits_the_width(page)
@@ -75,8 +75,6 @@ def test_ingest_progress_and_problems_come_and_go(filled, site, page, status):
 def test_a_read_only_device_is_offered_nothing_that_changes_the_memory(filled, site, page, status, may_fail):
     may_fail.append("/api/status")
     filled.note("the red square is lent out", at=START)
-    answer = filled.ask("red square")
-    filled.reject(answer, filled.ask("green square").sightings[0])
     status["read_only"] = True
     ask(page, site, "red square")
     expect(controls(page)).to_have_text(["Drag a box to search", "Play", "Every time"], use_inner_text=True)

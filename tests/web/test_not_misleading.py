@@ -137,7 +137,7 @@ def test_an_opened_picture_of_an_answer_has_an_address(filled, site, page):
 @on_both_screens
 def test_after_not_it_undo_is_in_sight_and_the_focus_is_on_the_answer(filled, site, page):
     ask(page, site, "red square")
-    button(page, "Not it").press("Enter")
+    button(page, "All wrong").press("Enter")
     expect(page.locator(".badge")).to_have_text("Not seen")
     expect(page.locator("main")).to_be_focused()
     undo = page.locator("#toast").get_by_role("button", name="Undo")

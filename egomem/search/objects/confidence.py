@@ -15,13 +15,11 @@ from egomem.search.footage import Times
 
 THERE = 0.55  # the chance that the best object must have, for the thing to count as seen
 SAME = 0.6  # the chance of being the same thing, from which another object then holds
-POSSIBLE = 0.2  # unless its own chance is below this: what lay around a thing resembles it too
 PLAIN = 0.85  # an object with this chance holds by itself: "my mug" may mean either of two
 SURELY_IT = 0.55  # its own chance, which another object needs beside one that the user has picked
 TOLD = 0.99  # the chance of an object that the user has picked or confirmed
 SHARPNESS = 2.0  # of the softmax that says how much each of the best objects shows what the thing looks like
 SAME_MOMENT_S = 2.5  # of views this close to the newest, the surest is shown
-MAX_CHANCE = 0.85  # of a moment, so that the ones before it keep some chance of being the last
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Verdict:
         same = probabilities(fits()["same_as_best"].log_odds(likeness_evidence(log_odds, vectors)))
         same[differ] = 0
         same[best] = same[are_told] = 1
-        holds = ((same >= SAME) & (own >= POSSIBLE)) | ((own >= PLAIN) & ~differ)
+        holds = (same >= SAME) | ((own >= PLAIN) & ~differ)
         if are_told.any():  # only a view that is surely of it takes the place of the user's own
             holds &= are_told | (own >= SURELY_IT)
         return Verdict(np.maximum(own.max() * same, own), holds & (own.max() >= THERE))
@@ -62,7 +60,7 @@ def chances_of_being_last(times: Times, confidences: Floats) -> Floats:
     moments = moments_of(times)
     best = np.zeros(moments.max() + 1)
     np.maximum.at(best, moments, confidences)
-    none_later = np.cumprod(np.r_[1, 1 - best[:-1].clip(max=MAX_CHANCE)])
+    none_later = np.cumprod(np.r_[1, 1 - best[:-1]])
     return np.asarray(confidences * none_later[moments], np.float32)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from egomem import pictures
-from egomem.records import NO_THING, Mask, Recording, Rows, Span, runs_of
+from egomem.records import NO_THING, Mask, RecordingRow, Rows, Span, runs_of
 from egomem.search.findings import SIGHTING_GAP_S, Find
 from egomem.search.footage import Footage
 from egomem.search.objects.pool import Pool
@@ -79,5 +79,5 @@ class Track:
             thing_id=self.thing_id,
         )
 
-    def _recording(self, view: int) -> Recording:
+    def _recording(self, view: int) -> RecordingRow:
         return self._footage.span_of[self._pool.objects.recording_ids[self._pool.rows[view]]].recording

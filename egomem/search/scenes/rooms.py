@@ -4,7 +4,7 @@ import numpy as np
 
 from egomem.models.bundle import Models
 from egomem.models.scene.thresholds import PERHAPS_SAME_ROOM, SAME_MOMENT, SAME_VIEW
-from egomem.records import Floats, Period, Recording, Span
+from egomem.records import Floats, Period, RecordingRow, Span
 from egomem.search.findings import Find
 from egomem.search.footage import Footage
 from egomem.search.scenes.episodes import stays
@@ -19,7 +19,7 @@ MOMENT_S = 1.5  # on each side
 SURE_KIND = 0.6  # a stay whose kind is less sure than this may well take in the next room
 
 
-def place_at(recording: Recording, offset_s: float, reader: Reader, places: Places) -> str | None:
+def place_at(recording: RecordingRow, offset_s: float, reader: Reader, places: Places) -> str | None:
     """That of the stay that the frame lies in, since a close-up of a table top names no room."""
     around = _around(recording, offset_s, 0 if recording.is_photos else NAMING_REACH_S, reader)
     found = stays(around, places)
@@ -43,7 +43,7 @@ def _same_view(named: Find | None, offset_s: float, reader: Reader, places: Plac
     return None
 
 
-def views_of_room(recording: Recording, offset_s: float, reader: Reader, models: Models) -> Floats:
+def views_of_room(recording: RecordingRow, offset_s: float, reader: Reader, models: Models) -> Floats:
     """Scene vectors of that moment, and a few of the stay around it if that is surely one room.
 
     Those that have been taught from here before are among them, so that a new name replaces the old.
@@ -76,7 +76,7 @@ def views_of_room(recording: Recording, offset_s: float, reader: Reader, models:
     return np.unique(np.concatenate([scenes[chosen], *again]).astype(np.float16), axis=0).astype(np.float32)
 
 
-def _around(recording: Recording, offset_s: float, reach_s: float, reader: Reader) -> Footage:
+def _around(recording: RecordingRow, offset_s: float, reach_s: float, reader: Reader) -> Footage:
     time = recording.timestamp_at(offset_s)
     return Footage(reader, Period(time - reach_s, time + reach_s), [recording.stored])
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from egomem.models.bundle import Models
-from egomem.records import TICK_S, Period, Recording, Timeline
+from egomem.records import TICK_S, Period, RecordingRow, Timeline
 from egomem.search.coverage import gaps_in
 from egomem.search.footage import Footage
 from egomem.search.scenes.episodes import episodes, with_real_end
@@ -37,7 +37,7 @@ def whole_day(day: date, zone: tzinfo) -> Period:
     return Period(midnight.timestamp(), (midnight + timedelta(days=1)).timestamp() - TICK_S, zone)
 
 
-def _days(recording: Recording, zone: tzinfo, reader: Reader) -> set[date]:
+def _days(recording: RecordingRow, zone: tzinfo, reader: Reader) -> set[date]:
     ends_s = [0.0, recording.stored_until_s or 0.0]
     days = {recording.time_at(each).astimezone(zone).date() for each in ends_s}
     if len(days) == 1:

@@ -11,7 +11,7 @@ import humanize
 import numpy as np
 
 from egomem.errors import InputError
-from egomem.records import Frame, Recording
+from egomem.records import Frame, RecordingRow
 from egomem.sources.bags.images import IMAGE_TYPES, is_depth, pictures_in
 from egomem.sources.bags.poses import Poses
 from egomem.sources.bags.reading import Bag, Message, open_bag
@@ -82,7 +82,7 @@ class BagSource:
                 f"{path}: the image headers and the bag's log are {humanize.naturaldelta(gap_s)} apart. "
                 f"The time is from {used}; if that is wrong, correct it with: egomem retime"
             )
-        recording = Recording(combined(run, topic), path, start.time, start.evidence, duration_s, size)
+        recording = RecordingRow(combined(run, topic), path, start.time, start.evidence, duration_s, size)
         self.recording = replace(recording, topic=topic, run=run)
 
     def _first_picture(self, bag: Bag) -> tuple[Message, tuple[int, int]]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, timedelta
 from pathlib import Path
 
-from egomem.records import Recording
+from egomem.records import RecordingRow
 from egomem.sources.base import combined
 from egomem.sources.metadata.file_names import Chapter, gopro_chapter
 
@@ -25,14 +25,14 @@ def earlier_chapter_files(path: Path) -> list[Path]:
     ]
 
 
-def with_own_ids(recordings: list[Recording], remembered: list[Recording]) -> list[Recording]:
+def with_own_ids(recordings: list[RecordingRow], remembered: list[RecordingRow]) -> list[RecordingRow]:
     """Two chapters of one recording are different stretches of time, even if their bytes are the same."""
     holders: dict[tuple[str, str], int] = {}  # the chapter that keeps the plain id
     for each in [*remembered, *sorted(recordings, key=lambda each: each.source.stem.upper()[2:])]:
         if chapter := gopro_chapter(each.source.stem):
             holders.setdefault((each.id, chapter.recording), chapter.number)
 
-    def own_id(recording: Recording) -> str:
+    def own_id(recording: RecordingRow) -> str:
         chapter = gopro_chapter(recording.source.stem)
         if chapter is None or holders[recording.id, chapter.recording] == chapter.number:
             return recording.id
@@ -41,7 +41,7 @@ def with_own_ids(recordings: list[Recording], remembered: list[Recording]) -> li
     return [replace(each, id=own_id(each)) for each in recordings]
 
 
-def end_to_end(recordings: list[Recording]) -> list[Recording]:
+def end_to_end(recordings: list[RecordingRow]) -> list[RecordingRow]:
     """The recordings, in the same order, with each chapter starting where the one before it ends."""
     result = list(recordings)
     chapters = {
@@ -62,7 +62,7 @@ def end_to_end(recordings: list[Recording]) -> list[Recording]:
     return result
 
 
-def _after(previous: Recording | None, recording: Recording) -> Recording:
+def _after(previous: RecordingRow | None, recording: RecordingRow) -> RecordingRow:
     if previous is None or abs(previous.start.timestamp() - recording.start.timestamp()) > MAX_RECORDING_S:
         return replace(recording, start_from="chapter_guess")
     dated_later = recording.start.timestamp() > previous.start.timestamp() + SAME_DATE_S

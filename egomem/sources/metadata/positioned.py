@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import tzinfo
 
 from egomem.errors import InputError
-from egomem.records import Frame, Recording
+from egomem.records import Frame, RecordingRow
 from egomem.sources.base import Sampling, Source
 from egomem.sources.metadata.track import Track
 from egomem.sources.metadata.trajectory import Trajectory
@@ -15,7 +15,7 @@ from egomem.sources.metadata.up_axis import seems_y_down, with_z_up
 class _Positioned:
     """A source with each of its frames passed through `locate`."""
 
-    def __init__(self, source: Source, recording: Recording, locate: Callable[[Frame], Frame]) -> None:
+    def __init__(self, source: Source, recording: RecordingRow, locate: Callable[[Frame], Frame]) -> None:
         self._source, self._locate = source, locate
         self.recording, self.warnings, self.can_seek = recording, source.warnings, source.can_seek
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import ExifTags
 
 from egomem.errors import InputError
-from egomem.records import Frame, LatLon, Recording
+from egomem.records import Frame, LatLon, RecordingRow
 from egomem.sources.base import Sampling, combined, fingerprint, require_present
 from egomem.sources.metadata.exif import apple_identifiers, exif_position, exif_time
 from egomem.sources.metadata.start_time import Start, photo_start
@@ -55,7 +55,7 @@ class AlbumSource:
         parts = tuple(photo.fingerprint for photo in self._photos)
         self.warnings: list[str] = []
         self.can_seek = False
-        self.recording = Recording(
+        self.recording = RecordingRow(
             id=parts[0] if len(parts) == 1 else combined(*sorted(parts)),
             source=source,
             start=first.taken.time,
@@ -66,7 +66,7 @@ class AlbumSource:
             parts=parts,
         )
 
-    def resume(self, whole: Recording) -> None:
+    def resume(self, whole: RecordingRow) -> None:
         """Stand for an unfinished recording, of which these photos are all that is left."""
         places = [whole.parts.index(photo.fingerprint) for photo in self._photos]
         is_numbered = self._photos[0].taken.evidence == "file_date" and _evenly_spaced(self._offsets_s)
@@ -77,7 +77,7 @@ class AlbumSource:
             offsets_s = [self._lost_before_s(whole, places) + each for each in self._offsets_s]
         self._offsets_s, self.recording = [round(each, 6) for each in offsets_s], whole
 
-    def _lost_before_s(self, whole: Recording, places: list[int]) -> float:
+    def _lost_before_s(self, whole: RecordingRow, places: list[int]) -> float:
         if places[0] == 0:
             return 0.0
         if places[-1] == len(whole.parts) - 1:  # which holds even if the recording's clock was corrected

@@ -13,7 +13,7 @@ import av
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from egomem.errors import InputError
-from egomem.records import Frame, Recording, Span
+from egomem.records import Frame, RecordingRow, Span
 from egomem.sources.base import Sampling, fingerprint
 from egomem.sources.video.file import VideoFile, open_video, probe_video
 from egomem.sources.video.source import VideoSource
@@ -26,7 +26,7 @@ _TICK = Fraction(1, 1000)
 _SOUND_RATE = 48_000
 
 
-def has_video(recording: Recording) -> bool:
+def has_video(recording: RecordingRow) -> bool:
     """A card reuses its file names, so the content has to match."""
     try:
         return bool(recording.file_bytes) and fingerprint(recording.source) == recording.id

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby, repeat, starmap
 
 from egomem.errors import InputError
-from egomem.records import Frame, Pixels, Recording
+from egomem.records import Frame, Pixels, RecordingRow
 from egomem.sources.base import Sampling, require_present
 from egomem.sources.metadata.track import Track
 from egomem.sources.video.decoding import Decoded, Decoder
@@ -23,7 +23,7 @@ KEYFRAME_DECODERS = 2
 @dataclass(eq=False)
 class VideoSource:
     file: VideoFile
-    recording: Recording
+    recording: RecordingRow
     track: Track = field(default_factory=Track)  # without one, every frame has the recording's position
     warnings: list[str] = field(default_factory=list)
     _has_ended: bool = field(default=False, init=False)  # in any of the pieces in which it is read

@@ -3,7 +3,7 @@
 import stat
 import sys
 
-from egomem.records import Recording
+from egomem.records import RecordingRow
 from egomem.store import spares
 from egomem.store.damage.ids import has_strays
 from egomem.store.damage.scanning import Scan, attempt, scan
@@ -62,7 +62,7 @@ def damage_in(store: Store) -> list[str]:
     return damage
 
 
-def _fault(recording: Recording, found: Scan, *, has_objects: bool) -> str | None:
+def _fault(recording: RecordingRow, found: Scan, *, has_objects: bool) -> str | None:
     if (gap := found.gap_in(recording)) is None:
         return None
     if gap.lost_frames:

@@ -15,7 +15,7 @@ from dataclasses import asdict, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from egomem.records import Recording, merged
+from egomem.records import RecordingRow, merged
 from egomem.store import erasing
 from egomem.store.damage.ids import mend_ids, restore_recordings, stray_ids
 from egomem.store.damage.salvage import listed_rows, salvage
@@ -181,7 +181,7 @@ def _rows_without_picture(found: Scan) -> list[str]:
     return conditions
 
 
-def _marked(gap: Gap) -> Recording:
+def _marked(gap: Gap) -> RecordingRow:
     undescribed_s = merged([*gap.recording.undescribed_s, *gap.viewless_s])
     recording = replace(gap.recording, has_orphans=True, undescribed_s=undescribed_s)
     return recording.with_holes() if gap.lost_frames and not recording.live else recording

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from egomem import pictures
-from egomem.records import Ranges, Recording
+from egomem.records import Ranges, RecordingRow
 from egomem.store.folder import Folder, is_from_storage
 from egomem.store.rows import recordings_from
 from egomem.store.tidying import ROWS_PER_STEP
@@ -25,7 +25,7 @@ Offsets = dict[str, list[float]]  # by recording
 class Gap:
     """What one recording lacks."""
 
-    recording: Recording
+    recording: RecordingRow
     lost_frames: int
     viewless_s: Ranges  # from its first frame without views to its last
     lacks_objects: bool
@@ -58,7 +58,7 @@ class Scan:
     orphans: Offsets = field(default_factory=lambda: defaultdict(list))  # views whose object is missing
     broken_photos: list[bytes] = field(default_factory=list)  # of taught things
 
-    def gap_in(self, recording: Recording) -> Gap | None:
+    def gap_in(self, recording: RecordingRow) -> Gap | None:
         frames = set(self.frames[recording.id])
         for first_s, until_s in recording.uncommitted_s:
             frames -= {each for each in frames if first_s <= each <= until_s}

@@ -42,12 +42,7 @@ function oneAnswer(answer, query) {
 
   function select(number) {
     cards.forEach((card, each) => (card.ariaPressed = each === number));
-    const reject = async () => {
-      await post(`answers/${answer.id}/reject`, { number });
-      toast("That thing will be passed over for this question.", actionButton("Undo", restore));
-      answerAnew();
-    };
-    showSighting(main, answer, number, actionButton("Not it", reject));
+    showSighting(main, answer, number, isCorrectable(answer) && pickButton(answer, "All wrong", {}));
   }
 
   const leading = answer.notes.filter((note) => note.leads);
@@ -57,11 +52,6 @@ function oneAnswer(answer, query) {
   else if (answer.sightings[0]?.role === "sighting") select(0);
   else fill(main, el("div.card", {}, verdict(answer), !leading.length && el("p.muted", {}, "Try other words for it, or a photo.")));
   const everyTime = () => go({ ...query, shown: null, all: "1" });
-  const restore = async () => {
-    await post(`answers/${answer.id}/restore`);
-    toast("That is taken back.");
-    showAgain();
-  };
   return el(
     `section.answer.${answer.status}`,
     { ariaLive: "polite" },
@@ -73,12 +63,7 @@ function oneAnswer(answer, query) {
       "div.row.caveats",
       {},
       el("ul.muted", {}, [answer.reading, ...answer.caveats].filter(Boolean).map((line) => el("li", {}, line))),
-      el(
-        "div.row",
-        {},
-        answer.rejected > 0 && actionButton("Undo “Not it”", restore),
-        answer.status === "seen" && answer.which !== "all" && el("button", { onclick: everyTime }, "Every time"),
-      ),
+      answer.status === "seen" && answer.which !== "all" && el("button", { onclick: everyTime }, "Every time"),
     ),
   );
 }
@@ -89,16 +74,21 @@ export function showSighting(main, answer, number, rejectButton) {
   return fill(main, verdict(answer, number), details(answer, number, rejectButton));
 }
 
+const isCorrectable = (answer) => !answer.cannot_answer && !answer.has_relation && answer.asks !== "what";
 const isCloseupCard = (answer, sighting) => sighting.role === "candidate" || (answer.status !== "seen" && Boolean(sighting.box));
 
 // Without a number, it says that none of them is it.
-function pickButton(answer, number) {
+function pickButton(answer, label, fields) {
   const pick = async () => {
-    await post(`answers/${answer.id}/pick`, { number });
+    await post(`answers/${answer.id}/pick`, fields);
     toast("Noted for this question. Corrections lets you undo it.");
     answerAnew();
   };
-  const button = actionButton(number === undefined ? "None of these" : "This one", pick);
+  return actionButton(label, pick);
+}
+
+function pickAmongGuesses(answer, number) {
+  const button = pickButton(answer, number === undefined ? "None of these" : "This one", { number, only_guesses: true });
   button.classList.add("pick");
   return button;
 }
@@ -109,11 +99,11 @@ function others(answer, cards) {
   if (!isWorthListing) return null;
   const closeups = cards.filter((_, number) => isCloseupCard(answer, answer.sightings[number]));
   const frames = cards.filter((card) => !closeups.includes(card));
-  const canPick = !answer.cannot_answer && !answer.has_relation && answer.asks !== "what";
+  const canPick = isCorrectable(answer);
   const item = (card) => {
     const number = cards.indexOf(card);
     const { box, is_guess } = answer.sightings[number];
-    return el("li", {}, card, canPick && box && is_guess && pickButton(answer, number));
+    return el("li", {}, card, canPick && box && is_guess && pickAmongGuesses(answer, number));
   };
   const group = (list, title, members) =>
     members.length > 0 && el("div", {}, el("h2", {}, title.replace(/:$/, "")), el(list, {}, members.map(item)));
@@ -123,7 +113,7 @@ function others(answer, cards) {
   }
   const stripTitle = answer.status !== "seen" ? "Best guesses" : answer.which === "all" ? answer.headline : "Sightings";
   const closeupsTitle = answer.status === "unsure" && !frames.length ? "Best guesses" : answer.candidates_heading;
-  return el("div.others", {}, group("ol.strip", stripTitle, frames), group("ol.closeups", closeupsTitle, closeups), canPick && closeups.length > 0 && pickButton(answer));
+  return el("div.others", {}, group("ol.strip", stripTitle, frames), group("ol.closeups", closeupsTitle, closeups), canPick && closeups.length > 0 && pickAmongGuesses(answer));
 }
 
 const percentOf = (sighting) => Math.min(99, Math.round(100 * sighting.confidence));

@@ -1,9 +1,9 @@
-"""Render evening.mp4 and evening.json into this folder: four ways in which a thing's story ends.
+"""Render evening.mp4 and evening.json into the folder above: four ways in which a thing's story ends.
 
 Needs what render.py needs, and a FRAMES_DIR of its own:
 
-    python sample_data/evening.py FRAMES_DIR                  # everything
-    python sample_data/evening.py FRAMES_DIR --stills 4 7 26  # only the frames at these seconds
+    python sample_data/renderer/evening.py FRAMES_DIR                  # everything
+    python sample_data/renderer/evening.py FRAMES_DIR --stills 4 7 26  # only the frames at these seconds
 """
 
 from dataclasses import dataclass
@@ -165,8 +165,8 @@ def main() -> None:
         render_evening(folder, sorted(round(t * FPS) for t in stills))
         return
     frames = render_evening(folder, list(range(SECONDS * FPS)))
-    render.encode(folder, render.HERE / "evening.mp4", START, FPS, crf=33)
-    render.write_truth(render.HERE / "evening.json", START, FPS, frames, endings=ENDINGS)
+    render.encode(folder, render.SAMPLES / "evening.mp4", START, FPS, crf=33)
+    render.write_truth(render.SAMPLES / "evening.json", START, FPS, frames, endings=ENDINGS)
 
 
 if __name__ == "__main__":

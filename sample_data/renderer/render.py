@@ -1,9 +1,9 @@
-"""Render walk.mp4, the reference pictures and truth.json into this folder.
+"""Render walk.mp4, the reference pictures and truth.json into the folder above.
 
 Needs Python 3.11 with Blender's module (`pip install bpy==5.0.1`) and `ffmpeg` on the PATH:
 
-    python sample_data/render.py FRAMES_DIR                  # everything
-    python sample_data/render.py FRAMES_DIR --stills 0 7 33  # only the frames at these seconds
+    python sample_data/renderer/render.py FRAMES_DIR                  # everything
+    python sample_data/renderer/render.py FRAMES_DIR --stills 0 7 33  # only the frames at these seconds
 
 Frames that are already in FRAMES_DIR are kept, so an interrupted render carries on where it stopped.
 """
@@ -21,7 +21,7 @@ from mathutils import Matrix, Vector
 from shapes import Object, Vec, box, grain, group, light, tiles
 from sight import Sight
 
-HERE = Path(__file__).resolve().parent
+SAMPLES = Path(__file__).resolve().parents[1]
 START = "2025-06-14T16:30:00+00:00"
 FPS, SECONDS, SIZE = 4, 42, (960, 540)
 KEYS_MOVE_AT = 16.0
@@ -164,7 +164,7 @@ def render_references() -> dict[str, dict]:
             make()
         aim(camera, eye, *heading(eye, (0, 0, height)))
         name, thing = f"{make.__name__}.jpg", make.__name__.replace("_", " ")
-        shoot(HERE / name, "JPEG")
+        shoot(SAMPLES / name, "JPEG")
         references[name] = {"object": thing, "box": Sight({thing: root}).box(camera, thing)}
     return references
 
@@ -201,8 +201,8 @@ def main() -> None:
         return
     references = render_references()
     frames = render_walk(folder, list(range(SECONDS * FPS)))
-    encode(folder, HERE / "walk.mp4", START, FPS)
-    write_truth(HERE / "truth.json", START, FPS, frames, references=references)
+    encode(folder, SAMPLES / "walk.mp4", START, FPS)
+    write_truth(SAMPLES / "truth.json", START, FPS, frames, references=references)
 
 
 if __name__ == "__main__":
