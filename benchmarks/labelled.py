@@ -19,14 +19,14 @@ from threadpoolctl import threadpool_limits
 from benchmarks.cutting import cut_out
 from benchmarks.home_labels import Home
 from benchmarks.verdicts import Case
-from egomem import Memory, RecordingRow
+from egomem import Memory
 from egomem.models.bundle import Models
 from egomem.models.cache import image_graph
 from egomem.models.calibration import Fit
 from egomem.models.vocabulary import place_names
 from egomem.query.question import understand
 from egomem.query.thing import Thing, thing_named
-from egomem.records import Period
+from egomem.records import Period, RecordingRow
 from egomem.search.footage import Footage
 from egomem.store import Reader
 

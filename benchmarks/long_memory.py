@@ -21,7 +21,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from egomem import Memory, RecordingRow, pictures
+from egomem import Memory, pictures
+from egomem.records import RecordingRow
 from egomem.search.objects import scoring
 from egomem.sources.base import combined
 from egomem.store import tidying

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.labelled import Case, Clips, Data
-from egomem import Memory, RecordingRow
+from egomem import Memory
 from egomem.models.vocabulary import caption
-from egomem.records import Floats, Period
+from egomem.records import Floats, Period, RecordingRow
 from egomem.sources.photos.reference import read_references
 
 

@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from egomem import Memory, Progress, RecordingRow, wording
+from egomem import Memory, Progress, wording
 from egomem.ingest import pieces, pipeline
+from egomem.records import RecordingRow
 from egomem.system.settings import change_settings
 from tests.footage import START, scene, write_video
 from tests.ingest.test_crashes import rows

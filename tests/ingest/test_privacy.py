@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from egomem import InputError, RecordingRow, pictures, wording
+from egomem import InputError, pictures, wording
 from egomem.ingest.privacy import Gate, Privacy
-from egomem.records import Frame
+from egomem.records import Frame, RecordingRow
 from egomem.system.settings import Exclusions, change_settings, load_settings
 from tests.footage import START, scene, write_video
 

@@ -13,14 +13,10 @@ from egomem.models.calibration import UNSURE, log_sum_exp, probability
 from egomem.models.runtime import unit
 from egomem.models.scene.thresholds import SAME_ACTIVITY
 from egomem.models.vocabulary import caption, word_list
-from egomem.query.clause import Clause
-from egomem.query.thing import thing_named
 from egomem.records import Floats, Scenes, Span, runs_of
 from egomem.search.findings import FILLER, Find
 from egomem.search.footage import Footage
-from egomem.search.objects.by_words import WordsTarget
 from egomem.search.scenes.places import place_vectors
-from egomem.things.holding import holds_in
 
 WORDINGS = ("{}", "a photo of a person {}", "first-person view of hands {}")
 # An occurrence must come near the best one, since everything in a kitchen looks a little like cooking. But
@@ -31,10 +27,6 @@ GAP_S, MARGIN_S = 9.0, 1.0
 GUESS_DROP = 1.0
 # Only about half of the occurrences are right, so none is given a high confidence.
 CONFIDENCE_SLOPE, MAX_CONFIDENCE = 0.5, 0.75
-# Log-odds that a thing under a hand is the one that is named, and what they count for.
-USUALLY_IN_HAND, IN_HAND_RANGE, IN_HAND_WEIGHT, IN_HAND_S = -6.0, (-10.0, 2.0), 0.15, 2.0
-MAY_BE_IN_HAND = 0.2
-MAX_CHECKED = 20  # occurrences whose objects are read
 OFTEN_WRONG = "This is judged by how single frames look, and often wrongly. Check the picture."
 
 
@@ -46,32 +38,7 @@ def activity_vectors(models: Models) -> Floats:
 
 def find_activity(words: str, footage: Footage, models: Models, limit: int | None = None) -> list[Find]:
     """Newest first. Those with a confidence below `SEEN` are guesses, with which `limit` is filled up."""
-    scored = _activity_scores(words, footage, models)
-    verb, _, rest = words.partition(" ")
-    noun, phrases = Clause(verb=verb, rest=rest).parts
-    thing = thing_named(noun or (phrases[0][1] if phrases else ""))
-    likely = sorted(_occurrences(scored), key=lambda find: -find.confidence)[:MAX_CHECKED]
-    if thing and likely:
-        target = WordsTarget(thing, models)
-        scored = [_with_thing_in_hand(each, likely, target, footage, models) for each in scored]
-    return _occurrences(scored, limit)
-
-
-def _with_thing_in_hand(
-    scenes: Scenes, likely: list[Find], thing: WordsTarget, footage: Footage, models: Models
-) -> Scenes:
-    """Frames score more if a hand is on the activity's thing about then, and less if on other things."""
-    shifts = np.zeros(len(scenes.values), np.float32)
-    for find in (each for each in likely if each.span.recording.id == scenes.span.recording.id):
-        if len(objects := footage.reader.objects([find.span])):
-            touches = holds_in(footage.reader.views_in(find.span), objects, models)
-            touches = touches[touches.chances >= MAY_BE_IN_HAND]
-            log_odds = (thing.lead(objects) + thing.logits(objects.regions))[touches.rows]
-            for row in np.flatnonzero(find.span.holds(scenes.offsets_s)):
-                near = np.abs(touches.offsets_s - scenes.offsets_s[row]) <= IN_HAND_S
-                best = np.clip(log_odds[near].max(initial=-np.inf), *IN_HAND_RANGE)
-                shifts[row] = IN_HAND_WEIGHT * (best - USUALLY_IN_HAND)
-    return replace(scenes, values=scenes.values + shifts)
+    return _occurrences(_activity_scores(words, footage, models), limit)
 
 
 def likeliest_moments(words: str, footage: Footage, models: Models) -> list[Find]:
