@@ -27,6 +27,21 @@ def test_a_clip_has_the_moment_with_its_sound_whatever_the_codec(egomem, memory,
     assert len(sound) / 48000 == pytest.approx(9, abs=0.3) and sound.std() > 0.01
 
 
+@pytest.mark.parametrize("tracks", [1, 2])
+def test_a_sound_track_that_cannot_be_decoded_is_passed_over(memory, ffmpeg, tmp_path, tracks):
+    """As an iPhone's spatial audio cannot."""
+    silent = write_video(tmp_path / "a.mp4", 20, [("red", 10, 12)])
+    maps = "-map 0:v" + " -map 1:a" * tracks
+    video = ffmpeg("b.mov", silent, f"-f lavfi -i sine=d=20 {maps} -c:v copy -c:a aac -c:a:0 pcm_s16le")
+    before, _, after = video.read_bytes().rpartition(b"sowt")
+    video.write_bytes(before + b"xxxx" + after)
+    memory.ingest(video)
+    clip = memory.clip(memory.ask("red square").sightings[0], tmp_path / "out.mp4")
+    with av.open(clip) as container:
+        sounds_s = [each.duration / 48000 for each in container.streams.audio]
+    assert sounds_s == pytest.approx([9] * (tracks - 1), abs=0.3)
+
+
 def test_a_clip_leaves_out_what_was_forgotten_and_overwrites_nothing(memory, tmp_path):
     memory.ingest(source := write_video(tmp_path / "a.mp4", 20, [("red", 10, 12)]))
     memory.forget(before=START + timedelta(seconds=8.9))

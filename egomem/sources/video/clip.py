@@ -15,9 +15,9 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 from egomem.errors import InputError
 from egomem.records import Frame, RecordingRow, Span
 from egomem.sources.base import Sampling, fingerprint
-from egomem.sources.video.file import VideoFile, open_video, probe_video
+from egomem.sources.video.file import VideoFile, probe_video
+from egomem.sources.video.sound import has_sound, resampled_sound
 from egomem.sources.video.source import VideoSource
-from egomem.sources.video.timestamps import Packets, can_seek
 
 SAMPLING = Sampling(long_side_px=1280, interval_s=1 / 30)
 MAX_CLIP_S = 600.0
@@ -40,7 +40,7 @@ def write_clip(span: Span, target: Path) -> None:
     source = VideoSource(file, replace(span.recording, pace=()))
     with _writing(target) as container, closing(source.frames(SAMPLING, first_s)) as frames:
         video = _add_video(container)
-        sound = container.add_stream("aac", rate=_SOUND_RATE, layout="stereo") if file.has_sound else None
+        sound = container.add_stream("aac", _SOUND_RATE, layout="stereo") if has_sound(file.path) else None
         wanted: Iterable[Frame] = takewhile(lambda frame: frame.offset_s <= span.last_s, frames)
         # The first is the one that was showing at the start, which may be from before it.
         wanted = (frame for frame in wanted if not span.recording.is_erased(frame.offset_s))
@@ -117,14 +117,12 @@ def _encode(frames: Iterable[Frame], stream: Any, container: Any) -> float:
 
 def _copy_sound(file: VideoFile, first_s: float, last_s: float, stream: Any, container: Any) -> None:
     """Errors are passed over, since a clip without sound is still a clip."""
-    with open_video(file.path, file.lenses[0]) as (source, video), suppress(av.FFmpegError):
-        zero_s = float((file.first_pts or 0) * video.time_base)
-        if can_seek(source) and not file.is_irregular:
-            source.seek(int((zero_s + max(0.0, first_s - 1)) * av.time_base))
-        frames = (frame for packet in Packets(source, source.streams.audio[0]) for frame in packet.decode())
-        resampler, samples = av.AudioResampler("fltp", "stereo", _SOUND_RATE), 0
-        for frame in takewhile(lambda each: (each.time or 0) - zero_s <= last_s, frames):
-            for part in resampler.resample(frame) if (frame.time or 0) - zero_s >= first_s else ():
+    samples = 0
+    with suppress(InputError), closing(resampled_sound(file, "stereo", _SOUND_RATE, first_s)) as parts:
+        for at_s, part in parts:
+            if (at_s or 0) > last_s:
+                break
+            if (at_s or 0) >= first_s:
                 part.pts, part.time_base = samples, Fraction(1, _SOUND_RATE)
                 samples += part.samples
                 container.mux(stream.encode(part))
