@@ -53,9 +53,8 @@ def discover(paths: Iterable[Path], *, by_folder: bool = False) -> MediaFiles:
     for path in wanted:
         if os.path.isdir(path):  # noqa: PTH112 (unlike Path.is_dir, it raises nothing)
             if not _add_tree(found, path):
-                found.failures.append(
-                    f"{path}: there are no videos, photos or bags in this folder. Name another."
-                )
+                cause = "there are no videos, photos or bags in this folder"
+                found.failures.append(f"{path}: {cause}. Name another.")
         elif (kind := kinds.kind_of(path)) == "photo":
             found.albums.setdefault(path.parent if by_folder else path, []).append(path)
         elif kind == "bag" or path.name == _BAG_INDEX:
@@ -120,15 +119,12 @@ def _add_files(found: MediaFiles, folder: Path, names: list[str]) -> bool:
         found.albums[folder] = files["photo"]
 
     developed = {path.stem for path in files["photo"]}
-    unread = {
-        "egomem cannot read RAW photos. Export them as JPEG": [
-            each for each in files["raw"] if each.stem not in developed
-        ],
-        "no video or photo that egomem can read": [] if is_one_bag else files["other"],
-    }
-    for why, paths in unread.items():
-        for path in paths:
-            found.left_out.add(path, why)
+    for path in files["raw"]:
+        if path.stem not in developed:
+            found.left_out.add(path, "egomem cannot read RAW photos. Export them as JPEG")
+    if not is_one_bag:
+        for path in files["other"]:
+            found.left_out.add(path, "no video or photo that egomem can read")
     return bool(files["video"] or files["photo"] or files["bag"] or is_one_bag)
 
 

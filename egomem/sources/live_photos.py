@@ -36,15 +36,12 @@ class LivePhotos:
 
     def take_forgotten(self, albums: Albums) -> list[RecordingRow]:
         """Take out the photos whose clips were forgotten. Returns what is left of those clips."""
-        clips = {
-            photo: clip
-            for photos in albums.values()
-            for photo in photos
-            if (clip := self._forgotten_clip(photo))
-        }
+        forgotten: list[RecordingRow] = []
         for photos in albums.values():
-            photos[:] = [each for each in photos if each not in clips]
-        return list(clips.values())
+            clips = {photo: self._forgotten_clip(photo) for photo in photos}
+            forgotten += filter(None, clips.values())
+            photos[:] = [photo for photo in photos if clips[photo] is None]
+        return forgotten
 
     def had_its_photo(self, file: VideoFile) -> bool:
         return mark_of_clip(file) in self._of_photos and file.fingerprint not in self._stored
@@ -54,9 +51,8 @@ class LivePhotos:
         self._of_clips |= set(filter(None, [mark_of_clip(file)]))
 
     def new_marks(self, albums: Albums) -> list[RecordingRow]:
-        marks = {
-            combined(each) for photos in albums.values() for photo in photos for each in photo.identifiers
-        }
+        photos = [photo for album in albums.values() for photo in album]
+        marks = {combined(each) for photo in photos for each in photo.identifiers}
         if not (parts := tuple(sorted((marks | self._of_clips) - self._of_photos))):
             return []
         holder = RecordingRow(combined(*parts), Path(), datetime.now(UTC), "", 0.0, (0, 0), parts=parts)

@@ -39,9 +39,7 @@ _DELETED = "its owner had deleted it. If it was ingested before, forget it"
 class Survey:
     sources: list[Source] = field(default_factory=list)
     known: list[RecordingRow] = field(default_factory=list)  # that hold some of the photos already
-    corrected: list[RecordingRow] = field(
-        default_factory=list
-    )  # remembered chapters whose start is now known
+    corrected: list[RecordingRow] = field(default_factory=list)  # stored chapters whose start is now known
     failures: list[str] = field(default_factory=list)
     left_out: LeftOut = field(default_factory=LeftOut)
     marks: list[RecordingRow] = field(default_factory=list)  # to store, by which Live Photos are known again
@@ -83,9 +81,8 @@ def survey(paths: Iterable[Path], hints: Hints, remembered: list[RecordingRow]) 
             result.sources += bags.bag_sources(path, hints)
 
     # The photos of an outdated album are also those of the albums that took its place.
-    owners = {
-        part: each for each in sorted(remembered, key=lambda each: not each.forgotten) for part in each.parts
-    }
+    forgotten_first = sorted(remembered, key=lambda each: not each.forgotten)
+    owners = {part: each for each in forgotten_first for part in each.parts}
     for source, photos in albums.items():
         _redate_albums(result, photos, hints, owners)
         _add_albums(result, source, photos, hints, owners)
@@ -185,11 +182,8 @@ def _join_chapters(result: Survey, hints: Hints, remembered: list[RecordingRow])
     for source, recording in zip(result.sources, joined, strict=False):
         source.recording = recording
     by_id = {recording.id: recording for recording in joined}
-    result.corrected = [
-        by_id[recording.id]
-        for recording in remembered
-        if recording.start_from == "chapter_guess" and not by_id[recording.id].start_is_guess
-    ]
+    guessed = [by_id[each.id] for each in remembered if each.start_from == "chapter_guess"]
+    result.corrected = [each for each in guessed if not each.start_is_guess]
 
 
 def _redate_albums(
@@ -203,11 +197,8 @@ def _redate_albums(
     guessed = {each.id: each for each in known if each.start_is_guess and each.id not in each.parts}
     for old in guessed.values():
         files = discover([old.source]).albums.get(old.source, [])
-        own = [
-            each
-            for each in _probe_photos(Survey(), old.source, files, hints)
-            if each.fingerprint in old.parts
-        ]
+        in_folder = _probe_photos(Survey(), old.source, files, hints)
+        own = [each for each in in_folder if each.fingerprint in old.parts]
         if old.erased_s or len(own) < len(old.parts):
             continue
         new = _albums_of(old.source, own, hints)

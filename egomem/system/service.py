@@ -117,9 +117,8 @@ def _run(commands: list[Command]) -> Refusal | None:
             )
         except (OSError, subprocess.SubprocessError) as error:
             said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()
-            return Refusal(
-                said.partition("\n")[0] or first_line(error), list(map(shlex.join, commands[number:]))
-            )
+            cause = said.partition("\n")[0] or first_line(error)
+            return Refusal(cause, [shlex.join(each) for each in commands[number:]])
     return None
 
 

@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import repeat
 from typing import TypeVar
 
@@ -39,12 +39,9 @@ def map_ahead(
 
 def read_ahead(items: Iterator[Item], depth: int) -> Generator[Item, None, None]:
     """Run the iterator itself in a thread. None of its items may be None."""
-    results = map_ahead(lambda source: next(source, None), repeat(items), 1, depth)
-    try:
+    with closing(map_ahead(lambda source: next(source, None), repeat(items), 1, depth)) as results:
         while (item := next(results)) is not None:
             yield item
-    finally:
-        results.close()
 
 
 @contextmanager

@@ -47,10 +47,8 @@ def is_depth(message: Message) -> bool:
     """A colour picture from a camera that is called depth_cam is not."""
     encoding = encoding_of(message.body)
     named = re.search(r"(?:depth|disparity)(?!.*(?:colou?r|rgb|infra|/ir))", message.topic.lower())
-    return bool(
-        re.search(r"16[us]c1|32fc1|64fc1|depth|z16", encoding)
-        or (named and not re.search("rgb|bgr", encoding))
-    )
+    is_encoded_so = re.search(r"16[us]c1|32fc1|64fc1|depth|z16", encoding)
+    return bool(is_encoded_so or (named and not re.search("rgb|bgr", encoding)))
 
 
 def pictures_in(messages: Iterable[Message]) -> Iterator[tuple[Message, Picture]]:

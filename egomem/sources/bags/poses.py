@@ -94,9 +94,8 @@ def _series(parent: str, rows: np.ndarray, static: bool, first_image: Message) -
     """Headers say when a thing was measured, but only match if both kinds of message keep one clock."""
     skew_s = first_image.header_s - first_image.log_s
     nearest = rows[np.abs(rows[:, 1] - first_image.log_s).argmin()]
-    by_header = bool(
-        first_image.header_s and np.ptp(rows[:, 0]) and abs(nearest[0] - nearest[1] - skew_s) < SAME_CLOCK_S
-    )
+    is_same_clock = abs(nearest[0] - nearest[1] - skew_s) < SAME_CLOCK_S
+    by_header = bool(first_image.header_s and np.ptp(rows[:, 0]) and is_same_clock)
     return _Series(parent, Motion.of(rows[:, 0 if by_header else 1], rows[:, 2:]), by_header, static)
 
 

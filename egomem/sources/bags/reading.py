@@ -109,12 +109,8 @@ def _through_rosbags(reader: AnyReader) -> Bag:
                 yield Message(connection.topic, log_ns / 1e9, reader.deserialize(data, connection.msgtype))
 
     # A type without a definition keeps its package, so that it is not taken for ROS's own of that name.
-    types = {
-        each.topic: each.msgtype.rpartition("/")[2]
-        if each.msgtype in reader.typestore.types
-        else each.msgtype
-        for each in reader.connections
-    }
+    short_names = {name: name.rpartition("/")[2] for name in reader.typestore.types}
+    types = {each.topic: short_names.get(each.msgtype, each.msgtype) for each in reader.connections}
     return Bag(types, reader.end_time / 1e9, messages)
 
 

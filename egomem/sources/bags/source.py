@@ -137,9 +137,8 @@ class BagSource:
     def _offset_s(self, message: Message) -> float:
         """A header that leaps away from the log, as when a robot's clock is set, is not believed."""
         by_log_s, by_header_s = message.log_s - self._first.log_s, message.header_s - self._first.header_s
-        believed = (
-            self._by_header and -DISAGREEMENT_S < by_header_s < _MAX_REPLAY_SPEED * by_log_s + _MAX_LEAP_S
-        )
+        latest_s = _MAX_REPLAY_SPEED * by_log_s + _MAX_LEAP_S
+        believed = self._by_header and -DISAGREEMENT_S < by_header_s < latest_s
         return round(by_header_s if believed else by_log_s, 6)
 
 

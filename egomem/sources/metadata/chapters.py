@@ -1,7 +1,6 @@
 """GoPro cameras cut a long recording into chapters, and many give every chapter the first one's date."""
 
 from dataclasses import replace
-from datetime import UTC, timedelta
 from pathlib import Path
 
 from egomem.records import RecordingRow
@@ -44,20 +43,17 @@ def with_own_ids(recordings: list[RecordingRow], remembered: list[RecordingRow])
 def end_to_end(recordings: list[RecordingRow]) -> list[RecordingRow]:
     """The recordings, in the same order, with each chapter starting where the one before it ends."""
     result = list(recordings)
-    chapters = {
-        index: each for index, one in enumerate(recordings) if (each := gopro_chapter(one.source.stem))
-    }
+    named = (gopro_chapter(each.source.stem) for each in recordings)
+    chapters = {index: chapter for index, chapter in enumerate(named) if chapter}
     by_chapter: dict[Chapter, list[int]] = {}
     for index, chapter in sorted(chapters.items(), key=lambda item: item[1].number):
         by_chapter.setdefault(chapter, []).append(index)
         recording = result[index]
         if chapter.number == 1 or recording.start_from not in OPEN_TO_CORRECTION:
             continue
-        previous = min(
-            (result[each] for each in by_chapter.get(replace(chapter, number=chapter.number - 1), [])),
-            key=lambda each: abs(each.start.timestamp() - recording.start.timestamp()),
-            default=None,
-        )
+        earlier = [result[each] for each in by_chapter.get(replace(chapter, number=chapter.number - 1), [])]
+        start_s = recording.start.timestamp()
+        previous = min(earlier, key=lambda each: abs(each.start.timestamp() - start_s), default=None)
         result[index] = _after(previous, recording)
     return result
 
@@ -68,6 +64,5 @@ def _after(previous: RecordingRow | None, recording: RecordingRow) -> RecordingR
     dated_later = recording.start.timestamp() > previous.start.timestamp() + SAME_DATE_S
     if dated_later and previous.start_from == "header":
         return replace(recording, start_from="header")  # this camera dates each chapter
-    start = previous.start.astimezone(UTC) + timedelta(seconds=previous.elapsed_s(previous.duration_s))
     evidence = "chapter_guess" if previous.start_is_guess else "chapter"
-    return replace(recording, start=start.astimezone(recording.start.tzinfo), start_from=evidence)
+    return replace(recording, start=previous.end.astimezone(recording.start.tzinfo), start_from=evidence)

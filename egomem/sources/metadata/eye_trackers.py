@@ -23,7 +23,6 @@ def eye_tracker_start(video: Path) -> datetime | None:
             return datetime.fromtimestamp(int.from_bytes(times.read(8), "little") / 1e9, UTC)
         section = _SECTION.fullmatch(video.stem)
         if section or video.stem.endswith(" ps1"):
-            return datetime.fromtimestamp(
-                about["start_time"] / 1e9 + float(section[1] if section else 0), UTC
-            )
+            later_s = float(section[1]) if section else 0
+            return datetime.fromtimestamp(about["start_time"] / 1e9 + later_s, UTC)
     return None

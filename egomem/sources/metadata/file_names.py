@@ -125,11 +125,8 @@ def readings_of(path: Path) -> list[datetime]:
 def cut_at_s(stem: str) -> float | None:
     """How far into its original a piece begins, if its name says so. A piece of a piece says it twice."""
     cuts = _CUT.findall(stem)
-    return (
-        sum(3600 * int(hours) + 60 * int(minutes) + float(seconds) for hours, minutes, seconds in cuts)
-        if cuts
-        else None
-    )
+    cuts_s = [3600 * int(hours) + 60 * int(minutes) + float(seconds) for hours, minutes, seconds in cuts]
+    return sum(cuts_s) if cuts_s else None
 
 
 def is_trimmed(stem: str) -> bool:
@@ -140,9 +137,8 @@ def earlier_parts(path: Path) -> list[Path]:
     """The parts of a long Insta360 recording differ only in their counter, and all have the first's time."""
     if not (own := _INSTA360.fullmatch(path.stem)):
         return []
-    return [
-        each for each in path.parent.glob(f"{own[1]}[0-9][0-9][0-9]{path.suffix}") if each.name < path.name
-    ]
+    parts = path.parent.glob(f"{own[1]}[0-9][0-9][0-9]{path.suffix}")
+    return [each for each in parts if each.name < path.name]
 
 
 def day_in_name(stem: str) -> date | None:

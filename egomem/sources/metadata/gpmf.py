@@ -7,13 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from egomem.sources.metadata.track import Fix, position
-from egomem.sources.video.file import side_packets
+from egomem.sources.video.file import both_ends, side_packets
 
 MIN_FIX = 2  # 0 is none, 2 is two-dimensional
 MAX_DILUTION = 10.0  # of precision; above it a position can be streets away, while the clock is still right
 _YEAR_2000_S = datetime(2000, 1, 1, tzinfo=UTC).timestamp()
 _MAX_DEPTH = 4
-_SETTINGS_BYTES = 2**20  # the camera's settings lie near one end of the file
 
 
 def read_fixes(path: Path) -> list[Fix]:
@@ -37,10 +36,7 @@ def lapse_speed(path: Path, fps: float) -> float | None:
 
 def lapse_setting(path: Path) -> str:
     """Such as 10SEC or 5X, or AUTO when the camera varied it."""
-    with path.open("rb") as file:
-        head = file.read(_SETTINGS_BYTES)
-        file.seek(max(0, path.stat().st_size - _SETTINGS_BYTES))
-        found = re.search(rb"RATEc...([\d_]+(?:X|SEC|MIN)|AUTO)", head + file.read(), re.DOTALL)
+    found = re.search(rb"RATEc...([\d_]+(?:X|SEC|MIN)|AUTO)", both_ends(path), re.DOTALL)
     return found[1].decode() if found else ""
 
 

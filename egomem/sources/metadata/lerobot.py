@@ -63,6 +63,5 @@ def _timings(camera: _Camera, written_s: float) -> dict[Path, Timing]:
             speeds[path] = round(file.fps / camera.fps, 2) or 1.0
             lengths_s.append(file.duration_s * speeds[path])
     starts_s = accumulate(lengths_s, initial=written_s - sum(lengths_s))
-    return {
-        path: Timing(start_s, speed) for (path, speed), start_s in zip(speeds.items(), starts_s, strict=False)
-    }
+    timings = map(Timing, starts_s, speeds.values())
+    return dict(zip(speeds, timings, strict=True))

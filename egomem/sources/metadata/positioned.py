@@ -37,7 +37,7 @@ def with_track(source: Source, track: Track) -> Source:
         )
 
     def locate(frame: Frame) -> Frame:
-        return replace(frame, gps=track.at(recording.time_at(frame.offset_s).timestamp()) or frame.gps)
+        return replace(frame, gps=track.at(recording.timestamp_at(frame.offset_s)) or frame.gps)
 
     return _Positioned(source, replace(recording, gps=first or recording.gps), locate)
 

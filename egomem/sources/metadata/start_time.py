@@ -85,6 +85,7 @@ def video_start(
     header = _header_start(file, hints, real_duration_s)
     named, is_in_doubt = _reading(file.path, zone, header)
     named, doubtful = (None, named) if is_in_doubt else (named, None)
+    loosely_named = unix_time_within(file.path.stem) or time_in_folders(file.path, is_video=True)
     evidence = [
         ("xmp", _zoned(xmp_sidecar_time(file.path), (tagged and tagged.tzinfo) or zone)),
         (fixes_from, logged_start),
@@ -93,10 +94,7 @@ def video_start(
         ("name", _name_start(file, zone, header, named)),
         ("header", header),
         ("takeout", _in_zone(sidecar.time, zone)),
-        (
-            "name",
-            _in_zone(unix_time_within(file.path.stem) or time_in_folders(file.path, is_video=True), zone),
-        ),
+        ("name", _in_zone(loosely_named, zone)),
         ("name_guess", _in_zone(doubtful, zone)),
         ("file_date", datetime.fromtimestamp(episode.start_s, zone) if episode else None),
     ]

@@ -26,9 +26,8 @@ def read_fixes(video: VideoFile, zone: tzinfo, near: LatLon | None) -> list[Fix]
         return fixes
     packets = side_packets(video.path, lambda stream: getattr(stream.codec_context, "name", "") == "mov_text")
     # The text of an MP4's cue comes after two bytes that give its length.
-    return _fixes(
-        ((at_s, data[2:].decode(errors="replace")) for at_s, data in packets if data[2:]), zone, near
-    )
+    cues = ((at_s, data[2:].decode(errors="replace")) for at_s, data in packets if data[2:])
+    return _fixes(cues, zone, near)
 
 
 def parse_subtitles(text: str, zone: tzinfo, near: LatLon | None = None) -> list[Fix]:

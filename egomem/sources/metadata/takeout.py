@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from egomem.errors import InputError
 from egomem.records import LatLon
@@ -39,21 +38,12 @@ def parse_takeout(text: str) -> Takeout:
         about = json.loads(text)
     except (ValueError, RecursionError):
         return Takeout()
-    return Takeout(_time(about), _position(about), isinstance(about, dict) and about.get("trashed") is True)
-
-
-def _time(about: Any) -> datetime | None:
-    try:  # creationTime is only the upload
-        return datetime.fromtimestamp(float(about["photoTakenTime"]["timestamp"]), UTC)
-    except _MALFORMED:
-        return None
-
-
-def _position(about: Any) -> LatLon | None:
-    try:
-        return position(float(about["geoData"]["latitude"]), float(about["geoData"]["longitude"]))
-    except _MALFORMED:
-        return None
+    time, place = None, None
+    with suppress(*_MALFORMED):  # creationTime is only the upload
+        time = datetime.fromtimestamp(float(about["photoTakenTime"]["timestamp"]), UTC)
+    with suppress(*_MALFORMED):
+        place = position(float(about["geoData"]["latitude"]), float(about["geoData"]["longitude"]))
+    return Takeout(time, place, isinstance(about, dict) and about.get("trashed") is True)
 
 
 def _sidecar_names(media: Path) -> list[str]:

@@ -37,9 +37,8 @@ class Track:
             if abs(nearest_s - at_s) > MAX_BEYOND_S:
                 return None
             at_s = nearest_s
-        latitude, longitude = (
-            float(np.interp(at_s, self._at_s, each)) for each in (self._latitudes, self._longitudes)
-        )
+        latitude = float(np.interp(at_s, self._at_s, self._latitudes))
+        longitude = float(np.interp(at_s, self._at_s, self._longitudes))
         return round(latitude, 7), round((longitude + 180) % 360 - 180, 7)
 
     def first_between(self, first_s: float, last_s: float) -> LatLon | None:

@@ -134,11 +134,9 @@ def _parsed(names: list[str], rows: list[Row], comments: str) -> tuple[str, Moti
 
 def _table(text: str) -> tuple[list[str], list[Row]]:
     """The names of the columns, and the rows below them."""
-    lines = [
-        (number, line)
-        for number, line in enumerate(map(str.strip, text.split("\n")), 1)
-        if line.strip(_SEPARATORS) and not line.lower().startswith("sep=")
-    ]
+    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
+    lines = [(number, line) for number, line in lines if line.strip(_SEPARATORS)]
+    lines = [(number, line) for number, line in lines if not line.lower().startswith("sep=")]
     data = [(number, line) for number, line in lines if not line.startswith("#")]
     if not data:
         raise ValueError("it holds no poses")
@@ -168,10 +166,8 @@ def _table(text: str) -> tuple[list[str], list[Row]]:
 
 def _columns(names: list[str]) -> dict[str, int]:
     bare = [re.sub(r"\s*[\[(].*", "", name).lower().replace(" ", "_") for name in names]
-    bare = [
-        re.sub(rf"[_/](?:s|ns|us|ms|{'|'.join(_METRES)})$", "", name).replace("/", ".").lstrip("_.")
-        for name in bare
-    ]
+    bare = [re.sub(rf"[_/](?:s|ns|us|ms|{'|'.join(_METRES)})$", "", name) for name in bare]
+    bare = [name.replace("/", ".").lstrip("_.") for name in bare]
     found = {
         key: [at for at, name in enumerate(bare) if re.fullmatch(pattern, name)]
         for key, pattern in _COLUMNS.items()
@@ -212,9 +208,8 @@ def _are_spreadsheet_days(times: np.ndarray) -> bool:
 
 def _comments(text: str) -> str:
     lines = map(str.strip, text.split("\n", _HEADER_LINES)[:_HEADER_LINES])
-    return " ".join(
-        line for line in lines if line.startswith("#") and re.search(r"(?i)unit|position|\bin ", line)
-    )
+    comments = [line for line in lines if line.startswith("#")]
+    return " ".join(line for line in comments if re.search(r"(?i)unit|position|\bin ", line))
 
 
 def _metres_in(words: str) -> float | None:

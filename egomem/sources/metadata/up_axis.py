@@ -11,9 +11,8 @@ MIN_TRAVEL_M, FLATNESS = 0.5, 3.0
 
 def check_up(up: str | None) -> None:
     if up is not None and up not in _DEGREES_ABOUT_X:
-        raise InputError(
-            f"--up {up} is not an axis that egomem knows. Give one of: {', '.join(_DEGREES_ABOUT_X)}"
-        )
+        axes = ", ".join(_DEGREES_ABOUT_X)
+        raise InputError(f"--up {up} is not an axis that egomem knows. Give one of: {axes}")
 
 
 def seems_y_down(motion: Motion) -> bool:

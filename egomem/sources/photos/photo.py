@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 from egomem.errors import InputError
 from egomem.records import Pixels
@@ -22,15 +22,6 @@ SUFFIXES = {
 }
 _JPEG_END = b"\xff\xd9"
 _HEIF_HEADER_BYTES = 16_384
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 _FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "HEIF", "GIF"]
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False)
@@ -76,15 +67,17 @@ def _orientation(image: Image.Image, path: Path) -> int | None:
 
 def read_photo(path: Path, sampling: Sampling) -> Pixels:
     with open_photo(path) as opened:
-        turn = _TURNS.get(_orientation(opened, path) or 1)
+        orientation = _orientation(opened, path)
         image = _decoded(opened, path, sampling.fitted(*opened.size))
-        image = image if turn is None else image.transpose(turn)
         if image.mode.startswith("I"):  # 16-bit grey, which converting would clip to white
             values = np.asarray(image, np.float32)
             image = Image.fromarray((values * (255 / max(values.max(), 255))).astype(np.uint8))
         if image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
         image = image.convert("RGB")
+        image.info.clear()  # or Pillow would write the photo's EXIF anew, which fails on odd tags
+        image.getexif()[ExifTags.Base.Orientation] = orientation
+        ImageOps.exif_transpose(image, in_place=True)
         return np.array(image.resize(sampling.fitted(*image.size), Image.Resampling.LANCZOS, reducing_gap=2))
 
 

@@ -49,9 +49,8 @@ def _reference(photo: Photo, box: Sequence[float] | None) -> Reference:
     path = photo.expanduser().absolute()
     with open_photo(path) as image:
         size = upright_size(image, path)
-    return Reference(
-        path, read_photo(path, sampling), None if box is None else _in_fractions(box, size, str(path))
-    )
+    pixels = read_photo(path, sampling)
+    return Reference(path, pixels, None if box is None else _in_fractions(box, size, str(path)))
 
 
 def _in_fractions(box: Sequence[float], size: tuple[int, int], name: str) -> Box:

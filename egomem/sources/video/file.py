@@ -24,6 +24,7 @@ LENIENT_TAGS: dict[str, Any] = (
     {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
 )
 _PROBE_PACKETS = 600
+_END_BYTES = 2**20
 # Named, because FFmpeg would also "play" a text file, and follow a playlist onto the network.
 _FORMATS = (
     "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,dhav,gif,ivf,h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe"
@@ -85,6 +86,14 @@ def side_packets(path: Path, is_wanted: Callable[[Any], bool]) -> Iterator[tuple
         for packet in () if wanted is None else container.demux(wanted):
             if packet.pts is not None:
                 yield float(packet.pts * packet.time_base), bytes(packet)
+
+
+def both_ends(path: Path) -> bytes:
+    """To search for what FFmpeg does not read. A camera's settings lie near one end of the file."""
+    with path.open("rb") as file:
+        head = file.read(_END_BYTES)
+        file.seek(max(0, path.stat().st_size - _END_BYTES))
+        return head + file.read()
 
 
 def probe_video(path: Path) -> VideoFile:

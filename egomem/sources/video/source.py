@@ -37,9 +37,8 @@ class VideoSource:
         try:
             with ExitStack() as opened:
                 decoders = [self._decoder(lens, opened) for lens in file.lenses]
-                sampled = [
-                    opened.enter_context(closing(self._sampled(each, sampling, from_s))) for each in decoders
-                ]
+                sampled = [self._sampled(each, sampling, from_s) for each in decoders]
+                sampled = [opened.enter_context(closing(each)) for each in sampled]
                 yield from starmap(self._located, self._pictures(sampled, sampling))
         except GeneratorExit:  # at the end of a piece
             self._note_damage(decoders)
@@ -64,9 +63,8 @@ class VideoSource:
         interval_s = sampling.interval_s / speed
         if not file.is_irregular:  # mended timestamps depend on all that came before
             decoder.seek(from_s - 2 * interval_s)
-        return decoder.sampled(
-            partial(sampling.slot, recording), interval_s, from_s, sharpest=sampling.sharpest
-        )
+        slot_of = partial(sampling.slot, recording)
+        return decoder.sampled(slot_of, interval_s, from_s, sharpest=sampling.sharpest)
 
     def _located(self, offset_s: float, pixels: Pixels) -> Frame:
         return Frame(offset_s, pixels, self.track.at(offset_s) if self.track else self.recording.gps)

@@ -104,9 +104,8 @@ def may_be_irregular(container: Any, stream: Any, duration_s: float) -> bool:
         if _is_one_of(container, _JOINABLE):
             places = (container.size * number // _SPOT_CHECKS for number in range(_SPOT_CHECKS))
             times_s = [time_s for place in places for time_s in _time_at_byte(container, stream, place)]
-            return any(
-                not -MIN_RESTART_S < later - earlier < MAX_PAUSE_S for earlier, later in pairwise(times_s)
-            )
+            steps_s = [later - earlier for earlier, later in pairwise(times_s)]
+            return any(not -MIN_RESTART_S < step_s < MAX_PAUSE_S for step_s in steps_s)
         if can_seek(container):  # after a stray timestamp, the end that the header gives is empty
             first = stream.start_time or 0
             length = duration_s / stream.time_base
