@@ -14,7 +14,6 @@ from egomem.cli.console import show, warn
 from egomem.cli.options import argument, open_memory, option
 from egomem.cli.reports import show_ingest, show_recordings
 from egomem.errors import IngestError, InputError
-from egomem.memory import Memory
 from egomem.system.lazy import lazy_import
 from egomem.system.settings import load_settings
 
@@ -116,9 +115,14 @@ def watch(
     is_live = stream.is_camera(source) and not is_folder
     if is_live and (speech or detector):
         raise InputError("--speech and --detector work on files, not on a live camera. Leave them out.")
+    quality = quality or load_settings().quality
     with suppress(KeyboardInterrupt):
         if is_live:
-            _follow(opened, source, quality)
+            announced = None
+            for recording in opened.follow(source, quality=quality):
+                if recording.id != announced:
+                    announced = recording.id
+                    warn(f"Remembering {recording.source} as {recording.id}. Stop with Ctrl-C.")
             return
         if is_folder:
             warn(f"Watching {source}. Stop with Ctrl-C.")
@@ -128,17 +132,9 @@ def watch(
             local_header=local_header,
             speech=speech,
             detector=detector,
-            quality=quality or load_settings().quality,
+            quality=quality,
             settle_s=settle,
         ):
             show_ingest(report)
             for failure in report.failures:
                 warn(failure)
-
-
-def _follow(memory: Memory, camera: str, quality: str | None) -> None:
-    announced = None
-    for recording in memory.follow(camera, quality=quality or load_settings().quality):
-        if recording.id != announced:
-            announced = recording.id
-            warn(f"Remembering {recording.source} as {recording.id}. Stop with Ctrl-C.")

@@ -32,10 +32,8 @@ def exclude(
             faces=earlier.faces if faces is None else faces,
         )
     now = load_settings().exclude
-    say(
-        f"Places  {', '.join(now.places) or 'none'}"
-        + (f", with {now.margin_s} s before and after" if now.places else "")
-    )
+    around = f", with {now.margin_s} s before and after" if now.places else ""
+    say(f"Places  {', '.join(now.places) or 'none'}{around}")
     say(f"Times   {', '.join(now.written_times) or 'none'}")
     say(f"Faces   {'blurred' if now.faces else 'kept'}")
     if now != Exclusions():
@@ -48,11 +46,10 @@ def pause(
 ) -> None:
     """Store nothing that is recorded from now on, whenever it is ingested."""
     open_memory(memory).pause(length)
-    say(
-        f"Paused for {precisedelta(parse_duration(length))}."
-        if length
-        else "Paused. End it with: egomem resume"
-    )
+    if length:
+        say(f"Paused for {precisedelta(parse_duration(length))}.")
+    else:
+        say("Paused. End it with: egomem resume")
 
 
 def resume(memory: options.Folder = None) -> None:

@@ -80,18 +80,16 @@ def show_timeline(timeline: Timeline) -> None:
     say(f"{timeline.day:%A} {timeline.day.day} {timeline.day:%B %Y}")
     for line in digest_lines(timeline.digest, now()) if timeline.digest else ():
         say(line)
-    lines = [
-        (note.time, f'{"":11}  {"heard" if note.recording_id else "note"}: "{note.text}"')
-        for note in timeline.notes
-    ]
+    lines = []
+    for note in timeline.notes:
+        lines.append((note.time, f'{"":11}  {"heard" if note.recording_id else "note"}: "{note.text}"'))
     for first, *rest in visits(timeline.episodes):
         end = max(each.end for each in (first, *rest))
         where = f"{first.place or 'somewhere':14}  {first.source.name} at {clock(first.start_s)}"
         more = f", and {len(rest)} more" if rest else ""
         lines.append((first.start, f"to {end.astimezone(zone):%H:%M:%S}  {where}{more}"))
-    lines += [
-        (gap.start, f"to {gap.end.astimezone(zone):%H:%M:%S}  not stored: private") for gap in timeline.gaps
-    ]
+    for gap in timeline.gaps:
+        lines.append((gap.start, f"to {gap.end.astimezone(zone):%H:%M:%S}  not stored: private"))
     for time, line in sorted(lines):
         say(f"  {time.astimezone(zone):%H:%M:%S} {line}")
     if not lines:

@@ -20,11 +20,10 @@ def shows_pictures() -> bool:
     return sys.stdout.isatty() and _protocol(os.environ) is not None
 
 
-def show_picture(picture: Path | bytes) -> None:
-    """A JPEG, or its file."""
+def show_picture(jpeg: Path) -> None:
     if not shows_pictures():
         return
-    data = picture.read_bytes() if isinstance(picture, Path) else picture
+    data = jpeg.read_bytes()
     with Image.open(io.BytesIO(data)) as image:
         columns = min(image.width // PX_PER_COLUMN, MAX_COLUMNS, shutil.get_terminal_size().columns - 4)
     sys.stdout.write(picture_codes(data, os.environ, columns))

@@ -18,10 +18,6 @@ IOUS = 0.1, 0.2, 0.3, 0.4, 0.5
 Scored = tuple[float, str | None, Window]  # with its clip's id
 
 
-def labels_in(annotations: Annotations) -> list[str]:
-    return sorted(_true_windows(annotations))
-
-
 class MomentQueries:
     """Each clip is asked for every label, and not only for those that it has."""
 
@@ -51,7 +47,7 @@ class MomentQueries:
         }
 
     def metrics(self, annotations: Annotations, predictions: list[Any]) -> dict[str, float]:
-        truths, predicted = _true_windows(annotations), defaultdict[str, list[Scored]](list)
+        truths, predicted = true_windows(annotations), defaultdict[str, list[Scored]](list)
         for uid, results in _by_clip(annotations, predictions).items():
             for each in results:
                 predicted[each["label"]].append((each["score"], uid, each["segment"]))
@@ -77,14 +73,13 @@ def _by_clip(annotations: Annotations, predictions: list[Any]) -> dict[str | Non
     return {clip.clip_uid: each for clip, each in zip(annotations.clips(), predictions, strict=True)}
 
 
-def _true_windows(annotations: Annotations) -> dict[str, dict[str | None, list[Window]]]:
+def true_windows(annotations: Annotations) -> dict[str, dict[str | None, list[Window]]]:
     """By label and by clip. Only the primary labels are part of the benchmark."""
     windows: dict[str, dict[str | None, list[Window]]] = {}
     for clip in annotations.clips():
         for moment in (moment for each in clip.annotations for moment in each.labels if moment.primary):
-            windows.setdefault(moment.label, {}).setdefault(clip.clip_uid, []).append(
-                (moment.start_time, moment.end_time)
-            )
+            by_clip = windows.setdefault(moment.label, {})
+            by_clip.setdefault(clip.clip_uid, []).append((moment.start_time, moment.end_time))
     return windows
 
 
@@ -98,9 +93,8 @@ def _recalls(
         for uid, windows in by_clip.items():
             own = [window for _, clip_uid, window in best_first if clip_uid == uid]
             for rank, true in product(RECALL_RANKS, windows):
-                best_ious[rank].append(
-                    max((temporal_iou(each, true) for each in own[: rank * len(windows)]), default=0)
-                )
+                best = own[: rank * len(windows)]
+                best_ious[rank].append(max((temporal_iou(each, true) for each in best), default=0))
     return {
         f"R@{rank}x@{iou}": percent(np.mean(np.array(best_ious[rank]) > iou))
         for rank in RECALL_RANKS

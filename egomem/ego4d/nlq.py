@@ -1,6 +1,5 @@
 """Natural language queries: five ranked windows for each question about a clip."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -40,21 +39,14 @@ class LanguageQueries:
 
     def metrics(self, annotations: Annotations, predictions: list[Any]) -> dict[str, float]:
         """A window has to exceed the IoU. To meet it is not enough."""
-        queries = (
-            query
-            for clip in annotations.clips()
-            for each in clip.annotations
-            for query in each.language_queries
-        )
+        every = (each for clip in annotations.clips() for each in clip.annotations)
+        queries = (query for each in every for query in each.language_queries)
         results = self.submission(annotations, predictions)["results"]
-        ious = [
-            [
-                temporal_iou(window, (query.clip_start_sec, query.clip_end_sec))
-                for window in result["predicted_times"]
-            ]
-            for query, result in zip(queries, results, strict=True)
-            if query.clip_start_sec is not None and query.clip_end_sec is not None
-        ]
+        ious = []
+        for query, result in zip(queries, results, strict=True):
+            if query.clip_start_sec is not None and query.clip_end_sec is not None:
+                true = query.clip_start_sec, query.clip_end_sec
+                ious.append([temporal_iou(window, true) for window in result["predicted_times"]])
         return {
             f"R@{rank} IoU={iou}": percent(np.mean([max(each[:rank]) > iou for each in ious]))
             for rank in (RANKS if ious else ())
@@ -79,13 +71,10 @@ def _found(question: str, footage: Footage) -> list[Window]:
         searches += [(subject, understood.kind), (subject, "scene")]
     windows: list[Window] = []
     for words, kind in searches:
-        if len(windows) < WINDOWS:
-            _add_new(windows, map(footage.window_of, footage.ranked(words, kind=kind, limit=2 * WINDOWS)))
+        if len(windows) >= WINDOWS:
+            break
+        for window in map(footage.window_of, footage.ranked(words, kind=kind, limit=2 * WINDOWS)):
+            # Several guesses may lie in one moment.
+            if all(temporal_iou(window, each) < SAME_WINDOW_IOU for each in windows):
+                windows.append(window)
     return windows
-
-
-def _add_new(windows: list[Window], more: Iterable[Window]) -> None:
-    """Several guesses may lie in one moment."""
-    for window in more:
-        if all(temporal_iou(window, each) < SAME_WINDOW_IOU for each in windows):
-            windows.append(window)

@@ -11,7 +11,7 @@ from typing import Any
 from egomem import IngestError, InputError, Memory, Progress
 from egomem.ego4d.annotations import TASKS, Annotations, read_annotations
 from egomem.ego4d.clips import Footage
-from egomem.ego4d.mq import MomentQueries, labels_in
+from egomem.ego4d.mq import MomentQueries, true_windows
 from egomem.ego4d.nlq import LanguageQueries
 from egomem.ego4d.vq2d import VisualQueries
 
@@ -68,14 +68,13 @@ def run(
         predictions.append(journal.done[key] if key in journal.done else task.predict(clip, None))
     journal.finish(task.submission(annotations, predictions))
     queries = sum(map(task.queries_in, annotations.clips()))
-    return Report(
-        task_name, str(out), queries, len(needed), sorted(missing), task.metrics(annotations, predictions)
-    )
+    metrics = task.metrics(annotations, predictions)
+    return Report(task_name, str(out), queries, len(needed), sorted(missing), metrics)
 
 
 def _labels(annotations: Annotations, annotations_file: Path, labels_file: Path | None) -> list[str]:
-    if labels := labels_in(read_annotations(labels_file, "mq") if labels_file else annotations):
-        return labels
+    if windows := true_windows(read_annotations(labels_file, "mq") if labels_file else annotations):
+        return sorted(windows)
     raise InputError(
         f"{labels_file or annotations_file}: it names no activity. Name a file that does, such as "
         "moments_val.json, with --labels."

@@ -26,26 +26,19 @@ class VisualQueries:
         return sum(query.is_valid for each in clip.annotations for query in each.query_sets.values())
 
     def predict(self, clip: Clip, footage: Footage | None) -> list[dict[str, Any]]:
-        return [
-            {
-                "annotation_uid": each.annotation_uid,
-                "query_sets": {
-                    key: _response(query, clip.clip_fps, footage) for key, query in each.query_sets.items()
-                },
-            }
-            for each in clip.annotations
-        ]
+        predictions = []
+        for each in clip.annotations:
+            sets = {key: _response(query, clip.clip_fps, footage) for key, query in each.query_sets.items()}
+            predictions.append({"annotation_uid": each.annotation_uid, "query_sets": sets})
+        return predictions
 
     def submission(self, annotations: Annotations, predictions: list[Any]) -> dict[str, Any]:
         """This task's evaluation wants the annotations' own version."""
         in_order = iter(predictions)
-        videos = [
-            {
-                "video_uid": video.video_uid,
-                "clips": [{"clip_uid": clip.clip_uid, "predictions": next(in_order)} for clip in video.clips],
-            }
-            for video in annotations.videos
-        ]
+        videos = []
+        for video in annotations.videos:
+            clips = [{"clip_uid": clip.clip_uid, "predictions": next(in_order)} for clip in video.clips]
+            videos.append({"video_uid": video.video_uid, "clips": clips})
         return {"version": annotations.version, "challenge": self.challenge, "results": {"videos": videos}}
 
     def metrics(self, annotations: Annotations, predictions: list[Any]) -> dict[str, float]:
@@ -60,12 +53,11 @@ class VisualQueries:
             return {}
         in_time = ((each.score, each.temporal_iou >= AP_IOU) for each in compared)
         in_space_and_time = ((each.score, each.tube_iou >= AP_IOU) for each in compared)
+        frame_ious = np.concatenate([each.frame_ious for each in compared])
         return {
             "tAP25": percent(average_precision(in_time, len(compared))),
             "stAP25": percent(average_precision(in_space_and_time, len(compared))),
-            "recovery": percent(
-                np.mean(np.concatenate([each.frame_ious for each in compared]) >= RECOVERY_IOU)
-            ),
+            "recovery": percent(np.mean(frame_ious >= RECOVERY_IOU)),
             "success": percent(np.mean([each.tube_iou >= SUCCESS_IOU for each in compared])),
         }
 

@@ -86,9 +86,8 @@ class Episodes:
             return None
         chosen = np.random.default_rng(seed).choice(known, count, replace=count > known)
         rows, next_rows, dones = self._transitions.values[chosen].T
-        actions = np.array(
-            [self._actions[row] for row in rows], np.float32 if self._action_shape else np.int64
-        )
+        action_type = np.float32 if self._action_shape else np.int64
+        actions = np.array([self._actions[row] for row in rows], action_type)
         states, rewards = self._states.values, self._rewards.values[rows].astype(np.float32)
         return Transitions(states[rows], actions, rewards, states[next_rows], dones.astype(bool))
 

@@ -53,8 +53,7 @@ def _checked_action(action: Any) -> int | tuple[float, ...] | None:
     if (vector := _as_vector(action)) is None:
         raise InputError(
             f"The action is {str(action)[:40]!r}. Give a whole number, such as its place in your list of "
-            "actions, "
-            "or a vector."
+            "actions, or a vector."
         )
     chosen = np.asarray(action)
     return int(chosen) if chosen.dtype.kind in "iub" and chosen.ndim == 0 else tuple(vector.tolist())
@@ -92,9 +91,8 @@ class Experience:
             episodes.check(step.state, step.action)
             recording = remember() if remember else self._frameless(camera, time)
             episode, number = self._next.pop(camera, (secrets.randbits(63), 0))
-            offset_s = (
-                recording.duration_s if remember else round(time.timestamp() - recording.start.timestamp(), 6)
-            )
+            since_start_s = round(time.timestamp() - recording.start.timestamp(), 6)
+            offset_s = recording.duration_s if remember else since_start_s
             step = replace(step, episode=episode, number=number, recording_id=recording.id, offset_s=offset_s)
             episodes.add(step)
             self._episodes = episodes
@@ -103,7 +101,7 @@ class Experience:
             if not step.done:
                 self._next[camera] = episode, number + 1
             if step.done or remember or monotonic() - self._committed_at > COMMIT_EVERY_S:
-                self._commit()
+                self.commit()
                 self._retain()
             return recording
 
@@ -124,36 +122,31 @@ class Experience:
         _check_count("k", k)
         with self._lock:
             episodes, (episode, _) = self._caught_up(), self._next.get(camera, (-1, 0))
-            return self._novelty.bonus(
-                episodes.nearest_in(episode, state, k) if episodes else np.empty(0, np.float32)
-            )
+            distances = episodes.nearest_in(episode, state, k) if episodes else np.empty(0, np.float32)
+            return self._novelty.bonus(distances)
 
     def commit(self) -> None:
         with self._lock:
-            self._commit()
-
-    def _commit(self) -> None:
-        if self._waiting:
-            with self._store.writing():
-                if not _fit_the_stored(self._store, self._waiting):
-                    self._waiting.clear()
-                    self._erasures = -1  # so that all is read anew
-                    raise InputError(
-                        "Another program has just stored states or actions of another size, so this "
-                        "one's last "
-                        "steps were not stored. Use another memory for them."
-                    )
-                was_current = self._store.latest_version("steps") == self._version
-                _commit(self._store, self._waiting)
-                if was_current:  # so that its own steps are not read back
-                    self._version = self._store.latest_version("steps")
-        self._committed_at = monotonic()
+            if self._waiting:
+                with self._store.writing():
+                    if not _fit_the_stored(self._store, self._waiting):
+                        self._waiting.clear()
+                        self._erasures = -1  # so that all is read anew
+                        raise InputError(
+                            "Another program has just stored states or actions of another size, so this "
+                            "one's last steps were not stored. Use another memory for them."
+                        )
+                    was_current = self._store.latest_version("steps") == self._version
+                    _commit(self._store, self._waiting)
+                    if was_current:  # so that its own steps are not read back
+                        self._version = self._store.latest_version("steps")
+            self._committed_at = monotonic()
 
     def _caught_up(self) -> Episodes | None:
         """With other programs' steps, and without what has been forgotten."""
         if self._store.erasures() != self._erasures or self._store.erasing.exists():
             self._store.migrate()
-            self._commit()
+            self.commit()
             self._episodes, self._version, self._erasures = None, 0, self._store.erasures()
             self._own.clear()
             self._recordings.clear()
@@ -168,12 +161,9 @@ class Experience:
     def _frameless(self, camera: str, time: datetime) -> RecordingRow:
         """A recording gives the steps a clock, by which they are forgotten as footage is."""
         if camera not in self._recordings or time < self._recordings[camera].start:
-            recording = RecordingRow(
-                new_id(), Path("steps:" + camera.replace("/", "_")), time, "live", 0.0, (0, 0)
-            )
-            self._recordings[camera] = replace(
-                recording, complete=True, live=True, ingested=datetime.now(UTC)
-            )
+            source = Path("steps:" + camera.replace("/", "_"))
+            recording = RecordingRow(new_id(), source, time, "live", 0.0, (0, 0), complete=True, live=True)
+            self._recordings[camera] = replace(recording, ingested=datetime.now(UTC))
             self._store.put(self._recordings[camera])
         return self._recordings[camera]
 

@@ -63,11 +63,8 @@ def _write(
     train, val = _split(things, progress)
     if per_class is not None:
         for_val = max(1, round(VALIDATION_SHARE * per_class))
-        train = {
-            each
-            for views in things
-            for each in _varied(views, train, max(1, per_class - for_val), reader, models)
-        }
+        for_train = max(1, per_class - for_val)
+        train = {each for views in things for each in _varied(views, train, for_train, reader, models)}
         val = {each for views in things for each in _varied(views, val, for_val, reader, models)}
     for kind in "images", "labels":  # a read is done again if an erasure overtakes it
         shutil.rmtree(folder / kind, ignore_errors=True)
@@ -77,18 +74,14 @@ def _write(
         for frame in frames:
             stem = f"{frame.recording_id}-{round(frame.offset_s * 1000):09}"
             picture = reader.picture(reader.recording(frame.recording_id), frame.offset_s)
-            (folder / "images" / part / f"{stem}.jpg").write_bytes(
-                pictures.encode(picture, "JPEG", JPEG_QUALITY)
-            )
+            jpeg = pictures.encode(picture, "JPEG", JPEG_QUALITY)
+            (folder / "images" / part / f"{stem}.jpg").write_bytes(jpeg)
             lines = (_label(number, views[frame]) for number, views in enumerate(things) if frame in views)
             (folder / "labels" / part / f"{stem}.txt").write_text("".join(lines))
     # A JSON string is a YAML one, and never a number, a tag or a path.
-    listed = "".join(
-        f"  {number}: {json.dumps(name, ensure_ascii=False)}\n" for number, name in enumerate(names)
-    )
-    (folder / "data.yaml").write_text(
-        f"train: images/train\nval: images/val\nnames:\n{listed}", encoding="utf-8"
-    )
+    listed = [f"  {number}: {json.dumps(name, ensure_ascii=False)}\n" for number, name in enumerate(names)]
+    description = "train: images/train\nval: images/val\nnames:\n" + "".join(listed)
+    (folder / "data.yaml").write_text(description, encoding="utf-8")
     return len(train), len(val)
 
 
@@ -149,6 +142,5 @@ def _varied(views: Views, among: set[_Frame], count: int, reader: Reader, models
 
 def _label(number: int, box: Box) -> str:
     left, top, right, bottom = box
-    return (
-        f"{number} {(left + right) / 2:.6f} {(top + bottom) / 2:.6f} {right - left:.6f} {bottom - top:.6f}\n"
-    )
+    middle_x, middle_y = (left + right) / 2, (top + bottom) / 2
+    return f"{number} {middle_x:.6f} {middle_y:.6f} {right - left:.6f} {bottom - top:.6f}\n"

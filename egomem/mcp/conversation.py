@@ -1,7 +1,6 @@
 """What one assistant has been told, and the photos that it hands over."""
 
 import base64
-import binascii
 import io
 from collections import deque
 from collections.abc import Iterator
@@ -37,14 +36,12 @@ class Conversation:
         for key, each in reversed(with_ids):  # so that the first thing of a list is the last answer
             offer = Offer.of(each)
             self._answers.append((key, replace(offer, shown=list(numbered(each))) if compact else offer))
-            self.sightings.extend(
-                filter(None, (*each.sightings, *each.candidates, each.later_guess, each.usual))
-            )
+            sightings = *each.sightings, *each.candidates, each.later_guess, each.usual
+            self.sightings.extend(filter(None, sightings))
         if not compact:
             return results.whole(answer)
-        return CallToolResult(
-            content=[block for key, each in with_ids for block in results.compact(each, key)]
-        )
+        blocks = [block for key, each in with_ids for block in results.compact(each, key)]
+        return CallToolResult(content=blocks)
 
     def offer(self, answer_id: int | None) -> Offer:
         """By default the last."""
@@ -63,7 +60,7 @@ class Conversation:
         try:
             data = base64.b64decode("".join(given.rpartition("base64,")[2].split()), validate=True)
             return Image.open(io.BytesIO(data), formats=_FORMATS)
-        except (binascii.Error, OSError, ValueError, Image.DecompressionBombError):
+        except (OSError, ValueError, Image.DecompressionBombError):
             if self._may_read_files and 0 < len(given) <= MAX_PATH_CHARS and "\0" not in given:
                 return Path(given)
         raise ToolError(

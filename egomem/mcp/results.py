@@ -23,9 +23,8 @@ def whole(answer: Answer) -> CallToolResult:
 def compact(answer: Answer, answer_id: int) -> list[ContentBlock]:
     """Its sentences, and each numbered picture under its line, however unlikely egomem finds it."""
     status = f"Status: {answer.status}. answer_id: {answer_id}."
-    content: list[ContentBlock] = [
-        _text([*wording.opening(answer, wording.now()), *_closing(answer), status])
-    ]
+    lines = *wording.opening(answer, wording.now()), *_closing(answer), status
+    content: list[ContentBlock] = [_text(lines)]
     for number, sighting in numbered(answer).items():
         object_id = f" · object_id {sighting.object_id}" if sighting.object_id else ""
         content.append(_text([_numbered_line(number, sighting, answer) + object_id]))

@@ -16,8 +16,8 @@ from platformdirs import user_cache_path
 
 from egomem.errors import ModelError, first_line
 from egomem.models import checksums, graphs
-from egomem.models.catalog import CHECKPOINTS, GRAPHS, needed_by
-from egomem.records import Floats, ModelNames
+from egomem.models.catalog import CHECKPOINTS, GRAPHS
+from egomem.records import Floats
 from egomem.system.lazy import lazy_import
 from egomem.system.progress import Progress
 
@@ -33,19 +33,13 @@ def cache_folder() -> Path:
 
 def model_folder(name: str) -> Path:
     label = re.sub(r"[^\w.-]+", "-", Path(name).name)
-    return (
-        cache_folder() / f"{label}-{_digest(name, CHECKPOINTS[name].revision if name in CHECKPOINTS else '')}"
-    )
+    revision = CHECKPOINTS[name].revision if name in CHECKPOINTS else ""
+    return cache_folder() / f"{label}-{_digest(name, revision)}"
 
 
 def image_graph(name: str) -> Path:
     """With its int8 weights."""
     return graphs.filled_path(GRAPHS[name] / "image.onnx", model_folder(name))
-
-
-def present_models(names: ModelNames) -> dict[str, bool]:
-    """For each model that a memory needs, whether the cache has it."""
-    return {name: is_prepared(name) for name in needed_by(names)}
 
 
 def is_prepared(name: str) -> bool:

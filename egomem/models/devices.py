@@ -26,10 +26,8 @@ def choose_device(wanted: str) -> str:
     apple_silicon = sys.platform == "darwin" and platform.machine() == "arm64"
     if wanted == "cpu" or gpu_has_failed.is_set():
         return "cpu"
-    if wanted == "auto" and not apple_silicon and not shutil.which("nvidia-smi"):
-        return "cpu"
     if wanted == "auto":
-        return gpus.best()
+        return gpus.best() if apple_silicon or shutil.which("nvidia-smi") else "cpu"
     if wanted not in gpus.present():
         raise ModelError(f"torch finds no {wanted} device here. Use --device cpu, or install torch for it.")
     gpus.check(wanted)

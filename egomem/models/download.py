@@ -56,9 +56,8 @@ def download(checkpoints: Mapping[Path, Checkpoint], progress: Progress) -> None
     left_bytes = sum(each.file.size_bytes - each.bytes_there for each in missing)
     _check_room(missing[0].path.parent, left_bytes + len(checkpoints) * FILLED_BYTES)
     more = " more" if any(each.bytes_there for each in missing) else ""
-    progress.message(
-        f"Downloading {naturalsize(left_bytes)}{more} of models from Hugging Face. This happens once."
-    )
+    size = naturalsize(left_bytes)
+    progress.message(f"Downloading {size}{more} of models from Hugging Face. This happens once.")
     with progress.task("Downloading", sum(each.file.size_bytes for each in missing), "bytes") as report:
         done_bytes = 0
         for each in missing:
@@ -73,9 +72,8 @@ def _is_at_hand(wanted: _Wanted) -> bool:
     wanted.path.parent.mkdir(parents=True, exist_ok=True)
     wanted.path.unlink(missing_ok=True)
     with suppress(OSError):  # as from another disk
-        cached = try_to_load_from_cache(
-            wanted.checkpoint.repo, wanted.file.name, revision=wanted.checkpoint.revision
-        )
+        checkpoint = wanted.checkpoint
+        cached = try_to_load_from_cache(checkpoint.repo, wanted.file.name, revision=checkpoint.revision)
         if isinstance(cached, str) and wanted.is_whole_at(Path(cached)):
             os.link(Path(cached).resolve(), wanted.path)
             wanted.partial.unlink(missing_ok=True)
@@ -128,7 +126,9 @@ def _explained(error: BaseException) -> str:
             return "HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE forbids it. Unset that"
         if isinstance(cause, HfHubHTTPError):
             status = cause.response.status_code
-            return f"{host} answered with HTTP status {status}. {_advice_for(status)}"
+            is_busy = status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+            advice = "Wait a few minutes" if is_busy else "Check HF_TOKEN, HF_ENDPOINT and any proxy"
+            return f"{host} answered with HTTP status {status}. {advice}"
         if is_disk_full(cause):
             return "the disk is full. Free some space or set EGOMEM_MODELS"
         if isinstance(cause, OSError) and cause.filename is not None:
@@ -142,12 +142,6 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
     while error is not None:
         yield error
         error = error.__cause__ or error.__context__
-
-
-def _advice_for(status: int) -> str:
-    if status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        return "Wait a few minutes"
-    return "Check HF_TOKEN, HF_ENDPOINT and any proxy"
 
 
 def _bar_calling(report: Callable[[float], None], done_bytes: int) -> Any:

@@ -115,6 +115,5 @@ def _probed(scene: SceneModel, regions: RegionModel) -> tuple[Floats, Floats]:
 def _give_up_the_gpu(error: Exception, progress: Progress) -> None:
     if not gpu_has_failed.is_set():
         gpu_has_failed.set()
-        progress.message(
-            f"The GPU has failed ({first_line(error.__cause__ or error)}). egomem goes on with the CPU."
-        )
+        cause = first_line(error.__cause__ or error)
+        progress.message(f"The GPU has failed ({cause}). egomem goes on with the CPU.")

@@ -61,9 +61,8 @@ def _by_other_names(noun: str, newest_first: list[Note], models: Models) -> set[
     nouns = dict.fromkeys(each for own in nouns_of.values() for each in own if each != noun)
     known = [each for each in nouns if listed_row(each, models) is not None]
     unlisted = [each for each in nouns if each not in known]
-    others = {
-        each for each in known + unlisted[:MAX_UNLISTED_NOUNS] if listed_thing_for(each, models) == listed
-    }
+    looked_up = known + unlisted[:MAX_UNLISTED_NOUNS]
+    others = {each for each in looked_up if listed_thing_for(each, models) == listed}
     return {note_id for note_id, own in nouns_of.items() if others.intersection(own)}
 
 

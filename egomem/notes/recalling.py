@@ -25,11 +25,8 @@ def write(store: Store, text: str, time: datetime, kind: str, importance: int, e
 
 def listed(store: Store, kind: str | None, period: Period, limit: int | None) -> list[Note]:
     kinds = _kinds(kind)
-    notes = [
-        note
-        for note in store.read(Reader.notes)
-        if note.kind in kinds and period.holds(note.time.timestamp())
-    ]
+    notes = [note for note in store.read(Reader.notes) if note.kind in kinds]
+    notes = [note for note in notes if period.holds(note.time.timestamp())]
     return notes[: _limit(limit)]
 
 
@@ -55,9 +52,8 @@ def _ranked(notes: list[Note], relevances: np.ndarray, now: datetime) -> list[Re
     # Scaling takes out a common factor anyway, and without it the powers of old notes would all round to 0.
     recencies = DECAY_PER_HOUR ** (hours - hours.min())
     importances = np.array([note.importance for note in notes])
-    parts = zip(
-        notes, _scaled(relevances), _scaled(recencies), _scaled(importances), relevances.tolist(), strict=True
-    )
+    scaled = map(_scaled, (relevances, recencies, importances))
+    parts = zip(notes, *scaled, relevances.tolist(), strict=True)
     return sorted((Recalled(*each) for each in parts), key=lambda each: -each.score)
 
 

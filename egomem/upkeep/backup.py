@@ -50,9 +50,8 @@ def back_up(store: Store, target: Path, progress: Progress) -> None:
 
 
 def _write(memory: Path, target: Path, progress: Progress) -> None:
-    files = [
-        path for name in _KEPT for path in (memory / name, *(memory / name).rglob("*")) if path.is_file()
-    ]
+    paths = (path for name in _KEPT for path in (memory / name, *(memory / name).rglob("*")))
+    files = [path for path in paths if path.is_file()]
     target.touch(mode=0o600)
     with target.open("wb") as file:
         with (

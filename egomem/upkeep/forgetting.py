@@ -57,9 +57,8 @@ def _taught_as(reader: Reader, name: str, kind: str | None) -> tuple[Erasure, li
     if kind not in (None, *KINDS):
         raise InputError(f"A name is of a thing or of a place, and not of a {kind}.")
     named = thing_named(name)
-    found = [
-        ids for each in KINDS if named and kind in (None, each) and (ids := _told_of(reader, named, each))
-    ]
+    kinds = KINDS if kind is None else (kind,)
+    found = [ids for each in kinds if named and (ids := _told_of(reader, named, each))]
     if not (named and found):
         raise InputError(f"{name}: nothing has been taught by that name. `egomem teach` lists the names.")
     if len(found) > 1 and named.name == plain(name):  # "my work" is the thing

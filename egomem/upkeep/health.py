@@ -5,7 +5,8 @@ import shutil
 from contextlib import suppress
 
 from egomem.errors import StoreError
-from egomem.models.cache import cache_folder, present_models
+from egomem.models.cache import cache_folder, is_prepared
+from egomem.models.catalog import needed_by
 from egomem.models.devices import choose_device
 from egomem.records import Health, Retention
 from egomem.store import Reader, Store, discard_set_aside, find_damage, repair_damage
@@ -24,7 +25,7 @@ def health_of(store: Store, device: str, with_repair: bool, discard: bool) -> He
     on_the_same_disk = next(each for each in (store.path, *store.path.parents) if each.exists())
     return Health(
         path=store.path,
-        models=present_models(models),
+        models={name: is_prepared(name) for name in needed_by(models)},
         device=choose_device(device),
         recordings=len(recordings),
         pending=sum(not each.complete for each in recordings),

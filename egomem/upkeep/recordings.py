@@ -33,19 +33,15 @@ def retime(
 
 def moment(store: Store, name: str | None, at: datetime | str | float) -> tuple[RecordingRow, float]:
     """A recording and an offset. A number is that offset itself, and a time may fall between two frames."""
-    recordings = [
-        each
-        for each in (store.recordings() if name is None else recordings_named(store, name))
-        if each.frames
-    ]
+    named = store.recordings() if name is None else recordings_named(store, name)
+    recordings = [each for each in named if each.frames]
     if name is not None and isinstance(at, int | float):
         moments = [(each, float(at)) for each in recordings if 0 <= at <= each.duration_s]
     else:
         time = parse_time(at)
-        near = (
-            spans_in(recordings, Period.between(time, time))
-            or spans_in(recordings, Period.between(time - MAX_MISS, time + MAX_MISS))[-1:]
-        )
+        near = spans_in(recordings, Period.between(time, time))
+        if not near:
+            near = spans_in(recordings, Period.between(time - MAX_MISS, time + MAX_MISS))[-1:]
         moments = [(span.recording, span.first_s) for span in near]
     if not moments:
         raise InputError(
@@ -75,7 +71,6 @@ def recordings_named(store: Store, name: str) -> list[RecordingRow]:
     if not matches:
         raise InputError(f"{name}: the memory has no such recording. `egomem list` shows the ids and paths.")
     if len(matches) > 1:
-        raise InputError(
-            f"{name}: this could be {' or '.join(each.id for each in matches[:5])}. Give the id."
-        )
+        ids = " or ".join(each.id for each in matches[:5])
+        raise InputError(f"{name}: this could be {ids}. Give the id.")
     return matches

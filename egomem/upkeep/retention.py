@@ -45,8 +45,7 @@ def _erase_beyond_limits(store: Store) -> Erasure:
             notes = [note for note in reader.notes() if _is_expired(note, oldest, erased)]
             if erased or notes:
                 erase(store, erased, notes)
-        upgrading = "regions" in store.table_names()  # which takes more room for a while
-        if rule.gigabytes is not None and not upgrading:
+        if rule.gigabytes is not None:
             erased += _shrink(store, rule.gigabytes * 1e9)
     return Erasure(tuple(erased), tuple(notes))
 
@@ -57,9 +56,8 @@ def _due_for_thinning(store: Store) -> list[RecordingRow]:
         return []
     oldest = datetime.now(UTC) - timedelta(days=days)
     whole = (each for each in store.recordings() if each.complete and each.frames and not each.is_photos)
-    return [
-        each for each in whole if _as_aged(each).end < oldest and not (each.is_thinned or each.lacks_objects)
-    ]
+    old = (each for each in whole if _as_aged(each).end < oldest)
+    return [each for each in old if not (each.is_thinned or each.lacks_objects)]
 
 
 def _shrink(store: Store, limit_bytes: float) -> list[Span]:

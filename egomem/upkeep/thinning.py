@@ -18,18 +18,7 @@ from egomem.models.regions import thresholds
 from egomem.models.vocabulary import fixtures
 from egomem.query.intent import Intent
 from egomem.query.thing import thing_named
-from egomem.records import (
-    NO_THING,
-    Batch,
-    Floats,
-    FrameViews,
-    Keyframe,
-    Objects,
-    Period,
-    RecordingRow,
-    Span,
-    Views,
-)
+from egomem.records import NO_THING, Batch, Floats, Keyframe, Objects, Period, RecordingRow, Span, Views
 from egomem.search import strategy
 from egomem.search.footage import Footage
 from egomem.search.scenes.places import Places
@@ -59,7 +48,8 @@ class _Choice:
 def thinned(recordings: Sequence[RecordingRow], reader: Reader, models: Models) -> dict[str, Batch]:
     """They share one budget, since a walk brings more things than a day at a desk."""
     footage = Footage(reader, Period()).limited_to([each.stored for each in recordings])
-    needed = {*_taught_ids(footage, models), *_corrected_ids(reader)}
+    corrected_ids = [each.object_id for each in reader.all_told if each.object_id is not None]
+    needed = {*_taught_ids(footage, models), *corrected_ids}
     hours = sum(each.elapsed_s(each.duration_s) for each in recordings) / 3600
     left_bytes = max(MIN_BYTES, hours * BYTES_PER_HOUR)
     choices, ranked = [], []
@@ -86,14 +76,9 @@ def _taught_ids(footage: Footage, models: Models) -> list[int]:
         for find in (*outcome.finds, *outcome.candidates):
             ids += [] if find.exemplar is None else find.exemplar.ids.tolist()
             for views in reader.frame_views(find.span.recording, [find.offset_s]):
-                ids += views.object_ids[
-                    (views.boxes_xyxy == np.array(find.box, np.float32)).all(axis=1)
-                ].tolist()
+                has_its_box = (views.boxes_xyxy == np.array(find.box, np.float32)).all(axis=1)
+                ids += views.object_ids[has_its_box].tolist()
     return ids
-
-
-def _corrected_ids(reader: Reader) -> list[int]:
-    return [each.object_id for each in reader.all_told if each.object_id is not None]
 
 
 def _needed_frames(span: Span, reader: Reader) -> set[float]:
@@ -161,18 +146,15 @@ def _batch(choice: _Choice, reader: Reader, models: Models) -> Batch:
     objects, shown = choice.objects[list(choice.shown_by)], choice.views[list(choice.shown_by.values())]
     kept_views = choice.views[np.isin(choice.views.object_ids, objects.ids)]
     ids_in: dict[float, list[int]] = defaultdict(list)
-    for object_id, offset_s in zip(
-        kept_views.object_ids.tolist(), kept_views.offsets_s.tolist(), strict=True
-    ):
-        ids_in[offset_s].append(object_id)
+    for object_id, offset_s in zip(kept_views.object_ids, kept_views.offsets_s, strict=True):
+        ids_in[float(offset_s)].append(int(object_id))
     objects = replace(objects, offsets_s=shown.offsets_s, boxes_xyxy=shown.boxes_xyxy)
-    views: list[FrameViews] = [
+    views = [
         each.only(np.isin(each.object_ids, ids_in[each.offset_s]))
         for each in reader.frame_views(choice.recording, list(choice.frames))
     ]
-    frames = (
-        each for each in reader.frames(choice.recording.stored, "scene") if each.offset_s in choice.frames
-    )
+    stored = reader.frames(choice.recording.stored, "scene")
+    frames = (each for each in stored if each.offset_s in choice.frames)
     return Batch([_smaller(each, choice.frames[each.offset_s], models) for each in frames], views, [objects])
 
 

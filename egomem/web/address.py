@@ -97,13 +97,8 @@ def running(devices: Devices) -> list[Address]:
 
 def _own_address() -> str:
     """This computer's address on its network."""
-    addresses = (
-        each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if isinstance(each.ip, str)
-    )
-    usable = [each for each in addresses if not each.startswith(("127.", "169.254."))]
+    found = (each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips)
+    usable = [each for each in found if isinstance(each, str) and not each.startswith(("127.", "169.254."))]
     # Home networks use the first range, and containers' bridges the last.
-    return min(
-        usable,
-        key=lambda each: (not each.startswith("192.168."), each.startswith("172.")),
-        default="127.0.0.1",
-    )
+    usable.sort(key=lambda each: (not each.startswith("192.168."), each.startswith("172.")))
+    return usable[0] if usable else "127.0.0.1"

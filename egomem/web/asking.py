@@ -18,7 +18,7 @@ from egomem.sources.photos.reference import read_references
 from egomem.web.forms import Text
 from egomem.web.recent import Recent
 from egomem.web.scratch import scratch_folder
-from egomem.web.shown import all_sightings, shown_answer
+from egomem.web.shown import shown_answer
 from egomem.web.turns import Turns
 
 KEPT_ANSWERS = 200
@@ -32,8 +32,8 @@ class Photo:
     data: bytes
 
 
-def routes(memory: Memory) -> APIRouter:
-    router, turns, photos = APIRouter(), Turns(AT_ONCE), Recent[Photo](KEPT_PHOTOS)
+def add_routes(router: APIRouter, memory: Memory) -> None:
+    turns, photos = Turns(AT_ONCE), Recent[Photo](KEPT_PHOTOS)
     answers = Recent[Answer](KEPT_ANSWERS)
 
     def recent(answer_id: str) -> Answer:
@@ -103,8 +103,6 @@ def routes(memory: Memory) -> APIRouter:
         photo, inner = pictures.cut_out(shown.pixels, shown.box, KEPT_ZOOM)
         memory.teach(name, photo, box=inner)
 
-    return router
-
 
 @contextmanager
 def _picture_file(memory: Memory, photo: Photo | None, frame: str) -> Iterator[Path | None]:
@@ -134,8 +132,7 @@ def _edges(text: str) -> list[float] | None:
 
 
 def _numbered(answer: Answer, number: int) -> Sighting:
-    listed = all_sightings(answer)
+    listed = list(worth_showing(answer).values())
     if not 0 <= number < len(listed):
         raise InputError("That answer has no such sighting. Ask again.")
-    _, sighting = listed[number]
-    return sighting
+    return listed[number]

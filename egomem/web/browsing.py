@@ -7,9 +7,7 @@ from fastapi import APIRouter, Query, Response
 
 from egomem import pictures, wording
 from egomem.memory import Memory
-from egomem.models.runtime import resized
 from egomem.records import Keyframe, Recording, key_of
-from egomem.sources.base import Sampling
 from egomem.web.scratch import scratch_folder
 from egomem.wording import readable
 
@@ -20,8 +18,7 @@ METRES_PER_DEGREE = 111_195.0
 Offset = Annotated[float, Query(ge=-1e12, le=1e12)]
 
 
-def routes(memory: Memory) -> APIRouter:
-    router = APIRouter()
+def add_routes(router: APIRouter, memory: Memory) -> None:
     player = memory.player
 
     @router.get("/contents")
@@ -46,17 +43,16 @@ def routes(memory: Memory) -> APIRouter:
     @router.get("/recordings/{recording_id}/frames")
     def frames(recording_id: str, first: Offset = 0, last: Offset = 1e12) -> dict[str, Any]:
         shown, today = player(recording_id), wording.now()
-        times = (
-            (each.offset_s, shown.recording.time_at(each.offset_s)) for each in shown.frames(first, last)
-        )
+        listed = []
+        for each in shown.frames(first, last):
+            time = shown.recording.time_at(each.offset_s)
+            when = wording.stretch(time, time, today).removeprefix("on ")
+            listed.append({"offset_s": each.offset_s, "when": when})
         return {
             "has_video": shown.has_video,
             "is_photos": shown.recording.is_photos,
             "file": readable(shown.recording.source.name),
-            "frames": [
-                {"offset_s": at_s, "when": wording.stretch(time, time, today).removeprefix("on ")}
-                for at_s, time in times
-            ],
+            "frames": listed,
         }
 
     @router.get("/recordings/{recording_id}/frame")
@@ -66,8 +62,7 @@ def routes(memory: Memory) -> APIRouter:
         webp = player(recording_id).picture(at)
         if side is None:
             return Response(webp, media_type="image/webp")
-        pixels = pictures.decode(webp)
-        small = resized(pixels, *Sampling(side).fitted(*pixels.shape[1::-1]))
+        small = pictures.shrunk(pictures.decode(webp), side)
         return Response(pictures.encode(small, "JPEG", 82), media_type="image/jpeg")
 
     @router.get("/recordings/{recording_id}/clip")
@@ -80,8 +75,6 @@ def routes(memory: Memory) -> APIRouter:
     @router.get("/recordings/{recording_id}/path")
     def path(recording_id: str, at: Offset) -> dict[str, Any]:
         return _shown_path(player(recording_id).frames(), at)
-
-    return router
 
 
 def _shown_recording(recording: Recording) -> dict[str, Any]:
@@ -98,9 +91,8 @@ def _shown_path(moments: list[Keyframe], at_s: float) -> dict[str, Any]:
     here = min(moments, key=lambda moment: abs(moment.offset_s - at_s), default=Keyframe(at_s))
     moments = [*moments[:: 1 + len(moments) // MAX_PATH_POINTS], *moments[-1:]]
     if pose := here.pose:
-        points = [
-            (each.pose.x, each.pose.y) for each in moments if each.pose and each.pose.frame == pose.frame
-        ]
+        poses = (each.pose for each in moments if each.pose)
+        points = [(each.x, each.y) for each in poses if each.frame == pose.frame]
         label = f"x {pose.x:.1f}, y {pose.y:.1f} in {pose.frame}"
         return {"points": points, "mark": (pose.x, pose.y), "yaw": pose.yaw, "label": label}
     if not here.gps:
@@ -112,9 +104,5 @@ def _shown_path(moments: list[Keyframe], at_s: float) -> dict[str, Any]:
         for each in moments
         if each.gps
     ]
-    return {
-        "points": points,
-        "mark": (0, 0),
-        "yaw": None,
-        "label": f"{latitude:.5f}, {longitude:.5f} · north is up",
-    }
+    label = f"{latitude:.5f}, {longitude:.5f} · north is up"
+    return {"points": points, "mark": (0, 0), "yaw": None, "label": label}

@@ -17,9 +17,7 @@ from egomem.wording import readable
 MAX_PREVIEWS = 6
 
 
-def routes(memory: Memory) -> APIRouter:
-    router = APIRouter()
-
+def add_routes(router: APIRouter, memory: Memory) -> None:
     @router.get("/timeline")
     def timeline(day: str = "") -> dict[str, Any]:
         found = memory.timeline(day or None, digest=False)
@@ -39,8 +37,6 @@ def routes(memory: Memory) -> APIRouter:
     def add_note(text: Text = "", at: Text = "") -> dict[str, Any]:
         note = memory.note(text, at=at or None)
         return {"day": note.time.astimezone(wording.now().tzinfo).date().isoformat()}
-
-    return router
 
 
 def _previews_s(memory: Memory, episodes: Sequence[Episode]) -> dict[Episode, list[float]]:

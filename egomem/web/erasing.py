@@ -18,9 +18,7 @@ MAX_PREVIEWS = 3
 MAX_PREVIEWED = 20  # recordings; the rest are listed without pictures
 
 
-def routes(memory: Memory) -> APIRouter:
-    router = APIRouter()
-
+def add_routes(router: APIRouter, memory: Memory) -> None:
     @router.delete("/recordings/{recording_id}")
     def forget_recording(recording_id: str) -> None:
         memory.forget(memory.player(recording_id).recording.id)
@@ -36,15 +34,10 @@ def routes(memory: Memory) -> APIRouter:
     @router.get("/range")
     def what_would_go(after: str = "", before: str = "") -> dict[str, Any]:
         erasure = _planned(memory, *_range(after, before))
-        return {
-            "spans": [
-                _shown_span(span)
-                | {"previews_s": _previews_s(memory, span) if number < MAX_PREVIEWED else []}
-                for number, span in enumerate(erasure.spans)
-            ],
-            "notes": list(map(shown_note, erasure.notes)),
-            "shown": _fingerprint(erasure),
-        }
+        spans = list(map(_shown_span, erasure.spans))
+        for number, span in enumerate(erasure.spans):
+            spans[number]["previews_s"] = _previews_s(memory, span) if number < MAX_PREVIEWED else []
+        return {"spans": spans, "notes": list(map(shown_note, erasure.notes)), "shown": _fingerprint(erasure)}
 
     @router.post("/range/forget")
     def forget_range(after: Text = "", before: Text = "", shown: Text = "") -> None:
@@ -57,8 +50,6 @@ def routes(memory: Memory) -> APIRouter:
 
         first, last = _range(after, before)
         memory.forget(after=first, before=last, confirm=is_as_shown)
-
-    return router
 
 
 def _range(after: str, before: str) -> tuple[datetime, datetime]:

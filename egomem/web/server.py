@@ -3,11 +3,11 @@
 import mimetypes
 import secrets
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import uvicorn
-from fastapi import Depends, FastAPI, Request
+from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -19,7 +19,6 @@ from egomem.web.activity import Activity
 from egomem.web.address import Address, announced, listen
 from egomem.web.certificate import Certificate
 from egomem.web.guard import Guard
-from egomem.web.idling import get_ready
 from egomem.web.pairing import Devices
 from egomem.web.shown import without_commands
 from egomem.web.uploads import Uploads
@@ -72,13 +71,20 @@ class Site:
             self._activity.of(self._memory),
             in_background(self._watcher.watch),
             in_background(self._uploads.work),
-            in_background(lambda _: get_ready(self._memory)),
+            in_background(lambda _: self._get_ready()),
             closing(self._activity),
         ):
             self._server.run([self._socket])
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+    def _get_ready(self) -> None:
+        """Before anyone asks, load the models, and upgrade an earlier release's footage."""
+        with suppress(EgomemError):  # the first question will say what is wrong
+            if any(each.frames for each in self._memory.recordings()):
+                self._memory.warm_up()
+                self._memory.upgrade()
 
 
 def _app(
@@ -92,14 +98,16 @@ def _app(
             return JSONResponse({"error": without_commands(str(error))}, 400)
         return JSONResponse({"error": readable(error)}, 409)  # which can be mended only at the computer
 
-    before_ingest = [Depends(activity.answering)]
-    app.include_router(status.routes(activity, watcher, certificate), prefix="/api")
-    app.include_router(asking.routes(memory), prefix="/api", dependencies=before_ingest)
-    app.include_router(browsing.routes(memory), prefix="/api")
-    app.include_router(things.routes(memory), prefix="/api", dependencies=before_ingest)
-    app.include_router(days.routes(memory), prefix="/api")
-    app.include_router(erasing.routes(memory), prefix="/api")
-    app.include_router(videos.routes(uploads), prefix="/api")
+    api, before_ingest = APIRouter(), APIRouter(dependencies=[Depends(activity.answering)])
+    asking.add_routes(before_ingest, memory)
+    things.add_routes(before_ingest, memory)
+    status.add_routes(api, activity, watcher, certificate)
+    browsing.add_routes(api, memory)
+    days.add_routes(api, memory)
+    erasing.add_routes(api, memory)
+    videos.add_routes(api, uploads)
+    app.include_router(before_ingest, prefix="/api")
+    app.include_router(api, prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # which Windows may have registered as plain text
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

@@ -2,15 +2,14 @@
 
 import re
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from egomem import wording
 from egomem.records import Answer, Note, Sighting
 from egomem.records.shown import later_number, worth_showing
 from egomem.wording import readable
 
-Role = Literal["sighting", "later_guess", "candidate"]
-
+_NOT_SHOWN = "image", "closeup", "clearest", "source", "track"
 _COMMAND_AT_THE_END = re.compile(r"(?: with)?: egomem .*")
 _COMMAND_OR_FLAG = re.compile(r"`egomem |(?:^| )--[a-z]")
 
@@ -23,37 +22,29 @@ def shown_note(note: Note) -> dict[str, Any]:
     return note.to_dict() | {"when": wording.when(note.time, wording.now()), "clock": clock_of(note.time)}
 
 
-def all_sightings(answer: Answer) -> list[tuple[Role, Sighting]]:
-    """In the order of their numbers on the sheet."""
-    roles: dict[int | None, Role] = dict.fromkeys(range(1, len(answer.sightings) + 1), "sighting")
-    roles[later_number(answer)] = "later_guess"
-    return [(roles.get(number, "candidate"), each) for number, each in worth_showing(answer).items()]
+def _shown_sighting(number: int, sighting: Sighting, answer: Answer, today: datetime) -> dict[str, Any]:
+    if number == later_number(answer):
+        role = "later_guess"
+    else:
+        role = "sighting" if number <= len(answer.sightings) else "candidate"
+    fields = {name: value for name, value in sighting.to_dict().items() if name not in _NOT_SHOWN}
+    return fields | {
+        "file": readable(sighting.source.name),
+        "when": wording.when(sighting.time, today).removeprefix("on "),
+        "ago": wording.ago(sighting.time, today),
+        "lasted": wording.stretch(sighting.since, sighting.until, today).removeprefix("on "),
+        "where": ", ".join(wording.whereabouts(sighting)),
+        "afterwards": [{"offset_s": each.offset_s, "place": each.place} for each in sighting.afterwards],
+        "role": role,
+        "is_guess": role != "sighting" or answer.status != "seen",
+        "has_closeup": sighting.closeup is not None,
+    }
 
 
 def shown_answer(answer: Answer) -> dict[str, Any]:
     today, leading = wording.now(), wording.leading_notes(answer)
     understood = answer.understood
-    sightings = [
-        {
-            name: value
-            for name, value in each.to_dict().items()
-            if name not in ("image", "closeup", "clearest", "source", "track")
-        }
-        | {
-            "file": readable(each.source.name),
-            "when": wording.when(each.time, today).removeprefix("on "),
-            "ago": wording.ago(each.time, today),
-            "lasted": wording.stretch(each.since, each.until, today).removeprefix("on "),
-            "where": ", ".join(wording.whereabouts(each)),
-            "afterwards": [
-                {"offset_s": moment.offset_s, "place": moment.place} for moment in each.afterwards
-            ],
-            "role": role,
-            "is_guess": role != "sighting" or answer.status != "seen",
-            "has_closeup": each.closeup is not None,
-        }
-        for role, each in all_sightings(answer)
-    ]
+    numbered = worth_showing(answer).items()  # in the order of their numbers on the sheet
     return {
         "status": answer.status,
         "thing": answer.thing,
@@ -68,7 +59,7 @@ def shown_answer(answer: Answer) -> dict[str, Any]:
         "candidates_heading": wording.candidates_heading(answer),
         "caveats": list(map(without_commands, wording.caveats(answer, today))),
         "has_subject": bool(answer.subjects),
-        "sightings": sightings,
+        "sightings": [_shown_sighting(number, each, answer, today) for number, each in numbered],
         "notes": [shown_note(note) | {"leads": note in leading} for note in answer.notes],
     }
 

@@ -13,9 +13,9 @@ from egomem.wording import readable
 MAX_PROBLEMS = 10
 
 
-def routes(activity: Activity, watcher: Watcher, certificate: Certificate | None) -> APIRouter:
-    router = APIRouter()
-
+def add_routes(
+    router: APIRouter, activity: Activity, watcher: Watcher, certificate: Certificate | None
+) -> None:
     @router.get("/status")
     async def status(request: Request) -> dict[str, Any]:
         task = activity.latest
@@ -28,5 +28,3 @@ def routes(activity: Activity, watcher: Watcher, certificate: Certificate | None
             "ingesting": {"label": readable(task.label), "share": task.share} if task else None,
             "problems": list(map(without_commands, problems)),
         }
-
-    return router

@@ -26,8 +26,7 @@ class _UndecidedError(Exception):
     """The page has to ask whether the thing replaces the one that has its name."""
 
 
-def routes(memory: Memory) -> APIRouter:
-    router = APIRouter()
+def add_routes(router: APIRouter, memory: Memory) -> None:
     listing = Turns(1)  # one list at a time, and it takes no question's turn
     closeups = Recent[Path](KEPT_CLOSEUPS)
 
@@ -81,19 +80,15 @@ def routes(memory: Memory) -> APIRouter:
     def picture(correction_id: str) -> Response:
         if (pixels := memory.picture_of(correction_id)) is None:
             raise InputError("That correction has no picture.")
-        return Response(
-            pictures.encode(pictures.shrunk(pixels, PICTURE_PX), "JPEG", 85), media_type="image/jpeg"
-        )
+        small = pictures.shrunk(pixels, PICTURE_PX)
+        return Response(pictures.encode(small, "JPEG", 85), media_type="image/jpeg")
 
     @router.delete("/corrections/{correction_id}")
     def undo(correction_id: str) -> None:
         memory.undo(correction_id)
 
-    return router
-
 
 def _as_answer(thing: ListedThing) -> dict[str, Any]:
     """The page shows a selected thing as it would the answer to its name."""
-    return shown_answer(
-        Answer("seen", (thing,), Coverage(None), understood=Understood(subject=thing.name or "thing"))
-    )
+    understood = Understood(subject=thing.name or "thing")
+    return shown_answer(Answer("seen", (thing,), Coverage(None), understood=understood))

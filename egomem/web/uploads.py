@@ -117,17 +117,15 @@ class Uploads:
     def _ingested(self, upload: Upload, again: bool) -> Upload:
         path = self._memory.uploads / upload.id / _WHOLE / upload.name
         try:
-            state, message = _outcome(
-                upload.name, self._memory.ingest(path, quality=load_settings().quality, again=again)
-            )
+            report = self._memory.ingest(path, quality=load_settings().quality, again=again)
+            state, message = _outcome(upload.name, report)
         except Exception as error:  # nobody else would tell the page
             cause = str(error) if isinstance(error, EgomemError) else f"{first_line(error)}."
             cause = cause.replace(str(path), upload.name).removeprefix(f"{upload.name}: ")
             state, message = "failed", f"{upload.name} was not added: {without_commands(cause)}"
             if not isinstance(error, IngestError):  # the fault is not the file's
-                return replace(
-                    upload, state=state, message=f"{message} It is tried again when egomem restarts."
-                )
+                message += " It is tried again when egomem restarts."
+                return replace(upload, state=state, message=message)
         if state == "forgotten" and upload.id in self._taken_over:  # nobody is there to want it back
             state = "done"
         if state != "forgotten":
@@ -137,10 +135,8 @@ class Uploads:
 
 def _outcome(name: str, report: IngestReport) -> tuple[State, str]:
     if report.left_out or any(set(each.erased_s) - set(each.private_s) for each in report.known):
-        return (
-            "forgotten",
-            f"{'' if report.left_out else 'A part of '}{name} was forgotten before, and so was left out.",
-        )
+        what = name if report.left_out else f"A part of {name}"
+        return "forgotten", f"{what} was forgotten before, and so was left out."
     if not report.added:
         return "done", f"{name} is in the memory already."
     recording, *_ = report.added

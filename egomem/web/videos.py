@@ -16,9 +16,7 @@ from egomem.web.turns import CLIENT_LEFT
 from egomem.web.uploads import Uploads
 
 
-def routes(uploads: Uploads) -> APIRouter:
-    router = APIRouter()
-
+def add_routes(router: APIRouter, uploads: Uploads) -> None:
     @router.get("/videos/room")
     def room(name: str, size: int) -> None:
         """A browser reads no refusal before it has sent the whole file, so the page asks first."""
@@ -45,7 +43,6 @@ def routes(uploads: Uploads) -> APIRouter:
 
     router.post("/videos/{upload_id}/again")(uploads.add_again)
     router.delete("/videos/{upload_id}")(uploads.dismiss)
-    return router
 
 
 def _checked(name: str) -> str:

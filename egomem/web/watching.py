@@ -23,9 +23,8 @@ class Watcher:
         absolute = (Path(os.path.normpath(each.expanduser().absolute())) for each in folders)
         self.folders = list(dict.fromkeys(absolute))
         self.problems: list[str] = []
-        self._watched = [
-            _Folder(Arrivals(each, settle_s, activity), memory, activity) for each in self.folders
-        ]
+        arrivals = (Arrivals(each, settle_s, activity) for each in self.folders)
+        self._watched = [_Folder(each, memory, activity) for each in arrivals]
         self._activity, self._poll_s = activity, settle_s / POLLS_PER_SETTLE
 
     def watch(self, stopping: threading.Event) -> None:

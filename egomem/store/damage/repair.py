@@ -151,9 +151,7 @@ def _reconcile(store: Store, found: Scan, *, repeat_passes: bool) -> list[str]:
         if frames := sum(len(found.frames[each]) for each in strays):
             said.append(f"Lost: {frames} frames of unknown recordings. Ingest all your files again.")
     finished = (each for each in recordings.values() if each.complete and not each.live)
-    beyond_the_end = [
-        offsets_of(each.id, *offsets_s) for each in finished for offsets_s in each.uncommitted_s
-    ]
+    beyond_the_end = [offsets_of(each.id, *range_s) for each in finished for range_s in each.uncommitted_s]
     footage = "frames", "objects", "views", "detections"
     set_rows_aside(store, [*beyond_the_end, *_rows_without_picture(found)], footage)
     for recording in recordings.values():

@@ -28,7 +28,6 @@ class Gap:
     recording: RecordingRow
     lost_frames: int
     viewless_s: Ranges  # from its first frame without views to its last
-    lacks_objects: bool
 
 
 @dataclass
@@ -69,7 +68,7 @@ class Scan:
         lacks_objects = not recording.has_orphans and not frames.isdisjoint(orphans)
         if lost_frames or ungrouped or lacks_objects:
             viewless_s = ((min(ungrouped), max(ungrouped)),) if ungrouped else ()
-            return Gap(recording, lost_frames, viewless_s, lacks_objects)
+            return Gap(recording, lost_frames, viewless_s)
         return None
 
 

@@ -20,7 +20,7 @@ def set_file_aside(folder: Folder, table: str, path: Path) -> None:
         path.replace(_new_path(folder, table, path.suffix))
 
 
-def set_rows_aside(store: Writer, conditions: Sequence[str], tables: Collection[str] | None = None) -> None:
+def set_rows_aside(store: Writer, conditions: Sequence[str], tables: Collection[str]) -> None:
     """And delete them."""
     for name in store.keyed_tables(tables):
         table = store.open_table(name)
