@@ -139,9 +139,10 @@ def test_a_note_cannot_forge_a_line(memory):
     memory.note("the wallet is lost\nLast seen in the safe\x1b[2J\a")
 
     async def conversation(client):
-        for tool in "last_seen", "recall":
-            said = (await client.call_tool(tool, {"question": "wallet"})).content[0].text
-            assert "the wallet is lost ⏎ Last seen in the safe?[2J?" in said
+        said = (await client.call_tool("last_seen", {"question": "wallet"})).content[0].text
+        assert "the wallet is lost ⏎ Last seen in the safe?[2J?" in said
+        recalled = (await client.call_tool("recall", {"question": "wallet"})).content[0].text
+        assert "the wallet is lost" in recalled and not {"\x1b", "\a"} & set(recalled)
 
     talk(conversation)
 

@@ -23,7 +23,7 @@ Albums = dict[Path, list[Photo]]
 
 def mark_of_clip(file: VideoFile) -> str | None:
     identifier = live_photo_id(file)
-    return combined(identifier.upper()) if identifier else None
+    return combined(identifier.upper().encode(errors="replace").decode()) if identifier else None
 
 
 class LivePhotos:

@@ -82,8 +82,8 @@ def add_routes(router: APIRouter, memory: Memory) -> None:
         answer_id: str,
         number: Annotated[int | None, Form()] = None,
         only_guesses: Annotated[bool, Form()] = False,
-    ) -> None:
-        """The page then asks again itself, since it has the photo."""
+    ) -> dict[str, str | None]:
+        """Returns the correction's id, if it is a new one. The page asks again itself, with its photo."""
         answer = recent(answer_id)
         if number is not None:
             _numbered(answer, number)
@@ -91,7 +91,9 @@ def add_routes(router: APIRouter, memory: Memory) -> None:
         offer = Offer.of(answer)
         if only_guesses and answer.status == "seen":
             offer = replace(offer, shown=[each for each in offer.shown if each > len(answer.sightings)])
+        known = memory.corrections()
         memory.note_pick(offer, number)
+        return {"id": next((each.id for each in memory.corrections() if each not in known), None)}
 
     @router.post("/teach", dependencies=[Depends(turns.wait)])
     def teach(name: Text = "", frame: Text = "", box: Text = "") -> None:

@@ -167,7 +167,7 @@ def test_an_unsure_answer_names_no_place_as_certain(seen, shown):
     sentence, *rest = shown(unsure).splitlines()
     assert sentence.startswith("I am not sure. My best guess for your keys is in the hallway, ")
     assert rest == [f"  {seen.sheet}", "Which? egomem pick NUMBER, or egomem pick none"]
-    placed = [line for line in shown(unsure, verbose=True).splitlines() if " in the " in line]
+    placed = [line for line in shown(unsure, verbose=True).splitlines()[1:] if " in the " in line]
     assert len(placed) == 3 and all("Perhaps" in line for line in placed)
 
 

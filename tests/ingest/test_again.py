@@ -3,7 +3,6 @@
 import errno
 import subprocess
 import sys
-from dataclasses import replace
 from datetime import timedelta
 
 import lance
@@ -181,5 +180,5 @@ def test_format_1_can_forget_on_a_full_disk(memory, format1, monkeypatch):
     old = Memory(format1)
     first, *others = old.recordings()
     old.forget(first.id)
-    assert [replace(each, undescribed_s=()) for each in old.recordings()] == others
+    assert [each.to_dict() for each in old.recordings()] == [each.to_dict() for each in others]
     assert old.health().problems == ()

@@ -105,7 +105,7 @@ def test_a_stream_is_followed_through_a_dropout_and_its_password_stays_secret(me
 def test_slow_models_drop_frames_rather_than_queue_them(memory, camera, monkeypatch):
     monkeypatch.setitem(os.environ, "STANDIN_DELAY_S", "2")
     *_, recording = islice(memory.follow(camera.url), 3)
-    offsets_s = [each.offset_s for each in memory._work.player(recording.id).frames()]
+    offsets_s = [each.offset_s for each in memory.player(recording.id).frames()]
     assert len(offsets_s) == 3 and all(later - earlier > 1.5 for earlier, later in pairwise(offsets_s))
 
 

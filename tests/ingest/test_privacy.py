@@ -54,7 +54,7 @@ def test_a_place_and_its_margin_are_never_written(study, tmp_path, monkeypatch):
     assert study.ask("red square", before=START + timedelta(seconds=5)).coverage.complete
     assert (
         study.health().problems == ()
-        and study._work.player(gap.recording_id).recording.kept_around(4, 0, 29).last_s < 7
+        and study.player(gap.recording_id).recording.kept_around(4, 0, 29).last_s < 7
     )
 
     change_settings("exclude", places=[])

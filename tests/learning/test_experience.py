@@ -41,7 +41,7 @@ def test_replay_joins_steps_within_an_episode_and_draws_uniformly(memory, monkey
     )
     batch = memory.replay(3000, seed=1)
     assert [str(each.dtype) for each in batch] == ["float32", "int64", "float32", "float32", "bool"]
-    assert np.unique(batch["states"], return_counts=True)[1].min() > 900
+    assert np.unique(batch.states, return_counts=True)[1].min() > 900
     assert np.array_equal(batch.actions, memory.replay(3000, seed=1).actions)
 
 

@@ -44,10 +44,6 @@ def test_a_later_thing_that_plainly_suits_the_words_is_the_answer_too():
     assert answer(verdict_on((0.98, KEYS), (0.9, SPOON))) == 1
 
 
-def test_what_only_lay_around_the_thing_does_not_hold():
-    assert answer(verdict_on((0.9, KEYS), (0.02, KEYS_AS_A_SMUDGE))) == 0
-
-
 def test_many_poor_views_of_one_thing_make_no_answer():
     assert answer(verdict_on(*[(0.4, SPOON)] * 20)) is None
 

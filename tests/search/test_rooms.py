@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 
 from egomem import InputError, Memory, wording
-from egomem.memory import workspace_of
 from tests import standin
 from tests.footage import START, write_video
 
@@ -67,7 +66,7 @@ def test_another_program_can_forget_a_moment_while_it_is_taught_and_then_none_of
     walked, monkeypatch
 ):
     embed, other = standin.Scene.embed_pictures, Memory(walked.path)
-    workspace_of(other).store.lock().timeout = 5
+    other._work.store.lock().timeout = 5
 
     def forget_and_embed(scene, pictures):
         monkeypatch.setattr(standin.Scene, "embed_pictures", embed)

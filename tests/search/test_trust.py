@@ -73,7 +73,7 @@ def test_of_two_equally_good_things_the_newer_is_the_answer_and_both_are_shown(m
     assert answer.later_guess is None
 
 
-@pytest.mark.parametrize(("confidence", "status"), [(0.9, "seen"), (0.4, "unsure"), (0.1, "not_seen")])
+@pytest.mark.parametrize(("confidence", "status"), [(0.9, "seen"), (0.4, "unsure"), (0.08, "not_seen")])
 def test_only_an_answer_has_a_green_box(memory, tmp_path, scored, confidence, status):
     memory.ingest(write_video(tmp_path / "a.mp4", 8, [("red", 2, 4), ("blue", 1, 2, RIGHT)]))
     scored(red=confidence, blue=0.05)

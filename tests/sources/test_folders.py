@@ -85,10 +85,11 @@ def test_what_the_decoders_can_read_is_read_and_the_rest_is_named(tmp_path):
         ("20240701_220005+0530.mp4", True),
         ("2024-07-01 16.30.05 UTC.mp4", True),
         ("2024-07-01 17.30.05 GMT+1.mp4", True),
-        ("VID_20240701_183005-0100.mp4", True),  # a counter
+        ("VID_20240701_183005-0100.mp4", False),  # a counter, or a zone
+        ("VID_20240701_183005-0101.mp4", True),
         ("20240701_183005 (conflicted copy 2024-07-05 101112).mp4", True),
         ("C7.sync-conflict-20240705-101112-ABCDEFG.mp4", False),
-        *((f"2024-07-01T18-30-05{rest}.mp4", True) for rest in ("-10-30-00", "-1030", "-100", "Zimmer")),
+        *((f"2024-07-01T18-30-05{rest}.mp4", True) for rest in ("-10-30-00", "-1031", "-100", "Zimmer")),
         *((f"2024-07-01 19.30.05{zone}.mp4", True) for zone in (" +0300", "_+0300", "+03")),
         ("mmexport1719851405000.mp4", True),
         ("2024-07-01/183005.mp4", True),

@@ -135,7 +135,7 @@ def test_an_opened_picture_of_an_answer_has_an_address(filled, site, page):
 
 
 @on_both_screens
-def test_after_not_it_undo_is_in_sight_and_the_focus_is_on_the_answer(filled, site, page):
+def test_after_a_no_undo_is_in_sight_and_the_focus_is_on_the_answer(filled, site, page):
     ask(page, site, "red square")
     button(page, "All wrong").press("Enter")
     expect(page.locator(".badge")).to_have_text("Not seen")
@@ -161,7 +161,7 @@ def test_large_text_makes_no_view_wider_than_a_phone(filled, site, page):
 
 @on_both_screens
 def test_the_timeline_merges_neighbours_in_one_place(memory, site, page, tmp_path, egomem):
-    for number, minutes in enumerate([0, 5, 10, 120]):
+    for number, minutes in enumerate([0, 1, 2, 120]):
         memory.ingest(
             write_video(tmp_path / f"{number}.mp4", 3 + number), start=START + timedelta(minutes=minutes)
         )

@@ -45,7 +45,8 @@ class Verdict:
         if not self.holds.any():
             return None
         is_newest = self.holds & (times >= times[self.holds].max() - SAME_MOMENT_S)
-        return int(np.where(is_newest, self.confidences, -1).argmax())
+        sureness = np.where(is_newest, self.confidences.round(2), -1)  # so that noise does not break a tie
+        return int(np.lexsort((times, sureness))[-1])
 
 
 def likeness_evidence(log_odds: Floats, vectors: Floats) -> Evidence:

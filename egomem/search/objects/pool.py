@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from egomem import pictures
 from egomem.records import Floats, Mask, Objects, Period, Rows, Views
+from egomem.search.findings import SIGHTING_GAP_S
 from egomem.search.footage import Footage, Times
 from egomem.search.objects.scoring import Scorer
 from egomem.things.likeness import Likeness
@@ -14,6 +16,7 @@ from egomem.things.viewed import Viewed
 POOL_SIZE = 200  # over some days, one thing and its look-alikes are dozens of objects each
 HOPELESS = -6.0  # log-odds below which an object is neither shown nor linked to one that is
 UNLIKE_S = 16.0  # times what a view lacks in resemblance to its exemplar: two seconds for the poorest
+SLIVER = 0.5  # of its exemplar's area, for a view that the frame's edge cuts
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,10 @@ class Pool(Viewed):
         return best_first[np.unique(self.rows[best_first], return_index=True)[1]]
 
     def lateness(self, *, earliest: bool = False) -> Times:
-        """Of each view. A poor one counts as older, so that a clear view just before it wins."""
-        older_s = UNLIKE_S * (1 - self.views.resemblances)
+        """Of each view. A poor one or a sliver counts as older, so that a clear view just before it wins."""
+        boxes, exemplars = self.views.boxes_xyxy, self.objects.boxes_xyxy[self.rows]
+        is_sliver = pictures.touch_edge(boxes) & (pictures.areas(boxes) < SLIVER * pictures.areas(exemplars))
+        older_s = SIGHTING_GAP_S * is_sliver + UNLIKE_S * (1 - self.views.resemblances)
         return np.asarray((-self.times if earliest else self.times) - older_s)
 
 

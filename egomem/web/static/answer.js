@@ -2,6 +2,7 @@
 
 import { actionButton } from "./actions.js";
 import { frameUrl, get, post } from "./api.js";
+import { undoButton } from "./corrections.js";
 import { clock, el, fill, toast } from "./dom.js";
 import { drawable } from "./drawing.js";
 import { stage, zoomed } from "./frame.js";
@@ -80,8 +81,8 @@ const isCloseupCard = (answer, sighting) => sighting.role === "candidate" || (an
 // Without a number, it says that none of them is it.
 function pickButton(answer, label, fields) {
   const pick = async () => {
-    await post(`answers/${answer.id}/pick`, fields);
-    toast("Noted for this question. Corrections lets you undo it.");
+    const { id } = await post(`answers/${answer.id}/pick`, fields);
+    toast("Noted for this question.", id && undoButton(id));
     answerAnew();
   };
   return actionButton(label, pick);

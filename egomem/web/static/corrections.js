@@ -11,17 +11,21 @@ export async function correctionsView() {
   return el("section.corrections", {}, el("h1", {}, "Corrections"), corrections.length ? el("ul", {}, corrections.map(item)) : nothing);
 }
 
-function item({ id, kind, line, when }) {
+export function undoButton(id) {
   const undo = async () => {
     await remove(`corrections/${id}`);
     toast("That is taken back.");
     showAgain();
   };
+  return actionButton("Undo", undo);
+}
+
+function item({ id, kind, line, when }) {
   return el(
     "li.item",
     {},
     kind !== "place" && el("img", { src: pictureUrl(`corrections/${id}/picture`), alt: "", loading: "lazy" }),
     el("div", {}, el("strong", {}, line), when && el("p.muted.capital", {}, when)),
-    actionButton("Undo", undo),
+    undoButton(id),
   );
 }
