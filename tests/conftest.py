@@ -2,7 +2,6 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 import tarfile
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from hypothesis import settings
 
 from egomem import Memory
 from egomem.workspace import Workspace
+from tests.forking import run_program
 from tests.standin import ALSO_MEANS, sentence_vector, standin_models
 
 ROOT = Path(__file__).parents[1]
@@ -72,10 +72,8 @@ def format3(tmp_path):
 def egomem():
     """Runs the program with the stand-in models, on the same folder as `memory`."""
 
-    def run(*arguments, **options):
-        command = [sys.executable, "-m", "tests.standin", *map(str, arguments)]
-        environment = os.environ | {"TZ": "Europe/Berlin"}
-        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, **options)
+    def run(*arguments, input=""):
+        return run_program(list(map(str, arguments)), os.environ | {"TZ": "Europe/Berlin"}, input)
 
     return run
 

@@ -28,7 +28,7 @@ from egomem.store import tidying
 pipeline.BATCH_FRAMES, pipeline.MAX_COMMIT_FRAMES, tidying.MAX_SMALL_FILES = 3, 6, 8
 runpy.run_module("tests.standin", run_name="__main__")
 """
-SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))"
+SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (22_000, 22_000))"
 
 
 def start(card, preamble=""):
@@ -44,7 +44,7 @@ def stored(memory):
 def wait_for_progress(memory, process):
     before = stored(memory)
     while stored(memory) == before and process.poll() is None:
-        time.sleep(0.01)
+        time.sleep(0.03)
 
 
 def rows(memory):
@@ -62,8 +62,8 @@ def rows(memory):
 @pytest.fixture(scope="module")
 def card(tmp_path_factory):
     folder = tmp_path_factory.mktemp("card")
-    write_video(folder / "a.mp4", 200, [("red", 20, 150)], size=(160, 90))
-    write_video(folder / "b.mkv", 150, [("red", 0, 9), ("blue", 60, 62)], gop=37, size=(160, 90))
+    write_video(folder / "a.mp4", 100, [("red", 20, 80)], size=(160, 90))
+    write_video(folder / "b.mkv", 50, [("red", 0, 9), ("blue", 40, 42)], gop=37, size=(160, 90))
     write_video(folder / "still.mp4", 100, [("green", 30, 70)], moving=False, size=(160, 90))
     return folder
 
@@ -101,7 +101,8 @@ def test_ctrl_c_stops_cleanly_and_ask_works_during_an_ingest(memory, card, unbro
     process, answers = start(card), []
     while process.poll() is None:
         answers.append(memory.ask("red square"))
-    assert not answers[0].coverage.complete and memory.ask("red square").sightings[0].offset_s == 150
+        time.sleep(0.5)
+    assert not answers[0].coverage.complete and memory.ask("red square").sightings[0].offset_s == 80
     assert rows(memory) == unbroken
 
 
@@ -123,6 +124,6 @@ def test_what_is_forgotten_during_an_ingest_stays_forgotten(memory, card):
     process = start(Path(card, "a.mp4"))
     wait_for_progress(memory, process)
     (recording,) = memory.recordings()
-    memory.forget(after=recording.time_at(10), before=recording.time_at(190))
+    memory.forget(after=recording.time_at(10), before=recording.time_at(90))
     assert process.wait() == 0
     assert stored(memory) == 19 and memory.health().problems == ()

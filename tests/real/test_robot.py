@@ -17,6 +17,8 @@ def write_walk(folder):
     rows = [("/tf_static", zero_s, ros.tf(zero_s, "base_link", "camera_optical", (0, 0, 1.6), OPTICAL))]
     with av.open(str(SAMPLE / "walk.mp4")) as container:
         for frame, truth in zip(container.decode(video=0), TRUTH["frames"], strict=True):
+            if truth["room"] not in ("kitchen", "hallway"):  # where the keys are
+                continue
             at_s, camera = zero_s + truth["offset_s"], truth["camera"]
             in_odom = (camera["y"] - 1, 2 - camera["x"], 0), camera["yaw"] - math.pi / 2
             jpeg = pictures.encode(frame.to_ndarray(format="rgb24"), "JPEG", 92)

@@ -4,7 +4,6 @@ No committed row may be lost without being named, and no forgotten one may come 
 EGOMEM_FAULT_ROUNDS=200 runs that many rounds. Each 16 cover every job with every fault.
 """
 
-import multiprocessing
 import os
 import random
 import shutil
@@ -22,6 +21,7 @@ from egomem.ingest import pipeline
 from egomem.store import Store, erasing, tidying
 from egomem.workspace import Workspace
 from tests.footage import write_video
+from tests.forking import context
 from tests.standin import sentence_vector, standin_models
 
 resource = pytest.importorskip("resource", reason="these tests use POSIX signals and limits")
@@ -109,8 +109,6 @@ def work(job, fault, seed, folder, card, events):
 
 
 def struck(job, fault, seed, folder, card):
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "egomem.ingest", "egomem.search"])
     events, sender = context.Pipe(duplex=False)
     process = context.Process(target=work, args=(job, fault, seed, folder, card, sender))
     process.start()

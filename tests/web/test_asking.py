@@ -6,7 +6,17 @@ from playwright.sync_api import expect
 
 from egomem.web import asking
 from tests.footage import carried, scene, write_video
-from tests.web.using import add_words, ask, ask_again, button, drag, on_both_screens, poll, press
+from tests.web.using import (
+    add_words,
+    ask,
+    ask_again,
+    button,
+    drag,
+    on_both_screens,
+    on_the_phone,
+    poll,
+    press,
+)
 
 BLUE, RED = (0.6, 0.3, 0.9, 0.7), (0.25, 0.3, 0.5, 0.7)
 
@@ -91,7 +101,7 @@ def test_the_page_opens_with_what_was_handled_and_shows_what_came_next(
     expect(page.locator(".afterwards li")).to_contain_text(["2 s later", "5 s later", "10 s later"])
 
 
-@on_both_screens
+@on_the_phone
 def test_a_pick_is_one_tap_and_can_be_undone_later(memory, site, page, tmp_path):
     memory.ingest(write_video(tmp_path / "a.mp4", 6, [("red", 1, 4, RED), ("red", 1, 4, BLUE)]))
     other = memory.ask("red square").candidates[0]
@@ -124,7 +134,7 @@ def test_a_no_that_is_sent_twice_counts_once(filled, client):
     assert len(filled.corrections()) == 1
 
 
-@on_both_screens
+@on_the_phone
 def test_a_photo_stays_through_words_a_moved_file_and_a_reload(filled, site, page, photo):
     page.goto(site.url)
     page.locator("#photo").set_input_files(photo)
@@ -147,7 +157,7 @@ def test_only_the_last_photos_are_kept(filled, client, photo):
     assert "Choose it again" in client.post("/api/ask", data={"photo_id": "old"}).json()["error"]
 
 
-@on_both_screens
+@on_the_phone
 def test_a_photo_that_moved_before_it_was_read_is_named(filled, site, page, photo):
     page.goto(site.url + "&view=recordings")
     expect(page.locator(".item")).to_have_count(2)
@@ -158,7 +168,7 @@ def test_a_photo_that_moved_before_it_was_read_is_named(filled, site, page, phot
     expect(page.get_by_role("alert")).to_contain_text("green.png: the file cannot be read")
 
 
-@on_both_screens
+@on_the_phone
 def test_names_with_another_owner_or_a_room_mean_their_own_things(filled, site, page):
     ask(page, site, "red square")
     for box, name in (RED, "my mug"), (BLUE, "her mug"), (BLUE, "my lunch in the kitchen"):

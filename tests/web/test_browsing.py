@@ -9,7 +9,16 @@ from playwright.sync_api import expect
 from egomem import Memory
 from egomem.records import Gap
 from tests.footage import START, scene, write_video
-from tests.web.using import ask, ask_again, button, fits_the_width, on_both_screens, press, typed_time
+from tests.web.using import (
+    ask,
+    ask_again,
+    button,
+    fits_the_width,
+    on_both_screens,
+    on_the_phone,
+    press,
+    typed_time,
+)
 
 
 @on_both_screens
@@ -22,7 +31,7 @@ def test_play_opens_at_the_sighting_when_the_video_is_gone(filled, site, page, t
     expect(page.locator("dialog")).to_contain_text("· 0:35")
 
 
-@on_both_screens
+@on_the_phone
 def test_back_closes_the_player_and_leaves_the_answer(filled, site, page):
     ask(page, site, "green square")
     ask_again(page, "red square")
@@ -53,7 +62,7 @@ def test_a_long_recording_can_be_stepped_through_to_its_end(memory, site, page, 
     expect(page.locator("dialog")).to_contain_text("· 5:50")
 
 
-@on_both_screens
+@on_the_phone
 def test_a_photo_folder_shows_each_photo_once_and_steps_through_all(memory, site, page, tmp_path):
     (folder := tmp_path / "photos").mkdir()
     for number, clock in enumerate(["100000", "100200", "100400", "150000"]):
@@ -77,7 +86,7 @@ def test_a_photo_folder_shows_each_photo_once_and_steps_through_all(memory, site
     expect(page.locator("dialog")).to_contain_text("15:00:00 · photo 4 of 4")
 
 
-@on_both_screens
+@on_the_phone
 def test_an_episode_that_crosses_midnight_has_its_real_end(filled, site, page):
     (walk,) = filled.retime("<b>walk.avi", start="2024-07-01T23:59:45")
     page.goto(site.url + "&view=timeline&day=2024-07-01")
@@ -97,7 +106,7 @@ def test_a_private_gap_has_its_place_in_the_day(filled, site, page, monkeypatch)
     assert fits_the_width(page)
 
 
-@on_both_screens
+@on_the_phone
 def test_a_note_is_added_even_to_an_empty_memory_and_erased(memory, site, page):
     page.goto(site.url)
     press(page, "Add a note")

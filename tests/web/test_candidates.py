@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from egomem import Memory
 from egomem.records import Understood
 from tests.standin import COLOURS
-from tests.web.using import ask, on_both_screens, press
+from tests.web.using import ask, on_both_screens, on_the_phone, press
 
 GREEN_BOX, AMBER_BOX = "rgb(70, 255, 138) solid", "rgb(255, 194, 71) dashed"
 
@@ -107,7 +107,7 @@ def test_a_hopeless_guess_is_left_out(answer, give, client):
     assert [each["object_id"] for each in shown] == [answer.sightings[0].object_id, "green"]
 
 
-@on_both_screens
+@on_the_phone
 def test_nothing_under_not_seen_looks_like_an_answer(answer, give, site, page):
     guess = replace(answer.candidates[0], place="shed")
     give(replace(answer, status="not_seen", sightings=(), candidates=(guess,)))

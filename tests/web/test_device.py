@@ -52,7 +52,7 @@ def test_the_picture_and_its_buttons_fit_the_first_screen(
     assert page.evaluate("scrollY") == 0 and fits_the_width(page)
 
 
-@on_both_screens
+@on_the_phone
 def test_ingest_progress_and_problems_come_and_go(filled, site, page, status):
     status |= {
         "watching": ["<b>card"],

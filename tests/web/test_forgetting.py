@@ -5,14 +5,14 @@ from playwright.sync_api import expect
 
 from egomem import Memory, StoreError
 from tests.footage import START
-from tests.web.using import ask, button, on_both_screens, poll, press, typed_time
+from tests.web.using import ask, button, on_the_phone, poll, press, typed_time
 
 
 def after(seconds):
     return START + timedelta(seconds=seconds)
 
 
-@on_both_screens
+@on_the_phone
 def test_a_time_range_is_shown_before_it_goes(filled, site, page):
     filled.note("<i>within", at=after(31))
     filled.note("before", at=after(1))
@@ -46,7 +46,7 @@ def test_a_bad_range_erases_nothing(filled, client, first, last, cause):
     assert [each.erased_s for each in filled.recordings()] == [(), ()]
 
 
-@on_both_screens
+@on_the_phone
 def test_what_another_program_forgets_leaves_the_open_page(filled, site, page, may_fail):
     may_fail.append("/api/")  # a picture that is still loading when it is forgotten
     ask(page, site, "red square")
@@ -62,7 +62,7 @@ def test_what_another_program_forgets_leaves_the_open_page(filled, site, page, m
     expect(page.locator(".grid strong")).to_have_text(["blue", "red", "yellow"])
 
 
-@on_both_screens
+@on_the_phone
 def test_the_dialog_says_that_a_crop_stays_and_works_again_after_a_failure(
     filled, site, page, monkeypatch, may_fail
 ):

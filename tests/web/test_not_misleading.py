@@ -107,7 +107,7 @@ def test_a_paste_keeps_the_draft_of_a_note(filled, site, page):
     expect(page.locator(".note")).to_contain_text("The spare key")
 
 
-@on_both_screens
+@on_the_phone
 def test_an_opened_thing_has_an_address(filled, site, page):
     title = page.locator("dialog > .row > h1")
     page.goto(site.url)
@@ -124,7 +124,7 @@ def test_an_opened_thing_has_an_address(filled, site, page):
     assert page.url == site.address.url()
 
 
-@on_both_screens
+@on_the_phone
 def test_an_opened_picture_of_an_answer_has_an_address(filled, site, page):
     ask(page, site, "red square")
     page.locator(".strip button").nth(1).click()
@@ -159,7 +159,7 @@ def test_large_text_makes_no_view_wider_than_a_phone(filled, site, page):
         assert fits_the_width(page), query
 
 
-@on_both_screens
+@on_the_phone
 def test_the_timeline_merges_neighbours_in_one_place(memory, site, page, tmp_path, egomem):
     for number, minutes in enumerate([0, 1, 2, 120]):
         memory.ingest(

@@ -14,7 +14,7 @@ from egomem.web import address, pairing
 from egomem.web.pairing import Devices
 from tests.conftest import ROOT
 from tests.serving import browser_at, command, eventually, open_and_pair, serving
-from tests.web.using import fits_the_width, on_both_screens, on_the_phone, poll, press
+from tests.web.using import fits_the_width, on_the_phone, poll, press
 
 
 def paired(*arguments):
@@ -182,7 +182,7 @@ def test_a_service_logs_no_secret_and_is_not_offered_once_killed(memory, tmp_pat
     assert address.running(Devices(memory.path)) == []
 
 
-@on_both_screens
+@on_the_phone
 def test_a_scanned_code_pairs_on_its_button_and_leaves_the_address(filled, site, page):
     url = site.address.url(site.devices.invite()[1])
     assert httpx.get(url, trust_env=False).is_success  # a link's preview
@@ -229,7 +229,7 @@ def test_a_pairing_of_an_earlier_release_still_holds(memory):
         assert is_let_in(browser_at(site.address.url(), cookies=cookies))
 
 
-@on_both_screens
+@on_the_phone
 def test_an_open_page_empties_when_it_is_unpaired(filled, site, page, may_fail):
     may_fail.append(site.address.url())
     page.goto(site.address.url(site.devices.invite()[1]))

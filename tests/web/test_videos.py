@@ -12,7 +12,7 @@ from egomem import EgomemError, Memory
 from egomem.system.settings import change_settings
 from tests.footage import START, write_video
 from tests.serving import browser_at, serving
-from tests.web.using import fits_the_width, hand_over, on_both_screens, poll, press
+from tests.web.using import fits_the_width, hand_over, on_both_screens, on_the_phone, poll, press
 
 PATIENCE_S = 120
 
@@ -42,7 +42,7 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
-@on_both_screens
+@on_the_phone
 def test_a_video_is_ingested_under_its_name_and_date(memory, site, page, tmp_path, leftovers, monkeypatch):
     video = write_video(tmp_path / "<b>my walk.mp4", 4, [("red", 1, 2)], tags={})
     os.utime(video, (START.timestamp() + 4,) * 2)

@@ -45,7 +45,7 @@ class Verdict:
         if not self.holds.any():
             return None
         is_newest = self.holds & (times >= times[self.holds].max() - SAME_MOMENT_S)
-        sureness = np.where(is_newest, self.confidences.round(2), -1)  # so that noise does not break a tie
+        sureness = np.where(is_newest, self.confidences.round(4), -1)  # so that noise does not break a tie
         return int(np.lexsort((times, sureness))[-1])
 
 
