@@ -75,6 +75,7 @@ class RuledOut:
 
     def __init__(self, told: Told, reader: Reader, likeness: Likeness) -> None:
         self._own = [likeness.of(each)[0] for each in told.photos]
+        self._own_ids = told.object_ids
         rejections = [*told.rejections, *reader.not_mine]
         of_things = [each for each in rejections if each.object_id is not None]
         ids, spans = [each.object_id or 0 for each in of_things], [each.span for each in of_things]
@@ -90,7 +91,7 @@ class RuledOut:
                 self._rejected.append(_Rejected(NO_THING, NO_THING, vector))
 
     def views(self, viewed: Viewed) -> Mask:
-        """An object that is more like the thing's own photos than like a rejected one is spared."""
+        """An object that was picked, or is more like the thing's own photos than the rejected one, stays."""
         hidden = np.zeros(len(viewed.views), bool)
         like_its_own = self._like_its_own(viewed.vectors)
         for span in self._whole_frames:
@@ -102,7 +103,7 @@ class RuledOut:
                 same &= viewed.vectors @ rejected.vector >= AT_THE_SAME_SPOT
             same |= viewed.objects.ids == rejected.object_id
             hidden |= with_parts(viewed, same)[viewed.rows]
-        return hidden
+        return hidden & ~np.isin(viewed.objects.ids, self._own_ids)[viewed.rows]
 
     def _like_its_own(self, vectors: Floats) -> Floats:
         return np.asarray(

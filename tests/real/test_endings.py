@@ -60,15 +60,34 @@ def test_a_thing_that_a_hand_only_passed_is_not_handled(that_evening, name):
     assert not sighting.handled
 
 
-def test_the_list_of_things_has_what_was_put_away_among_its_first(that_evening):
-    assert "inside" in {thing.ending for thing in that_evening.things()[:3]}
+@pytest.fixture(scope="module")
+def things(that_evening):
+    return that_evening.things()
 
 
-def test_the_list_of_things_has_endings_and_handled_things_first(that_evening):
-    things = that_evening.things()
+def test_the_list_of_things_has_what_was_put_away_among_its_first(things):
+    assert "inside" in {thing.ending for thing in things[:3]}
+
+
+def test_the_list_of_things_has_endings_and_handled_things_first(things):
     assert "in_hand" in {thing.ending for thing in things[:3]}
 
 
 def test_what_went_into_the_drawer(that_evening):
     answer = that_evening.ask("what did I put in the drawer")
     assert (answer.sightings[0].name, answer.sightings[0].inside) == ("wallet", "drawer")
+
+
+def test_the_list_has_no_part_of_the_laptop_and_puts_nothing_on_the_sofa(things):
+    assert [each.name for each in things].count("laptop") == 1
+    assert "sofa" not in [each.on for each in things]
+
+
+def test_an_earlier_view_that_is_picked_is_the_answer(that_evening, tmp_path):
+    memory = Memory(shutil.copytree(that_evening.path, tmp_path / "copy"), device="cpu")
+    memory._work._models = that_evening._work._models
+    answer = memory.ask("where is my mug")
+    for number, picked in enumerate((*answer.sightings, *answer.candidates)[:3], 1):
+        again = memory.pick(answer, number)
+        assert again.status == "seen" and again.sightings[0].time >= picked.time
+        memory.undo()

@@ -49,7 +49,8 @@ class Entry:
     def is_at_the_spot_of(self, other: "Entry") -> bool:
         """Then it is a part of that thing, or a heap around it."""
         overlaps = self._overlaps(other)
-        return bool((overlaps >= ONE_SPOT).sum() > ONE_SPOT_SHARE * len(overlaps))
+        enough = APART_OVERLAP if self.name and self.name == other.name else ONE_SPOT
+        return bool((overlaps >= enough).sum() > ONE_SPOT_SHARE * len(overlaps))
 
     def looks_like(self, other: "Entry") -> bool:
         """Sorting is careful, and leaves some of a thing's sides as things of their own."""

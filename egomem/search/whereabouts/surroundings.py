@@ -30,6 +30,8 @@ def support_of(spot: Spot, place: str | None) -> str | None:
     """The surface or container that the scene model sees around the thing."""
     if not spot.models.scene.pools or pictures.areas(spot.box_xyxy) > MAX_AREA or not len(spot.ring):
         return None
+    if spot.box[1] < pictures.EDGE:  # it stands tall or far off, and what is below it is only in front of it
+        return None
     own_kinds = _own_kinds(spot) - set(WORKTOPS)  # a bowl does not lie in a bowl
     names = [name for name in (*word_list("surfaces"), *word_list("containers")) if name not in own_kinds]
     by_side = spot.models.listed_by_scene(spot.ring)[:, list(map(spot.models.things.index, names))]
