@@ -9,7 +9,8 @@ from dataclasses import replace
 from benchmarks.accuracy import egomem_verdict, kind_of
 from benchmarks.labelled import Clips, Data
 from egomem import Memory
-from egomem.store import size_of, tidy
+from egomem.store import tidy
+from egomem.system.files import size_of
 
 
 def report(name: str, clips: Clips) -> None:

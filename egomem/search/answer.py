@@ -173,8 +173,8 @@ def _searched(query: Query, footage: Footage, models: Models, blank: Answer) -> 
         else:
             caveats.append(f'egomem took "{typed.words}" for "{intent.thing.words}".')
     is_history = outcome.status == "seen" and intent.which == "all"
-    # Questions about an activity, or about the time before or after one, are right too seldom to be sure.
-    if outcome.status == "seen" and (intent.relation or not outcome.calibrated):
+    # Questions about an activity, the time around one, or a colour are right too seldom to be sure.
+    if outcome.status == "seen" and (intent.relation or not outcome.calibrated or intent.asks == "colour"):
         outcome = replace(outcome, status="unsure", later_guess=None)
     if outcome.status == "seen" and intent.which == "last":
         outcome = _with_a_dated_find(outcome, query, footage, places, models)

@@ -126,7 +126,8 @@ def test_nothing_under_not_seen_looks_like_an_answer(answer, give, site, page):
 def test_a_colour_is_left_to_the_picture_and_what_egomem_cannot_judge_is_no_answer(filled, site, page):
     ask(page, site, "what colour is the red square")
     expect(page.locator("main")).to_contain_text("egomem cannot tell the colour")
-    expect(page.locator(".badge")).to_have_text("Last seen")
+    expect(page.locator(".badge")).to_have_text("Not sure")
+    ask(page, site, "the red square")
     assert green_parts(page) != []
     ask(page, site, "is the red square open")
     expect(page.locator(".verdict h1")).to_contain_text("neither a yes nor a no")
