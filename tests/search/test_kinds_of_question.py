@@ -26,10 +26,13 @@ def test_what_was_handled_is_shown_and_not_named(memory, tmp_path):
     assert 4 <= answer.sightings[0].offset_s <= 8 and "cannot tell what it was" in said(answer)
 
 
-@pytest.mark.parametrize("question", ["how many red squares were there", "what colour is the red square"])
-def test_a_count_and_a_colour_are_left_to_the_picture(moved, question):
+@pytest.mark.parametrize(
+    ("question", "status"),
+    [("how many red squares were there", "seen"), ("what colour is the red square", "unsure")],
+)
+def test_a_count_and_a_colour_are_left_to_the_picture(moved, question, status):
     answer = moved.ask(question)
-    assert (answer.status, answer.sightings[0].offset_s) == ("unsure", 39)
+    assert (answer.status, answer.sightings[0].offset_s) == (status, 39)
     assert "Judge by the picture" in said(answer)
 
 
