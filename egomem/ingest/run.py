@@ -16,7 +16,7 @@ from egomem.ingest.quality import Quality
 from egomem.ingest.speech_and_detector import Passes
 from egomem.ingest.stand_ins import StandIns, is_covered
 from egomem.models.bundle import Models
-from egomem.records import EVERYTHING_S, IngestReport, RecordingRow, Span, merged
+from egomem.records import IngestReport, RecordingRow, Span, merged
 from egomem.sources.base import Source, fingerprint
 from egomem.sources.metadata.gpx import read_gpx
 from egomem.sources.metadata.hints import Hints
@@ -144,7 +144,7 @@ class Run:
             self._store.put(*(replace(each, written_id="", file_bytes=0).as_tombstone() for each in unread))
         if replaced := self._store.update(successors, partial(replace, is_replaced=True)):
             for each in replaced:
-                carry_corrections(each, [done[new] for new in successors[each.id]], self._store)
+                carry_corrections(each, [done[new] for new in successors[each.id]], self._store, self._models)
             erase(self._store, [Span(each, 0, each.duration_s) for each in replaced], is_replaced=True)
         for each in replaced:
             self._progress.message(f"{each.source}: a better copy has taken the place of what was stored.")
@@ -179,13 +179,15 @@ class Run:
             for source in sources:
                 new, old = source.recording, stored.get(source.recording.id)
                 if old is None and not again and stand_ins.was_forgotten(new):
-                    self._known.append(replace(new, erased_s=EVERYTHING_S))
+                    changed.append(new.as_tombstone())
+                    self._known.append(changed[-1])
                     continue
                 videos = [] if old and old.forgotten else stand_ins.of_video(new)
                 if not (old and old.forgotten):  # a complete one's ingest may have been killed just too soon
                     self._stand_ins[new.id] = [*videos, *stand_ins.of_photos(new)]
                     self._proxy_ids[new.id] = list(stand_ins.proxy_ids(new))
                 if old is None:
+                    new = new if again else replace(new, erased_s=stand_ins.forgotten_beginning_s(new))
                     changed.append(self._listed(_in_place_of(videos, new)))
                 elif not old.forgotten and (corrected := _corrected(old, new)) != old:
                     changed.append(old := corrected)
@@ -251,10 +253,11 @@ class Run:
 
 
 def _corrected(old: RecordingRow, new: RecordingRow) -> RecordingRow:
-    """With the new path if its file has moved, and the new start if a sidecar has come since."""
+    """With the new path if its file has moved, and the new start if better evidence has come since."""
     if old.source != new.source and not _still_there(old):
         old = replace(old, source=new.source)
     is_better = old.start_is_guess or (new.start_from in _SIDECARS and old.start_from != "user")
+    is_better |= new.start_from == "chapter" and old.start_from != "user" and new.start > old.start
     if is_better and not new.start_is_guess and new.start_from != "user" and len(old.parts) <= 1:
         return replace(old, start=new.start, start_from=new.start_from)
     return old
@@ -265,7 +268,10 @@ def _in_place_of(stand_ins: list[RecordingRow], new: RecordingRow) -> RecordingR
     timed = next((each for each in stand_ins if each.start_from == "user"), None)
     if timed and new.start_from != "user":
         new = replace(new, start=timed.start, start_from="user")
-    return replace(new, erased_s=merged(each for old in stand_ins for each in old.erased_s))
+    erased_s = merged(each for old in (new, *stand_ins) for each in old.erased_s)
+    return replace(
+        new, erased_s=erased_s, unheard_s=merged(each for old in stand_ins for each in old.unheard_s)
+    )
 
 
 def _still_there(recording: RecordingRow) -> bool:

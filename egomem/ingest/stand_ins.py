@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from egomem.errors import InputError
-from egomem.records import RecordingRow
+from egomem.records import Ranges, RecordingRow
 from egomem.sources.base import fingerprint
 from egomem.sources.kinds import is_proxy, kind_of, namesakes, recording_name
 from egomem.sources.metadata.apple import live_photo_id, photo_name_of
@@ -26,9 +26,7 @@ class StandIns:
         self._proxies: dict[tuple[Path, str], list[RecordingRow]] = defaultdict(list)
         self._clips: dict[Path, list[RecordingRow]] = defaultdict(list)  # by folder
         self._stalled: dict[int, list[RecordingRow]] = defaultdict(list)  # forgotten ones, by their size
-        self._cut_off: dict[str, list[RecordingRow]] = defaultdict(
-            list
-        )  # forgotten ones, by their name's hash
+        self._cut_off: dict[str, list[RecordingRow]] = defaultdict(list)  # the same, by their name's hash
         self._proxy_files = cache(_proxy_files_in)
         for each in (each for each in stored.values() if each.file_bytes):
             if each.forgotten:
@@ -61,11 +59,17 @@ class StandIns:
                         yield clip
 
     def was_forgotten(self, new: RecordingRow) -> bool:
-        """As its proxy, or as a copy that had stalled or was cut off."""
+        """As its proxy, or as a copy that had stalled."""
         proxies = filter(None, map(self._stored.get, self.proxy_ids(new)))
-        suspects = *self._stalled[new.file_bytes], *self._cut_off[new.name_hash]
-        copies = (each for each in suspects if _begins(each, new))
+        copies = (each for each in self._stalled[new.file_bytes] if _begins(each, new))
         return any(each.forgotten and not each.is_replaced for each in chain(proxies, copies))
+
+    def forgotten_beginning_s(self, new: RecordingRow) -> Ranges:
+        """As much as a forgotten copy had of it, which was cut off or still growing."""
+        copies = (
+            each for each in self._cut_off[new.name_hash] if not each.is_replaced and _begins(each, new)
+        )
+        return tuple((0.0, each.duration_s) for each in copies)
 
     def proxy_ids(self, new: RecordingRow) -> Iterator[str]:
         """Of the proxies that lie beside its file."""

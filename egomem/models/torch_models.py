@@ -11,8 +11,8 @@ from egomem.models.background import dead_leaves
 from egomem.models.cache import model_folder
 from egomem.models.devices import gpu_has_failed
 from egomem.models.gpus import half_precision, running_on
-from egomem.models.regions import modules as owl
 from egomem.models.regions.model import RegionModel
+from egomem.models.regions.modules import image_module
 from egomem.models.regions.thresholds import PHOTO_TOKENS
 from egomem.models.runtime import Tower, Towers, unit
 from egomem.models.scene import modules as open_clip
@@ -101,8 +101,7 @@ def _image_towers(names: ModelNames, device: str, progress: Progress) -> tuple[T
     """The text towers would take more of the device's memory than these do."""
     scene = open_clip.ImageModule(open_clip.load_open_clip(names.scene, progress).model)
     scene.model.text = None
-    regions = owl.ImageModule(owl.load_owl(model_folder(names.regions)))
-    regions.model.owlvit.text_model = None
+    regions = image_module(model_folder(names.regions))
     return TorchTower(scene, device), TorchTower(regions, device)
 
 

@@ -48,8 +48,8 @@ class Rejection:
     key: str
     span: Span
     offset_s: float
-    box: Box | None
-    object_id: int | None = None  # without one, it stands for the whole frames
+    box: Box | None  # without one, it stands for the whole frames
+    object_id: int | None = None
     words: str = ""  # that were asked for
     is_not_mine: bool = False  # it holds for every question, and has no key
     id: str = ""

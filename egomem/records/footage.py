@@ -19,7 +19,7 @@ Floats = NDArray[np.float32]
 Pixels = NDArray[np.uint8]  # height x width x RGB, upright
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the picture
 
-REGION_DIMS = 192  # a direction, and in the last place a shift
+REGION_DIMS = 192
 COLOUR_DIMS = 30
 FINISHED = math.inf  # where a pass is once it has come to the end
 EVERYTHING_S = ((0.0, math.inf),)
@@ -87,17 +87,13 @@ class RecordingRow(Recording):
 
     def as_tombstone(self) -> "RecordingRow":
         """Only hashes and sizes remain, by which the same files are recognised and left out."""
-        name = (
-            self.source
-            if self.forgotten and not self.duration_s
-            else Path(self.name_hash if self.file_bytes else "")
-        )
-        blank = RecordingRow(self.id, name, datetime.fromtimestamp(0, UTC), "", 0.0, (0, 0), parts=self.parts)
-        blank = replace(
-            blank, complete=True, erased_s=EVERYTHING_S, is_replaced=self.is_replaced, run=self.run
-        )
+        if not self.start_from:  # it is one already
+            return self
+        name, length_s = (self.name_hash, self.duration_s) if self.file_bytes else ("", 0.0)
+        blank = RecordingRow(self.id, Path(name), datetime.fromtimestamp(0, UTC), "", length_s, (0, 0))
+        kept = "parts", "run", "is_replaced", "file_bytes", "written_bytes", "written_id"
         return replace(
-            blank, file_bytes=self.file_bytes, written_bytes=self.written_bytes, written_id=self.written_id
+            blank, complete=True, erased_s=EVERYTHING_S, **{each: getattr(self, each) for each in kept}
         )
 
     @property

@@ -32,7 +32,7 @@ _LEFTOVER_SUFFIXES = {".part", ".partial", ".tmp", ".crdownload", ".download", "
 # These have a signature. FFmpeg can take any bytes for a raw stream.
 _CONTAINERS = {"mov", "matroska", "avi", "mpegts", "mpeg", "asf", "flv", "ogg", "mxf", "dhav"}
 
-SCREENSHOT = "a picture of a screen. Name it to read it"
+SCREENSHOT = "a picture of a screen. Name the file to read it"
 
 _TRASH = re.compile(
     r"[#@$]recycle(\.bin)?|recycle[dr]|recycle bin|trash(es|box)?|network trash folder|recently deleted"
@@ -49,6 +49,7 @@ _SCREEN = re.compile(
     r"|captur[ae] d. ?(pantalla|tela|.{1,2}cran)|スクリーンショット|截[屏图]|스크린샷|снимок экрана"
 )
 _DEPTH = re.compile(r"(?<![a-z])(depths?|disparity|confidence|depthmaps?)(?![a-z])")
+_DEPTH_FOLDER = re.compile(rf"(.*[-_ .])?{_DEPTH.pattern}[-_ ]?(maps?|images?|frames?|raw|\d+)?")
 _COLOUR = re.compile(r"colou?r|rgb")
 _EYES = re.compile(r"(Neon Sensor Module|PI (left|right)) v\d+ ps\d+|eye[01]")
 
@@ -111,9 +112,10 @@ def why_no_view(path: Path, kind: FileKind) -> str | None:
     if kind in ("photo", "video") and any(map(_SCREEN.match, names)):
         return SCREENSHOT
     is_lossless = path.suffix.lower() in (".png", ".tif", ".tiff")
-    is_depth = is_lossless and any(map(_DEPTH.search, names)) and not _COLOUR.search(names[0])
+    is_named_depth = _DEPTH.search(names[0]) or _DEPTH_FOLDER.fullmatch(names[1])
+    is_depth = is_lossless and is_named_depth and not _COLOUR.search(names[0])
     if is_depth or (kind == "video" and lerobot.is_depth(path)):
-        return "a map of depth or of confidence. Name it to read it"
+        return "a map of depth or of confidence. Name the file to read it"
     return "a video of the wearer's eyes" if kind == "video" and _shows_the_eyes(path) else None
 
 

@@ -55,7 +55,7 @@ class LivePhotos:
         marks = {combined(each) for photo in photos for each in photo.identifiers}
         if not (parts := tuple(sorted((marks | self._of_clips) - self._of_photos))):
             return []
-        holder = RecordingRow(combined(*parts), Path(), datetime.now(UTC), "", 0.0, (0, 0), parts=parts)
+        holder = RecordingRow(combined(*parts), Path(), datetime.now(UTC), "mark", 0.0, (0, 0), parts=parts)
         return [replace(holder, is_replaced=True).as_tombstone()]
 
     def _forgotten_clip(self, photo: Photo) -> RecordingRow | None:

@@ -8,12 +8,11 @@ import json
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import pyarrow.compute as pc
-from filelock import FileLock, Timeout
 
 from egomem.errors import StoreError
 from egomem.records import EVERYTHING_S, Batch, Note, Ranges, RecordingRow, Span, made_from_erased, merged
@@ -142,11 +141,10 @@ def _hide(store: Writer, plan: _Plan) -> None:
 
 
 def _delete_upload(store: Writer, recording: RecordingRow, *, is_whole: bool) -> None:
-    """A killed server leaves the video that it was sent. A running one deletes it once the rest is stored."""
-    if recording.source.is_relative_to(store.uploads) and recording.source.exists():
-        folder = store.uploads / recording.source.relative_to(store.uploads).parts[0]
-        with suppress(Timeout), nullcontext() if is_whole else FileLock(folder / "lock", timeout=0):
-            recording.source.unlink(missing_ok=True)
+    """A killed server leaves the video that it was sent. If it is unread, the next server reads it first."""
+    if (is_whole or recording.complete) and recording.source.parent.parent.parent == store.uploads:
+        with suppress(OSError):  # on Windows a running server holds it, and deletes it itself
+            recording.source.unlink()
 
 
 def _mark_unheard(store: Writer, note_ids: list[str]) -> None:

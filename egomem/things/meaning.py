@@ -8,6 +8,7 @@ from functools import cache
 
 from egomem.models.bundle import Models
 from egomem.models.colour import COLOUR_NAMES
+from egomem.models.regions import thresholds
 from egomem.models.synonyms import Bar, Closeness
 from egomem.models.vocabulary import caption
 from egomem.query.thing import Thing, telling_words, thing_named
@@ -16,7 +17,6 @@ from egomem.store import Reader
 
 # A noun that is nearly as close to a second listed thing is a third thing, as sandals are.
 MIN_LEAD = 0.25
-SCENE_WEIGHT = 4.0  # its cosines spread about a quarter as far as the region model's
 
 
 def wording_key(thing: Thing, kind: str = "thing") -> str:
@@ -102,7 +102,7 @@ def _nearest_listed(words: str, models: Models, bar: Bar) -> int | None:
     if not Closeness.of(by_regions, models.things_for_scene, models).reaches(bar).any():
         return None
     closeness = Closeness.of(by_regions, models.scene.embed_texts([caption(words)])[0], models)
-    scores = closeness.by_regions + SCENE_WEIGHT * closeness.by_scene
+    scores = closeness.by_regions + thresholds.TEXT_SPREAD * closeness.by_scene
     row = int(scores.argmax())
     lead = scores[row] - scores[~_synonyms(row, models)].max()
     return row if closeness.reaches(bar)[row] and lead >= MIN_LEAD else None

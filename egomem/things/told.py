@@ -53,13 +53,16 @@ def said_no_to(key: str, reader: Reader) -> list[Rejection]:
     return [each for each in rejections_for(key, reader) if each.id not in picks]
 
 
-def object_at(span: Span, offset_s: float, box: Box | None, reader: Reader) -> Objects | None:
-    """The one whose view in that frame is most nearly that box."""
+def object_at(
+    span: Span, offset_s: float, box: Box | None, reader: Reader, min_overlap: float = 0
+) -> Objects | None:
+    """The one whose view in that frame is most nearly that box, if any overlaps it."""
     frame = reader.in_frame(span.recording, offset_s)
     if box is None or frame is None or not len(frame[1]):
         return None
     views, objects = frame
-    return objects[[pictures.overlaps(np.array([box], np.float32), views.boxes_xyxy).argmax()]]
+    (overlaps,) = pictures.overlaps(np.array([box], np.float32), views.boxes_xyxy)
+    return objects[[overlaps.argmax()]] if overlaps.max() > min_overlap else None
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ class _Rejected:
     object_id: int
     thing_id: int
     vector: Floats
+    only_during: Span | None = None
     is_not_mine: bool = False
 
 
@@ -79,13 +83,19 @@ class RuledOut:
         rejections = [*told.rejections, *reader.not_mine]
         of_things = [each for each in rejections if each.object_id is not None]
         ids, spans = [each.object_id or 0 for each in of_things], [each.span for each in of_things]
-        self.objects = reader.objects_among(ids, spans)
-        self._whole_frames = [each.widened for each in rejections if each.object_id is None]
+        parts = [reader.objects_among(ids, spans)]
+        only_during: list[Span | None] = [None] * len(parts[0])
+        self._whole_frames = [each.widened for each in rejections if each.box is None]
+        for each in (each for each in rejections if each.object_id is None):  # it is of that sighting alone
+            if (single := object_at(each.span, each.offset_s, each.box, reader)) is not None:
+                parts.append(single)
+                only_during.append(each.widened)
+        self.objects = Objects.joined(parts)
         self._rejected = []
         if len(self.objects):
             columns = self.objects.ids, stored_thing_ids(self.objects, reader), likeness.of(self.objects)
             are_not_mine = np.isin(self.objects.ids, [each.object_id or 0 for each in reader.not_mine])
-            self._rejected = list(map(_Rejected, *columns, are_not_mine))
+            self._rejected = list(map(_Rejected, *columns, only_during, are_not_mine))
         for (vector,) in map(likeness.of, told.rivals):
             if log_odds_of_same(self._like_its_own(vector[None]))[0] < 0:  # or one thing has two names
                 self._rejected.append(_Rejected(NO_THING, NO_THING, vector))
@@ -102,7 +112,8 @@ class RuledOut:
             if rejected.is_not_mine:  # which holds for every question, and the user's own may be its twin
                 same &= viewed.vectors @ rejected.vector >= AT_THE_SAME_SPOT
             same |= viewed.objects.ids == rejected.object_id
-            hidden |= with_parts(viewed, same)[viewed.rows]
+            views = with_parts(viewed, same)[viewed.rows]
+            hidden |= views & viewed.during(rejected.only_during) if rejected.only_during else views
         return hidden & ~np.isin(viewed.objects.ids, self._own_ids)[viewed.rows]
 
     def _like_its_own(self, vectors: Floats) -> Floats:

@@ -53,3 +53,15 @@ def test_a_replacement_that_was_killed_is_finished(memory, original, monkeypatch
         memory.ingest(original)
     memory.ingest(original)
     check(memory, picked)
+
+
+def test_a_rejected_thing_that_moves_is_found_by_its_looks_and_hides_nothing_else(memory, tmp_path):
+    squares = [
+        ("green", 4.1 + n / 5, 4.25 + n / 5, (0.02 + 0.08 * n, 0.1, 0.12 + 0.08 * n, 0.3)) for n in range(9)
+    ]
+    squares.append(("red", 6, 9, (0.5, 0.5, 0.8, 0.9)))
+    proxy = write_video(tmp_path / "small.mp4", 15, squares, size=(160, 90), gop=3)
+    memory.ingest(proxy.rename(tmp_path / "GL010300.LRV"))
+    memory.reject(memory.ask("green square").sightings[0].object_id)
+    memory.ingest(write_video(tmp_path / "GX010300.MP4", 15, squares))
+    assert [memory.ask(f"{each} square").status for each in ("red", "green")] == ["seen", "not_seen"]

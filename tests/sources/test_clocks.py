@@ -251,6 +251,7 @@ def test_dji_subtitles_inside_the_video_give_its_clock_and_position(memory, ffmp
         ("20240701_100000-0500.mp4", "2024-07-01T08:00:00Z", "08:00:00", False),
         ("20240701_100000-0500.mp4", None, "08:00:00", True),
         ("a-00.10.00.000-00.10.04.000.mp4", "2024-07-01T16:30:05Z", "16:40:05", False),
+        ("how to cut onions.mp4", "2024-07-01T16:30:05Z", "16:30:05", False),
         ("a_trimmed.mp4", "2024-07-01T16:30:05Z", "16:30:05", True),
     ],
 )
@@ -265,3 +266,11 @@ def test_the_parts_of_an_insta360_recording_follow_each_other(memory, tmp_path):
         write_video(tmp_path / f"card/VID_20240701_100000_00_{counter}.mp4", seconds)
     recordings = memory.ingest(tmp_path / "card", tz="UTC", dry_run=True).recordings
     assert sorted((each.start - START).total_seconds() for each in recordings) == [0, 8, 13]
+
+
+def test_a_part_that_came_first_is_moved_behind_the_one_before_it(memory, tmp_path):
+    for counter, seconds in (102, 5), (101, 8):
+        memory.ingest(
+            write_video(tmp_path / f"card/VID_20240701_100000_00_{counter}.mp4", seconds).parent, tz="UTC"
+        )
+    assert [(each.start - START).total_seconds() for each in memory.recordings()] == [0, 8]

@@ -45,7 +45,10 @@ def test_it_is_left_out_of_a_folder_and_read_when_named(tmp_path, name, details,
     assert read_in(other) == (1, "")
 
 
-@pytest.mark.parametrize("name", ["sunscreen shot.jpg", "in depth.jpg", "depth/color_1.png", "depthless.png"])
+@pytest.mark.parametrize(
+    "name",
+    ["sunscreen shot.jpg", "in depth.jpg", "depth/color_1.png", "depthless.png", "depth_camera_run/1.png"],
+)
 def test_a_photo_with_such_a_word_in_its_name_is_read(tmp_path, name):
     write_photo(tmp_path / "phone" / name, NOON)
     assert read_in(tmp_path / "phone") == (1, "")
@@ -65,3 +68,16 @@ def test_a_lerobot_data_set_is_read_in_order_at_its_rate_without_depth(memory, t
     recordings = sorted(memory.ingest(tmp_path / "set", dry_run=True).recordings, key=lambda each: each.start)
     assert [(each.duration_s, "top" in each.source.parts) for each in recordings] == [(3, 1), (5, 1), (2, 1)]
     assert [(each.start - recordings[0].start).total_seconds() for each in recordings] == [0, 6, 16]
+
+
+def test_episodes_that_arrive_one_by_one_keep_their_order(memory, tmp_path):
+    (tmp_path / "meta").mkdir()
+    (tmp_path / "meta/info.json").write_text(
+        json.dumps({"fps": 5, "total_frames": 35, "features": {"top": {}}})
+    )
+    for number in 0, 1:
+        memory.ingest(
+            write_video(tmp_path / f"videos/chunk-000/top/episode_{number}.mp4", 3 + number, tags={})
+        )
+    first, second = memory.recordings()
+    assert (first.duration_s, first.end) == (3, second.start)

@@ -10,6 +10,7 @@ import pytest
 from PIL import ExifTags
 
 from egomem import Memory
+from egomem.ingest import run
 from egomem.store import answer_files
 from tests.footage import START, write_video
 from tests.sources.test_photos import write_photo
@@ -34,7 +35,7 @@ def live_still(path, *, is_converted=False):
     return write_photo(path, details)
 
 
-@pytest.mark.parametrize(("forgotten_s", "left"), [(60, 0), (4.5, 25)])
+@pytest.mark.parametrize(("forgotten_s", "left"), [(60, range(10, 20)), (4.5, [25])])
 def test_the_whole_copy_of_a_cut_off_video_brings_nothing_back(memory, tmp_path, forgotten_s, left):
     path = write_video(tmp_path / "a.mp4", 30, options={"movflags": "+faststart"})
     whole = path.read_bytes()
@@ -43,9 +44,11 @@ def test_the_whole_copy_of_a_cut_off_video_brings_nothing_back(memory, tmp_path,
     memory.forget(before=START + timedelta(seconds=forgotten_s))
     path.write_bytes(whole)
     memory.ingest(path)
-    assert frames(memory) == left
+    assert (kept := frames(memory)) in left
+    assert memory._store.frames(memory.recordings()[0].stored)[0].offset_s > min(forgotten_s, 10)
+    memory.ingest(shutil.copy(path, tmp_path / "renamed.mp4"))
     memory.ingest(write_video(path, 31, [("red", 0, 30)]))  # another video, under that name
-    assert frames(memory) == left + 31
+    assert frames(memory) == kept + 31
 
 
 @pytest.mark.parametrize(("name", "is_converted"), [("IMG_1.JPG", True), ("renamed.jpg", False)])
@@ -86,6 +89,34 @@ def test_the_upload_that_a_killed_server_left_goes_with_its_footage(memory, tmp_
     memory.ingest(upload)
     memory.forget(before=START + timedelta(seconds=until_s))
     assert not upload.exists()
+
+
+def test_an_upload_that_is_unread_outlasts_the_forgetting_of_a_part(memory, monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    memory.note("so that the memory is there")
+    upload = write_video(memory.path / "uploads/0123/video/a.mp4", 8)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(run, "store_recording", die)
+        memory.ingest(upload)
+    memory.forget(after=START, before=START + timedelta(seconds=2.5))
+    assert [each.frames for each in memory.ingest(upload).added] == [5]
+
+
+def test_a_video_that_the_user_keeps_among_the_uploads_is_not_touched(memory):
+    memory.note("so that the memory is there")
+    memory.ingest(own := write_video(memory.path / "uploads/a.mp4", 8))
+    memory.forget(after=START, before=START + timedelta(seconds=2.5))
+    assert own.exists() and frames(memory) == 5
+
+
+@pytest.mark.parametrize("write", [write_photo, write_video])
+def test_a_forgotten_files_name_is_gone(memory, tmp_path, write):
+    path = write(tmp_path / ("the clinic.jpg" if write is write_photo else "the clinic.mp4"))
+    memory.ingest(path)
+    memory.forget(path)
+    assert not any(b"clinic" in each.read_bytes() for each in memory.path.rglob("*") if each.is_file())
 
 
 @pytest.fixture

@@ -17,6 +17,13 @@ def load_owl(folder: Path) -> Any:
     return transformers.OwlViTForObjectDetection.from_pretrained(folder, attn_implementation="sdpa").eval()
 
 
+def image_module(folder: Path) -> nn.Module:
+    """Without the text tower, which would take more of a GPU's memory than it does."""
+    owl = load_owl(folder)
+    owl.owlvit.text_model = None
+    return ImageModule(owl)
+
+
 class _Tower(nn.Module):
     def __init__(self, owl: Any) -> None:
         super().__init__()

@@ -28,3 +28,4 @@ GOOD_VIEW = 0.875  # ingest is generous with views, and the poorest are often wr
 
 # Cosines between text vectors. See models/synonyms.py.
 TEXT_COSINES = {"related": 0.6, "other_name": 0.85, "same": 0.8, "compound": 0.8}
+TEXT_SPREAD = 4.0  # how many times as far they spread as the scene model's do

@@ -36,7 +36,7 @@ _SHORT_YEAR = re.compile(
 )
 _MAYBE_A_ZONE = re.compile(r"-(0\d|1[0-2]):?(00|30)(?![A-Za-z\d])")
 _CUT = re.compile(r"-(\d\d)\.(\d\d)\.(\d\d\.\d{3})-\d\d\.\d\d\.\d\d\.\d{3}")  # as LosslessCut writes it
-_TRIMMED = re.compile(r"(?<=.)[-_ .(](?:trim(?:med)?|cut|seg\d+)(?![a-z])", re.IGNORECASE)
+_TRIMMED = re.compile(r"(?<=.)(?:[-_ .(]trim(?:med)?|[-_.(]cut|-seg\d+)(?![a-z])", re.IGNORECASE)
 _INSTA360 = re.compile(r"((?:PRO_)?(?:VID|LRV)_\d{8}_\d{6}_\d\d_)(\d{3})")
 _GOPRO = re.compile(r"(?:GOPR|GP(\d\d))(\d{4})|G[HXSL](\d\d)(\d{4})", re.IGNORECASE)
 

@@ -11,7 +11,7 @@ from typing import Any
 from egomem.errors import InputError
 from egomem.sources.video.file import probe_video
 
-MAX_INFO_BYTES = 10**7
+MAX_INFO_BYTES, MAX_LENGTH_S = 10**7, 10**8
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class _Camera:
     name: str
     fps: float
     is_depth: bool
+    length_s: float  # of all its episodes, of which some may not have been copied yet
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,10 @@ def is_depth(video: Path) -> bool:
 def timing_of(video: Path) -> Timing | None:
     if (camera := _camera_of(video)) is None:
         return None
-    return _timings(camera, (camera.root / "meta/info.json").stat().st_mtime).get(video)
+    written_s = (camera.root / "meta/info.json").stat().st_mtime
+    if video not in _timings(camera, written_s):  # it has arrived since
+        _timings.cache_clear()
+    return _timings(camera, written_s).get(video)
 
 
 def _camera_of(video: Path) -> _Camera | None:
@@ -50,7 +54,8 @@ def _camera_of(video: Path) -> _Camera | None:
         name = next(each for each in video.parts[-3:-1] if each in info["features"])
         about = info["features"][name].get("info") or info["features"][name].get("video_info") or {}
         is_a_map = bool(about.get("is_depth_map") or about.get("video.is_depth_map"))
-        return _Camera(root, name, float(info["fps"]), is_a_map) if 0 < info["fps"] < 10**4 else None
+        if 0 < (fps := float(info["fps"])) < 10**4:
+            return _Camera(root, name, fps, is_a_map, min(info.get("total_frames", 0) / fps, MAX_LENGTH_S))
     return None
 
 
@@ -62,6 +67,6 @@ def _timings(camera: _Camera, written_s: float) -> dict[Path, Timing]:
             file = probe_video(path)
             speeds[path] = round(file.fps / camera.fps, 2) or 1.0
             lengths_s.append(file.duration_s * speeds[path])
-    starts_s = accumulate(lengths_s, initial=written_s - sum(lengths_s))
+    starts_s = accumulate(lengths_s, initial=written_s - max(camera.length_s, sum(lengths_s)))
     timings = map(Timing, starts_s, speeds.values())
     return dict(zip(speeds, timings, strict=True))

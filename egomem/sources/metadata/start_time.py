@@ -119,11 +119,11 @@ def _of_the_piece(start: Start, path: Path, speed: float) -> Start:
     later_s = cut_at_s(path.stem)
     if later_s is None and is_trimmed(path.stem):
         return Start(start.time, "cut_guess")
-    for part in earlier_parts(path):
+    for part in (parts := earlier_parts(path)):
         with suppress(InputError):
             later_s = (later_s or 0) + probe_video(part).duration_s
     time = start.time.astimezone(UTC) + timedelta(seconds=(later_s or 0) * speed)
-    return Start(time.astimezone(start.time.tzinfo), start.evidence)
+    return Start(time.astimezone(start.time.tzinfo), "chapter" if parts else start.evidence)
 
 
 def photo_start(
