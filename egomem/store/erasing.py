@@ -8,7 +8,6 @@ import json
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
@@ -131,20 +130,11 @@ def _hide(store: Writer, plan: _Plan) -> None:
     marked = store.stored(recording_id for recording_id, _, _ in plan.spans)
     for recording_id, first_s, last_s in plan.spans:
         if recording_id in marked:
-            if not plan.is_private:
-                _delete_upload(store, marked[recording_id], is_whole=(first_s, last_s) in EVERYTHING_S)
             marked[recording_id] = _marked(marked[recording_id], (first_s, last_s), plan.is_private)
     store.put(*emptied(store, list(marked.values())))
     store.answers.delete_all()  # of a question that ended meanwhile
     write_durably(store.purging, b"")
     store.erasing.unlink(missing_ok=True)
-
-
-def _delete_upload(store: Writer, recording: RecordingRow, *, is_whole: bool) -> None:
-    """A killed server leaves the video that it was sent. If it is unread, the next server reads it first."""
-    if (is_whole or recording.complete) and recording.source.parent.parent.parent == store.uploads:
-        with suppress(OSError):  # on Windows a running server holds it, and deletes it itself
-            recording.source.unlink()
 
 
 def _mark_unheard(store: Writer, note_ids: list[str]) -> None:

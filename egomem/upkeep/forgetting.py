@@ -1,6 +1,6 @@
 """Work out what the user wants forgotten, and erase it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -49,8 +49,18 @@ def forget(
         erasure = _footage_and_its_notes(store, recording, period)
     if not erasure or (confirm and not confirm(erasure)):
         return Erasure()
+    _delete_uploads(store, erasure.spans)
     erase(store, erasure.spans, erasure.notes, correction_ids, as_they_were=period != Period())
     return erasure
+
+
+def _delete_uploads(store: Store, spans: Sequence[Span]) -> None:
+    """A killed server leaves the video that it was sent. If that is unread, the next one reads it first."""
+    ids = {span.recording.id for span in spans if span.is_whole or span.recording.complete}
+    for video in store.uploads.glob("*/*/*"):
+        with suppress(InputError, OSError):  # on Windows a running server holds it, and deletes it itself
+            if fingerprint(video) in ids:
+                video.unlink()
 
 
 def _taught_as(reader: Reader, name: str, kind: str | None) -> tuple[Erasure, list[str]]:
