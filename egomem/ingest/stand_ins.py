@@ -9,8 +9,9 @@ from pathlib import Path
 
 from egomem.errors import InputError
 from egomem.records import Ranges, RecordingRow
+from egomem.records.proxies import is_proxy, recording_name
 from egomem.sources.base import fingerprint
-from egomem.sources.kinds import is_proxy, kind_of, namesakes, recording_name
+from egomem.sources.kinds import kind_of, namesakes
 from egomem.sources.metadata.apple import live_photo_id, photo_name_of
 from egomem.sources.video.clip import has_video
 from egomem.sources.video.file import probe_video
@@ -26,12 +27,12 @@ class StandIns:
         self._proxies: dict[tuple[Path, str], list[RecordingRow]] = defaultdict(list)
         self._clips: dict[Path, list[RecordingRow]] = defaultdict(list)  # by folder
         self._stalled: dict[int, list[RecordingRow]] = defaultdict(list)  # forgotten ones, by their size
-        self._cut_off: dict[str, list[RecordingRow]] = defaultdict(list)  # the same, by their name's hash
+        self._by_name_hash: dict[str, list[RecordingRow]] = defaultdict(list)  # forgotten ones
         self._proxy_files = cache(_proxy_files_in)
         for each in (each for each in stored.values() if each.file_bytes):
             if each.forgotten:
                 self._stalled[each.file_bytes] += [each] if each.written_id else []
-                self._cut_off[each.source.name].append(each)
+                self._by_name_hash[each.source.name].append(each)
                 continue
             self._by_name[each.source.name].append(each)
             if is_proxy(each.source):
@@ -60,36 +61,50 @@ class StandIns:
 
     def was_forgotten(self, new: RecordingRow) -> bool:
         """As its proxy, or as a copy that had stalled."""
-        proxies = filter(None, map(self._stored.get, self.proxy_ids(new)))
+        proxies = self._known_proxies_of(new)
         copies = (each for each in self._stalled[new.file_bytes] if _begins(each, new))
         return any(each.forgotten and not each.is_replaced for each in chain(proxies, copies))
 
     def forgotten_beginning_s(self, new: RecordingRow) -> Ranges:
         """As much as a forgotten copy had of it, which was cut off or still growing."""
         copies = (
-            each for each in self._cut_off[new.name_hash] if not each.is_replaced and _begins(each, new)
+            each for each in self._by_name_hash[new.name_hash] if not each.is_replaced and _begins(each, new)
         )
         return tuple((0.0, each.duration_s) for each in copies)
 
     def proxy_ids(self, new: RecordingRow) -> Iterator[str]:
         """Of the proxies that lie beside its file."""
-        is_original = new.file_bytes and not is_proxy(new.source)
-        for path in self._proxy_files(new.source.parent)[recording_name(new.source)] if is_original else ():
+        if not _is_original(new):
+            return
+        for path in self._proxy_files(new.source.parent)[recording_name(new.source)]:
             with suppress(InputError):
                 yield fingerprint(path)
+
+    def _known_proxies_of(self, new: RecordingRow) -> Iterator[RecordingRow]:
+        """Those that lie beside its file, and forgotten ones that had its name and its length."""
+        yield from filter(None, map(self._stored.get, self.proxy_ids(new)))
+        if _is_original(new):
+            yield from (each for each in self._by_name_hash[new.proxy_name_hash] if _is_as_long(each, new))
 
     def _proxies_of(self, new: RecordingRow) -> Iterator[RecordingRow]:
         """A card reuses its names, so the proxy must still be there, or else have the same clock."""
         for each in self._proxies[recording_name(new.source)]:
-            is_as_long = abs(each.duration_s - new.duration_s) <= SAME_LENGTH_S
             is_then = abs((each.start - new.start).total_seconds()) <= SAME_LENGTH_S
-            if is_as_long and (is_then or has_video(each)):
+            if _is_as_long(each, new) and (is_then or has_video(each)):
                 yield each
 
 
 def is_covered(old: RecordingRow, new: RecordingRow) -> bool:
     """An original may itself be cut off or have stalled, though its header gives the whole length."""
     return new.is_photos or (new.stored_until_s or 0.0) >= (old.stored_until_s or 0.0) - SAME_LENGTH_S
+
+
+def _is_original(video: RecordingRow) -> bool:
+    return bool(video.file_bytes) and not is_proxy(video.source)
+
+
+def _is_as_long(old: RecordingRow, new: RecordingRow) -> bool:
+    return abs(old.duration_s - new.duration_s) <= SAME_LENGTH_S
 
 
 def _proxy_files_in(folder: Path) -> dict[tuple[Path, str], list[Path]]:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomem.records.periods import TICK_S, Period, Ranges, merged
+from egomem.records.proxies import is_proxy, recording_name
 from egomem.records.recording import LatLon, Recording
 
 Floats = NDArray[np.float32]
@@ -99,7 +100,13 @@ class RecordingRow(Recording):
     @property
     def name_hash(self) -> str:
         """By which a longer copy of a forgotten video is suspected, before any contents are compared."""
-        return hashlib.sha256(os.fsencode(self.source.name)).hexdigest()[:6]
+        return self.proxy_name_hash if is_proxy(self.source) else _short_hash(self.source.name)
+
+    @property
+    def proxy_name_hash(self) -> str:
+        """The `name_hash` that its proxy has, wherever that is."""
+        _, name = recording_name(self.source)
+        return _short_hash(f"proxy/{name}")
 
     def with_holes(self) -> "RecordingRow":
         """The next ingest of its file then adds the frames that it lacks, and repeats the extra passes."""
@@ -295,3 +302,7 @@ def newest_pieces(spans: Iterable[Span], frames: int) -> Iterator[list[Span]]:
 
 def newest_piece(spans: Iterable[Span], frames: int) -> list[Span]:
     return next(newest_pieces(spans, frames), [])
+
+
+def _short_hash(name: str) -> str:
+    return hashlib.sha256(os.fsencode(name)).hexdigest()[:6]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from egomem.records.proxies import is_proxy, recording_name
 from egomem.sources import kinds
 from egomem.sources.base import unreadable
 
@@ -71,9 +72,9 @@ def discover(paths: Iterable[Path], *, by_folder: bool = False) -> MediaFiles:
 
 def _drop_proxies(found: MediaFiles) -> None:
     videos, found.videos = dict.fromkeys(found.videos), []
-    originals = {kinds.recording_name(path) for path in videos if not kinds.is_proxy(path)}
+    originals = {recording_name(path) for path in videos if not is_proxy(path)}
     for path in videos:
-        if kinds.is_proxy(path) and kinds.recording_name(path) in originals:
+        if is_proxy(path) and recording_name(path) in originals:
             found.left_out.add(path, "a small copy, whose original is there")
         else:
             found.videos.append(path)

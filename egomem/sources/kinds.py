@@ -124,20 +124,6 @@ def _shows_the_eyes(video: Path) -> bool:
     return bool(_EYES.fullmatch(video.stem)) and any(video.parent.glob("info*.json"))
 
 
-def is_proxy(path: Path) -> bool:
-    """GoPro's .LRV, DJI's .LRF, Insta360's LRV_ and Sony's SUB folder hold small copies."""
-    in_sony_proxies = path.parts[-3:-1] == ("M4ROOT", "SUB")
-    return path.suffix.lower() in (".lrv", ".lrf") or "LRV_" in path.name or in_sony_proxies
-
-
-def recording_name(path: Path) -> tuple[Path, str]:
-    """What a proxy has in common with its original."""
-    if path.parts[-3:-2] == ("M4ROOT",):
-        return path.parents[1], re.sub(r"S\d\d$", "", path.stem)
-    stem = re.sub(r"^G[LHXS](?=\d{6}$)", "G", path.stem.upper())
-    return path.parent, re.sub(r"(?:LRV|VID)_(\d{8}_\d{6})_\d\d", r"\1", stem)
-
-
 def namesakes(name: Path) -> list[Path]:
     """The files whose names are this one and a suffix."""
     return list(name.parent.glob(f"{glob.escape(name.name)}.*"))

@@ -74,6 +74,28 @@ def test_a_live_photos_clip_stays_out_once_its_still_is_forgotten(memory, tmp_pa
     assert [each.source.name for each in memory.recordings()] == ["other.mp4"]
 
 
+@pytest.mark.parametrize(
+    ("proxy", "original"),
+    [
+        ("GL010300.LRV", "later/GX010300.MP4"),
+        ("DJI_0001.LRF", "DJI_0001.MP4"),
+        ("M4ROOT/SUB/C0001S03.MP4", "M4ROOT/CLIP/C0001.MP4"),
+    ],
+)
+@pytest.mark.parametrize(("length_s", "left_out"), [(6, 1), (12, 0)], ids=["its original", "a reused name"])
+def test_an_original_stays_out_once_its_proxy_is_forgotten_and_deleted(
+    memory, tmp_path, proxy, original, length_s, left_out
+):
+    (tmp_path / proxy).parent.mkdir(parents=True, exist_ok=True)
+    memory.ingest(write_video(tmp_path / "made.mp4", 6, size=(160, 90)).rename(tmp_path / proxy))
+    memory.forget(tmp_path / proxy)
+    (tmp_path / proxy).unlink()
+    report = memory.ingest(write_video(tmp_path / original, length_s))
+    assert (report.left_out, len(memory.recordings())) == (left_out, 1 - left_out)
+    memory.ingest(tmp_path / original, again=True)
+    assert len(memory.recordings()) == 1
+
+
 def test_a_clip_does_not_open_on_the_last_forgotten_frame(memory, tmp_path):
     memory.ingest(write_video(tmp_path / "a.mp4", 10, [("blue", 0, 4), ("red", 5, 7)], fps=1))
     memory.forget(before=START + timedelta(seconds=4.5))
