@@ -104,10 +104,15 @@ class Store(Writer):
         pieces = [offsets_s[at : at + frames] for at in range(0, len(offsets_s), frames)]
         return [Span(span.recording, piece[0], piece[-1]) for piece in pieces]
 
+    @property
+    def is_up_to_date(self) -> bool:
+        """In its format and its models. An upgrade changes the one and then the other."""
+        stamp = self.stamp()
+        return stamp is None or (stamp["format"] == FORMAT and ModelNames.in_stamp(stamp) == self.models)
+
     def migrate(self) -> None:
         """Before anything is read, so that only the migrations know of earlier formats."""
-        stamp = self.stamp()
-        if stamp is None or (stamp["format"] == FORMAT and ModelNames.in_stamp(stamp) == self.models):
+        if self.is_up_to_date:
             return
         if self.is_read_only:
             raise StoreError(

@@ -15,6 +15,7 @@ import pytest
 from egomem import Memory, Progress
 from egomem.ingest import describing_again
 from egomem.models.catalog import default_names
+from egomem.store.folder import Folder
 from tests.conftest import ROOT
 from tests.footage import write_video
 
@@ -119,6 +120,23 @@ def test_kills_lose_and_duplicate_nothing(format1, unbroken):
             time.sleep(moments.uniform(longest_s / 2, longest_s))
             process.kill()
         assert Memory(format1).health().problems == ()
+    Memory(format1).ask("red square")
+    assert everything(format1) == unbroken
+
+
+@pytest.mark.parametrize("reached", [2, 3, 4])
+def test_a_kill_between_two_steps_is_no_damage(format1, unbroken, monkeypatch, reached):
+    write_stamp = Folder.write_stamp
+
+    def write_and_die(folder, new):
+        write_stamp(folder, new)
+        if new["format"] == reached:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Folder, "write_stamp", write_and_die)
+        Memory(format1).ask("red square")
+    assert Memory(format1).health().problems == ()
     Memory(format1).ask("red square")
     assert everything(format1) == unbroken
 

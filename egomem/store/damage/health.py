@@ -7,7 +7,7 @@ from egomem.records import RecordingRow
 from egomem.store import spares
 from egomem.store.damage.ids import has_strays
 from egomem.store.damage.scanning import Scan, attempt, scan
-from egomem.store.folder import FORMAT, DamageError
+from egomem.store.folder import DamageError
 from egomem.store.reader import Reader
 from egomem.store.store import Store
 
@@ -57,7 +57,7 @@ def damage_in(store: Store) -> list[str]:
         recordings = spares.load(store)
     if not store.erasing.exists():  # whose rows are gone before their recordings say so
         for recording in (each for each in recordings if not each.forgotten):
-            if fault := _fault(recording, found, has_objects=store.format() == FORMAT):
+            if fault := _fault(recording, found, has_objects=store.is_up_to_date):
                 damage.append(f"{recording.source} ({recording.id}): {fault}.")
     return damage
 
