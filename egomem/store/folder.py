@@ -197,6 +197,7 @@ class Folder:
         try:
             yield
         except BaseException as error:
+            raise_if_interrupted(error)
             if isinstance(error, EgomemError) or not is_from_storage(error):
                 raise
             if cause := refusal(error):
@@ -208,6 +209,12 @@ class Folder:
 
 def _pauses_in(stamp: dict[str, Any]) -> Ranges:
     return tuple((float(first), float(last)) for first, last in stamp.get("pauses", []))
+
+
+def raise_if_interrupted(error: BaseException) -> None:
+    """A Ctrl-C that comes while Lance calls back into Python survives only in the text of its error."""
+    if isinstance(error, Exception) and KeyboardInterrupt.__name__ in str(error):
+        raise KeyboardInterrupt from error
 
 
 def is_from_storage(error: BaseException) -> bool:

@@ -9,10 +9,13 @@ import time
 from pathlib import Path
 
 import lance
+import pyarrow as pa
 import pytest
 
 from egomem import Memory
 from egomem.ingest import pipeline
+from egomem.store.damage.scanning import attempt
+from egomem.store.folder import LANCE_OPTIONS
 from egomem.workspace import Workspace
 from tests.conftest import ROOT
 from tests.footage import write_video
@@ -104,6 +107,22 @@ def test_ctrl_c_stops_cleanly_and_ask_works_during_an_ingest(memory, card, unbro
         time.sleep(0.5)
     assert not answers[0].coverage.complete and memory.ask("red square").sightings[0].offset_s == 80
     assert rows(memory) == unbroken
+
+
+def test_a_ctrl_c_that_lance_catches_is_not_taken_for_damage(memory, card, monkeypatch, tmp_path):
+    def interrupt(version):
+        raise KeyboardInterrupt
+
+    def interrupted_rows():
+        yield pa.record_batch({"number": [1]})
+        raise KeyboardInterrupt
+
+    memory.ingest(card / "b.mkv")
+    monkeypatch.setitem(LANCE_OPTIONS, "commit_lock", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        memory.ingest(card / "a.mp4")
+    with pytest.raises(KeyboardInterrupt), attempt():
+        lance.write_dataset(interrupted_rows(), tmp_path / "table", pa.schema({"number": pa.int64()}))
 
 
 def test_a_full_disk_is_explained_and_the_ingest_resumes(memory, card, unbroken):

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from egomem import pictures
 from egomem.records import Ranges, RecordingRow
-from egomem.store.folder import Folder, is_from_storage
+from egomem.store.folder import Folder, is_from_storage, raise_if_interrupted
 from egomem.store.rows import recordings_from
 from egomem.store.tidying import ROWS_PER_STEP
 from egomem.system.access import refusal
@@ -42,6 +42,7 @@ def attempt() -> Iterator[Attempt]:
     try:
         yield result
     except BaseException as error:
+        raise_if_interrupted(error)
         if not is_from_storage(error) or refusal(error):  # a repair would drop a sound file
             raise
         result.failed = True
