@@ -7,6 +7,7 @@ import json
 import pickle
 import shelve
 import shutil
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -41,6 +42,8 @@ SETS = {
     "robot": ("robot", "cases.jsonl"),
     "belongings": ("belongings", "cases.jsonl"),
 }
+
+_shelf_lock = threading.Lock()  # ingest runs the models on two threads, and a shelf takes one at a time
 
 
 @dataclass(frozen=True)
@@ -155,8 +158,13 @@ def _cached(method: Callable[..., Any], store: shelve.Shelf[Any], prefix: str) -
             digest.update(
                 each.encode() if isinstance(each, str) else str(each.shape).encode() + each.tobytes()
             )
-        if (key := digest.hexdigest()) not in store:
-            store[key] = method(inputs, *rest)
-        return store[key]
+        key = digest.hexdigest()
+        with _shelf_lock:
+            outputs = store.get(key)
+        if outputs is None:
+            outputs = method(inputs, *rest)
+            with _shelf_lock:
+                store[key] = outputs
+        return outputs
 
     return call
