@@ -30,13 +30,13 @@ from egomem.models.regions.model import GRID, PATCH_PX, tokenizer_in
 from egomem.models.runtime import token_ids
 from egomem.models.scene import modules as open_clip
 from egomem.models.scene.siglip import Weights, open_clip_weights
-from tools.int8 import Scales, calibrate, drawn_pictures
+from tools.int8 import Scales, attention_in_steps, calibrate, drawn_pictures
 
 OPSET = 23  # the first with a fused Attention operator
 WEIGHTS_FILE = "model.safetensors"
 TEXTS = ["a", "b c"]
 
-_linear = nn.functional.linear
+_linear, _attention = nn.functional.linear, nn.functional.scaled_dot_product_attention
 
 
 class _FromCheckpoint(nn.Module):
@@ -56,7 +56,8 @@ class _FromCheckpoint(nn.Module):
         weights = self._translate(dict(zip(self._names, tensors, strict=True)))
         scales = iter(self._scales)
         linear = (lambda *arguments: next(scales).linear(*arguments)) if self._scales else _as_gemm
-        with patch.object(nn.functional, "linear", linear):
+        attention = attention_in_steps if self._scales else _attention
+        with patch.multiple(nn.functional, linear=linear, scaled_dot_product_attention=attention):
             return torch.func.functional_call(
                 self.tower, {f"model.{name}": each for name, each in weights.items()}, inputs
             )

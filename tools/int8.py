@@ -46,6 +46,19 @@ class Scales:
         return product.float() * (step * self.steps)
 
 
+def attention_in_steps(
+    query: Tensor, key: Tensor, value: Tensor, scale: float | None = None, **unused: object
+) -> Tensor:
+    """Without a mask, and with the same bits on AVX2 and AVX-512.
+
+    ONNX Runtime's softmax adds up a row in as many lanes as the processor has. That changes the last bit,
+    and rounding to int8, layer after layer, makes 1% of a vector out of it.
+    """
+    logits = query * (scale or query.shape[-1] ** -0.5) @ key.transpose(-2, -1)
+    weights = (logits - logits.amax(-1, keepdim=True)).exp()
+    return weights @ value / weights.sum(-1, keepdim=True)
+
+
 def calibrate(tower: nn.Module, inputs: tuple[Tensor, ...]) -> list[Scales]:
     """For each linear layer, in the order in which the inputs pass them."""
     found, linear = [], nn.functional.linear

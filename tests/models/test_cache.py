@@ -105,3 +105,9 @@ def test_the_vectors_of_egomems_own_texts_ship_with_it(monkeypatch):
     models = bundle.Models(catalog.default_names(), Progress())
     search.warm_up(models)
     assert len(models.things_for_scene) == len(models.things_for_regions) == len(models.things)
+
+
+@pytest.mark.parametrize("name", catalog.GRAPHS)
+def test_no_int8_graph_has_an_operator_whose_sums_depend_on_the_processor(name):
+    graph = (catalog.GRAPHS[name] / "image.onnx").read_bytes()
+    assert set(re.findall(b"MatMulInteger|Softmax|Attention", graph)) == {b"MatMulInteger"}
