@@ -73,6 +73,12 @@ def test_the_list_of_things_has_endings_and_handled_things_first(things):
     assert "in_hand" in {thing.ending for thing in things[:3]}
 
 
+def test_the_laptops_keyboard_is_not_the_keys_seen_again(that_evening):
+    answer = that_evening.ask("where are my keys")
+    assert START <= answer.sightings[0].time <= START + timedelta(seconds=12)
+    assert "seen again" not in answer.text
+
+
 def test_what_went_into_the_drawer(that_evening):
     answer = that_evening.ask("what did I put in the drawer")
     assert (answer.sightings[0].name, answer.sightings[0].inside) == ("wallet", "drawer")

@@ -65,6 +65,14 @@ def test_a_later_weaker_thing_is_a_guess_and_not_the_answer(memory, tmp_path, sc
     assert [each.confidence for each in answer.sightings + answer.candidates] == pytest.approx([0.96, 0.54])
 
 
+def test_a_doubtful_later_thing_that_looks_different_is_shown_but_not_pointed_out(memory, tmp_path, scored):
+    memory.ingest(write_video(tmp_path / "a.mp4", 30, [("red", 2, 4), ("blue", 24, 25)]))
+    scored(red=0.96, blue=0.4)
+    answer = memory.ask("toolbox")
+    assert [each.offset_s for each in answer.sightings + answer.candidates] == [4, 25]
+    assert answer.later_guess is None
+
+
 def test_of_two_equally_good_things_the_newer_is_the_answer_and_both_are_shown(memory, tmp_path, scored):
     memory.ingest(write_video(tmp_path / "a.mp4", 30, [("red", 2, 4), ("blue", 24, 25)]))
     scored(red=0.96, blue=0.94)

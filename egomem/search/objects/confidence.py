@@ -28,6 +28,7 @@ class Verdict:
 
     confidences: Floats  # that it is the thing
     holds: Mask  # surely enough for an answer
+    same: Floats  # that it is the same thing as the best, by likeness
 
     @staticmethod
     def on(log_odds: Floats, vectors: Floats, best: int, are_told: Mask, differ: Mask) -> "Verdict":
@@ -39,7 +40,7 @@ class Verdict:
         holds = (same >= SAME) | ((own >= PLAIN) & ~differ)
         if are_told.any():  # only a view that is surely of it takes the place of the user's own
             holds &= are_told | (own >= SURELY_IT)
-        return Verdict(np.maximum(own.max() * same, own), holds & (own.max() >= THERE))
+        return Verdict(np.maximum(own.max() * same, own), holds & (own.max() >= THERE), same)
 
     def newest_that_holds(self, times: Times) -> int | None:
         if not self.holds.any():

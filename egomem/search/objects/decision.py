@@ -26,6 +26,7 @@ from egomem.things.identity import NESTED
 # from one side and in one light, so it rules out less than words do.
 CLOSE, CLOSE_TO_A_PHOTO = 0.1, 0.03
 LATER_GUESS = 0.3  # the confidence from which a later view is pointed out
+UNLIKE_LATER_GUESS = 0.5  # one that looks nothing like the thing that was found must be likelier than not
 ALIKE = 0.5  # the likeness from which a second picture of one moment tells nothing new
 MAX_TWINS = 2  # of one moment. More are seldom other mugs, and often the keys of one keyboard.
 CONTRADICTS = 3.0  # log-odds that the description takes off an object
@@ -141,7 +142,8 @@ class Decision:
 
     def _later_guess(self, row: int) -> list[int]:
         """The view after the answer that is likeliest to be the last sighting, if any may be."""
-        may_be = (self._times > self._times[row]) & (self.verdict.confidences >= LATER_GUESS)
+        needed = np.where(self.verdict.same >= CLOSE, LATER_GUESS, UNLIKE_LATER_GUESS)
+        may_be = (self._times > self._times[row]) & (self.verdict.confidences >= needed)
         may_be &= ~self._repeats(self.views[row]) & ~self._differ
         if self._earliest or not may_be.any():
             return []
